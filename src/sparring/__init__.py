@@ -1,0 +1,1 @@
+"""Build game bots, rate them honestly, and play against them."""

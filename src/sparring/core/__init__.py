@@ -1,0 +1,1 @@
+"""The contract that every game and bot meets, and the small tools that they all share."""

@@ -1,0 +1,135 @@
+"""What a game provides, and what a bot may count on. The arena knows nothing else."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+
+from sparring.core.options import Options
+
+Json: TypeAlias = Any
+ViewT = TypeVar("ViewT")
+MoveT = TypeVar("MoveT")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """How a game ended. Each tuple has one entry a seat."""
+
+    reason: str
+    scores: tuple[float, ...]
+    """1 for a win, 0.5 for a draw, 0 for a loss."""
+    places: tuple[int, ...]
+    """1 is best. Teammates and tied players share a place."""
+    stats: tuple[Mapping[str, float], ...]
+    """The game's own figures, such as the land held at the end."""
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    """What a bot is told as a game starts."""
+
+    index: int
+    players: int
+    seed: int
+    """For the bot's own randomness. It says nothing about the map."""
+
+
+class Bot(ABC, Generic[ViewT, MoveT]):
+    """A player. Any class with `act`, or a plain function of the view, serves as well.
+
+    One instance plays many games, one after another. A bot with settings names an `Options`
+    subclass in a class attribute `Options`, and its constructor takes an instance of that.
+    """
+
+    def start(self, seat: Seat) -> None:
+        """Called before each game."""
+
+    @abstractmethod
+    def act(self, view: ViewT) -> MoveT:
+        """Choose a move."""
+
+    def finish(self, outcome: Outcome) -> None:
+        """Called after each game."""
+
+
+class State(ABC, Generic[ViewT, MoveT]):
+    """A game in progress. Only the referee holds one."""
+
+    @property
+    @abstractmethod
+    def to_move(self) -> Sequence[int]:
+        """The seats that move now. Empty once the game is over."""
+
+    @property
+    @abstractmethod
+    def outcome(self) -> Outcome | None:
+        """None while the game goes on."""
+
+    @abstractmethod
+    def view(self, seat: int) -> ViewT:
+        """What `seat` may know. It shares nothing with the state, and never changes."""
+
+    @abstractmethod
+    def play(self, moves: Sequence[MoveT]) -> None:
+        """Take one step, given a move for each seat of `to_move`, in that order.
+
+        Raises `IllegalMoveError`, with nothing changed, where the rules punish such a move.
+        """
+
+    @abstractmethod
+    def forfeit(self, seat: int) -> None:
+        """Put `seat` out of the game. Read `to_move` again afterwards.
+
+        Seats that forfeit in the same step do so one after another, even if the first one ended
+        the game.
+        """
+
+
+class Game(ABC, Generic[ViewT, MoveT]):
+    """A set of rules with its options chosen. Register the class under `sparring.games`."""
+
+    name: ClassVar[str]
+    rules_version: ClassVar[int]
+    """Goes up whenever the same moves could give another result."""
+    players: ClassVar[range]
+    Options: ClassVar[type[Options]] = Options
+    bots: ClassVar[Mapping[str, str]]
+    """Built-in bots, from name to `module:Class`. Each is imported when it is asked for."""
+
+    def __init__(self, options: Any = None) -> None:
+        self.options = self.Options() if options is None else options
+
+    def sides(self, players: int) -> Sequence[int]:
+        """The side of each seat; teammates share one. Raises `UsageError` for a bad count."""
+        return range(players)
+
+    @abstractmethod
+    def setup(self, seed: int, players: int) -> Json:
+        """Draw a starting position. It holds all that `start` needs, options included."""
+
+    @abstractmethod
+    def start(self, position: Json) -> State[ViewT, MoveT]:
+        """Begin a game from a position that `setup` made, in this release or an earlier one."""
+
+    @abstractmethod
+    def random_move(self, view: ViewT, rng: Random) -> MoveT:
+        """Any legal move."""
+
+    @abstractmethod
+    def view_to_json(self, view: ViewT) -> Json: ...
+
+    @abstractmethod
+    def view_from_json(self, data: Json) -> ViewT: ...
+
+    @abstractmethod
+    def move_to_json(self, move: MoveT) -> Json: ...
+
+    @abstractmethod
+    def move_from_json(self, data: Json) -> MoveT:
+        """Raises `MalformedMoveError`."""
+
+    def check_move(self, answer: Any) -> MoveT:
+        """The move that a Python bot's answer stands for. Raises `MalformedMoveError`."""
+        return self.move_from_json(answer)

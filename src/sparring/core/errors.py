@@ -1,0 +1,34 @@
+"""Errors whose message is written for the user: the command line prints them with no traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class SparringError(Exception):
+    """The work failed, or some input was refused."""
+
+
+class UsageError(SparringError):
+    """The call itself was wrong: an unknown name, or a value that makes no sense."""
+
+
+class MalformedMoveError(SparringError):
+    """What a bot answered is not a move of this game at all."""
+
+
+class IllegalMoveError(SparringError):
+    """A well-formed move that the rules forbid in this position."""
+
+    def __init__(self, seat: int, message: str) -> None:
+        super().__init__(message)
+        self.seat = seat
+
+
+def unknown(what: str, name: str, choices: Iterable[str]) -> UsageError:
+    """The error for a name that is not among `choices`, suggesting the nearest one."""
+    known = sorted(choices)
+    if nearest := difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.5):
+        hint = f"Did you mean {nearest[0]!r}?"
+    else:
+        hint = f"Choose from: {', '.join(known)}." if known else "There are none."
+    return UsageError(f"Unknown {what} {name!r}. {hint}")
