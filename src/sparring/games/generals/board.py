@@ -1,0 +1,197 @@
+"""The whole truth of a game, and the way to play it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from sparring.core.errors import UsageError
+from sparring.core.kernels import kernel
+from sparring.games.generals.engine import layout, setup
+from sparring.games.generals.engine.fog import look
+from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, Planes
+from sparring.games.generals.engine.order import offer
+from sparring.games.generals.engine.players import surrender
+from sparring.games.generals.engine.turn import advance
+from sparring.games.generals.moves import Move
+from sparring.games.generals.scenario import Scenario
+from sparring.games.generals.view import Mask, View
+
+
+class Board:
+    """A position with no fog. Its arrays are read-only, and follow the game as it is played."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._buffer = setup.from_scenario(scenario)
+        self._players, self._tiles = scenario.players, scenario.width * scenario.height
+
+    @classmethod
+    def from_view(cls, view: View) -> Self:
+        """A board to try moves on. Fog is empty ground, and an obstacle in fog is a mountain."""
+        return cls._around(setup.from_view(view._buffer), view.players, view.width * view.height)
+
+    @classmethod
+    def _around(cls, buffer: Buffer, players: int, tiles: int) -> Self:
+        board = cls.__new__(cls)
+        board._buffer, board._players, board._tiles = buffer, players, tiles
+        return board
+
+    def copy(self) -> Self:
+        return self._around(self._buffer.copy(), self._players, self._tiles)
+
+    __copy__ = copy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._around, (self._buffer, self._players, self._tiles)
+
+    def offer(self, player: int, move: Move) -> bool:
+        """Make `move` the player's move in the next `step`, if the rules accept it.
+
+        To play from a queue, offer moves from its front until one is accepted.
+        """
+        return _offer(self._buffer, self._checked(player), move[0], move[1], bool(move[2]))
+
+    def step(self, moves: Sequence[Move | None] = ()) -> bool:
+        """Play one half-turn, with a move for each player. Returns whether the game goes on.
+
+        A move that the rules do not accept is discarded.
+        """
+        if len(moves) > self._players:
+            raise UsageError(f"There are {len(moves)} moves for {self._players} players.")
+        for player, move in enumerate(moves):
+            if move is not None:
+                self.offer(player, move)
+        return _advance(self._buffer)
+
+    def surrender(self, player: int) -> None:
+        """The player dies now. Their land goes to a teammate, or to nobody, 50 half-turns later."""
+        _surrender(self._buffer, self._checked(player))
+
+    def view(self, player: int) -> View:
+        out = np.zeros(layout.view_bytes(self._tiles), np.uint8)
+        look(self._buffer, self._checked(player), out)
+        return View(out)
+
+    def _checked(self, player: int) -> int:
+        if not 0 <= player < self._players:
+            raise UsageError(f"There is no player {player} in a game of {self._players}.")
+        return player
+
+    @cached_property
+    def _planes(self) -> Planes:
+        frozen = self._buffer.view()
+        frozen.flags.writeable = False
+        return layout.board_planes(frozen)
+
+    def _by_player(self, field: str) -> Ints:
+        values: Ints = self._planes.head[field][: self._players]
+        return values
+
+    @property
+    def width(self) -> int:
+        return int(self._planes.head["width"])
+
+    @property
+    def height(self) -> int:
+        return int(self._planes.head["height"])
+
+    @property
+    def players(self) -> int:
+        return self._players
+
+    @property
+    def turn(self) -> int:
+        """Half-turns played so far."""
+        return int(self._planes.head["turn"])
+
+    @property
+    def army(self) -> Ints:
+        """Shaped (height, width)."""
+        return self._planes.army.reshape(self.height, self.width)
+
+    @property
+    def owner(self) -> Ints:
+        """Shaped (height, width): a player's number, or one of `View`'s negative constants."""
+        return self._planes.owner.reshape(self.height, self.width)
+
+    @property
+    def cities(self) -> Mask:
+        """Shaped (height, width)."""
+        mask: Mask = self._planes.labels.reshape(self.height, self.width) & layout.CITY != 0
+        return mask
+
+    @property
+    def generals(self) -> Ints:
+        """By player: the general's tile, or -1."""
+        return self._by_player("general")
+
+    @property
+    def total_land(self) -> Ints:
+        return self._by_player("land")
+
+    @property
+    def total_army(self) -> Ints:
+        return self._by_player("army")
+
+    @property
+    def alive(self) -> Mask:
+        return self._by_player("alive").view(np.bool_)
+
+    @property
+    def teams(self) -> Ints:
+        """By player, counted from 0."""
+        return self._by_player("team")
+
+    @property
+    def over(self) -> bool:
+        return bool(self._planes.head["over"])
+
+    @property
+    def winners(self) -> list[int]:
+        """The last team standing, its dead members too. Empty until then, and if all died."""
+        teams = self.teams.tolist()
+        living = {team for team, alive in zip(teams, self.alive, strict=True) if alive}
+        return [player for player, team in enumerate(teams) if self.over and team in living]
+
+    @property
+    def deaths(self) -> list[int]:
+        """The dead players, in order of death."""
+        dead: list[int] = self._planes.head["dead"][: self._planes.head["deaths"]].tolist()
+        return dead
+
+    @property
+    def captures(self) -> list[tuple[int, int, int]]:
+        """(half-turn, captor, victim) for each general taken."""
+        head = self._planes.head
+        return [tuple(entry) for entry in head["capture"][: head["captures"]].tolist()]
+
+    @property
+    def ranking(self) -> list[int]:
+        """The players in the order of the game's leaderboard, which puts captors first."""
+        captors, deaths = {captor for _, captor, _ in self.captures}, self.deaths
+        army, land = self.total_army.tolist(), self.total_land.tolist()
+
+        def standing(player: int) -> tuple[int, ...]:
+            lasted = deaths.index(player) if player in deaths else self._players
+            return player in captors, lasted, army[player], land[player], -player
+
+        return sorted(range(self._players), key=standing, reverse=True)
+
+
+@kernel
+def _offer(buffer: Buffer, player: int, source: int, target: int, half: bool) -> bool:
+    return offer(layout.open_board(buffer), player, source, target, half)
+
+
+@kernel
+def _advance(buffer: Buffer) -> bool:
+    advance(buffer)
+    return not layout.open_board(buffer).head.over
+
+
+@kernel
+def _surrender(buffer: Buffer, player: int) -> None:
+    board = layout.open_board(buffer)
+    surrender(board.head, player)
+    board.orders[player].source = NOWHERE

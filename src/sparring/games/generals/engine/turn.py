@@ -1,0 +1,99 @@
+"""One half-turn: the moves, the stall check, and growth."""
+
+from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.engine.combat import execute, pay_defectors, refund_tunnels
+from sparring.games.generals.engine.fog import lift_disguises
+from sparring.games.generals.engine.layout import (
+    DEFECTION,
+    DESERT,
+    HAS_DESERTS,
+    HAS_SWAMPS,
+    HAS_TUNNELS,
+    NEUTRAL,
+    NOWHERE,
+    SWAMP,
+    Buffer,
+    Planes,
+    open_board,
+)
+from sparring.games.generals.engine.order import arrange
+from sparring.games.generals.engine.players import decided, end_stall, retire
+from sparring.games.generals.engine.tiles import occupy, reinforce
+
+CYCLE = 50
+"""Every tile gains one army this often, in half-turns."""
+_IDLE_LIMIT = 2000
+_TURN_LIMIT = 50_000
+_REGROWTH_UNTIL, _REGROWN_GARRISON = 6, 40
+
+
+@kernel
+def advance(buffer: Buffer) -> None:
+    """Play the moves that `offer` accepted. Does nothing once the game is over."""
+    board = open_board(buffer)
+    head = board.head
+    if head.over:
+        return
+    count = arrange(board)
+    head.idle += 1
+    for place in range(count):
+        execute(board, place, count)
+    if head.rules & DEFECTION:
+        pay_defectors(board)
+    if head.rules & HAS_TUNNELS:
+        refund_tunnels(board, count)
+    for order in board.orders:
+        order.source, order.sent, order.credit = NOWHERE, 0, 0
+    if head.idle > _IDLE_LIMIT or head.turn > _TURN_LIMIT:
+        end_stall(head)
+
+    head.turn += 1
+    _grow(board)
+    if head.deaths or head.teams == 1:
+        _settle_deaths(board)
+    if head.idle >= _IDLE_LIMIT or head.turn >= _TURN_LIMIT:
+        for player in range(head.players):
+            head.strength[player] = (head.army[player] << 16) + head.land[player]
+
+
+@inlined
+def _grow(board: Planes) -> None:
+    head = board.head
+    if head.turn & 1:
+        return
+    for player in range(head.players):
+        if head.general[player] != NOWHERE:
+            reinforce(board, head.general[player], 1)
+    regrowth = head.version < _REGROWTH_UNTIL
+    for city in board.cities[: head.cities]:
+        if board.owner[city] >= 0 or (regrowth and board.army[city] < _REGROWN_GARRISON):
+            reinforce(board, city, 1)
+    if head.rules & HAS_SWAMPS:
+        _drain(board, SWAMP)
+    if head.turn % CYCLE == 0:
+        for tile in range(len(board.owner)):
+            board.army[tile] += board.owner[tile] >= 0
+        for player in range(head.players):
+            head.army[player] += head.land[player]
+        if head.rules & HAS_DESERTS:
+            _drain(board, DESERT)
+
+
+@kernel
+def _drain(board: Planes, label: int) -> None:
+    for tile in range(len(board.owner)):
+        if board.labels[tile] & label and board.owner[tile] >= 0:
+            reinforce(board, tile, -1)
+            if board.army[tile] <= 0:
+                occupy(board, tile, NEUTRAL, 0)
+
+
+@kernel
+def _settle_deaths(board: Planes) -> None:
+    head = board.head
+    for player in range(head.players if head.leavers else 0):
+        if head.leaves_at[player] == head.turn:
+            head.leavers -= 1
+            retire(board, player)
+    head.over = decided(head)
+    lift_disguises(board)

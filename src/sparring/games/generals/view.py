@@ -1,0 +1,173 @@
+"""What one player knows at one moment."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.core.kernels import kernel
+from sparring.games.generals.engine import layout
+from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, ViewPlanes
+from sparring.games.generals.engine.order import acceptable
+from sparring.games.generals.engine.tiles import neighbour
+from sparring.games.generals.moves import Move
+from sparring.games.generals.scenario import Modifier
+
+Mask = NDArray[np.bool_]
+
+
+class View:
+    """A player's picture of the board. Its arrays are read-only, and shaped (height, width).
+
+    A move names tiles by their flat index, so `view.army.flat[move.source]` is the moving stack.
+    """
+
+    NEUTRAL, MOUNTAIN = layout.NEUTRAL, layout.MOUNTAIN
+    FOG, FOG_OBSTACLE = layout.FOG, layout.FOG_OBSTACLE
+    LOOKOUT, OBSERVATORY = layout.LOOKOUT, layout.OBSERVATORY
+
+    def __init__(self, buffer: Buffer) -> None:
+        self._buffer = buffer
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and np.array_equal(self._buffer, other._buffer)
+
+    def __hash__(self) -> int:
+        return hash(self._buffer.tobytes())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return View, (self._buffer,)
+
+    @cached_property
+    def _planes(self) -> ViewPlanes:
+        frozen = self._buffer.view()
+        frozen.flags.writeable = False
+        return layout.view_planes(frozen)
+
+    def _grid(self, plane: Ints) -> Ints:
+        return plane.reshape(self.height, self.width)
+
+    def _labelled(self, label: int) -> Mask:
+        mask: Mask = self._grid(self._planes.labels) & label != 0
+        return mask
+
+    def _by_player(self, field: str) -> Ints:
+        values: Ints = self._planes.head[field][: self.players]
+        return values
+
+    @property
+    def width(self) -> int:
+        return int(self._planes.head["width"])
+
+    @property
+    def height(self) -> int:
+        return int(self._planes.head["height"])
+
+    @property
+    def turn(self) -> int:
+        """Half-turns played so far."""
+        return int(self._planes.head["turn"])
+
+    @property
+    def player(self) -> int:
+        """Whose view this is."""
+        return int(self._planes.head["player"])
+
+    @property
+    def players(self) -> int:
+        return int(self._planes.head["players"])
+
+    @property
+    def modifiers(self) -> frozenset[Modifier]:
+        rules = int(self._planes.head["rules"])
+        return frozenset(modifier for modifier in Modifier if rules >> modifier & 1)
+
+    @property
+    def army(self) -> Ints:
+        """0 in fog."""
+        return self._grid(self._planes.army)
+
+    @property
+    def owner(self) -> Ints:
+        """A player's number, or one of this class's negative constants."""
+        return self._grid(self._planes.owner)
+
+    @property
+    def mine(self) -> Mask:
+        mask: Mask = self.owner == self.player
+        return mask
+
+    @property
+    def visible(self) -> Mask:
+        mask: Mask = (self.owner != layout.FOG) & (self.owner != layout.FOG_OBSTACLE)
+        return mask
+
+    @property
+    def cities(self) -> Mask:
+        """Those in sight. One in fog looks like a mountain in fog."""
+        return self._labelled(layout.CITY)
+
+    @property
+    def swamps(self) -> Mask:
+        return self._labelled(layout.SWAMP)
+
+    @property
+    def deserts(self) -> Mask:
+        return self._labelled(layout.DESERT)
+
+    @property
+    def lights(self) -> Mask:
+        return self._labelled(layout.LIGHT)
+
+    @property
+    def generals(self) -> Ints:
+        """By player: the general's tile if it is in sight, or else -1."""
+        return self._by_player("general")
+
+    @property
+    def total_land(self) -> Ints:
+        """By player, fog included. -1 under Silent War."""
+        return self._by_player("land")
+
+    @property
+    def total_army(self) -> Ints:
+        """By player, fog included. -1 under Silent War."""
+        return self._by_player("army")
+
+    @property
+    def alive(self) -> Mask:
+        """By player."""
+        return self._by_player("alive").view(np.bool_)
+
+    @property
+    def teams(self) -> Ints:
+        """By player, counted from 0. Without allies, each player is a team."""
+        return self._by_player("team")
+
+    def legal_mask(self) -> Mask:
+        """Shaped (height, width, 4): whether each tile can move up, down, left and right."""
+        return self._targets().reshape(self.height, self.width, 4) != NOWHERE
+
+    def legal_moves(self, *, halves: bool = False) -> list[Move]:
+        """Each move that the rules accept; with `halves`, each half move too. Waiting is `None`."""
+        targets = self._targets()
+        slots = np.flatnonzero(targets != NOWHERE)
+        moves = list(map(Move, (slots >> 2).tolist(), targets[slots].tolist()))
+        return moves + [move._replace(half=True) for move in moves] if halves else moves
+
+    def _targets(self) -> Ints:
+        targets = np.full(4 * len(self._planes.owner), NOWHERE, np.int32)
+        _list_targets(self._buffer, targets)
+        return targets
+
+
+@kernel
+def _list_targets(buffer: Buffer, targets: Ints) -> None:
+    view = layout.open_view(buffer)
+    for tile in range(len(view.owner)):
+        if view.owner[tile] == view.head.player:
+            for direction in range(4):
+                target = neighbour(view.head, tile, direction)
+                if acceptable(view, view.head.player, tile, target):
+                    targets[4 * tile + direction] = target
