@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from sparring.core.errors import UsageError
+from sparring.core.errors import SparringError, UsageError
 from sparring.core.kernels import kernel
 from sparring.games.generals.engine import layout, setup
 from sparring.games.generals.engine.fog import look
@@ -15,7 +15,7 @@ from sparring.games.generals.engine.order import offer
 from sparring.games.generals.engine.players import surrender
 from sparring.games.generals.engine.turn import advance
 from sparring.games.generals.moves import Move
-from sparring.games.generals.scenario import Scenario
+from sparring.games.generals.scenario import MAX_ARMY, Scenario
 from sparring.games.generals.view import Mask, View
 
 
@@ -177,6 +177,36 @@ class Board:
             return player in captors, lasted, army[player], land[player], -player
 
         return sorted(range(self._players), key=standing, reverse=True)
+
+
+def board_from_planes(
+    owner: Ints, army: Ints, *, generals: Sequence[int | None], turn: int = 0, **rest: Any
+) -> Board:
+    """A board in mid-game, from planes shaped (height, width) with no fog in them.
+
+    `generals` has a tile for each living player, and None for each dead one. `rest` are fields of
+    `Scenario`, such as `cities`, `swamps` and `teams`; obstacles and garrisons are in the planes.
+    """
+    if owner.ndim != 2 or owner.shape != army.shape:
+        raise SparringError(f"The planes are shaped {owner.shape} and {army.shape}.")
+    scenario = Scenario(
+        width=owner.shape[1],
+        height=owner.shape[0],
+        generals=generals,
+        city_armies=[0] * len(rest.get("cities", ())),
+        mountains=np.flatnonzero(owner == layout.MOUNTAIN).tolist(),
+        lookouts=np.flatnonzero(owner == layout.LOOKOUT).tolist(),
+        observatories=np.flatnonzero(owner == layout.OBSERVATORY).tolist(),
+        **rest,
+    )
+    obstacles = len(scenario.mountains) + len(scenario.lookouts) + len(scenario.observatories)
+    if np.count_nonzero((owner < layout.NEUTRAL) | (owner >= scenario.players)) != obstacles:
+        raise SparringError(f"An owner must be neutral, an obstacle or below {scenario.players}.")
+    if any(tile is not None and owner.flat[tile] != at for at, tile in enumerate(generals)):
+        raise SparringError("Each general must be on a tile of their own.")
+    if not 0 <= turn <= MAX_ARMY or np.abs(army, dtype=np.int64).sum() > MAX_ARMY:
+        raise SparringError(f"The half-turn and the sum of the armies must be 0 to {MAX_ARMY:,}.")
+    return Board._around(setup.from_planes(scenario, owner, army, turn), len(generals), owner.size)
 
 
 @kernel

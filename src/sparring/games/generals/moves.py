@@ -27,6 +27,14 @@ def as_move(answer: Any) -> Move | None:
     """
     if answer is None:
         return None
+    if type(answer) is Move:  # The usual answer needs no conversion.
+        source, target, half = answer
+        if (
+            type(source) is type(target) is int
+            and type(half) is bool
+            and 0 <= source | target <= _FAR
+        ):
+            return answer
     try:
         source, target, half = answer if len(answer) == 3 else (*answer, False)
         move = Move(index(source), index(target), bool(half))

@@ -10,7 +10,7 @@ from sparring.core.errors import SparringError
 MAX_SIDE = 128
 MAX_PLAYERS = 16
 LATEST_VERSION = 18
-_MAX_ARMY = 1_000_000_000  # Leaves room in 32 bits for all the growth of the longest game.
+MAX_ARMY = 1_000_000_000  # Leaves room in 32 bits for all the growth of the longest game.
 
 
 class Modifier(IntEnum):
@@ -107,10 +107,10 @@ class Scenario(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         ):
             if len(tiles) != len(amounts):
                 raise SparringError(f"There are {len(tiles)} {what} but {len(amounts)} {unit}.")
-        if sum(map(abs, [*self.city_armies, *self.neutral_armies])) > _MAX_ARMY:
-            raise SparringError(f"The neutral armies add up to more than {_MAX_ARMY:,}.")
-        if not all(0 <= limit <= _MAX_ARMY for limit in self.tunnel_limits):
-            raise SparringError(f"A tunnel's limit must be 0 to {_MAX_ARMY:,}.")
+        if sum(map(abs, [*self.city_armies, *self.neutral_armies])) > MAX_ARMY:
+            raise SparringError(f"The neutral armies add up to more than {MAX_ARMY:,}.")
+        if not all(0 <= limit <= MAX_ARMY for limit in self.tunnel_limits):
+            raise SparringError(f"A tunnel's limit must be 0 to {MAX_ARMY:,}.")
 
     def _check_rules(self) -> None:
         if not 1 <= self.version <= LATEST_VERSION:

@@ -6,12 +6,26 @@ import numpy as np
 
 from sparring.core.kernels import kernel
 from sparring.games.generals.engine import layout
-from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Planes
+from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Ints, Planes
 from sparring.games.generals.engine.tiles import team_sight, watch
 from sparring.games.generals.scenario import Scenario
 
 
 def from_scenario(scenario: Scenario) -> Buffer:
+    buffer, _ = _furnish(scenario)
+    _take_stock(buffer)
+    return buffer
+
+
+def from_planes(scenario: Scenario, owner: Ints, army: Ints, turn: int) -> Buffer:
+    """`scenario` gives the terrain, the rules and where the generals are now."""
+    buffer, board = _furnish(scenario)
+    board.owner[:], board.army[:], board.head["turn"] = owner.ravel(), army.ravel(), turn
+    _take_stock(buffer)
+    return buffer
+
+
+def _furnish(scenario: Scenario) -> tuple[Buffer, Planes]:
     rules = sum({1 << modifier for modifier in scenario.modifiers})
     rules |= layout.HAS_SWAMPS * bool(scenario.swamps) | layout.HAS_DESERTS * bool(scenario.deserts)
     rules |= layout.HAS_TUNNELS * bool(scenario.tunnels)
@@ -49,12 +63,11 @@ def from_scenario(scenario: Scenario) -> Buffer:
         board.army.put(scenario.neutrals, scenario.neutral_armies)
     if scenario.tunnels:
         board.limit.put(scenario.tunnels, scenario.tunnel_limits)
-    _take_stock(buffer)
-    return buffer
+    return buffer, board
 
 
 def from_view(view_buffer: Buffer) -> Buffer:
-    """Fog becomes empty ground, and an obstacle in fog a mountain. The scores stay the true ones."""
+    """Fog becomes empty ground, and an obstacle in fog a mountain. The scores stay true."""
     view = layout.view_planes(view_buffer)
     public, players = view.head, view.head["players"]
     present = int(np.bitwise_or.reduce(view.labels))

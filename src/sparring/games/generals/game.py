@@ -1,0 +1,186 @@
+"""generals.io as the arena sees it. Numba is imported only once a game starts."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+
+import msgspec
+from pydantic import BeforeValidator, Field, field_serializer, model_validator
+
+from sparring.core.contract import Game, Json, State
+from sparring.core.errors import SparringError, UsageError, unknown
+from sparring.core.options import Options
+from sparring.games.generals import maps
+from sparring.games.generals.moves import Move, as_move
+from sparring.games.generals.scenario import (
+    LATEST_VERSION,
+    MAX_PLAYERS,
+    MAX_SIDE,
+    Modifier,
+    Scenario,
+)
+
+if TYPE_CHECKING:
+    from sparring.games.generals.view import View
+
+
+def _listed(value: Any) -> Any:
+    """Read `1,1,2,2` or `[1, 1, 2, 2]`, as typed on a command line."""
+    if not isinstance(value, str):
+        return value
+    return [item.strip() for item in value.strip("[]() ").split(",") if item.strip()]
+
+
+def _modifier(value: Any) -> Any:
+    if isinstance(value, str) and not value.isdigit():
+        names = {modifier.name.lower(): modifier for modifier in Modifier}
+        name = value.lower().replace("-", "_").replace(" ", "_")
+        if name not in names:
+            raise ValueError(str(unknown("modifier", value, names)).removesuffix("."))
+        return names[name]
+    return value
+
+
+_Side = Annotated[int, Field(ge=maps.MIN_SIDE, le=MAX_SIDE)]
+_Modifiers = tuple[Annotated[Modifier, BeforeValidator(_modifier)], ...]
+
+
+class GeneralsOptions(Options):
+    max_turns: int = Field(2000, ge=1, description="A game this many half-turns long is a draw.")
+    teams: Annotated[tuple[int, ...], BeforeValidator(_listed)] = Field(
+        (), description="A team number for each bot, such as 1,1,2,2."
+    )
+    maps: Path | None = Field(
+        None, description="Play on the maps of these replays: a file, a folder or an archive."
+    )
+    width: _Side | None = Field(None, description="Drawn for each map, unless given.")
+    height: _Side | None = Field(None, description="Drawn for each map, unless given.")
+    swamps: float = Field(0, ge=0, le=0.4, description="The share of tiles that are swamps.")
+    deserts: float = Field(0, ge=0, le=0.4, description="The share of tiles that are deserts.")
+    modifiers: Annotated[_Modifiers, BeforeValidator(_listed)] = Field(
+        (), description="Optional rules, such as leapfrog,torus."
+    )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.teams and len(set(self.teams)) < 2:
+            raise ValueError("there must be at least two teams")
+        if Modifier.FADING_SMOG in self.modifiers:
+            raise ValueError("the Fading Smog modifier is not supported")
+        drawn = self.width or self.height or self.swamps or self.deserts
+        if self.maps and (drawn or Modifier.CITY_STATE in self.modifiers):
+            raise ValueError("width, height, swamps, deserts and city_state need generated maps")
+        return self
+
+    @field_serializer("maps")
+    def _from_anywhere(self, path: Path | None) -> str | None:
+        """A stored run may be resumed from another folder."""
+        return None if path is None else str(path.expanduser().absolute())
+
+
+class Generals(Game["View", Move | None]):
+    """Grow an army under fog of war, and take the other generals."""
+
+    name = "generals"
+    rules_version = 1
+    players = range(2, MAX_PLAYERS + 1)
+    Options = GeneralsOptions
+    bots: ClassVar[Mapping[str, str]] = {
+        "random": "sparring.games.generals.bots.random:Random",
+        "metrics": "sparring.games.generals.bots.metrics:Metrics",
+    }
+    options: GeneralsOptions
+
+    def sides(self, players: int) -> Sequence[int]:
+        teams = self.options.teams
+        if teams and len(teams) != players:
+            raise UsageError(f"The option teams has {len(teams)} numbers for {players} bots.")
+        order = list(dict.fromkeys(teams))
+        return [order.index(team) for team in teams] or range(players)
+
+    def setup(self, seed: int, players: int) -> Json:
+        options = self.options
+        self.sides(players)
+        if options.maps is None:
+            scenario = maps.generate(
+                seed,
+                players,
+                teams=options.teams or None,
+                width=options.width,
+                height=options.height,
+                swamps=options.swamps,
+                deserts=options.deserts,
+                modifiers=options.modifiers,
+            )
+        else:
+            scenario = self._real_map(seed, players)
+        described = msgspec.json.decode(msgspec.json.encode(scenario))
+        return {"max_turns": options.max_turns, "map": {**described, "version": scenario.version}}
+
+    def start(self, position: Json) -> State["View", Move | None]:
+        from sparring.games.generals.state import GeneralsState
+
+        try:
+            checked = msgspec.convert(position, Position)
+        except msgspec.ValidationError as error:
+            raise SparringError(f"This is not a generals.io position: {error}.") from None
+        return GeneralsState(checked.map, checked.max_turns)
+
+    def random_move(self, view: "View", rng: Random) -> Move | None:
+        moves = view.legal_moves(halves=True)
+        return rng.choice(moves) if moves else None
+
+    def view_to_json(self, view: "View") -> Json:
+        from sparring.games.generals import wire
+
+        return wire.to_json(view)
+
+    def view_from_json(self, data: Json) -> "View":
+        from sparring.games.generals import wire
+
+        return wire.from_json(data)
+
+    def move_to_json(self, move: Move | None) -> Json:
+        """`null`, `[source, target]`, or `[source, target, 1]` for a half move."""
+        if move is None:
+            return None
+        return [move[0], move[1], 1] if move[2] else [move[0], move[1]]
+
+    def move_from_json(self, data: Json) -> Move | None:
+        return as_move(data)
+
+    check_move = staticmethod(as_move)
+
+    def _real_map(self, seed: int, players: int) -> Scenario:
+        """A replay's map under today's rules, with this game's teams."""
+        if not (candidates := self._real_maps.get(players)):
+            raise SparringError(f"{self.options.maps} holds no replay with {players} players.")
+        drawn = candidates[int(Random(seed).random() * len(candidates))]
+        scenario = msgspec.msgpack.decode(drawn, type=Scenario)
+        return msgspec.structs.replace(
+            scenario,
+            version=LATEST_VERSION,
+            teams=self.options.teams or None,
+            modifiers=sorted({*scenario.modifiers, *map(int, self.options.modifiers)}),
+        )
+
+    @cached_property
+    def _real_maps(self) -> dict[int, list[bytes]]:
+        """By number of players. Packed, as an archive may hold hundreds of thousands."""
+        from sparring.games.generals.replays import read
+
+        assert self.options.maps is not None
+        found: dict[int, list[bytes]] = {}
+        for replay in read(self.options.maps.expanduser()):
+            if None not in (scenario := replay.scenario).generals:
+                found.setdefault(scenario.players, []).append(msgspec.msgpack.encode(scenario))
+        return {players: sorted(packed) for players, packed in found.items()}
+
+
+class Position(msgspec.Struct, frozen=True):
+    """What `Generals.setup` draws, and a stored game starts from."""
+
+    map: Scenario
+    max_turns: Annotated[int, msgspec.Meta(ge=1)]

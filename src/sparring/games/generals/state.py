@@ -1,0 +1,90 @@
+"""A game as the referee plays it: a board, a length cap, and figures for the outcome."""
+
+import math
+from collections.abc import Sequence
+
+from sparring.core.contract import Outcome, State
+from sparring.games.generals.board import Board
+from sparring.games.generals.moves import Move
+from sparring.games.generals.scenario import Scenario
+from sparring.games.generals.view import View
+
+_MILESTONES = (50, 100, 200)
+
+
+class GeneralsState(State[View, Move | None]):
+    def __init__(self, scenario: Scenario, max_turns: int) -> None:
+        self.board = Board(scenario)
+        self._head = self.board._planes.head
+        self._turn, self._max_turns = 0, max_turns
+        self._living: Sequence[int] = range(scenario.players)
+        self._lasted = [math.inf] * scenario.players
+        self._discarded = [0] * scenario.players
+        self._land_at: dict[str, list[int]] = {}
+        self._deaths, self._cause = 0, ""
+        self._count_the_dead(0, "surrender")
+
+    @property
+    def to_move(self) -> Sequence[int]:
+        return self._living
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return None if self._living else self._judge()
+
+    def view(self, seat: int) -> View:
+        return self.board.view(seat)
+
+    def play(self, moves: Sequence[Move | None]) -> None:
+        board = self.board
+        for seat, move in zip(self._living, moves, strict=True):
+            if move is not None and not board.offer(seat, move):
+                self._discarded[seat] += 1
+        board.step()
+        self._turn = turn = self._turn + 1
+        if self._head["deaths"] != self._deaths:
+            self._count_the_dead(turn, "stall" if self._head["stalled"] else "capture")
+        if turn in _MILESTONES:
+            self._land_at[f"land_at_{turn}"] = board.total_land.tolist()
+        if turn == self._max_turns:
+            self._living = ()
+
+    def forfeit(self, seat: int) -> None:
+        self.board.surrender(seat)
+        self._count_the_dead(self._turn + 0.5, "surrender")
+
+    def _count_the_dead(self, moment: float, cause: str) -> None:
+        dead = self.board.deaths
+        for seat in dead[self._deaths :]:
+            self._lasted[seat], self._cause = moment, cause
+        self._deaths = len(dead)
+        self._living = () if self.board.over else tuple(s for s in self._living if s not in dead)
+
+    def _judge(self) -> Outcome:
+        """A team lasts as long as its last member. Those that last longest win, or draw."""
+        board, teams = self.board, self.board.teams.tolist()
+        lasted = [0.0] * (max(teams) + 1)
+        for team, moment in zip(teams, self._lasted, strict=True):
+            lasted[team] = max(lasted[team], moment)
+        places = tuple(1 + sum(other > lasted[team] for other in lasted) for team in teams)
+        prize = 1.0 if lasted.count(max(lasted)) == 1 else 0.5
+
+        city_owners = board.owner[board.cities].tolist()
+        captors = [captor for _, captor, _ in board.captures]
+        figures = {
+            "land": board.total_land.tolist(),
+            "army": board.total_army.tolist(),
+            "cities": [city_owners.count(seat) for seat in range(len(teams))],
+            "captures": [captors.count(seat) for seat in range(len(teams))],
+            "discarded": self._discarded,
+            **self._land_at,
+        }
+        return Outcome(
+            reason=self._cause if board.over else "length cap",
+            scores=tuple(prize * (place == 1) for place in places),
+            places=places,
+            stats=tuple(
+                {name: values[seat] for name, values in figures.items()}
+                for seat in range(len(teams))
+            ),
+        )
