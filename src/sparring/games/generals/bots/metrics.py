@@ -1,0 +1,141 @@
+"""The yardstick: it scores every legal move one half-turn ahead, and makes the best.
+
+It keeps no plan. What it remembers of the map only gives each tile a distance to where the enemy
+general is, or may be, so that a step in that direction can count for something.
+"""
+
+import numpy as np
+from pydantic import Field
+
+from sparring.core import options
+from sparring.core.contract import Bot, Seat
+from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.bots.bearings import BEARINGS, FAR, take_bearings
+from sparring.games.generals.engine.combat import fight, marching
+from sparring.games.generals.engine.layout import (
+    CITY,
+    GENERAL,
+    NEUTRAL,
+    NOWHERE,
+    SWAMP,
+    Buffer,
+    Ints,
+    Record,
+    ViewPlanes,
+    open_view,
+)
+from sparring.games.generals.engine.order import acceptable
+from sparring.games.generals.engine.tiles import friendly
+from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.moves import Move
+from sparring.games.generals.view import View
+
+_KILL = 1e9
+_TIE_BREAK = 1e-3 / 2**32
+
+
+class Weights(options.Options):
+    """What a move is worth, for each unit by which it changes a figure. Waiting is worth 0."""
+
+    land: float = Field(1.0, description="A tile gained, or lost by the average opponent.")
+    army: float = Field(0.1, description="An army more than the opponents' average.")
+    neutral: float = Field(0.0, description="A neutral army destroyed.")
+    cities: float = Field(5.0, description="A city gained, or lost by the average opponent.")
+    general: float = Field(1.0, description="An army on the general that a threat calls for.")
+    advance: float = Field(0.1, description="An army one step nearer to the enemy general.")
+    spread: float = Field(0.5, description="A step towards free land, by its yield a move.")
+    gather: float = Field(0.1, description="An army picked up on the way.")
+    harvest: float = Field(1.0, description="Extra for land, as the next land bonus draws near.")
+    opening: int = Field(22, ge=0, le=CYCLE, description="Half-turns to wait at the start.")
+
+
+_MIND = np.dtype(
+    [*((name, "f8") for name in Weights.model_fields), ("dice", "i8"), ("bearings", BEARINGS)],
+    align=True,
+)
+
+
+class Metrics(Bot[View, Move | None]):
+    """Tries every legal move one half-turn ahead, and takes the best by a weighted score."""
+
+    Options = Weights
+
+    def __init__(self, weights: Weights | None = None) -> None:
+        self._mind = np.zeros(1, _MIND)
+        for name, weight in weights or Weights():
+            self._mind[name] = weight
+
+    def start(self, seat: Seat) -> None:
+        self._mind["dice"] = seat.seed % 2**32
+        self._mind["bearings"]["width"] = 0
+
+    def act(self, view: View) -> Move | None:
+        source, target, half = choose(view._buffer, self._mind)
+        return None if source == NOWHERE else Move(source, target, half)
+
+
+@kernel
+def choose(buffer: Buffer, minds: Ints) -> tuple[int, int, bool]:
+    view, mind = open_view(buffer), minds[0]
+    player, bearings = view.head.player, mind.bearings
+    best, best_score = (NOWHERE, NOWHERE, False), 0.0
+    if view.head.turn < mind.opening or not view.head.alive[player]:
+        return best
+    take_bearings(view, bearings)
+    for source in bearings.stacks[: bearings.stack_count]:
+        for target in bearings.near[source]:
+            if acceptable(view, player, source, target):
+                for half in (False, True):
+                    score = _score(view, mind, source, target, half)
+                    if score > 0:
+                        mind.dice = (mind.dice * 1664525 + 1013904223) & 0xFFFFFFFF
+                        score += mind.dice * _TIE_BREAK
+                    if score > best_score:
+                        best, best_score = (int(source), int(target), half), score
+    return best
+
+
+@inlined
+def _score(view: ViewPlanes, mind: Record, source: int, target: int, half: bool) -> float:
+    head, bearings = view.head, mind.bearings
+    owner, garrison, labels = view.owner[target], view.army[target], view.labels[target]
+    sent = marching(view.army[source], half)
+    land = mind.land + mind.harvest * (head.turn % CYCLE) / CYCLE
+    nearer = bearings.to_goal[source] - bearings.to_goal[target]
+    if abs(nearer) > 1:  # One of the two is cut off from the goal.
+        nearer = 0
+
+    score: float = 0.0
+    arrived = sent
+    if friendly(head, head.player, owner):
+        if nearer > 0:
+            score += mind.gather * min(sent, garrison - 1)
+        if bearings.to_land[target] < bearings.to_land[source] < FAR:
+            score += mind.spread * land * sent / (sent + bearings.to_land[source])
+    else:
+        taken, left = fight(sent, garrison)
+        if taken and labels & GENERAL:
+            return _KILL
+        arrived = left if taken else 0
+        losses = min(sent, garrison)
+        theirs = 0.0 if owner == NEUTRAL else 1 / bearings.opponents
+        score += mind.army * losses * (theirs - 1)
+        if owner == NEUTRAL:
+            score += mind.neutral * losses
+        if taken:
+            worth = (0.0 if labels & SWAMP else land) + (mind.cities if labels & CITY else 0.0)
+            score += worth * (1 + theirs)
+        if target == bearings.menace:
+            score += mind.general * min(losses, _shortfall(view, bearings, 0))
+    score += mind.advance * arrived * nearer
+
+    if bearings.home == source or bearings.home == target:
+        change = sent if bearings.home == target else -sent
+        score += mind.general * (_shortfall(view, bearings, 0) - _shortfall(view, bearings, change))
+    return score
+
+
+@inlined
+def _shortfall(view: ViewPlanes, bearings: Record, change: int) -> int:
+    """What the general would lack against the worst threat, if its army changed this much."""
+    return int(max(0, bearings.threat - view.army[bearings.home] - change))
