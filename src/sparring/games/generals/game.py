@@ -90,6 +90,10 @@ class Generals(Game["View", Move | None]):
     bots: ClassVar[Mapping[str, str]] = {
         "random": "sparring.games.generals.bots.random:Random",
         "metrics": "sparring.games.generals.bots.metrics:Metrics",
+        "rusher": "sparring.games.generals.bots.partners.styles:Rusher",
+        "turtle": "sparring.games.generals.bots.partners.styles:Turtle",
+        "expander": "sparring.games.generals.bots.partners.styles:Expander",
+        "citytaker": "sparring.games.generals.bots.partners.styles:CityTaker",
     }
     options: GeneralsOptions
 

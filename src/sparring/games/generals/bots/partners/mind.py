@@ -1,0 +1,113 @@
+"""All that a partner remembers, as one record, and the small questions that every skill asks."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from sparring.core.kernels import inlined
+from sparring.games.generals.engine.layout import CITY, NOWHERE, SWAMP, Record
+from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.scenario import MAX_PLAYERS, MAX_SIDE
+
+Step: TypeAlias = int
+"""A packed move. 0 means that a skill has nothing to offer, so skills chain with `or`."""
+
+WALL, MINE, ALLY, FOE, FREE = range(5)
+FAR = 1 << 20
+MAX_PLAN = 256
+_TILES = MAX_SIDE * MAX_SIDE + 1  # The tile after the last is a wall, and lies beyond every edge.
+_MODULUS = 2**31 - 1
+
+
+def _fields(kind: str, names: str, *shape: int) -> list[tuple[str, str, tuple[int, ...]]]:
+    return [(name, kind, shape) for name in names.split()]
+
+
+MIND = np.dtype(
+    [
+        *_fields("i8", "dice tiles width turn home"),
+        *_fields("i8", "exposed"),  # Whether an enemy has had our general in sight.
+        *_fields("i8", "reserve"),  # What must stay on our general.
+        *_fields("i8", "land cities force"),  # Force is army that can move: all but one a tile.
+        *_fields("i8", "rival rival_land rival_force"),  # The one enemy whom we hunt.
+        *_fields("i8", "hidden"),  # The part of the rival's force that is in fog.
+        *_fields("i8", "clues"),  # How many of the rival's tiles we have discovered.
+        *_fields("i8", "goal found"),  # The rival's general, and whether that is more than a guess.
+        *_fields("i8", "threat threat_force"),  # The most pressing stack; what would reach home.
+        *_fields("i8", "spear last"),  # The stack on campaign; where our last move went.
+        *_fields("i8", "rally"),  # Where the draft comes together.
+        *_fields("i8", "reached drafted planned"),  # Lengths of `order`, `draft` and `plan`.
+        *_fields("i4", "lair", MAX_PLAYERS),  # Each player's general, once seen.
+        *_fields("i4", "opening", CYCLE, 2),  # Source and target, by half-turn.
+        *_fields("i4", "draft plan", MAX_PLAN, 2),  # Source and target; the last is played first.
+        *_fields("i4", "near", _TILES, 4),
+        *_fields("u1", "side labels visible", _TILES),  # In fog, `side` and `army` are beliefs.
+        *_fields("i4", "army", _TILES),
+        *_fields("i4", "seen stirred", _TILES),  # When last in sight; when a stack last came.
+        *_fields("i4", "gain", _TILES),  # What a stack of ours gains by passing through.
+        *_fields("i4", "depth", _TILES),  # Steps from our general.
+        *_fields("f4", "hunch", _TILES),  # How likely the rival's general is here; 1 at best.
+        *_fields("i4", "order steps parent haul mark", _TILES),  # Scratch space of searches.
+        *_fields("f4", "prize worth", _TILES),
+        *_fields("i4", "queue", 2 * MAX_SIDE * MAX_SIDE),
+    ],
+    align=True,
+)
+
+
+def new_mind(seed: int) -> Record:
+    mind = np.zeros(1, MIND)[0]
+    mind["dice"] = seed % (_MODULUS - 1) + 1
+    for field in ("rival", "goal", "spear", "last", "threat", "lair"):
+        mind[field] = NOWHERE
+    return mind
+
+
+@inlined
+def roll(mind: Record) -> float:
+    """Uniform between 0 and 1."""
+    mind.dice = mind.dice * 48271 % _MODULUS
+    return float(mind.dice / _MODULUS)
+
+
+@inlined
+def apart(mind: Record, one: int, other: int) -> int:
+    """Manhattan distance."""
+    width: int = mind.width
+    return abs(one // width - other // width) + abs(one % width - other % width)
+
+
+@inlined
+def garrisoned(mind: Record, tile: int) -> bool:
+    """Whether this is a neutral city that would cost something."""
+    return bool(mind.side[tile] == FREE and mind.labels[tile] & CITY and mind.army[tile] > 1)
+
+
+@inlined
+def spare(mind: Record, tile: int) -> int:
+    """How many may leave one of our tiles. The general sends all, half or none."""
+    army: int = mind.army[tile]
+    if tile != mind.home or mind.reserve <= 1:
+        return max(army - 1, 0)
+    return army // 2 if army - army // 2 >= mind.reserve else 0
+
+
+@inlined
+def price(mind: Record, tile: int) -> int:
+    """What a stack loses by taking a tile that is not ours and moving on."""
+    return int(mind.army[tile] + 1 + (mind.labels[tile] & SWAMP != 0))
+
+
+@inlined
+def send(mind: Record, source: int, target: int) -> Step:
+    """The move, unless it is illegal, breaks into the reserve, or only dents a neutral city."""
+    if mind.side[source] != MINE or mind.side[target] == WALL or source == target:
+        return 0
+    sent = spare(mind, source)
+    if sent == 0 or (garrisoned(mind, target) and sent <= mind.army[target]):
+        return 0
+    return source << 16 | target << 1 | int(sent < mind.army[source] - 1)
+
+
+def unpack(step: Step) -> tuple[int, int, bool]:
+    return step >> 16, step >> 1 & 0x7FFF, bool(step & 1)
