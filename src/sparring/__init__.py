@@ -1,1 +1,53 @@
 """Build game bots, rate them honestly, and play against them."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sparring.arena.ratings.sprt import Sprt
+    from sparring.arena.runs import match, resume, tournament
+    from sparring.arena.summary import Summary
+    from sparring.core.contract import Bot, Game, Outcome, Seat, State
+    from sparring.core.errors import SparringError, UsageError
+    from sparring.core.options import Options
+    from sparring.core.registry import load_game
+
+__all__ = [
+    "Bot",
+    "Game",
+    "Options",
+    "Outcome",
+    "Seat",
+    "SparringError",
+    "Sprt",
+    "State",
+    "Summary",
+    "UsageError",
+    "load_game",
+    "match",
+    "resume",
+    "tournament",
+]
+
+# Each name is imported when it is first used, so that the command line starts at once.
+_HOMES = {
+    "arena.ratings.sprt": ("Sprt",),
+    "arena.runs": ("match", "resume", "tournament"),
+    "arena.summary": ("Summary",),
+    "core.contract": ("Bot", "Game", "Outcome", "Seat", "State"),
+    "core.errors": ("SparringError", "UsageError"),
+    "core.options": ("Options",),
+    "core.registry": ("load_game",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

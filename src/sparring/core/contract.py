@@ -4,9 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, ClassVar, Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, TypeVar
 
 from sparring.core.options import Options
+
+if TYPE_CHECKING:
+    from sparring.core.records import Record
 
 Json: TypeAlias = Any
 ViewT = TypeVar("ViewT")
@@ -34,6 +37,18 @@ class Seat:
     players: int
     seed: int
     """For the bot's own randomness. It says nothing about the map."""
+    move_time: float | None = None
+    """The seconds allowed for each move, if there is a limit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """One of `Outcome.stats`, over all the games of one bot."""
+
+    mean: float
+    total: float
+    least: float
+    most: float
 
 
 class Bot(ABC, Generic[ViewT, MoveT]):
@@ -97,6 +112,14 @@ class Game(ABC, Generic[ViewT, MoveT]):
     Options: ClassVar[type[Options]] = Options
     bots: ClassVar[Mapping[str, str]]
     """Built-in bots, from name to `module:Class`. Each is imported when it is asked for."""
+    bot_files: ClassVar[Mapping[str, str]] = {}
+    """From a suffix such as `.onnx` to the built-in bot that takes it as its option `file`."""
+    bot_protocols: ClassVar[Mapping[str, str]] = {}
+    """From the prefix of `prefix:COMMAND` to the `module:Class` of an `arena.programs.Program`."""
+    starter: ClassVar[str | None] = None
+    """The module whose source `sparring new` writes out, in place of a bot that moves at random."""
+    measure: ClassVar[str | None] = None
+    """The stat that bots are compared by in one-player games, in place of the score."""
 
     def __init__(self, options: Any = None) -> None:
         self.options = self.Options() if options is None else options
@@ -133,3 +156,11 @@ class Game(ABC, Generic[ViewT, MoveT]):
     def check_move(self, answer: Any) -> MoveT:
         """The move that a Python bot's answer stands for. Raises `MalformedMoveError`."""
         return self.move_from_json(answer)
+
+    def summarize(self, figures: Mapping[str, Figure]) -> Mapping[str, float]:
+        """The `stats` that a run reports for one bot."""
+        return {name: figure.mean for name, figure in figures.items()}
+
+    def export(self, record: "Record", names: Sequence[str]) -> tuple[str, bytes]:
+        """A game in its usual replay format: the file's suffix and content."""
+        return ".json", record.to_json()

@@ -1,0 +1,1 @@
+"""Matches, tournaments, ratings and stored runs, for any game that meets the contract."""

@@ -1,0 +1,73 @@
+"""Paired games without a store, for tuning, evolution and self-play."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from sparring.arena.pool import Pool
+from sparring.arena.schedule import group_schedule
+from sparring.arena.specs import parse_bot
+from sparring.arena.table import Result, Table, recover
+from sparring.core.errors import UsageError
+from sparring.core.records import Record
+from sparring.core.registry import load_game
+
+
+class Pairing:
+    """The games of one group of bots. In its results, bots are numbered as in the group."""
+
+    def __init__(self) -> None:
+        self.results: list[Result] = []
+        self.records: list[Record] = []
+
+    @property
+    def scores(self) -> list[float]:
+        """Of the group's first bot, game by game."""
+        return [result.outcome.scores[result.bots.index(0)] for result in self.results]
+
+    @property
+    def score(self) -> float:
+        return sum(self.scores) / len(self.results)
+
+
+def play_pairings(
+    game: str,
+    groups: Sequence[Sequence[object]],
+    *,
+    games: int,
+    seed: int,
+    pool: Pool,
+    options: Mapping[str, object] | None = None,
+    move_time: float | None = None,
+    records: bool = False,
+) -> list[Pairing]:
+    """Have each group of bots, such as (candidate, opponent), play `games` games.
+
+    Seats rotate on each map. Every group gets the same maps and the same seeds for its bots, so
+    that differences between groups come from the bots. Keep one pool open across calls.
+    """
+    if len({len(group) for group in groups}) != 1 or games < 1:
+        raise UsageError("Pairings need groups of one size, and at least one game.")
+    rules, size = load_game(game, options), len(groups[0])
+    keys = [[bot if isinstance(bot, str) else id(bot) for bot in group] for group in groups]
+    bots = {
+        key: bot
+        for row, group in zip(keys, groups, strict=True)
+        for key, bot in zip(row, group, strict=True)
+    }
+    index = {key: number for number, key in enumerate(bots)}
+    schedule = group_schedule(rules, [[index[key] for key in row] for row in keys], size)
+    own = group_schedule(rules, [range(size)], size).groups[0]
+    specs = [parse_bot(rules, bot) for bot in bots.values()]
+    table = Table(rules, specs, move_time, keep_records=records)
+    fixtures = [schedule.fixture(seed, n, same_maps=True) for n in range(games * len(groups))]
+    table.prepare(pool, fixtures[:1])
+
+    pairings = [Pairing() for _ in groups]
+    for result, record in pool.map(table, fixtures, recover):
+        _, group, turn = schedule.place(result.number)
+        pairing = pairings[group]
+        pairing.results.append(replace(result, number=len(pairing.results), bots=own[turn]))
+        if records:
+            pairing.records.append(Record.unpack(record))
+    return pairings

@@ -1,0 +1,42 @@
+"""All that decides the games of a run, as it is stored."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from sparring.arena.ratings.sprt import Sprt
+from sparring.arena.schedule import Schedule
+
+
+class Entrant(msgspec.Struct, frozen=True):
+    name: str
+    text: str
+    """The BOT as it was typed. Empty for one that was passed as a Python object."""
+    identity: dict[str, str]
+
+
+class Plan(msgspec.Struct, frozen=True, kw_only=True):
+    kind: Literal["match", "round robin", "gauntlet"]
+    game: str
+    rules_version: int
+    options: dict[str, Any]
+    bots: tuple[Entrant, ...]
+    schedule: Schedule
+    seed: int
+    games: int | None
+    """In all. None where only the SPRT ends the run."""
+    move_time: float | None = None
+    sprt: Sprt | None = None
+    anchor: int | None = None
+    folder: str
+    """Where it was started, which is what relative paths refer to."""
+    first_map: str = ""
+    """A digest, to notice on resuming that the maps have changed."""
+
+    @property
+    def names(self) -> list[str]:
+        return [bot.name for bot in self.bots]
+
+    @property
+    def team_names(self) -> list[str]:
+        return [" + ".join(self.bots[bot].name for bot in team) for team in self.schedule.teams]

@@ -1,0 +1,106 @@
+"""Building a bot of any kind into the one shape that the referee calls."""
+
+import inspect
+import pickle
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, get_type_hints
+
+from pydantic import create_model
+
+from sparring.arena.faults import CannotStartError, cannot_start, explain
+from sparring.arena.programs import Program
+from sparring.arena.scripts import load_script, local_path
+from sparring.arena.specs import BotSpec
+from sparring.core.contract import Game, Outcome, Seat
+from sparring.core.errors import SparringError, UsageError
+from sparring.core.options import Options
+from sparring.core.registry import bot_class
+
+
+def _nothing(*_: object) -> None:
+    pass
+
+
+@dataclass(slots=True)
+class Player:
+    act: Callable[[Any], Any]
+    start: Callable[[Seat], None] = _nothing
+    finish: Callable[[Outcome], None] = _nothing
+    close: Callable[[], None] = _nothing
+    foreign: bool = False
+    """A user's Python code: its answers are checked, and it may hang."""
+    fresh: bool = True
+    """Its next move is part of starting up."""
+    always_fresh: bool = False
+    """It starts up again for each game."""
+
+
+def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
+    """Raises `CannotStartError`, or `UsageError` where the BOT was misspelt."""
+    try:
+        if spec.kind == "program":
+            program: Program = pkgutil.resolve_name(spec.target)(game, spec.name, spec.command)
+            player = _adapt(program, foreign=False)
+            player.close = program.close
+            player.fresh = player.always_fresh = not program.has_handshake
+            return player
+        options = dict(spec.options)
+        if spec.kind == "built-in":
+            source = bot_class(game, spec.target)
+            if spec.path:
+                options["file"] = str(local_path(spec))
+        else:
+            source = load_script(spec) if spec.kind == "python" else pickle.loads(spec.pickled)
+        owner = spec.target or (spec.path.name if spec.path else spec.name)
+        return _adapt(_construct(source, options, owner), foreign=spec.kind != "built-in")
+    except (UsageError, CannotStartError):
+        raise
+    except SparringError as error:
+        raise cannot_start(spec.name, str(error)) from None
+    except (Exception, SystemExit) as error:
+        raise cannot_start(spec.name, *explain(error)[1:]) from None
+
+
+def _adapt(bot: Any, *, foreign: bool) -> Player:
+    if not hasattr(bot, "act"):
+        if not callable(bot):
+            raise SparringError(f"{type(bot).__name__} has no `act` method.")
+        return Player(bot, foreign=foreign)
+    # A plain class may well have a `start` that is no hook, such as its first tile.
+    hooks = (getattr(type(bot), hook, None) and getattr(bot, hook) for hook in ("start", "finish"))
+    start, finish = (hook if callable(hook) else _nothing for hook in hooks)
+    return Player(bot.act, start, finish, foreign=foreign)
+
+
+def _construct(source: Any, options: Mapping[str, str], owner: str) -> Any:
+    is_class = inspect.isclass(source)
+    if is_class:
+        schema = getattr(source, "Options", None)
+        if inspect.isclass(schema) and issubclass(schema, Options):
+            return source(schema.parse(options, owner))
+        return source(**_keywords(source, options, owner, skip=0))
+    if keywords := _keywords(source, options, owner, skip=1):
+        return lambda view: source(view, **keywords)
+    return source
+
+
+def _keywords(source: Any, options: Mapping[str, str], owner: str, skip: int) -> dict[str, Any]:
+    """Options as keyword arguments, each of the type of its annotation or else of its default."""
+    if not options:
+        return {}
+    try:
+        hints = get_type_hints(source.__init__ if inspect.isclass(source) else source)
+    except (NameError, TypeError):
+        hints = {}
+    fields: dict[str, Any] = {}
+    for name, parameter in list(inspect.signature(source).parameters.items())[skip:]:
+        if name in options:
+            plain = isinstance(parameter.default, bool | int | float)
+            guess: Any = type(parameter.default) if plain else str
+            fields[name] = hints.get(name, int | float if guess is int else guess), None
+        elif parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            fields[name] = Any, None
+    parsed = create_model("Keywords", __base__=Options, **fields).parse(options, owner)
+    return {name: getattr(parsed, name) for name in options}

@@ -1,0 +1,1 @@
+"""Statistics over counts and scores. Nothing here knows of games, bots or runs."""

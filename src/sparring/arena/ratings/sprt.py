@@ -1,0 +1,109 @@
+"""The sequential probability ratio test, with the exact generalised likelihood ratio.
+
+Under each hypothesis we find the likeliest distribution of results that has the stated Elo, and
+compare the two likelihoods. The usual shortcut through the mean and variance can end a test after
+a single pair.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from sparring.arena.ratings.elo import expected_score, games_per_result, moments, scores_of
+from sparring.arena.ratings.estimates import ELO_PER_LOGIT
+from sparring.core.errors import UsageError
+
+Model: TypeAlias = Literal["logistic", "normalized"]
+Verdict: TypeAlias = Literal["H0", "H1"]
+
+_UNSEEN = 1e-3
+"""The count of a result that has not happened yet, which must stay possible."""
+_WIDEST = {"logistic": 1000, "normalized": 200}
+
+
+@dataclass(frozen=True, slots=True)
+class Sprt:
+    """H0: the first bot leads by `elo0`. H1: it leads by `elo1`."""
+
+    elo0: float
+    elo1: float
+    model: Model = "logistic"
+    alpha: float = 0.05
+    """The chance of accepting H1 when H0 is true."""
+    beta: float = 0.05
+    """The chance of accepting H0 when H1 is true."""
+
+    def __post_init__(self) -> None:
+        if self.model not in _WIDEST:
+            raise UsageError(f"The SPRT's model is logistic or normalized, not {self.model!r}.")
+        if not -(widest := _WIDEST[self.model]) <= self.elo0 < self.elo1 <= widest:
+            raise UsageError(
+                f"The SPRT needs ELO0 below ELO1, both within ±{widest}; "
+                f"not {self.elo0:g},{self.elo1:g}."
+            )
+        if not (0 < self.alpha < 0.5 and 0 < self.beta < 0.5):
+            raise UsageError("The SPRT's error rates must lie between 0 and 0.5.")
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
+
+    def llr(self, counts: Sequence[int]) -> float:
+        """The log of the likelihood ratio of H1 to H0, for counts as in `ratings.elo`."""
+        weights = [count or _UNSEEN for count in counts]
+        fit = _with_logistic_elo if self.model == "logistic" else _with_normalized_elo
+        both = zip(weights, fit(weights, self.elo0), fit(weights, self.elo1), strict=True)
+        return sum(weight * math.log(under_h1 / under_h0) for weight, under_h0, under_h1 in both)
+
+    def verdict(self, llr: float) -> Verdict | None:
+        lower, upper = self.bounds
+        return "H1" if llr >= upper else "H0" if llr <= lower else None
+
+
+def _with_logistic_elo(weights: Sequence[float], elo: float) -> list[float]:
+    mean = expected_score(elo)
+    return _likeliest(weights, [score - mean for score in scores_of(weights)])
+
+
+def _with_normalized_elo(weights: Sequence[float], elo: float) -> list[float]:
+    """The constraint, mean - ½ = t·σ, is not linear: linearise it at the last fit, and repeat."""  # noqa: RUF002
+    t = elo * math.sqrt(games_per_result(weights)) / (2 * ELO_PER_LOGIT)
+    fit = [1 / len(weights)] * len(weights)
+    for _ in range(20):
+        mean, variance = moments(fit)
+        gaps = [
+            score - 0.5 - t * (variance + (score - mean) ** 2) / (2 * math.sqrt(variance))
+            for score in scores_of(weights)
+        ]
+        if not min(gaps) < 0 < max(gaps):
+            break
+        last, fit = fit, _likeliest(weights, gaps)
+        if math.dist(last, fit) < 1e-9:
+            break
+    return fit
+
+
+def _likeliest(weights: Sequence[float], gaps: Sequence[float]) -> list[float]:
+    """The likeliest distribution under which `gaps` has mean zero.
+
+    It has the form w / (1 + x·gap). The multiplier x is the root of a falling function between two
+    poles, found by Newton's method and kept in its bracket by bisection.
+    """
+    total = sum(weights)
+    terms = [(weight / total, gap) for weight, gap in zip(weights, gaps, strict=True)]
+    low, high, x = -1 / max(gaps), -1 / min(gaps), 0.0
+    for _ in range(200):
+        value = slope = 0.0
+        for share, gap in terms:
+            ratio = gap / (1 + x * gap)
+            value += share * ratio
+            slope += share * ratio * ratio
+        if abs(value) < 1e-12 or high - low < 1e-14:
+            break
+        low, high = (x, high) if value > 0 else (low, x)
+        step = x + value / slope
+        if step == x:
+            break
+        x = step if low < step < high else (low + high) / 2
+    return [share / (1 + x * gap) for share, gap in terms]

@@ -1,0 +1,168 @@
+"""Playing one game between players. This loop runs for every move of every match."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+from sparring.arena import watch
+from sparring.arena.faults import FINISH, START, CannotStartError, Fault, FaultError, explain
+from sparring.arena.players import Player
+from sparring.arena.watch import COMPILING, DEADLINE, SEAT, STEP
+from sparring.core.contract import Game, Json, Seat, State
+from sparring.core.errors import IllegalMoveError, MalformedMoveError
+from sparring.core.records import Record
+
+_FAILED: Any = object()
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    record: Record
+    faults: list[Fault]
+    seconds: list[float]
+    """For each seat, its thinking time over `moves` moves. Start-up is left out of both."""
+    moves: list[int]
+    slowest: list[float]
+
+
+def referee(
+    game: Game[Any, Any], position: Json, players: Sequence[Player], seats: Sequence[Seat]
+) -> Played:
+    """Play a game to its end. A player that fails in any way forfeits."""
+    return _Referee(game, position, players, seats).play()
+
+
+class _Referee:
+    def __init__(
+        self, game: Game[Any, Any], position: Json, players: Sequence[Player], seats: Sequence[Seat]
+    ) -> None:
+        self.game, self.position, self.players, self.seats = game, position, players, seats
+        self.state: State[Any, Any] = game.start(position)
+        self.cells = watch.cells
+        self.steps: list[list[Any]] = []
+        self.faults: list[Fault] = []
+        self.forfeits: list[tuple[int, int]] = []
+        self.times: list[list[float]] = [[] for _ in players]
+        move_time = seats[0].move_time
+        self.limit = math.inf if move_time is None else move_time
+        self.patience = [
+            (watch.PATIENCE if move_time is None else move_time + watch.GRACE)
+            if player.foreign
+            else watch.FOREVER
+            for player in players
+        ]
+
+    def play(self) -> Played:
+        for seat, player in zip(self.seats, self.players, strict=True):
+            player.fresh |= player.always_fresh
+            self.notify(seat.index, START, player.start, seat)
+        self.put_out()
+
+        state, steps, faults, ask, cells = self.state, self.steps, self.faults, self.ask, self.cells
+        known = len(faults)
+        while to_move := state.to_move:
+            cells[STEP] = len(steps)
+            moves = list(map(ask, to_move))
+            if len(faults) == known:
+                try:
+                    state.play(moves)
+                    steps.append(moves)
+                    continue
+                except IllegalMoveError as error:
+                    self.blame(error.seat, len(steps), FaultError("illegal", str(error)))
+            self.mend_step(dict(zip(to_move, moves, strict=True)))
+            known = len(faults)
+
+        outcome = state.outcome
+        assert outcome is not None, "nobody is to move, yet the game has no outcome"
+        for index, player in enumerate(self.players):
+            self.notify(index, FINISH, player.finish, outcome)
+        to_json = self.game.move_to_json
+        record = Record(
+            game=self.game.name,
+            rules_version=self.game.rules_version,
+            position=self.position,
+            steps=[list(map(to_json, moves)) for moves in steps],
+            forfeits=self.forfeits,
+            outcome=outcome,
+        )
+        return Played(
+            record,
+            faults,
+            seconds=[sum(times) for times in self.times],
+            moves=[len(times) for times in self.times],
+            slowest=[max(times, default=0.0) for times in self.times],
+        )
+
+    def ask(self, seat: int) -> Any:
+        """The seat's move, or `_FAILED` with a fault noted."""
+        player, cells = self.players[seat], self.cells
+        view = self.state.view(seat)
+        cells[SEAT] = seat
+        began = perf_counter()
+        cells[DEADLINE] = began + self.patience[seat] + (watch.FIRST_MOVE if player.fresh else 0.0)
+        try:
+            move = player.act(view)
+            spent = perf_counter() - began
+            if player.foreign:
+                move = self.game.check_move(move)
+        except BaseException as error:
+            cells[COMPILING] = 0.0
+            if isinstance(error, MalformedMoveError):
+                error = FaultError("malformed", str(error))
+            self.blame(seat, len(self.steps), error)
+            return _FAILED
+        finally:
+            cells[DEADLINE] = 0.0
+        if cells[COMPILING]:
+            spent, cells[COMPILING] = spent - cells[COMPILING], 0.0
+        if player.fresh:
+            player.fresh = False
+            return move
+        self.times[seat].append(spent)
+        if spent > self.limit:
+            late = FaultError("timeout", f"took {spent:.3g} s, with {self.limit:g} s allowed")
+            self.blame(seat, len(self.steps), late)
+            return _FAILED
+        return move
+
+    def notify(self, seat: int, step: int, hook: Callable[[Any], None], news: object) -> None:
+        cells = self.cells
+        cells[SEAT], cells[STEP] = seat, step
+        foreign = self.players[seat].foreign
+        cells[DEADLINE] = perf_counter() + (watch.STARTUP if foreign else watch.FOREVER)
+        try:
+            hook(news)
+        except CannotStartError:
+            raise
+        except BaseException as error:
+            self.blame(seat, step, error)
+        finally:
+            cells[DEADLINE] = cells[COMPILING] = 0.0
+
+    def blame(self, seat: int, step: int, error: BaseException) -> None:
+        if isinstance(error, KeyboardInterrupt) and not watch.supervised:
+            raise error
+        if all(fault.seat != seat for fault in self.faults):
+            self.faults.append(Fault(seat, step, *explain(error)))
+
+    def put_out(self) -> None:
+        for fault in self.faults[len(self.forfeits) :]:
+            self.state.forfeit(fault.seat)
+            self.forfeits.append((len(self.steps), fault.seat))
+
+    def mend_step(self, answers: dict[int, Any]) -> None:
+        """Finish a step in which somebody failed. Nobody is asked twice."""
+        while len(self.forfeits) < len(self.faults):
+            self.put_out()
+            to_move = self.state.to_move
+            moves = [answers[seat] if seat in answers else self.ask(seat) for seat in to_move]
+            answers.update(zip(to_move, moves, strict=True))
+            if to_move and len(self.forfeits) == len(self.faults):
+                try:
+                    self.state.play(moves)
+                    self.steps.append(moves)
+                except IllegalMoveError as error:
+                    self.blame(error.seat, len(self.steps), FaultError("illegal", str(error)))

@@ -1,0 +1,163 @@
+"""A summary as tables and sentences of plain text, which the terminal and the report both show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sparring.arena.ratings.estimates import Estimate
+from sparring.arena.store import Run
+from sparring.arena.summary import FaultSummary, Rating, SprtSummary, Summary
+from sparring.core.text import counted
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """The first column holds names, and the others numbers."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def headline(summary: Summary) -> str:
+    endings = ", ".join(f"{reason} {count:,}" for reason, count in summary.endings.items())
+    return (
+        f"Run {summary.run}: {counted(summary.games, 'game')} of {summary.game}, "
+        f"seed {summary.seed}, {summary.mean_length:,.0f} steps on average"
+        + (f" ({endings})" if endings else "")
+    )
+
+
+def results(summary: Summary) -> Sheet:
+    return Sheet(
+        "Results",
+        ["bot", "wins", "draws", "losses", "faults", "score", "ms/move"],
+        [
+            [
+                bot.name,
+                *(f"{count:,}" for count in (bot.wins, bot.draws, bot.losses, bot.faults)),
+                f"{bot.score:.1%}",
+                _number(bot.ms_per_move),
+            ]
+            for bot in summary.bots
+        ],
+    )
+
+
+def stats(summary: Summary) -> Sheet | None:
+    names = list(dict.fromkeys(name for bot in summary.bots for name in bot.stats))
+    rows = [
+        [bot.name, *(_number(bot.stats[name]) if name in bot.stats else "" for name in names)]
+        for bot in summary.bots
+    ]
+    return Sheet("The game's own figures", ["bot", *names], rows) if names else None
+
+
+def ranked(summary: Summary) -> list[tuple[int, Rating]]:
+    return sorted(enumerate(summary.ratings), key=lambda entry: -entry[1].elo.value)
+
+
+def ratings(summary: Summary) -> Sheet:
+    if summary.means:
+        return Sheet(
+            "Means on the same seeds",
+            ["bot", summary.means[0].measure, "95% interval", "lead", "95% interval"],
+            [
+                [
+                    each.name,
+                    *_cells(each.mean, ",.5g"),
+                    *_cells(None if each.name == summary.anchor else each.lead, "+,.3g"),
+                ]
+                for each in summary.means
+            ],
+        )
+    return Sheet(
+        f"Ratings, with {summary.anchor or 'the average'} at 0",
+        ["bot", "Elo", "95% interval"],
+        [
+            [rating.name, *(("0", "") if rating.name == summary.anchor else _cells(rating.elo))]
+            for _, rating in ranked(summary)
+        ],
+    )
+
+
+def cross_table(summary: Summary) -> Sheet:
+    order = ranked(summary)
+    return Sheet(
+        "Cross table: the score of each row against each column",
+        ["bot", *(str(rank) for rank in range(1, len(order) + 1))],
+        [
+            [
+                f"{rank} {row.name}",
+                *(f"{row.points[i] / row.games[i]:.1%}" if row.games[i] else "" for i, _ in order),
+            ]
+            for rank, (_, row) in enumerate(order, 1)
+        ],
+    )
+
+
+def conclusions(summary: Summary) -> list[str]:
+    """What can be said of two bots."""
+    lines = []
+    if duel := summary.head_to_head:
+        first, second = (rating.name for rating in summary.ratings)
+        value, interval = _cells(duel.elo)
+        lines += [
+            f"{first} against {second}: {value} Elo (95% interval {interval})",
+            f"Likelihood of superiority {duel.superiority:.1%}. "
+            f"Pairs with 0, 0.5, 1, 1.5, 2 points: {', '.join(map(str, duel.pairs))}",
+        ]
+    if summary.sprt:
+        lines.append(sprt_line(summary.sprt))
+    return lines
+
+
+def sprt_line(state: SprtSummary) -> str:
+    test = state.test
+    verdict = {
+        "H1": f"H1 accepted: the lead is more than {test.elo0:g}",
+        "H0": f"H0 accepted: the lead is less than {test.elo1:g}",
+        None: "undecided",
+    }[state.verdict]
+    return (
+        f"SPRT {test.elo0:g},{test.elo1:g} ({test.model} Elo): {verdict}. "
+        f"LLR {state.llr:.2f}, bounds {test.bounds[0]:.2f} and {test.bounds[1]:.2f}"
+    )
+
+
+def fault_line(faults: FaultSummary) -> str:
+    first = faults.first
+    which = "" if faults.count == 1 else f" {faults.count:,} times, first"
+    return (
+        f"{faults.bot} faulted{which} in game {faults.first_game} {first.moment} "
+        f"({first.kind}): {first.message}"
+    )
+
+
+def runs(stored: Sequence[Run]) -> Sheet:
+    return Sheet(
+        "Runs",
+        ["run", "started", "game", "games", "state", "bots"],
+        [
+            [
+                str(run.id),
+                f"{run.started.astimezone():%Y-%m-%d %H:%M}",
+                f"{run.plan.game} {run.plan.kind}",
+                f"{run.games}" if run.finished else f"{run.games}/{run.plan.games or '?'}",
+                "finished" if run.finished else "unfinished",
+                ", ".join(run.plan.names),
+            ]
+            for run in stored
+        ],
+    )
+
+
+def _cells(estimate: Estimate | None, style: str = "+.0f") -> tuple[str, str]:
+    if estimate is None:
+        return "", ""
+    return f"{estimate.value:{style}}", f"{estimate.low:{style}} to {estimate.high:{style}}"
+
+
+def _number(value: float) -> str:
+    return (
+        f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}" if value >= 1 else f"{value:.2g}"
+    )

@@ -1,0 +1,177 @@
+"""What a BOT on the command line means, as a value that can be stored and sent to a worker."""
+
+import contextlib
+import hashlib
+import modulefinder
+import os
+import re
+import shlex
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import cloudpickle
+
+from sparring.core.contract import Game
+from sparring.core.errors import SparringError, UsageError, unknown
+from sparring.core.options import Options
+from sparring.core.registry import bot_class
+from sparring.core.text import one_line
+
+JSON_LINES = "sparring.arena.programs:JsonLines"
+
+
+@dataclass(frozen=True)
+class BotSpec:
+    name: str
+    kind: Literal["built-in", "python", "program", "object"]
+    text: str = ""
+    """As it was typed. Empty for an object."""
+    target: str = ""
+    """The name of a built-in bot or of a class in a file, or a protocol's `module:Class`."""
+    options: Mapping[str, str] = field(default_factory=dict)
+    command: tuple[str, ...] = ()
+    path: Path | None = None
+    files: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    """The file at `path` and the modules that it imports from its folder, by relative path."""
+    pickled: bytes = field(default=b"", repr=False)
+    identity: Mapping[str, str] = field(default_factory=dict)
+    """Digests of its files and settings. A run resumes only while they stay the same."""
+
+
+def parse_bots(game: Game[Any, Any], bots: Iterable[object]) -> list[BotSpec]:
+    """Specs with distinct names, for BOT strings, paths, classes, functions or instances."""
+    specs, seen = [], Counter[str]()
+    for bot in bots:
+        spec = parse_bot(game, bot)
+        seen[spec.name] += 1
+        specs.append(
+            spec if (n := seen[spec.name]) == 1 else replace(spec, name=f"{spec.name}#{n}")
+        )
+    return specs
+
+
+def parse_bot(game: Game[Any, Any], bot: object) -> BotSpec:
+    if not isinstance(bot, str | os.PathLike):
+        return _object(bot)
+    text = os.fspath(bot)
+    head, colon, rest = text.partition(":")
+    protocols = {"cmd": JSON_LINES, **game.bot_protocols}
+    if colon and head in protocols:
+        return _program(text, protocols[head], rest)
+    if head in game.bots:
+        return _built_in(game, text, head, _options(rest, text))
+    suffixes = "|".join(re.escape(suffix) for suffix in (".py", *game.bot_files))
+    if found := re.fullmatch(rf"(.*?({suffixes}))(?::(.*))?", text, re.IGNORECASE | re.DOTALL):
+        path, suffix = Path(found[1]).expanduser().absolute(), found[2].lower()
+        if suffix == ".py":
+            return _python(text, path, found[3] or "")
+        options = {**_options(found[3] or "", text), "file": str(path)}
+        return _built_in(game, text, game.bot_files[suffix], options)
+    if Path(f"{head}.py").name in os.listdir() or os.path.isfile(head):  # noqa: PTH113, PTH208
+        raise UsageError(
+            f"{head} is not a bot. Name a Python file with its .py, or a program as cmd:COMMAND."
+        )
+    raise unknown(f"{game.name} bot", head, [*game.bots, *(protocols if colon else ())])
+
+
+def settings(pairs: Iterable[str], where: str) -> dict[str, str]:
+    """A mapping from `KEY=VALUE` texts."""
+    values = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals or not key.strip():
+            raise UsageError(f"Expected KEY=VALUE in {where}, not {pair!r}.")
+        values[key.strip()] = value.strip()
+    return values
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _options(text: str, bot: str) -> dict[str, str]:
+    """A comma starts a new option only before `KEY=`, so that a value may hold commas."""
+    return settings(re.split(r",(?=\s*[\w-]+\s*=)", text), bot) if text.strip() else {}
+
+
+def _built_in(game: Game[Any, Any], text: str, name: str, options: dict[str, str]) -> BotSpec:
+    schema = getattr(bot_class(game, name), "Options", Options)
+    identity = {"its options": schema.parse(options, name).model_dump_json()}
+    path, files = None, {}
+    if name in game.bot_files.values() and "file" in options:
+        path = Path(options["file"]).expanduser().absolute()
+        files = {path.name: _read(path)}
+        identity[path.name] = digest(files[path.name])
+    return BotSpec(one_line(text), "built-in", text, name, options, (), path, files, b"", identity)
+
+
+def _python(text: str, path: Path, rest: str) -> BotSpec:
+    target, _, options = rest.partition(":")
+    if "=" in target:
+        target, options = "", rest
+    files = {path.name: _read(path)}
+    for module in _siblings(path):
+        files[module.relative_to(path.parent).as_posix()] = _read(module)
+    return BotSpec(
+        one_line(text),
+        "python",
+        text,
+        target,
+        _options(options, text),
+        path=path,
+        files=files,
+        identity={name: digest(content) for name, content in files.items()},
+    )
+
+
+def _siblings(path: Path) -> list[Path]:
+    """The modules that a script imports from its own folder, directly or not."""
+    finder = modulefinder.ModuleFinder(path=[str(path.parent)])
+    # What is wrong with a script is reported when it is loaded.
+    with contextlib.suppress(Exception):
+        finder.run_script(str(path))
+    found = (getattr(module, "__file__", None) for module in finder.modules.values())
+    return sorted({Path(file) for file in found if file} - {path})
+
+
+def _program(text: str, protocol: str, line: str) -> BotSpec:
+    try:
+        words = shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
+    except ValueError as error:
+        raise UsageError(f"Cannot read the command of {text}: {error}.") from None
+    if not words:
+        raise UsageError(f"{text} needs a command, as in '{text.strip()}node bot.js'.")
+    command = tuple(os.path.expanduser(word) for word in words)  # noqa: PTH111
+    # An interpreter on the PATH is not part of the bot, but its script is.
+    files = [word for word in command if os.path.isfile(word)]  # noqa: PTH113
+    if shutil.which(Path(command[0]).name) == command[0]:
+        files.remove(command[0])
+    identity = {word: digest(_read(Path(word))) for word in files}
+    return BotSpec(one_line(text), "program", text, protocol, command=command, identity=identity)
+
+
+def _object(bot: object) -> BotSpec:
+    name = one_line(getattr(bot, "__name__", type(bot).__name__))
+    if not callable(bot) and not hasattr(bot, "act"):
+        raise UsageError(
+            f"A bot is a name, a file, a function or a class with an `act` method, not a {name}."
+        )
+    try:
+        pickled = cloudpickle.dumps(bot)
+    except Exception as error:
+        raise SparringError(
+            f"Bot {name} cannot be sent to a worker: {error}. "
+            "Pass its class, and open files and models in the constructor."
+        ) from None
+    return BotSpec(name, "object", pickled=pickled)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise SparringError(f"Cannot read the bot file {path}: {error.strerror}.") from None

@@ -1,0 +1,83 @@
+"""The command line. Each command imports what it needs only when it runs."""
+
+import contextlib
+import io
+import os
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from sparring.cli import bots, generals, matches, runs
+from sparring.core.errors import SparringError, UsageError
+from sparring.core.text import printable
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """Turn our errors into a message and an exit status."""
+        try:
+            return super().invoke(ctx)
+        except (SparringError, KeyboardInterrupt) as error:
+            stopped = isinstance(error, KeyboardInterrupt)
+            lines = ["Stopped." if stopped else f"Error: {error}", *getattr(error, "__notes__", ())]
+            print(printable("\n".join(lines)), file=sys.stderr)
+            raise typer.Exit(
+                130 if stopped else 2 if isinstance(error, UsageError) else 1
+            ) from None
+
+
+app = typer.Typer(
+    cls=_Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Example: sparring match generals metrics random",
+)
+for command in (
+    matches.match,
+    matches.tournament,
+    runs.runs,
+    runs.resume,
+    runs.report,
+    runs.export,
+    bots.bots,
+    bots.new,
+    bots.check,
+):
+    app.command()(command)
+app.add_typer(generals.app, name="generals")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"sparring {version('sparring')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Build game bots, rate them honestly, and play against them."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            app(prog_name="sparring")
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        with contextlib.suppress(OSError):  # Or Python tries the flush again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1 if isinstance(error, BrokenPipeError) else printable(f"Error: {error}"))

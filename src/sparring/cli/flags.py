@@ -1,0 +1,61 @@
+"""Arguments and flags that mean the same in every command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from sparring.arena.summary import Summary
+
+_BOT = (
+    "A built-in name, NAME:KEY=VALUE,..., FILE.py, FILE.py:Class, "
+    "or a program as cmd:COMMAND or grid:COMMAND."
+)
+
+Game = Annotated[str, Argument(metavar="GAME", help="A game's name, such as generals.")]
+Bot = Annotated[str, Argument(metavar="BOT", help=_BOT)]
+Bots = Annotated[list[str], Argument(metavar="BOT...", help=_BOT)]
+Run = Annotated[int, Argument(metavar="RUN", help="Its number in `sparring runs`.")]
+
+Seed = Annotated[int | None, Option(metavar="S", help="The same seed gives the same games.")]
+Workers = Annotated[
+    int | None,
+    Option(metavar="W", help="Processes: one a core by default. 0 runs in this one, to debug."),
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler instead.")
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="A game option; `sparring bots GAME` lists them."),
+]
+Maps = Annotated[
+    str | None,
+    Option(metavar="PATH", help="Play on the maps of these replays: --set maps=PATH for short."),
+]
+MoveTime = Annotated[
+    float | None, Option(metavar="SECONDS", help="A bot that takes longer for a move loses.")
+]
+Db = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="The store. Default: $SPARRING_DB, or one in your data folder."),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def game_options(pairs: list[str] | None, maps: str | None = None) -> dict[str, str]:
+    from sparring.arena.specs import settings
+
+    return settings(pairs or (), "--set") | ({} if maps is None else {"maps": maps})
+
+
+def show(summary: "Summary", as_json: bool) -> None:
+    import json
+
+    from sparring.arena.display import plain_console, print_summary
+
+    if as_json:
+        print(json.dumps(summary.to_json()))
+    else:
+        print_summary(plain_console(), summary)

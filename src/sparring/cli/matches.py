@@ -1,0 +1,123 @@
+"""`sparring match` and `sparring tournament`."""
+
+from typing import TYPE_CHECKING, Annotated, cast
+
+from typer import Option
+
+from sparring.cli import flags
+from sparring.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from sparring.arena.ratings.sprt import Model, Sprt
+
+Bounds = Annotated[
+    str | None,
+    Option(
+        metavar="ELO0,ELO1",
+        help="Stop once it is known which of these leads the first bot has. "
+        "Games are then unlimited, unless --games is given.",
+    ),
+]
+EloModel = Annotated[
+    str, Option(metavar="MODEL", help="The Elo of the SPRT's bounds: logistic or normalized.")
+]
+
+
+def match(
+    game: flags.Game,
+    bots: flags.Bots,
+    games: Annotated[int | None, Option(metavar="N", help="How many. Default: 100.")] = None,
+    seed: flags.Seed = None,
+    workers: flags.Workers = None,
+    settings: flags.Settings = None,
+    maps: flags.Maps = None,
+    move_time: flags.MoveTime = None,
+    sprt: Bounds = None,
+    sprt_model: EloModel = "logistic",
+    db: flags.Db = None,
+    cluster: flags.Cluster = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Play bots against each other, and rate them.
+
+    Every bot is in every game, and seats rotate on each map.
+
+    Example: sparring match generals mybot.py metrics --games 200
+    """
+    from sparring.arena import runs
+
+    summary = runs.match(
+        game,
+        *bots,
+        games=games,
+        seed=seed,
+        options=flags.game_options(settings, maps),
+        move_time=move_time,
+        sprt=_sprt(sprt, sprt_model),
+        workers=workers,
+        cluster=cluster,
+        db=db,
+    )
+    flags.show(summary, as_json)
+
+
+def tournament(
+    game: flags.Game,
+    bots: flags.Bots,
+    games: Annotated[
+        int | None, Option(metavar="N", help="For each pairing. Default: 100.")
+    ] = None,
+    gauntlet: Annotated[
+        bool, Option("--gauntlet", help="Only the first bot against each of the others.")
+    ] = False,
+    players: Annotated[
+        int | None, Option(metavar="N", help="The seats in each game, if more than two.")
+    ] = None,
+    anchor: Annotated[
+        str | None, Option(metavar="BOT", help="The bot that is rated 0. Default: the average.")
+    ] = None,
+    seed: flags.Seed = None,
+    workers: flags.Workers = None,
+    settings: flags.Settings = None,
+    maps: flags.Maps = None,
+    move_time: flags.MoveTime = None,
+    sprt: Bounds = None,
+    sprt_model: EloModel = "logistic",
+    db: flags.Db = None,
+    cluster: flags.Cluster = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Play every pairing of several bots, and rate them all.
+
+    Example: sparring tournament generals v1.py v2.py metrics --anchor metrics
+    """
+    from sparring.arena import runs
+
+    summary = runs.tournament(
+        game,
+        *bots,
+        games=games,
+        gauntlet=gauntlet,
+        players=players,
+        anchor=anchor,
+        seed=seed,
+        options=flags.game_options(settings, maps),
+        move_time=move_time,
+        sprt=_sprt(sprt, sprt_model),
+        workers=workers,
+        cluster=cluster,
+        db=db,
+    )
+    flags.show(summary, as_json)
+
+
+def _sprt(bounds: str | None, model: str) -> "Sprt | None":
+    from sparring.arena.ratings.sprt import Sprt
+
+    if bounds is None:
+        return None
+    try:
+        elo0, elo1 = map(float, bounds.strip("[]() ").split(","))
+    except ValueError:
+        raise UsageError(f"--sprt takes two Elo bounds, as in 0,10; not {bounds!r}.") from None
+    return Sprt(elo0, elo1, cast("Model", model))

@@ -1,0 +1,77 @@
+"""A whole game as data: the starting position, the moves and the outcome."""
+
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from sparring.core.contract import Game, Json, Outcome, State
+from sparring.core.errors import SparringError
+
+VERSION = 1
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class Record(msgspec.Struct, frozen=True, kw_only=True):
+    version: int = VERSION
+    game: str
+    rules_version: int
+    position: Json
+    steps: list[list[Json]]
+    """For each step, the moves of the seats that moved."""
+    forfeits: list[tuple[int, int]]
+    """In order, as (step, seat): the seat was put out before that step."""
+    outcome: Outcome
+
+    def to_json(self) -> bytes:
+        return encode(self)
+
+    @staticmethod
+    def from_json(data: bytes) -> "Record":
+        try:
+            if (version := msgspec.json.decode(data, type=_Versioned).version) > VERSION:
+                raise SparringError(
+                    f"This game record has version {version}; upgrade Sparring to read it."
+                )
+            return msgspec.json.decode(data, type=Record)
+        except msgspec.DecodeError as error:
+            raise SparringError(f"This is not a game record: {error}.") from None
+
+    def pack(self) -> bytes:
+        return zlib.compress(self.to_json(), 1)
+
+    @staticmethod
+    def unpack(data: bytes) -> "Record":
+        try:
+            return Record.from_json(zlib.decompress(data))
+        except zlib.error:
+            raise SparringError("This game record is damaged.") from None
+
+    def replay(self, game: Game[Any, Any]) -> Iterator[State[Any, Any]]:
+        """The state before each step, then at the end. It is one object, played on in place."""
+        if (game.name, game.rules_version) != (self.game, self.rules_version):
+            raise SparringError(
+                f"This game was played under {self.game} rules version {self.rules_version}, "
+                f"not {game.name} rules version {game.rules_version}."
+            )
+        state = game.start(self.position)
+        for step in range(len(self.steps) + 1):
+            for when, seat in self.forfeits:
+                if when == step:
+                    state.forfeit(seat)
+            yield state
+            if step < len(self.steps):
+                state.play([game.move_from_json(move) for move in self.steps[step]])
+
+
+def _plain(value: Any) -> Json:
+    if hasattr(value, "tolist"):  # NumPy's arrays and scalars.
+        return value.tolist()
+    raise NotImplementedError(f"{type(value).__name__} has no JSON form")
+
+
+encode = msgspec.json.Encoder(enc_hook=_plain).encode

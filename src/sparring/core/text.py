@@ -1,0 +1,20 @@
+"""Showing text that somebody else wrote."""
+
+import re
+
+# Controls other than tab and newline, direction overrides, and halves of surrogate pairs.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """`text` with whatever a terminal would obey spelt out as an escape."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    """Like `printable`, for a name."""
+    return printable(text).replace("\n", r"\n").replace("\t", r"\t")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
