@@ -122,9 +122,9 @@ def follow(mind: Record) -> Step:
 
 @kernel
 def march(mind: Record, target: int) -> Step:
-    """Move the spear toward `target`. It is given up when it arrives or cannot go on."""
-    spear, mind.spear = mind.spear, NOWHERE
-    if spear in (NOWHERE, target) or mind.side[spear] != MINE:
+    """Move the spear toward `target`. 0 once it has arrived or is spent."""
+    spear = mind.spear
+    if spear == target or mind.side[spear] != MINE:
         return 0
     route(mind, target, FAR)
     if mind.steps[spear] == FAR:
@@ -132,7 +132,6 @@ def march(mind: Record, target: int) -> Step:
     onward = mind.parent[spear]
     if spare(mind, spear) <= (mind.army[onward] if mind.gain[onward] < 0 else 1):
         return 0
-    mind.spear = onward
     return send(mind, spear, onward)
 
 

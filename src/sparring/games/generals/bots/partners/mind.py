@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 
 from sparring.core.kernels import inlined
-from sparring.games.generals.engine.layout import CITY, NOWHERE, SWAMP, Record
+from sparring.games.generals.engine.layout import CITY, NOWHERE, SWAMP, Ints, Record
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.scenario import MAX_PLAYERS, MAX_SIDE
 
@@ -13,6 +13,8 @@ Step: TypeAlias = int
 """A packed move. 0 means that a skill has nothing to offer, so skills chain with `or`."""
 
 WALL, MINE, ALLY, FOE, FREE = range(5)
+HUNT, RAID = -2, -3
+"""Aims that are no fixed tile: their general, wherever we now think it is; and their land."""
 FAR = 1 << 20
 MAX_PLAN = 256
 _TILES = MAX_SIDE * MAX_SIDE + 1  # The tile after the last is a wall, and lies beyond every edge.
@@ -25,15 +27,20 @@ def _fields(kind: str, names: str, *shape: int) -> list[tuple[str, str, tuple[in
 
 MIND = np.dtype(
     [
+        *_fields("f8", "guard reach bite curiosity"),  # The style's traits.
+        *_fields("i8", "alarm chase"),
         *_fields("i8", "dice tiles width turn home"),
         *_fields("i8", "exposed"),  # Whether an enemy has had our general in sight.
         *_fields("i8", "reserve"),  # What must stay on our general.
         *_fields("i8", "land cities force"),  # Force is army that can move: all but one a tile.
         *_fields("i8", "rival rival_land rival_force"),  # The one enemy whom we hunt.
         *_fields("i8", "hidden"),  # The part of the rival's force that is in fog.
+        *_fields("f8", "quiet"),  # The share of their recent moves that took no land.
         *_fields("i8", "clues"),  # How many of the rival's tiles we have discovered.
         *_fields("i8", "goal found"),  # The rival's general, and whether that is more than a guess.
         *_fields("i8", "threat threat_force"),  # The most pressing stack; what would reach home.
+        *_fields("i8", "ghost ghost_army ghost_time"),  # A threat that we follow through fog.
+        *_fields("i8", "aim launched"),  # Of the latest campaign: a tile, HUNT or RAID; and when.
         *_fields("i8", "spear last"),  # The stack on campaign; where our last move went.
         *_fields("i8", "rally"),  # Where the draft comes together.
         *_fields("i8", "reached drafted planned"),  # Lengths of `order`, `draft` and `plan`.
@@ -55,12 +62,14 @@ MIND = np.dtype(
 )
 
 
-def new_mind(seed: int) -> Record:
-    mind = np.zeros(1, MIND)[0]
+def new_minds(seed: int) -> Ints:
+    """An array of one mind that has seen nothing yet."""
+    minds = np.zeros(1, MIND)
+    mind = minds[0]
     mind["dice"] = seed % (_MODULUS - 1) + 1
-    for field in ("rival", "goal", "spear", "last", "threat", "lair"):
+    for field in ("rival", "goal", "spear", "last", "threat", "ghost", "lair"):
         mind[field] = NOWHERE
-    return mind
+    return minds
 
 
 @inlined
@@ -109,5 +118,6 @@ def send(mind: Record, source: int, target: int) -> Step:
     return source << 16 | target << 1 | int(sent < mind.army[source] - 1)
 
 
+@inlined
 def unpack(step: Step) -> tuple[int, int, bool]:
     return step >> 16, step >> 1 & 0x7FFF, bool(step & 1)

@@ -13,18 +13,18 @@ from sparring.games.generals.bots.partners.mind import (
 from sparring.games.generals.engine.layout import SWAMP, Record
 from sparring.games.generals.engine.turn import CYCLE
 
-_TRIES = 400
+_TRIES = 600
 _PLANNED_AT = 12  # No good opening moves sooner.
 _TAKEN = MAX_PLAN
 
 
 @kernel
-def open_game(mind: Record, reach: float) -> Step:
-    """The opening's move for now. `reach` is the worth, in land, of a step toward the enemy."""
+def open_game(mind: Record) -> Step:
+    """The opening's move for now."""
     if mind.turn == _PLANNED_AT:
         best = 0.0
         for _ in range(_TRIES):
-            score = _try_opening(mind, reach)
+            score = _try_opening(mind, mind.reach)
             if score > best:
                 best = score
                 for turn in range(CYCLE):

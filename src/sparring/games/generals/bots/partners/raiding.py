@@ -23,14 +23,14 @@ _DOORSTEP = 4  # Enemy land this close to our general is worth more.
 
 
 @kernel
-def raid(mind: Record, bite: float, curiosity: float, leash: int, least: float) -> Step:
+def raid(mind: Record, least: float, leash: int) -> Step:
     """The first move of the best walk, if that yields `least` a move.
 
     Neutral land is worth 1, enemy land `bite`, and the likeliest place for their general
     `curiosity`. Land more than `leash` steps from home is worth little.
     """
     for tile in range(mind.tiles):
-        mind.prize[tile] = _prize(mind, tile, bite, curiosity, leash)
+        mind.prize[tile] = _prize(mind, tile, leash)
     step, best = 0, least / (1 + _SETUP)
     for tile in range(mind.tiles):
         for way in range(4 if mind.side[tile] == MINE and mind.gain[tile] > 0 else 0):
@@ -56,7 +56,7 @@ def raid(mind: Record, bite: float, curiosity: float, leash: int, least: float) 
 
 
 @inlined
-def _prize(mind: Record, tile: int, bite: float, curiosity: float, leash: int) -> float:
+def _prize(mind: Record, tile: int, leash: int) -> float:
     side, labels, depth = mind.side[tile], mind.labels[tile], mind.depth[tile]
     if side not in (FREE, FOE) or labels & (SWAMP | DESERT) or garrisoned(mind, tile):
         return 0.0
@@ -64,9 +64,9 @@ def _prize(mind: Record, tile: int, bite: float, curiosity: float, leash: int) -
         return _CITY_WORTH
     prize = 1.0 + 0.1 * (mind.seen[tile] == NOWHERE)
     if side == FOE:
-        prize = bite * (1 + 0.5 * max(0, _DOORSTEP + 1 - depth))
+        prize = mind.bite * (1 + 0.5 * max(0, _DOORSTEP + 1 - depth))
     if not mind.found:
-        prize += curiosity * mind.hunch[tile]
+        prize += mind.curiosity * mind.hunch[tile]
     return prize if depth <= leash else 0.3 * prize
 
 

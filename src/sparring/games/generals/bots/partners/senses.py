@@ -35,7 +35,7 @@ _FAINTEST = 1e-12
 
 @kernel
 def observe(mind: Record, buffer: Buffer) -> bool:
-    """Take in a view. Returns whether we are alive."""
+    """Take in a view, leaving `order` as a flood from home. Returns whether we are alive."""
     view = open_view(buffer)
     head = view.head
     if not head.alive[head.player] or head.general[head.player] == NOWHERE:
@@ -134,10 +134,12 @@ def _read_tiles(mind: Record, view: Record, elapsed: int) -> None:
             corner = mind.near[near, turning] if turning // 2 != way // 2 else near
             mind.exposed |= mind.side[corner] == FOE
 
+    former = mind.rival_land
     mind.rival_land, mind.rival_force = mind.land, mind.force  # All we can assume in a silent war.
     if mind.rival != NOWHERE and head.land[mind.rival] >= 0:
         mind.rival_land = head.land[mind.rival]
         mind.rival_force = max(0, head.army[mind.rival] - mind.rival_land)
+    mind.quiet += 0.1 * ((mind.rival_land <= former) - mind.quiet)
     mind.hidden = max(0, mind.rival_force - shown)
     _imagine_fog(mind, elapsed, max(1, mind.rival_land - shown_land))
 
