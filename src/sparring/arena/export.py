@@ -11,7 +11,6 @@ import msgspec
 from sparring.arena.store import Run, Store
 from sparring.arena.table import Result
 from sparring.core.errors import SparringError
-from sparring.core.files import replacing
 from sparring.core.records import encode
 from sparring.core.registry import load_game
 from sparring.core.text import one_line
@@ -69,9 +68,8 @@ def write_replays(store: Store, run: Run, folder: Path) -> int:
         raise SparringError(f"Cannot make the folder {folder}: {error.strerror}.") from None
     digits = len(str(run.plan.games or run.games))
     for result, record in store.games(run.id):
-        suffix, content = game.export(record, [names[bot] for bot in result.bots])
-        with replacing(folder / f"run-{run.id}-game-{result.number + 1:0{digits}}{suffix}") as file:
-            file.write(content)
+        stem = folder / f"run-{run.id}-game-{result.number + 1:0{digits}}"
+        game.export(record, [names[bot] for bot in result.bots], stem)
         written += 1
     return written
 

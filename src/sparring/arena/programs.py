@@ -1,7 +1,8 @@
 """Bots that are other programs, spoken to in lines over their standard input and output."""
 
 import contextlib
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from time import perf_counter
 from typing import Any, ClassVar
 
@@ -38,10 +39,12 @@ class Program(Bot[Any, Any]):
         """How long to wait for a move."""
         return watch.PATIENCE if self.move_time is None else self.move_time + watch.GRACE
 
-    def launch(self) -> None:
+    def launch(self, variables: Mapping[str, str] | None = None) -> None:
+        """Start a process, with `variables` added to its environment."""
         self.close()
+        environment = {**os.environ, **(variables or {})}
         try:
-            self._child = Child(self.command, self._cells, self._echo)
+            self._child = Child(self.command, self._cells, self._echo, environment=environment)
         except OSError as error:
             raise cannot_start(self.name, f"{self.command[0]}: {error.strerror}.") from None
 

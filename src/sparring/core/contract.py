@@ -3,9 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, TypeVar
 
+from sparring.core.files import replacing
 from sparring.core.options import Options
 
 if TYPE_CHECKING:
@@ -161,6 +163,7 @@ class Game(ABC, Generic[ViewT, MoveT]):
         """The `stats` that a run reports for one bot."""
         return {name: figure.mean for name, figure in figures.items()}
 
-    def export(self, record: "Record", names: Sequence[str]) -> tuple[str, bytes]:
-        """A game in its usual replay format: the file's suffix and content."""
-        return ".json", record.to_json()
+    def export(self, record: "Record", names: Sequence[str], stem: Path) -> None:
+        """Save a game in its usual replay format, at `stem` with that format's suffix."""
+        with replacing(stem.with_suffix(".json")) as file:
+            file.write(record.to_json())

@@ -23,6 +23,7 @@ from sparring.games.generals.scenario import (
 )
 
 if TYPE_CHECKING:
+    from sparring.core.records import Record
     from sparring.games.generals.view import View
 
 
@@ -95,6 +96,8 @@ class Generals(Game["View", Move | None]):
         "expander": "sparring.games.generals.bots.partners.styles:Expander",
         "citytaker": "sparring.games.generals.bots.partners.styles:CityTaker",
     }
+    bot_protocols: ClassVar[Mapping[str, str]] = {"grid": "sparring.games.generals.bots.grid:Grid"}
+    starter = "sparring.games.generals.bots.starter"
     options: GeneralsOptions
 
     def sides(self, players: int) -> Sequence[int]:
@@ -156,6 +159,12 @@ class Generals(Game["View", Move | None]):
         return as_move(data)
 
     check_move = staticmethod(as_move)
+
+    def export(self, record: "Record", names: Sequence[str], stem: Path) -> None:
+        from sparring.games.generals.export import as_replay
+        from sparring.games.generals.replays import write
+
+        write(as_replay(self, record, names), stem.with_suffix(".gior"))
 
     def _real_map(self, seed: int, players: int) -> Scenario:
         """A replay's map under today's rules, with this game's teams."""

@@ -1,0 +1,144 @@
+"""What every game must pass, ours or anybody's: `check_game`, and a transcript to keep."""
+
+import json
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from sparring.core.contract import Game, Json, Outcome, State
+from sparring.core.errors import MalformedMoveError
+from sparring.core.records import Record, encode
+from sparring.core.registry import bot_class
+from sparring.core.seeds import derive
+
+_NO_MOVES: tuple[Json, ...] = ("nonsense", {"nonsense": 1}, [[[]]], 0.123)
+
+
+class ConformanceError(AssertionError):
+    """A game breaks the contract."""
+
+
+def check_game(game: Game[Any, Any], players: int, seed: int = 0) -> None:
+    """Play at random, with and without forfeits, and hold each step to the contract."""
+    rebuilt = type(game)(game.Options.parse(game.options.model_dump(mode="json"), game.name))
+    _expect(rebuilt.options == game.options, "its options must survive being stored as JSON")
+    _expect(len(game.sides(players)) == players, "`sides` must have an entry a seat")
+    for name in game.bots:
+        _expect(bot_class(game, name).__doc__, f"bot {name} must describe itself in a docstring")
+    for answer in _NO_MOVES:
+        for convert in (game.move_from_json, game.check_move):
+            try:
+                convert(answer)
+            except MalformedMoveError:
+                continue
+            raise ConformanceError(f"{answer!r} must raise MalformedMoveError")
+
+    position = _through_json(game.setup(seed, players))
+    _expect(position == _through_json(rebuilt.setup(seed, players)), "a seed must fix the position")
+    for quitters in ([], [0], list(range(players))):
+        record, seen = _play_checked(game, position, players, Random(seed), quitters)
+        _expect(
+            (record, seen) == _play_checked(rebuilt, position, players, Random(seed), quitters),
+            "the same seeds must give the same game",
+        )
+        _check_outcome(game, record.outcome, players, quitters)
+        # Options play no part once the position is drawn.
+        states = Record.unpack(record.pack()).replay(type(game)())
+        for state, views in zip(states, seen, strict=True):
+            _expect(_views(game, state) == views, "a record must rebuild every position")
+        _expect(state.outcome == record.outcome, "a record must rebuild the outcome")
+
+
+def transcript(game: Game[Any, Any], players: int, seed: int = 0) -> str:
+    """A random game to read. Kept in a test, it shows any change of the rules as a diff.
+
+    Each step shows its moves and a digest of the views; the first and last views are in full.
+    """
+    position = _through_json(game.setup(seed, players))
+    record, seen = _play_checked(game, position, players, Random(seed), [])
+    lines = [f"{game.name}, rules version {game.rules_version}, {players} players, seed {seed}"]
+    lines += _outline("position", position)
+    for step, moves in enumerate(record.steps):
+        if step in (0, len(record.steps) - 1):
+            for seat, view in seen[step].items():
+                lines += _outline(f"view of seat {seat}", json.loads(view))
+        played = "  ".join(f"{s}: {json.dumps(m)}" for s, m in zip(seen[step], moves, strict=True))
+        lines.append(f"step {step}  views {derive(0, repr(seen[step])) >> 31:08x}  {played}")
+    lines += _outline("outcome", _through_json(record.outcome))
+    return "\n".join(lines) + "\n"
+
+
+def _play_checked(
+    game: Game[Any, Any], position: Json, players: int, rng: Random, quitters: list[int]
+) -> tuple[Record, list[dict[int, bytes]]]:
+    """The record, and the views at each step and at the end. `quitters` forfeit at once."""
+    state = game.start(position)
+    for seat in quitters:
+        state.forfeit(seat)
+    steps, seen = [], []
+    while to_move := list(state.to_move):
+        _expect(state.outcome is None, "there must be no outcome while somebody is to move")
+        _expect(set(to_move) <= set(range(players)) - set(quitters), "only seats in play may move")
+        views = [state.view(seat) for seat in to_move]
+        seen.append(_views(game, state))
+        moves = []
+        for view, text in zip(views, seen[-1].values(), strict=True):
+            copy = game.view_from_json(json.loads(text))
+            _expect(encode(game.view_to_json(copy)) == text, "a view must survive JSON")
+            moves.append(move := game.random_move(view, rng))
+            _expect(game.check_move(move) == move, "`check_move` must accept a move as it is")
+            described = _through_json(game.move_to_json(move))
+            _expect(game.move_from_json(described) == move, "a move must survive JSON")
+        state.play(moves)
+        steps.append([_through_json(game.move_to_json(move)) for move in moves])
+        after = [encode(game.view_to_json(view)) for view in views]
+        _expect(after == list(seen[-1].values()), "a view must not change as the game goes on")
+    if state.outcome is None:
+        raise ConformanceError("there must be an outcome once nobody is to move")
+    record = Record(
+        game=game.name,
+        rules_version=game.rules_version,
+        position=position,
+        steps=steps,
+        forfeits=[(0, seat) for seat in quitters],
+        outcome=state.outcome,
+    )
+    return record, [*seen, {}]
+
+
+def _check_outcome(
+    game: Game[Any, Any], outcome: Outcome, players: int, quitters: list[int]
+) -> None:
+    scores, places, sides = outcome.scores, outcome.places, game.sides(players)
+    _expect(outcome.reason, "an outcome must have a reason")
+    _expect(len(scores) == len(places) == len(outcome.stats) == players, "need an entry a seat")
+    _expect(set(scores) <= {0, 0.5, 1} and min(places) == 1, "scores or places are out of range")
+    for a in range(players):
+        _expect(not game.measure or game.measure in outcome.stats[a], "`measure` must be a stat")
+        for b in range(players):
+            _expect(sides[a] != sides[b] or places[a] == places[b], "teammates must share a place")
+            _expect(scores[a] <= scores[b] or places[a] < places[b], "places must follow scores")
+    if quitters == [0] and list(sides).count(sides[0]) == 1:
+        _expect(scores[0] == 0, "a seat that forfeits alone must lose")
+
+
+def _views(game: Game[Any, Any], state: State[Any, Any]) -> dict[int, bytes]:
+    return {seat: encode(game.view_to_json(state.view(seat))) for seat in state.to_move}
+
+
+def _through_json(value: object) -> Json:
+    return json.loads(encode(value))
+
+
+def _outline(title: str, value: Json, depth: int = 0) -> Iterator[str]:
+    if not isinstance(value, dict):
+        yield f"{'  ' * depth}{title}: {json.dumps(value)}"
+        return
+    yield f"{'  ' * depth}{title}:"
+    for key, item in value.items():
+        yield from _outline(key, item, depth + 1)
+
+
+def _expect(condition: object, rule: str) -> None:
+    if not condition:
+        raise ConformanceError(rule)
