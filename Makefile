@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/sparring match generals metrics random --games 100
 
-test: lint
+test: lint tests/node_modules
 	$(BIN)/pytest
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m kernels
 
@@ -15,6 +15,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+tests/node_modules: tests/package.json
+	if command -v npm; then npm install --prefix tests --no-package-lock --silent; fi
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -3,5 +3,15 @@
 from sparring.games.generals.replays.playback import Playback, boards, checksum
 from sparring.games.generals.replays.reading import ReplayError, read
 from sparring.games.generals.replays.replay import Replay
+from sparring.games.generals.replays.writing import LossWarning, write
 
-__all__ = ["Playback", "Replay", "ReplayError", "boards", "checksum", "read"]
+__all__ = [
+    "LossWarning",
+    "Playback",
+    "Replay",
+    "ReplayError",
+    "boards",
+    "checksum",
+    "read",
+    "write",
+]

@@ -6,7 +6,7 @@ in an array, which `.gior` compresses.
 
 import json
 import re
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import msgspec
 
@@ -78,7 +78,7 @@ SCENARIO_LISTS = (
 EXTRAS = {
     field.name: field.encode_name for field in msgspec.structs.fields(Fields) if field.type is Any
 }
-_DECODERS = {
+_DECODERS: dict[bytes, msgspec.json.Decoder[Any]] = {
     b"{": msgspec.json.Decoder(Fields, strict=False),
     b"[": msgspec.json.Decoder(_Slots, strict=False),
 }
@@ -121,7 +121,7 @@ def _parse(data: bytes) -> Fields:
             raise SparringError(TOO_LARGE) from None
     if decoder := _DECODERS.get(data[:1]):
         try:
-            return decoder.decode(data)
+            return cast(Fields, decoder.decode(data))
         except (ValueError, msgspec.DecodeError, RecursionError):
             pass  # Either the long way round reads it, or it finds the words for what is wrong.
     encoding = json.detect_encoding(data)
@@ -143,7 +143,7 @@ def _parse_text(text: str) -> Fields:
     if opening is None:
         raise SparringError(FOREIGN if data.strip() else "The file is empty.")
     try:
-        return _DECODERS[opening[1]].decode(data)
+        return cast(Fields, _DECODERS[opening[1]].decode(data))
     except msgspec.ValidationError as error:
         raise SparringError(f"{FOREIGN[:-1]}. {_with_field_name(str(error))}.") from None
     except msgspec.DecodeError as error:

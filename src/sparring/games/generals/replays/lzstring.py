@@ -4,6 +4,8 @@ It is LZW over UTF-16 code units. Codes 0 and 1 introduce a new unit of 8 or 16 
 ends the stream. Bytes are filled from the high bit, but each number is stored low bit first.
 """
 
+from typing import Any
+
 import numpy as np
 
 from sparring.core.errors import SparringError
@@ -92,7 +94,7 @@ def _compress(units: Ints, out: Buffer) -> int:
     position, free, known = 0, _FIRST_ENTRY, _END
     phrase, first = 0, 0
     for index in range(len(units) + 1):
-        unit = np.int64(units[index]) if index < len(units) else -1
+        unit: Any = np.int64(units[index]) if index < len(units) else -1
         if unit >= 0 and not singles[unit]:
             singles[unit], unsent[unit] = free, True
             free += 1
@@ -131,7 +133,7 @@ def _take(stream: Buffer, position: int, width: int) -> int:
     value = 0
     for bit in range(width):
         at = position + bit
-        value |= (np.int64(stream[at >> 3]) >> (7 - (at & 7)) & 1) << bit
+        value |= (stream[at >> 3] >> (7 - (at & 7)) & 1) << bit
     return int(value)
 
 

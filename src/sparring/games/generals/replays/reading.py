@@ -67,7 +67,8 @@ def read(
     A file that cannot be read raises `ReplayError`. With `on_error`, that is called instead, and
     the other files are still read.
     """
-    for path in map(os.fspath, paths):
+    for given in paths:
+        path = os.fspath(given)
         for found in _or_error(path, _in_path(path, ())):
             if isinstance(found, Replay):
                 yield found

@@ -77,11 +77,11 @@ def _plain(text: msgspec.Raw, columns: int) -> NDArray[np.int32] | None:
 
 @kernel
 def _scan(text: Buffer, numbers: Ints, columns: int) -> int:
-    """Read valid JSON that is a list of rows of small natural numbers. -1 if it is anything else."""
+    """Read valid JSON that lists rows of small natural numbers. -1 if it is anything else."""
     count, rows, depth, value = 0, 0, 0, -1
     for character in text:
         if _ZERO <= character <= _NINE:
-            value = 10 * max(value, 0) + (np.int64(character) - _ZERO)
+            value = 10 * max(value, 0) + (int(character) - _ZERO)
             if value > _LARGEST or depth != 2:
                 return -1
         elif character == _COMMA or character == _CLOSE:  # noqa: SIM109

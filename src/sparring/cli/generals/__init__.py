@@ -1,0 +1,15 @@
+"""`sparring generals`: the commands that only this game has."""
+
+import typer
+
+from sparring.cli.generals.replay import replay
+
+app = typer.Typer(help="Tools for generals.io.", no_args_is_help=True)
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+app.command()(replay)
