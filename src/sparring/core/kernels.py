@@ -1,25 +1,21 @@
-"""Compiling with Numba: one set of flags, and a cache that cannot go stale.
+"""Compiling with Numba: one set of flags, and a short wait the first time.
 
-Numba's own cache notices a change only in the file that defines a function. A kernel also holds the
-code and constants of the modules that it imports, so ours is stamped with all of their sources.
+Numba turns every function into optimised machine code with a Python wrapper, and then optimises it
+again inside each caller. Here only a kernel that Python calls becomes machine code, which halves
+the time to compile. This module and `kernel_cache` are the only ones that use Numba's internals.
 """
 
-import functools
-import hashlib
-import re
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import types
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core import compiler, types
+from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import CPUDispatcher
 
-FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+from sparring.core.kernel_cache import KernelCache
 
-_IMPORT = re.compile(r"^(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 
 def kernel(function: FunctionT) -> FunctionT:
@@ -49,15 +45,29 @@ def _compile(function: FunctionT, **flags: bool | str) -> FunctionT:
     if numba.config.DISABLE_JIT:
         return function
     options = {"nopython": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    dispatcher = _Dispatcher(function, locals={}, targetoptions=options | flags)
-    dispatcher._cache = _Cache(function)
-    return cast(FunctionT, dispatcher)
+    return cast(FunctionT, _Kernel(function, options | flags))
 
 
-class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """Takes calls from Python, and hands those from other kernels to a `_Callee`."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, locals={}, targetoptions=options)
+        self._cache = KernelCache(function)
+        self._callee = _Callee(function, options)
+
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         """Widen scalars, so that a kernel is not compiled again for each constant and width."""
-        return super().get_call_template(tuple(map(_widened, arguments)), keywords)
+        return self._callee.get_call_template(tuple(map(_widened, arguments)), keywords)
+
+    def get_overload(self, signature: Any) -> Any:
+        return self._callee.get_overload(signature)
+
+    def add_overload(self, compiled: Any) -> None:
+        """Callees that raise or print need their constants, which Numba sets as it emits code."""
+        for environment in compiled._find_referenced_environments():
+            compiled.codegen.set_env(environment.env_name, environment)
+        super().add_overload(compiled)
 
 
 def _widened(kind: Any) -> Any:
@@ -68,48 +78,34 @@ def _widened(kind: Any) -> Any:
     return types.float64 if isinstance(kind, types.Float) else kind
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        package = function.__module__.partition(".")[0]
-        depth = function.__module__.count(".")
-        source = Path(function.__code__.co_filename)
-        self._cache_file = IndexDataCacheFile(
-            cache_path=self._cache_path,
-            filename_base=self._impl.filename_base + "-checked" * bool(numba.config.BOUNDSCHECK),
-            source_stamp=_stamp(source, source.parents[depth], package),
+class _Callee(CPUDispatcher):  # type: ignore[misc]
+    """Compiles as far as LLVM's intermediate code, for callers to link in."""
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        super().__init__(function, locals={}, targetoptions=options, pipeline_class=_CalleePipeline)
+
+    def add_overload(self, compiled: Any) -> None:
+        """With no machine code to point at, the function's description serves as its key."""
+        self.targetctx.insert_user_function(compiled.fndesc, compiled.fndesc, [compiled.library])
+        self.overloads[tuple(compiled.signature.args)] = compiled._replace(
+            entry_point=compiled.fndesc
         )
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        compiled = super().load_overload(signature, context)
-        if compiled is None:
-            _announce()
-        return compiled
+
+class _CalleePipeline(compiler.Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        state = self.state
+        state.flags.no_compile = state.flags.no_cpython_wrapper = True
+        state.library = _Unfinished(state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
 
 
-@functools.cache
-def _announce() -> None:
-    print("Compiling kernels. This happens once; later runs start at once.", file=sys.stderr)
+class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
 
+    def _optimize_final_module(self) -> None:
+        pass
 
-@functools.cache
-def _stamp(source: Path, root: Path, package: str) -> str:
-    """A digest of `source` and of each module of `package` that it imports, however indirectly."""
-    digests: dict[Path, bytes] = {}
-    pending = [source]
-    while pending:
-        if (path := pending.pop()) not in digests:
-            digests[path], imported = _read(path, root, package)
-            pending += imported
-    return hashlib.sha256(b"".join(sorted(digests.values()))).hexdigest()
-
-
-@functools.cache
-def _read(source: Path, root: Path, package: str) -> tuple[bytes, list[Path]]:
-    text = source.read_bytes()
-    names = []
-    for parent, members, module in _IMPORT.findall(text.decode()):
-        if (parent or module).partition(".")[0] == package:
-            names += [parent or module, *(f"{parent}.{m}" for m in re.findall(r"\w+", members))]
-    paths = (root.joinpath(*name.split(".")).with_suffix(".py") for name in names)
-    return hashlib.sha256(text).digest(), [path for path in paths if path.is_file()]
+    def _finalize_final_module(self) -> None:
+        self._finalized = True

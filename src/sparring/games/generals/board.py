@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from operator import index
 from typing import Any, Self
 
 import numpy as np
@@ -12,9 +13,9 @@ from sparring.games.generals.engine import layout, setup
 from sparring.games.generals.engine.fog import look
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, Planes
 from sparring.games.generals.engine.order import offer
-from sparring.games.generals.engine.players import surrender
+from sparring.games.generals.engine.players import LEAVING_DELAY, surrender
 from sparring.games.generals.engine.turn import advance
-from sparring.games.generals.moves import Move
+from sparring.games.generals.moves import Move, as_move
 from sparring.games.generals.scenario import MAX_ARMY, Scenario
 from sparring.games.generals.view import Mask, View
 
@@ -45,12 +46,18 @@ class Board:
     def __reduce__(self) -> tuple[Any, ...]:
         return self._around, (self._buffer, self._players, self._tiles)
 
+    def __str__(self) -> str:
+        from sparring.games.generals.text import render
+
+        return render(self)
+
     def offer(self, player: int, move: Move) -> bool:
         """Make `move` the player's move in the next `step`, if the rules accept it.
 
         To play from a queue, offer moves from its front until one is accepted.
         """
-        return _offer(self._buffer, self._checked(player), move[0], move[1], bool(move[2]))
+        checked = as_move(move)
+        return checked is not None and offer_move(self._buffer, self._checked(player), *checked)
 
     def step(self, moves: Sequence[Move | None] = ()) -> bool:
         """Play one half-turn, with a move for each player. Returns whether the game goes on.
@@ -62,11 +69,11 @@ class Board:
         for player, move in enumerate(moves):
             if move is not None:
                 self.offer(player, move)
-        return _advance(self._buffer)
+        return advance(self._buffer)
 
-    def surrender(self, player: int) -> None:
-        """The player dies now. Their land goes to a teammate, or to nobody, 50 half-turns later."""
-        _surrender(self._buffer, self._checked(player))
+    def surrender(self, player: int, *, delay: int = LEAVING_DELAY) -> None:
+        """The player dies now. Their land goes to a teammate, or nobody, `delay` half-turns on."""
+        _surrender(self._buffer, self._checked(player), max(1, index(delay)))
 
     def view(self, player: int) -> View:
         out = np.zeros(layout.view_bytes(self._tiles), np.uint8)
@@ -76,7 +83,7 @@ class Board:
     def _checked(self, player: int) -> int:
         if not 0 <= player < self._players:
             raise UsageError(f"There is no player {player} in a game of {self._players}.")
-        return player
+        return index(player)
 
     @cached_property
     def _planes(self) -> Planes:
@@ -210,18 +217,12 @@ def board_from_planes(
 
 
 @kernel
-def _offer(buffer: Buffer, player: int, source: int, target: int, half: bool) -> bool:
+def offer_move(buffer: Buffer, player: int, source: int, target: int, half: bool) -> bool:
     return offer(layout.open_board(buffer), player, source, target, half)
 
 
 @kernel
-def _advance(buffer: Buffer) -> bool:
-    advance(buffer)
-    return not layout.open_board(buffer).head.over
-
-
-@kernel
-def _surrender(buffer: Buffer, player: int) -> None:
+def _surrender(buffer: Buffer, player: int, delay: int) -> None:
     board = layout.open_board(buffer)
-    surrender(board.head, player)
+    surrender(board.head, player, delay)
     board.orders[player].source = NOWHERE

@@ -3,19 +3,29 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from sparring.core.contract import Outcome, State
-from sparring.games.generals.board import Board
+from sparring.core.errors import UsageError
+from sparring.games.generals.board import Board, offer_move
+from sparring.games.generals.engine.fog import look
+from sparring.games.generals.engine.layout import view_bytes
+from sparring.games.generals.engine.turn import advance
 from sparring.games.generals.moves import Move
 from sparring.games.generals.scenario import Scenario
 from sparring.games.generals.view import View
 
 _MILESTONES = (50, 100, 200)
+_BYTE = np.dtype(np.uint8)
 
 
 class GeneralsState(State[View, Move | None]):
+    """It calls the kernels itself: the referee has checked the moves, and this is its hot path."""
+
     def __init__(self, scenario: Scenario, max_turns: int) -> None:
         self.board = Board(scenario)
-        self._head = self.board._planes.head
+        self._buffer, self._head = self.board._buffer, self.board._planes.head
+        self._view_bytes = view_bytes(scenario.width * scenario.height)
         self._turn, self._max_turns = 0, max_turns
         self._living: Sequence[int] = range(scenario.players)
         self._lasted = [math.inf] * scenario.players
@@ -33,19 +43,23 @@ class GeneralsState(State[View, Move | None]):
         return None if self._living else self._judge()
 
     def view(self, seat: int) -> View:
-        return self.board.view(seat)
+        if not 0 <= seat < len(self._lasted):
+            raise UsageError(f"There is no player {seat} in a game of {len(self._lasted)}.")
+        out = np.zeros(self._view_bytes, _BYTE)
+        look(self._buffer, seat, out)
+        return View(out)
 
     def play(self, moves: Sequence[Move | None]) -> None:
-        board = self.board
+        buffer = self._buffer
         for seat, move in zip(self._living, moves, strict=True):
-            if move is not None and not board.offer(seat, move):
+            if move is not None and not offer_move(buffer, seat, move[0], move[1], move[2]):
                 self._discarded[seat] += 1
-        board.step()
+        advance(buffer)
         self._turn = turn = self._turn + 1
         if self._head["deaths"] != self._deaths:
             self._count_the_dead(turn, "stall" if self._head["stalled"] else "capture")
         if turn in _MILESTONES:
-            self._land_at[f"land_at_{turn}"] = board.total_land.tolist()
+            self._land_at[f"land_at_{turn}"] = self.board.total_land.tolist()
         if turn == self._max_turns:
             self._living = ()
 

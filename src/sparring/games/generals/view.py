@@ -39,6 +39,11 @@ class View:
     def __reduce__(self) -> tuple[Any, ...]:
         return View, (self._buffer,)
 
+    def __str__(self) -> str:
+        from sparring.games.generals.text import render
+
+        return render(self)
+
     @cached_property
     def _planes(self) -> ViewPlanes:
         frozen = self._buffer.view()
@@ -147,7 +152,8 @@ class View:
 
     def legal_mask(self) -> Mask:
         """Shaped (height, width, 4): whether each tile can move up, down, left and right."""
-        return self._targets().reshape(self.height, self.width, 4) != NOWHERE
+        mask: Mask = self._targets().reshape(self.height, self.width, 4) != NOWHERE
+        return mask
 
     def legal_moves(self, *, halves: bool = False) -> list[Move]:
         """Each move that the rules accept; with `halves`, each half move too. Waiting is `None`."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from sparring.core.contract import Json
 from sparring.core.errors import SparringError
+from sparring.games.generals.board import Board
 from sparring.games.generals.engine import layout
 from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.scenario import LATEST_VERSION, MAX_PLAYERS, MAX_SIDE, Modifier
@@ -116,6 +117,13 @@ def _check(view: _Described) -> None:
 def to_flat(view: View) -> list[int]:
     """The server's list: width, height, each tile's army, then each tile's owner."""
     return [view.width, view.height, *view._planes.army.tolist(), *view._planes.owner.tolist()]
+
+
+def cities_in_sight(board: Board, view: View) -> list[int]:
+    """In the server's order, which only the board knows: the map's, then fallen generals."""
+    cities = board._planes.cities[: board._planes.head["cities"]]
+    seen: list[int] = cities[view._planes.labels[cities] & layout.CITY != 0].tolist()
+    return seen
 
 
 def from_flat(flat: Sequence[int], **rest: Json) -> View:

@@ -85,11 +85,11 @@ def retire(board: Planes, player: int) -> None:
 
 
 @kernel
-def surrender(head: Record, player: int) -> None:
-    """Leave a live game: death at once, which may end it, and `retire` after the delay."""
+def surrender(head: Record, player: int, delay: int) -> None:
+    """Leave a live game: death at once, which may end it, and `retire` after `delay` half-turns."""
     if head.alive[player]:
         kill(head, player)
-        head.leaves_at[player] = head.turn + LEAVING_DELAY
+        head.leaves_at[player] = head.turn + delay
         head.leavers += 1
         head.over = decided(head)
 

@@ -86,6 +86,7 @@ def from_view(view_buffer: Buffer) -> Buffer:
     board.owner[view.owner == layout.FOG] = NEUTRAL
     board.owner[view.owner == layout.FOG_OBSTACLE] = layout.MOUNTAIN
     board.labels[board.owner < NEUTRAL] |= layout.OBSTACLE
+    board.labels[view.labels & (layout.CITY | layout.GENERAL) != 0] |= layout.LANDMARK
     for field in ("turn", "general", "alive"):
         board.head[field] = public[field]
     board.head["start"] = public["general"]
@@ -125,7 +126,8 @@ def _lay_out(
     head.width, head.height, head.players, head.teams = width, height, players, teams
     head.cities, head.city_room, head.rules, head.version = cities, cities + players, rules, version
     board = layout.open_board(buffer)
-    board.owner.fill(NEUTRAL)
+    for tile in range(len(board.owner)):
+        board.owner[tile] = NEUTRAL
     for order in board.orders:
         order.source = NOWHERE
 

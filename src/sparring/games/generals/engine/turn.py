@@ -28,12 +28,12 @@ _REGROWTH_UNTIL, _REGROWN_GARRISON = 6, 40
 
 
 @kernel
-def advance(buffer: Buffer) -> None:
-    """Play the moves that `offer` accepted. Does nothing once the game is over."""
+def advance(buffer: Buffer) -> bool:
+    """Play the moves that `offer` accepted, and return whether the game goes on."""
     board = open_board(buffer)
     head = board.head
     if head.over:
-        return
+        return False
     count = arrange(board)
     head.idle += 1
     for place in range(count):
@@ -54,6 +54,7 @@ def advance(buffer: Buffer) -> None:
     if head.idle >= _IDLE_LIMIT or head.turn >= _TURN_LIMIT:
         for player in range(head.players):
             head.strength[player] = (head.army[player] << 16) + head.land[player]
+    return not head.over
 
 
 @inlined

@@ -1,0 +1,80 @@
+"""The generals-bots side of `engine.py`. It runs in that package's own environment.
+
+`step` and `loop` read a job as JSON and print half-turns a second; `expander` is a grid bot.
+"""
+
+import json
+import os
+import sys
+import time
+
+import numpy as np
+
+os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+from generals.agents import ExpanderAgent, RandomAgent
+from generals.core.action import Action
+from generals.core.game import Game
+from generals.core.grid import Grid
+from generals.core.observation import Observation
+
+SEATS = ["first", "second"]
+
+
+def start(scenario):
+    cells = np.full(scenario["width"] * scenario["height"], ".")
+    cells[scenario["mountains"]] = "#"
+    cells[scenario["cities"]] = ["0123456789x"[army - 40] for army in scenario["city_armies"]]
+    cells[scenario["generals"]] = ["A", "B"]
+    return Game(Grid(cells.reshape(scenario["height"], scenario["width"])), SEATS)
+
+
+def step(job):
+    """Recorded moves, timed from half-turn `untimed`. Each step makes both observations."""
+    seconds = half_turns = 0
+    for scenario, script in zip(job["maps"], job["scripts"], strict=True):
+        game, width = start(scenario), scenario["width"]
+        for turn, codes in enumerate(script):
+            actions = {}
+            for seat, code in zip(SEATS, codes, strict=True):
+                half, slot = divmod(max(code, 0), 4 * width * scenario["height"])
+                actions[seat] = Action(code < 0, *divmod(slot // 4, width), slot % 4, half)
+            began = time.process_time()
+            game.step(actions)
+            if turn >= job["untimed"]:
+                seconds += time.process_time() - began
+                half_turns += 1
+    return half_turns / seconds
+
+
+def loop(job):
+    """Its two stock agents, straight on its `Game`, with no environment wrapper to slow it."""
+    agents = dict(zip(SEATS, (ExpanderAgent(), RandomAgent()), strict=True))
+    seconds = half_turns = 0
+    for scenario in job["maps"]:
+        game = start(scenario)
+        views = {seat: game.agent_observation(seat) for seat in SEATS}
+        began = time.process_time()
+        while not game.is_done() and game.time < job["max_turns"]:
+            views, _ = game.step({seat: agents[seat].act(views[seat]) for seat in SEATS})
+        seconds += time.process_time() - began
+        half_turns += game.time
+    return half_turns / seconds
+
+
+def expander():
+    agent = ExpanderAgent()
+    _, height, _ = map(int, input().split())
+    while line := sys.stdin.readline():
+        turn, *totals = map(int, line.split())
+        kind, owner, army = np.split(np.loadtxt([input() for _ in range(3 * height)], int), 3)
+        neutral = (owner == 0) & np.isin(kind, (1, 3))
+        planes = kind == 4, kind == 3, kind == 2, neutral, owner == 1, owner == 2
+        print(*agent.act(Observation(army, *planes, kind == 0, kind == 5, *totals, turn)).tolist())
+        sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "expander":
+        expander()
+    else:
+        print({"step": step, "loop": loop}[sys.argv[1]](json.load(sys.stdin)))

@@ -1,0 +1,274 @@
+"""Many games stepped together in preallocated arrays, for training."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from sparring.core.errors import UsageError
+from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.board import Board
+from sparring.games.generals.engine import layout, setup
+from sparring.games.generals.engine.fog import look
+from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Ints, Record
+from sparring.games.generals.engine.order import acceptable, offer
+from sparring.games.generals.engine.tiles import neighbour
+from sparring.games.generals.engine.turn import advance
+from sparring.games.generals.scenario import MAX_PLAYERS, Modifier, Scenario
+from sparring.games.generals.view import Mask, View
+
+_LINE = 64
+_GAMES_A_THREAD = 256  # Fewer are stepped sooner than a thread wakes up.
+_TILE_LISTS = (
+    *("generals", "mountains", "cities", "neutrals", "swamps", "deserts", "lights", "lookouts"),
+    *("observatories", "tunnels"),
+)
+_STATUS = np.dtype(
+    [
+        ("map", "i4"),
+        ("done", "?"),
+        ("truncated", "?"),
+        ("discarded", "u1", MAX_PLAYERS),
+        ("reward", "f4", MAX_PLAYERS),
+    ],
+    align=True,
+)
+
+
+class Batch:
+    """`games` games, each on a map drawn from `maps`. Smaller maps are padded with mountains.
+
+    Every array attribute is a read-only window on memory that `step` and `reset` overwrite: copy
+    what you want to keep. `army[game, player]` and its like are that player's `View`.
+    """
+
+    WAIT = -1
+    CITY, GENERAL, SWAMP = layout.CITY, layout.GENERAL, layout.SWAMP
+    DESERT, LIGHT = layout.DESERT, layout.LIGHT
+
+    def __init__(
+        self,
+        maps: Sequence[Scenario],
+        games: int,
+        *,
+        max_turns: int = 2000,
+        seed: int = 0,
+        threads: int | None = None,
+    ) -> None:
+        if min(len(maps), games, max_turns, 1 if threads is None else threads) < 1:
+            raise UsageError("A batch needs at least one map, game, half-turn and thread.")
+        if len(counts := {scenario.players for scenario in maps}) > 1:
+            raise UsageError(f"The maps are for different numbers of players: {sorted(counts)}.")
+        self.games, self.players = games, maps[0].players
+        self.width = max(scenario.width for scenario in maps)
+        self.height = max(scenario.height for scenario in maps)
+        self._tiles, self._max_turns = self.width * self.height, int(max_turns)
+        self._rng = np.random.default_rng(seed)
+
+        starts = [setup.from_scenario(_padded(one, self.width, self.height)) for one in maps]
+        self._starts = _rows(len(maps), size=max(map(len, starts)))
+        self._exits = np.zeros((len(maps), self._tiles, 4), np.uint8)
+        for row, exits, start in zip(self._starts, self._exits, starts, strict=True):
+            row[: len(start)] = start
+            _find_exits(start, exits)
+        self._boards = _rows(games, size=self._starts.shape[1])
+        self._views = _rows(games, self.players, size=layout.view_bytes(self._tiles))
+        self._masks = np.zeros((games, self.players, self._tiles), np.uint32)
+        self._actions = np.zeros((games, self.players), np.int64)
+        self._status = np.zeros(games, _STATUS)
+        self._expose()
+
+        threads = threads or max(1, min(_cores(), games // _GAMES_A_THREAD))
+        self._shares = list(pairwise(games * share // threads for share in range(threads + 1)))
+        self._pool = ThreadPoolExecutor(threads)
+        self.reset()
+
+    def _expose(self) -> None:
+        views, status, players = _frozen(self._views), _frozen(self._status), self.players
+        grid, start = (self.games, players, self.height, self.width), layout.VIEW_START
+        owner, labels, end = (start + planes * self._tiles for planes in (4, 5, 6))
+        heads = views[..., : layout.VIEW_HEAD.itemsize].view(layout.VIEW_HEAD)[..., 0]
+
+        self.army: Ints = views[..., start:owner].view(np.int32).reshape(grid)
+        """Shaped (games, players, height, width), as are `owner` and `labels`."""
+        self.owner: Ints = views[..., owner:labels].view(np.int8).reshape(grid)
+        self.labels: Ints = views[..., labels:end].reshape(grid)
+        """Bits: this class's `CITY`, `GENERAL`, `SWAMP`, `DESERT` and `LIGHT`."""
+        self.turn: Ints = heads["turn"][:, 0]
+        """Shaped (games,), as are `map`, `done` and `truncated`."""
+        self.map: Ints = status["map"]
+        """An index into `maps`."""
+        self.done: Mask = status["done"]
+        """Such a game stands still until it is reset."""
+        self.truncated: Mask = status["truncated"]
+        """Done because it reached `max_turns`."""
+        self.total_land: Ints = heads["land"][:, 0, :players]
+        """Shaped (games, players), as are all that follow."""
+        self.total_army: Ints = heads["army"][:, 0, :players]
+        self.alive: Mask = heads["alive"][:, 0, :players].view(np.bool_)
+        self.reward: NDArray[np.float32] = status["reward"][:, :players]
+        """1 for the winners and -1 for the losers of a game that the last step decided."""
+        self.discarded: Mask = status["discarded"][:, :players].view(np.bool_)
+        """Whether the rules refused the last action."""
+
+    def step(self, actions: ArrayLike) -> None:
+        """Play one half-turn of each game, given integers shaped (games, players).
+
+        An action is `WAIT`, or a flat index into one player's (height, width, 4) of `legal_masks`.
+        Add `height * width * 4` to send half the army.
+        """
+        given = np.asarray(actions)
+        if given.shape != self._actions.shape or given.dtype.kind not in "iu":
+            raise UsageError(
+                f"Actions must be integers shaped {self._actions.shape}, "
+                f"not {given.dtype} shaped {given.shape}."
+            )
+        self._actions[:] = given
+        self._share(_step, self._boards, self._views, self._status, self._actions, self._max_turns)
+
+    def reset(self, which: ArrayLike | None = None) -> None:
+        """Start games afresh: all, or those that `which` marks, as in `reset(batch.done)`."""
+        chosen = np.ones(self.games, np.bool_) if which is None else np.asarray(which)
+        if chosen.shape != (self.games,) or chosen.dtype != np.bool_:
+            raise UsageError(f"Say which games to reset with {self.games} booleans.")
+        if len(games := np.flatnonzero(chosen)):
+            self._status[games] = 0
+            self._status["map"][games] = maps = self._rng.integers(0, len(self._starts), len(games))
+            self._boards[games] = self._starts[maps]
+            for game in games.tolist():
+                for player in range(self.players):
+                    look(self._boards[game], player, self._view_buffer(game, player))
+
+    def legal_masks(self) -> Mask:
+        """Shaped (games, players, height, width, 4): up, down, left, right. Reused by each call."""
+        exits = self._exits.view(np.uint32)[..., 0]
+        self._share(_mark_legal, self._boards, self._status, exits, self._masks)
+        return _frozen(self._masks).view(np.bool_).reshape(*self.army.shape, 4)
+
+    def view(self, game: int, player: int) -> View:
+        """A copy, such as a bot takes."""
+        return View(self._view_buffer(game, player).copy())
+
+    def board(self, game: int) -> Board:
+        """A copy, with no fog."""
+        return Board._around(self._boards[game].copy(), self.players, self._tiles)
+
+    def _view_buffer(self, game: int, player: int) -> Buffer:
+        return self._views[game, player, : layout.view_bytes(self._tiles)]
+
+    def _share(self, work: Callable[..., None], *arguments: Any) -> None:
+        """Kernels release the GIL. This thread takes the first share of the games."""
+        others = [self._pool.submit(work, *share, *arguments) for share in self._shares[1:]]
+        work(*self._shares[0], *arguments)
+        for other in others:
+            other.result()
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _rows(*shape: int, size: int) -> Buffer:
+    """Buffers of at least `size` bytes that each start on a cache line, as vector stores like."""
+    shape = (*shape, -(-size // _LINE) * _LINE)
+    memory = np.zeros(int(np.prod(shape)) + _LINE, np.uint8)
+    return memory[-memory.ctypes.data % _LINE :][: len(memory) - _LINE].reshape(shape)
+
+
+def _frozen(array: Ints) -> Ints:
+    window = array.view()
+    window.flags.writeable = False
+    return window
+
+
+def _padded(scenario: Scenario, width: int, height: int) -> Scenario:
+    if (scenario.width, scenario.height) == (width, height):
+        return scenario
+    if Modifier.TORUS in scenario.modifiers:
+        raise UsageError("A torus cannot be padded: give all the maps of a batch the same size.")
+    moved = np.arange(width * height).reshape(height, width)[: scenario.height, : scenario.width]
+    place = moved.ravel().tolist()
+    tiles: dict[str, Any] = {
+        name: [None if tile is None else place[tile] for tile in getattr(scenario, name)]
+        for name in _TILE_LISTS
+    }
+    tiles["mountains"] += sorted(set(range(width * height)).difference(place))
+    return msgspec.structs.replace(scenario, width=width, height=height, **tiles)
+
+
+@kernel
+def _step(
+    first: int, end: int, boards: Buffer, views: Buffer, status: Ints, actions: Ints, max_turns: int
+) -> None:
+    for game in range(first, end):
+        board, state = layout.open_board(boards[game]), status[game]
+        head, tiles = board.head, len(board.owner)
+        for player in range(head.players):
+            action = actions[game, player]
+            state.reward[player] = 0
+            state.discarded[player] = not (
+                state.done or action == -1 or _offer(board, player, action)
+            )
+        if state.done:
+            continue
+        if not advance(boards[game]):
+            state.done = True
+            _reward(head, state)
+        elif head.turn >= max_turns:
+            state.done = state.truncated = True
+        for player in range(head.players):
+            look(boards[game], player, views[game, player, : layout.VIEW_START + 6 * tiles])
+
+
+@inlined
+def _offer(board: Record, player: int, action: int) -> bool:
+    tiles = len(board.owner)
+    half = action >> 2 >= tiles
+    source = (action >> 2) - half * tiles
+    return offer(board, player, source, neighbour(board.head, source, action & 3), half)
+
+
+@inlined
+def _reward(head: Record, state: Record) -> None:
+    for winner in range(head.players):
+        if head.alive[winner]:
+            for player in range(head.players):
+                state.reward[player] = 1 if head.team[player] == head.team[winner] else -1
+
+
+@kernel
+def _find_exits(buffer: Buffer, exits: Buffer) -> None:
+    """Obstacles never change, so each map's open directions are worked out once."""
+    board = layout.open_board(buffer)
+    for tile in range(len(board.owner)):
+        for direction in range(4):
+            near = neighbour(board.head, tile, direction)
+            exits[tile, direction] = near not in (NOWHERE, tile) and board.owner[near] >= NEUTRAL
+
+
+@kernel
+def _mark_legal(
+    first: int, end: int, boards: Buffer, status: Ints, exits: Ints, masks: Ints
+) -> None:
+    """Each entry of `exits` and `masks` is a tile's four directions, a byte each."""
+    for game in range(first, end):
+        board, ways = layout.open_board(boards[game]), exits[status[game].map]
+        head = board.head
+        for player in range(head.players):
+            mask, playing = masks[game, player], head.alive[player] and not status[game].done
+            mover = np.int8(player if playing else MAX_PLAYERS)
+            for tile in range(len(mask)):
+                way, movable = ways[tile], (board.owner[tile] == mover) & (board.army[tile] >= 2)
+                mask[tile] = way if movable else np.uint32(0)
+            if head.teams < head.players:  # A lone army may move onto a teammate's tile.
+                directions = mask.view(np.uint8)
+                for tile in range(len(mask)):
+                    if board.owner[tile] == mover and board.army[tile] == 1:
+                        for direction in range(4):
+                            near = neighbour(head, tile, direction)
+                            directions[4 * tile + direction] = acceptable(board, player, tile, near)
