@@ -91,6 +91,7 @@ class Generals(Game["View", Move | None]):
     bots: ClassVar[Mapping[str, str]] = {
         "random": "sparring.games.generals.bots.random:Random",
         "metrics": "sparring.games.generals.bots.metrics:Metrics",
+        "planner": "sparring.games.generals.bots.planner:Planner",
         "rusher": "sparring.games.generals.bots.partners.styles:Rusher",
         "turtle": "sparring.games.generals.bots.partners.styles:Turtle",
         "expander": "sparring.games.generals.bots.partners.styles:Expander",

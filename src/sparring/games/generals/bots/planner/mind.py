@@ -1,0 +1,154 @@
+"""All that the planner knows and works with, as one record that its kernels share.
+
+Planes have room for the largest board; only the pages that a game touches take up memory. The
+index `mind.tiles` stands for every place off the board, and is always a wall.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from sparring.games.generals.bots.planner.options import PlannerOptions
+from sparring.games.generals.scenario import MAX_PLAYERS, MAX_SIDE
+
+Mind: TypeAlias = Any
+
+ROOM = MAX_SIDE * MAX_SIDE + 80  # Not a power of two, so that planes do not fight over the cache.
+HORIZON = 47
+"""The most moves in a gather or a walk."""
+BEAM = 6
+MAX_PLANS = 48
+FAR = 30_000
+NEVER = -1
+
+PLAIN, TOWN, BARREN, BOG, ROCK, MAYBE_ROCK = range(6)
+"""`ground`: a town is a city, a desert is barren, and an obstacle seen only in fog may be rock."""
+MINE, ALLY, FREE, FOE, WALL = range(5)
+"""`side`."""
+WAIT, OPEN, EXPAND, GATHER, RAID, STRIKE, BUY, SEIZE, INTERCEPT, GUARD, DEFEND = range(11)
+"""A plan's `kind`."""
+
+
+def _record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
+    return np.dtype(list(fields), align=True)
+
+
+def _planes(kind: str, *names: str) -> list[tuple[str, str, int]]:
+    return [(name, kind, ROOM) for name in names]
+
+
+def _scalars(kind: str, *names: str) -> list[tuple[str, str]]:
+    return [(name, kind) for name in names]
+
+
+ACCOUNT = _record(
+    *_scalars("i4", "land", "army", "team", "alive"),
+    ("general", "i4"),  # NOWHERE until it has been seen.
+    *_scalars("i4", "contact_tile", "contact_turn", "contact_land"),  # Our first sight of them.
+    ("producers", "i4"),  # Their general and cities, worked out from their growth.
+    ("last_reading", "i4"),
+    ("bought_at", "i4"),  # When they last spent a city's worth of army on something neutral.
+    *_scalars("i4", "hidden_land", "hidden_army"),  # The army is what could move.
+    ("quiet", "i4"),  # Unexplained moves since a large stack of theirs last showed itself.
+    ("pile", "f4"),  # How much of the hidden army has been brought together.
+)
+
+GHOST = _record(*_scalars("i4", "tile", "army", "turn", "lurk"))
+"""A stack last seen on `tile` at `turn`. By now it may have crept as near as `lurk`."""
+
+TREE = _record(
+    *_planes("i4", "cost"),
+    *_planes("i2", "parent", "depth", "child", "sibling", "node", "skip"),
+    *_planes("u1", "queued"),
+    *_scalars("i4", "nodes", "roots"),
+    ("root", "i2", HORIZON + 1),
+    ("table", "f4", (ROOM, HORIZON + 1)),
+)
+
+HAUL = _record(
+    *_scalars("i4", "moves", "source", "heaviest"),
+    *_scalars("f4", "army", "land", "poise", "guard"),
+    ("tile", "i2", HORIZON + 1),
+)
+"""What a gather brings to its root and takes on the way, and what it uses up."""
+
+STEP = _record(
+    *_scalars("i4", "tile", "before"), *_scalars("f4", "army", "value", "rank"), ("trail", "i8")
+)
+
+WALK = _record(
+    ("length", "i4"),
+    ("tile", "i2", HORIZON + 1),
+    ("sight", "f4", HORIZON + 1),  # The value of what each step shows.
+    ("find", "f4", HORIZON + 1),  # The chance that this step shows us the enemy general.
+    ("beam", STEP, BEAM * (HORIZON + 1)),
+)
+
+PLAN = _record(
+    *_scalars("i4", "kind", "source", "target", "half", "base", "goal", "moves", "length"),
+    *_scalars("f4", "army", "value", "score", "odds"),  # The odds that it takes the general.
+    ("route", "i2", 2 * HORIZON + 2),
+)
+
+THREAT = _record(
+    *_scalars("i4", "tile", "moves", "length"),
+    *_scalars("f4", "excess", "peril"),  # What it has to spare, and the chance that it kills.
+    ("route", "i2", HORIZON + 1),
+)
+
+OPENING = _record(
+    ("source", "i2", (3, 50)),  # By half-turn: the best line, a rival to it, and a trial.
+    ("target", "i2", (3, 50)),
+    ("taken", "i4", ROOM),
+    *_scalars("i4", "trial", "land", "searches", "abandoned"),
+)
+
+WEIGHTS = _record(*_scalars("f4", *PlannerOptions.model_fields))
+
+MIND = _record(
+    ("weights", WEIGHTS),
+    ("luck", "i8"),
+    # Memory.
+    *_scalars("i4", "tiles", "width", "height", "players", "me", "home", "rules", "version"),
+    *_scalars("i4", "turn", "ticks", "bonuses"),  # Growth since the view before.
+    ("near", "u2", (ROOM, 4)),  # Up, down, left, right.
+    *_planes("u1", "ground", "visible", "was_visible", "exposed"),
+    *_planes("i1", "owner", "was_owner"),
+    *_planes("i4", "army", "was_army", "seen_at", "claimed_at", "emerged"),
+    ("account", ACCOUNT, MAX_PLAYERS),
+    ("casualties", "i4"),  # Ours, to other players, since the view before.
+    ("ghost", GHOST),
+    # Beliefs, about the one enemy whom we are playing against for now.
+    *_scalars("i4", "rival", "aim", "believed_at"),
+    *_planes("f4", "chance", "foe_chance"),  # That their general is here; that the tile is theirs.
+    *_scalars("f4", "hidden_stack", "garrison", "winning"),
+    # This half-turn's survey.
+    *_planes("u1", "side"),
+    *_planes("i2", "home_steps", "aim_steps", "edge_steps"),
+    *_planes("f4", "force", "gain", "worth", "poise", "guard", "merit", "post"),
+    *_planes("i4", "toil"),
+    *_scalars("f4", "win", "loss", "loose", "defence", "menace", "wariness", "risk"),
+    *_scalars("i4", "warning", "entry"),
+    ("forgone", "f4", 2 * HORIZON + 2),  # By a plan's length: what else those moves could earn.
+    ("rescue", "f4", HORIZON + 1),
+    # Planning.
+    ("opening", OPENING),
+    ("tree", TREE),
+    ("haul", HAUL),
+    ("walk", WALK),
+    *[(name, THREAT) for name in ("threat", "probe", "attack")],
+    ("plan", PLAN, MAX_PLANS),
+    ("plans", "i4"),
+    ("chosen", PLAN),
+    # Scratch.
+    *_planes("i2", "queue", "steps"),
+    *_planes("i4", "toll"),
+    *_planes("f4", "scratch"),
+)
+
+
+def blank(options: PlannerOptions, seed: int) -> Mind:
+    mind = np.zeros(1, MIND)[0]
+    mind["weights"] = tuple(getattr(options, name) for name in PlannerOptions.model_fields)
+    mind["luck"] = seed
+    return mind

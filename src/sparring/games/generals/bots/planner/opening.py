@@ -1,0 +1,138 @@
+"""The first 50 half-turns: a search for the walks from the general that take the most land.
+
+A line is a move or a wait for each half-turn. The search keeps the start of its best line, plays
+the rest out at random, and takes the result if it is no worse.
+"""
+
+from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.bots.planner.basics import roll
+from sparring.games.generals.bots.planner.mind import FREE, MINE, OPEN, PLAIN, Mind
+from sparring.games.generals.bots.planner.plans import propose
+from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.engine.turn import CYCLE
+
+_BEST, _LOCAL, _TRIAL = range(3)
+_LAND = 1000.0
+_SEARCHES = 10
+"""Searches are spread over the idle half-turns at the start."""
+_RESTARTS, _TRIALS = 4, 150
+
+
+@kernel
+def open_game(mind: Mind) -> None:
+    opening, now = mind.opening, mind.turn
+    if opening.searches == 0:
+        opening.source[_BEST] = NOWHERE
+    promised = opening.land
+    best = _play_out(mind, CYCLE, _BEST)
+    _adopt(mind, _TRIAL, _BEST)
+    if opening.searches < _SEARCHES or opening.land < promised:
+        opening.searches += 1
+        for _ in range(_RESTARTS):
+            best = _climb(mind, best)
+        _play_out(mind, CYCLE, _BEST)
+    source, target = opening.source[_BEST, now], opening.target[_BEST, now]
+    plan = mind.plan[propose(mind, OPEN, source, target, 0.0, 1)]
+    plan.score, plan.moves, plan.value = 0.6, CYCLE - now, opening.land
+
+
+@kernel
+def _climb(mind: Mind, best: float) -> float:
+    """Improve a fresh line for a while. Returns the value of the best line known."""
+    local = _play_out(mind, 0, _LOCAL)
+    _adopt(mind, _TRIAL, _LOCAL)
+    for _ in range(_TRIALS):
+        start = max(mind.turn, 14)
+        value = _play_out(mind, start + int(roll(mind) * (CYCLE - start)), _LOCAL)
+        if value >= local:
+            local = value
+            _adopt(mind, _TRIAL, _LOCAL)
+    if local > best:
+        _adopt(mind, _LOCAL, _BEST)
+    return max(local, best)
+
+
+@kernel
+def _adopt(mind: Mind, line: int, into: int) -> None:
+    opening = mind.opening
+    for turn in range(CYCLE):
+        opening.source[into, turn] = opening.source[line, turn]
+        opening.target[into, turn] = opening.target[line, turn]
+
+
+@inlined
+def _empty(mind: Mind, tile: int) -> bool:
+    """Whether the line being tried can take `tile` for one army."""
+    if mind.side[tile] != FREE or mind.opening.taken[tile] == mind.opening.trial:
+        return False
+    return bool(mind.ground[tile] == PLAIN and mind.army[tile] == 0)
+
+
+@inlined
+def _held(mind: Mind, tile: int) -> bool:
+    return bool(mind.side[tile] == MINE or mind.opening.taken[tile] == mind.opening.trial)
+
+
+@kernel
+def _play_out(mind: Mind, until: int, line: int) -> float:
+    """Follow `line` up to half-turn `until`, while it can be played, and then improvise."""
+    opening, home = mind.opening, mind.home
+    opening.trial += 1
+    garrison, stack, army, behind = mind.army[home], mind.chosen.target, 0, NOWHERE
+    if stack != NOWHERE and stack != home and mind.side[stack] == MINE:
+        army = mind.army[stack]
+    land, value, launch = mind.account[mind.me].land, 0.0, NOWHERE
+    for turn in range(mind.turn, CYCLE):
+        source, target = opening.source[line, turn], opening.target[line, turn]
+        if turn < until and source != NOWHERE:
+            ready = garrison > 1 if source == home else source == stack and army > 1
+            if not (ready and (_empty(mind, target) or _held(mind, target))):
+                until = turn
+        if turn >= until:
+            source = target = NOWHERE
+            if army > 1:
+                source, target = stack, _improvise(mind, stack, behind)
+            if target == NOWHERE:
+                if launch == NOWHERE:
+                    launch = _launch_time(mind, turn, land)
+                source = NOWHERE
+                if turn >= launch and garrison > 1:
+                    target, launch = _improvise(mind, home, NOWHERE), NOWHERE
+                    source = NOWHERE if target == NOWHERE else home
+        opening.source[_TRIAL, turn], opening.target[_TRIAL, turn] = source, target
+        if source != NOWHERE:
+            if source == home:
+                army, garrison = garrison, 1
+            stack, behind = target, source
+            if not _held(mind, target):
+                opening.taken[target] = opening.trial
+                land, army = land + 1, army - 1
+                value += (
+                    mind.weights.reach * mind.home_steps[target] - mind.aim_steps[target] % 1000
+                )
+        garrison += turn & 1
+    opening.land = land
+    return float(_LAND * land + value)
+
+
+@inlined
+def _launch_time(mind: Mind, turn: int, land: int) -> int:
+    if land == 1:
+        return max(turn, 16 + 2 * int(7 * roll(mind)))
+    return turn + int(4 * roll(mind) ** 2)
+
+
+@inlined
+def _improvise(mind: Mind, tile: int, behind: int) -> int:
+    """A random step that leans outward, toward the enemy, and onto new land."""
+    best, best_appeal = NOWHERE, -10.0
+    for direction in range(4):
+        near = mind.near[tile, direction]
+        empty = _empty(mind, near)
+        if near == behind or near == mind.home or not (empty or _held(mind, near)):
+            continue
+        appeal = roll(mind) + 0.55 * empty + 0.45 * (mind.home_steps[near] > mind.home_steps[tile])
+        appeal += 0.15 * (mind.aim_steps[near] < mind.aim_steps[tile])
+        if appeal > best_appeal:
+            best, best_appeal = near, appeal
+    return best

@@ -1,0 +1,57 @@
+"""The planner's judgement, as numbers. The unit of value is one tile of neutral land."""
+
+from typing import Any
+
+from pydantic import Field
+
+from sparring.core.options import Options
+
+
+def _weight(default: float, low: float, high: float, description: str) -> Any:
+    return Field(default, ge=low, le=high, description=description)
+
+
+class PlannerOptions(Options):
+    level: int = Field(5, ge=1, le=5, description="From a beginner's opponent to full strength.")
+
+    move_price: float = _weight(0.35, 0, 1.2, "What a spare move is worth.")
+    patience: float = _weight(12, 1, 40, "Moves added to a plan's length when plans are compared.")
+    loyalty: float = _weight(0.2, 0, 1, "The edge that the current plan has over a new one.")
+    eagerness: float = _weight(0.1, 0, 2, "The pull of a one-move capture that could wait.")
+    late_land: float = _weight(0.6, 0, 1, "Land taken after the coming bonus.")
+
+    foe_land: float = _weight(2.2, 1, 5, "An enemy tile.")
+    eviction: float = _weight(2, 0, 8, "Extra for an enemy tile beside our general.")
+    outlook: float = _weight(0.05, 0, 0.4, "Seeing a tile for the first time.")
+    sighting: float = _weight(12, 0, 60, "Finding the enemy general.")
+    reach: float = _weight(
+        0.3, -1, 2, "In the opening, distance from home against nearness to them."
+    )
+    lure: float = _weight(0.3, 0, 1.5, "How strongly a walk is drawn to the enemy general.")
+
+    muster: float = _weight(0.4, 0.05, 1.2, "One army in a large stack.")
+    critical_mass: float = _weight(10, 2, 40, "The stack size at which an army has half that.")
+    forward: float = _weight(0.25, 0, 0.8, "The share of a stack's value lost far from the enemy.")
+    thrift: float = _weight(0.7, 0, 1, "Reluctance to gather a tile that could take land itself.")
+
+    win: float = _weight(80, 10, 300, "Winning an even game.")
+    loss: float = _weight(80, 10, 300, "Losing an even game.")
+    boldness: float = _weight(0.7, 0, 1.5, "How far the chance of winning shifts those two.")
+    rally: float = _weight(0.06, 0, 0.3, "The share of their hidden stack that gets home a move.")
+    scrape: float = _weight(0.7, 0, 2, "How well they gather loose army to defend.")
+    attrition: float = _weight(0.25, 0, 1, "Destroying one army on their general.")
+    doubt: float = _weight(0.25, 0.05, 0.8, "The relative error of a guess at hidden army.")
+
+    caution: float = _weight(0.3, 0, 1, "The chance that a hidden stack is coming for us.")
+    alarm: float = _weight(1.5, 0.2, 5, "Scales the danger from a stack that we can see.")
+    unaware: float = _weight(0.4, 0, 1, "Danger from an enemy who has not seen our general.")
+    ambush: float = _weight(0.9, 0.3, 1.6, "Scales the hidden stack that we guard against.")
+    interception: float = _weight(0.6, 0, 2, "Destroying one army of an invading stack.")
+    optimism: float = _weight(0.4, 0, 1, "Trust that an attacker keeps to the expected route.")
+
+    city: float = _weight(24, 0, 70, "A neutral city, beyond the army that it costs.")
+    city_haste: float = _weight(6, 0, 25, "Extra for a city for each hundred half-turns played.")
+    city_match: float = _weight(6, 0, 25, "Extra for a city for each one that they are ahead.")
+    city_lead: float = _weight(15, 0, 60, "Extra for a city when our army is the larger.")
+    city_exposure: float = _weight(15, 0, 60, "Less for a city that is nearer to them than to us.")
+    foe_city: float = _weight(35, 5, 100, "An enemy city.")

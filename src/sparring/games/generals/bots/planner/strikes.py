@@ -1,0 +1,108 @@
+"""Going for a general that we have seen."""
+
+import math
+
+from sparring.core.kernels import kernel
+from sparring.games.generals.bots.planner.basics import likely
+from sparring.games.generals.bots.planner.gather import (
+    IMPASSABLE,
+    grow,
+    harvest,
+    order,
+    pick,
+    plant,
+)
+from sparring.games.generals.bots.planner.memory import hostile
+from sparring.games.generals.bots.planner.mind import FOE, HORIZON, MINE, STRIKE, WALL, Mind
+from sparring.games.generals.bots.planner.plans import propose_haul, score, standing
+from sparring.games.generals.bots.planner.raids import their_defence
+from sparring.games.generals.engine.layout import DEFENSELESS, NOWHERE
+
+_STEP_TOLLS = (4000, 20)
+"""A step's toll against an army's 10: first the fastest ways in, then the cheapest."""
+_LONGEST_RESCUE = 12
+
+
+@kernel
+def strike(mind: Mind) -> None:
+    for player in range(mind.players):
+        general = mind.account[player].general
+        if general == NOWHERE or not hostile(mind, player) or mind.side[general] != FOE:
+            continue
+        _count_rescuers(mind, general)
+        for step_toll in _STEP_TOLLS:
+            for tile in range(mind.tiles + 1):
+                toll = max(step_toll // 2, step_toll - int(10 * max(mind.gain[tile], -1e5)))
+                mind.toll[tile] = IMPASSABLE if mind.side[tile] == WALL else toll
+            plant(mind, general)
+            grow(mind, mind.toll, HORIZON)
+            harvest(mind, mind.gain, HORIZON)
+            _propose_best(mind, general)
+
+
+@kernel
+def _count_rescuers(mind: Mind, general: int) -> None:
+    """By moves: the army in our sight that they could bring to their general."""
+    merit = mind.scratch
+    for tile in range(mind.tiles + 1):
+        theirs = mind.side[tile] == FOE
+        merit[tile] = (
+            (mind.force[tile] - 1) * mind.visible[tile] if theirs else -mind.force[tile] - 1
+        )
+        mind.toll[tile] = IMPASSABLE if mind.side[tile] == WALL else 10 if theirs else 25
+    plant(mind, general)
+    grow(mind, mind.toll, _LONGEST_RESCUE)
+    harvest(mind, merit, _LONGEST_RESCUE)
+    for moves in range(HORIZON + 1):
+        mind.rescue[moves] = mind.tree.table[0, min(moves, _LONGEST_RESCUE)]
+
+
+@kernel
+def _propose_best(mind: Mind, general: int) -> None:
+    haul, weights = mind.haul, mind.weights
+    best, best_budget, best_value, best_odds = -math.inf, 0, 0.0, 0.0
+    for budget in range(1, HORIZON + 1):
+        if mind.tree.table[0, budget] <= mind.tree.table[0, budget - 1]:
+            continue
+        pick(mind, budget)
+        odds = _odds(mind, general)
+        failure = haul.land - haul.poise + standing(mind, general, 0, haul.guard)
+        failure += weights.attrition * min(haul.army, mind.force[general])
+        value = odds * mind.win + (1 - odds) * failure
+        merit = score(mind, value, haul.moves)
+        if merit > best:
+            best, best_budget, best_value, best_odds = merit, budget, value, odds
+    if best_budget:
+        pick(mind, best_budget)
+        plan = mind.plan[propose_haul(mind, STRIKE, best_value, haul.moves)]
+        plan.odds = best_odds
+
+
+@kernel
+def _odds(mind: Mind, general: int) -> float:
+    """The chance that `mind.haul` takes the general."""
+    haul = mind.haul
+    order(mind)
+    warning, tile = 0, haul.heaviest
+    while tile != general:
+        warning += warning > 0 or mind.side[tile] != MINE or _watched(mind, tile)
+        tile = mind.tree.parent[tile]
+    if _watched(mind, haul.heaviest):
+        warning = haul.moves
+    garrison = 0.0 if mind.rules & DEFENSELESS else mind.force[general]
+    growth = (mind.turn + haul.moves - 1) // 2 - mind.turn // 2
+    unseen = max(0.0, their_defence(mind, warning) - 0.5 * warning)
+    help_in_sight = mind.rescue[warning]
+    guessed = unseen + 0.5 * help_in_sight + garrison * (not mind.visible[general])
+    margin = haul.army - 0.5 - garrison - growth - unseen - help_in_sight
+    return likely(margin / (0.1 + 0.15 * (haul.moves - 1) + mind.weights.doubt * guessed))
+
+
+@kernel
+def _watched(mind: Mind, tile: int) -> bool:
+    watched = False
+    for direction in range(4):
+        near = mind.near[tile, direction]
+        corner = mind.near[near, (2, 3, 1, 0)[direction]]
+        watched |= mind.side[near] == FOE or mind.side[corner] == FOE
+    return watched

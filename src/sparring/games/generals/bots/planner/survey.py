@@ -1,0 +1,189 @@
+"""Pricing the board for this half-turn: what each tile costs, is worth, and does for our safety."""
+
+import math
+
+from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.bots.planner.basics import clamp, likely, measure, passable, spread
+from sparring.games.generals.bots.planner.gather import IMPASSABLE, grow, harvest, pick, plant
+from sparring.games.generals.bots.planner.memory import produces
+from sparring.games.generals.bots.planner.mind import (
+    ALLY,
+    BARREN,
+    BOG,
+    FAR,
+    FOE,
+    FREE,
+    MINE,
+    NEVER,
+    TOWN,
+    WALL,
+    Mind,
+)
+from sparring.games.generals.engine.layout import NOWHERE
+
+_FRESH = 6
+"""For this many half-turns, a stack that went into the fog is treated as if we saw it."""
+_LONGEST_WARNING = 16
+
+
+@kernel
+def survey(mind: Mind) -> None:
+    weights = mind.weights
+    odds = clamp(mind.winning, 0.15, 0.85)
+    mind.win = weights.win * (0.5 / odds) ** weights.boldness
+    mind.loss = weights.loss * (0.5 / (1 - odds)) ** weights.boldness
+    _take_aim(mind)
+    _estimate_forces(mind)
+    _place_ghost(mind)
+    _price_tiles(mind)
+    _size_reserve(mind)
+
+
+@inlined
+def poise(mind: Mind, tile: int, army: float) -> float:
+    """The value of having `army` on `tile`. It is convex, which is what makes gathering pay."""
+    movable = max(0.0, army - 1)
+    return float(mind.post[tile] * movable * movable / (movable + mind.weights.critical_mass))
+
+
+@inlined
+def risk(mind: Mind, defence: float) -> float:
+    """What we expect to lose to a hidden stack, if `defence` can be home when it arrives."""
+    spread = 2 + mind.weights.doubt * mind.hidden_stack
+    return float(mind.wariness * likely((mind.menace - defence) / spread))
+
+
+@kernel
+def _take_aim(mind: Mind) -> None:
+    """Aim at the thickest patch of belief, or, with none left, at the nearest enemy land."""
+    chance, best, best_mass = mind.chance, mind.home, -math.inf
+    for tile in range(mind.tiles):
+        mass = -1e-5 * mind.home_steps[tile] - (mind.side[tile] != FOE)
+        if chance[tile] > 0:
+            mass = 1 + chance[tile]
+            for direction in range(4):
+                near = mind.near[tile, direction]
+                mass += chance[near] + chance[mind.near[near, (2, 3, 1, 0)[direction]]]
+            mass += 0.3 * (mass - 1) * (tile == mind.aim)
+        if mass > best_mass and passable(mind, tile):
+            best, best_mass = tile, mass
+    mind.aim = best
+    measure(mind, mind.aim_steps, best, False)
+    for tile in range(mind.tiles):
+        capturable = mind.side[tile] in (FREE, FOE) and passable(mind, tile)
+        mind.edge_steps[tile] = 0 if capturable and mind.ground[tile] != BOG else FAR
+    spread(mind, mind.edge_steps, False)
+
+
+@kernel
+def _estimate_forces(mind: Mind) -> None:
+    theirs = mind.account[mind.rival]
+    mind.loose = max(0, theirs.hidden_army - mind.hidden_stack) / max(1, theirs.hidden_land)
+    typical = 1 + mind.loose
+    for tile in range(mind.tiles):
+        force = float(mind.army[tile])
+        if mind.visible[tile] or mind.side[tile] == WALL:
+            pass
+        elif mind.side[tile] == FREE:
+            force += mind.foe_chance[tile] * typical
+        elif produces(mind, tile):
+            account = mind.account[mind.owner[tile]]
+            usual = mind.garrison if tile == theirs.general else min(force, typical + 12)
+            trust = math.exp((mind.seen_at[tile] - mind.turn) / 20)
+            force = min(trust * force + (1 - trust) * usual, account.hidden_army + 1)
+        else:
+            force = min(force, 2 * typical)
+        mind.force[tile] = force
+
+
+@kernel
+def _place_ghost(mind: Mind) -> None:
+    """Suppose the worst of a stack in the fog: that it has been walking toward our general."""
+    ghost = mind.ghost
+    ghost.lurk = NOWHERE
+    if ghost.tile == NOWHERE:
+        return
+    age = mind.turn - ghost.turn
+    measure(mind, mind.steps, ghost.tile, True)
+    for tile in range(mind.tiles):
+        if mind.steps[tile] <= age + mind.visible[ghost.tile] and not mind.visible[tile]:
+            if ghost.lurk == NOWHERE or mind.home_steps[tile] < mind.home_steps[ghost.lurk]:
+                ghost.lurk = tile
+    if ghost.lurk != NOWHERE and age < _FRESH:
+        mind.side[ghost.lurk] = FOE
+        mind.force[ghost.lurk] = max(mind.force[ghost.lurk], ghost.army - age)
+
+
+@kernel
+def _price_tiles(mind: Mind) -> None:
+    weights = mind.weights
+    span = min(mind.home_steps[mind.aim], 60) + 10
+    for tile in range(mind.tiles):
+        side, force, ground = mind.side[tile], mind.force[tile], mind.ground[tile]
+        mind.post[tile] = weights.muster * (
+            1 - weights.forward * min(1.2, mind.aim_steps[tile] / span)
+        )
+        mind.poise[tile] = mind.worth[tile] = mind.guard[tile] = 0
+        if side == MINE:
+            gain = force - 1
+            mind.poise[tile] = poise(mind, tile, force)
+            toil = 30 if gain < 1 else 20 - int(min(gain, 8))
+        elif side == ALLY:
+            gain, toil = 0.0, 60
+        else:
+            gain = -force - 1
+            toil = 35 + int(5 * min(force, 1000)) if side != WALL else IMPASSABLE
+            mind.worth[tile] = _worth(mind, tile)
+        if ground == BOG:
+            gain, toil = min(gain, gain - (side != MINE)), toil + 30
+        mind.gain[tile] = mind.merit[tile] = gain
+        mind.toil[tile] = toil
+    mind.toil[mind.tiles] = IMPASSABLE
+
+
+@inlined
+def _worth(mind: Mind, tile: int) -> float:
+    weights, ground, theirs = mind.weights, mind.ground[tile], mind.foe_chance[tile]
+    if ground == BOG or ground == BARREN:
+        return 0.0
+    worth = 1 + theirs * (weights.foe_land - 1)
+    if mind.side[tile] == FOE:
+        worth += weights.eviction * max(0, 1 - mind.home_steps[tile] / 7)
+        worth += weights.foe_city * (ground == TOWN)
+    return float(worth)
+
+
+@kernel
+def _size_reserve(mind: Mind) -> None:
+    """Where a hidden stack would show itself, and which tiles of ours could be home in time."""
+    weights, theirs, steps = mind.weights, mind.account[mind.rival], mind.steps
+    for tile in range(mind.tiles):
+        source = (mind.foe_chance[tile] > 0.3 or tile == mind.aim) and not mind.visible[tile]
+        steps[tile] = 0 if source else FAR
+    spread(mind, steps, True)
+    mind.entry, nearest = NOWHERE, float(_LONGEST_WARNING + 1)
+    for tile in range(mind.tiles):
+        distance = mind.home_steps[tile] + 0.3 * steps[tile]
+        if distance < nearest:
+            mind.entry, nearest = tile, distance
+    mind.warning = max(1, int(nearest) - 1)
+
+    stack = weights.ambush * mind.hidden_stack
+    if mind.ghost.lurk != NOWHERE:
+        stack = max(stack, mind.ghost.army)
+    mind.menace = stack - 2.5 * mind.warning
+    mind.wariness = (
+        mind.loss * weights.caution * (1 if mind.exposed[mind.home] else weights.unaware)
+    )
+    if theirs.contact_turn == NEVER:
+        mind.wariness *= 0.3
+
+    plant(mind, mind.home)
+    grow(mind, mind.toil, mind.warning)
+    harvest(mind, mind.gain, mind.warning)
+    pick(mind, mind.warning)
+    for tile in mind.haul.tile[: mind.haul.moves]:
+        mind.guard[tile] = max(0, mind.gain[tile] - 1)  # Some other tile would take its turn.
+    mind.guard[mind.home] = mind.gain[mind.home]
+    mind.defence = mind.force[mind.home] + mind.haul.army
+    mind.risk = risk(mind, mind.defence)

@@ -1,0 +1,72 @@
+"""What the planner is thinking, for people."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.games.generals.bots.planner import mind as kinds
+from sparring.games.generals.bots.planner.mind import Mind
+from sparring.games.generals.engine.layout import NOWHERE
+
+_PLANS = {
+    kinds.WAIT: ("wait", "No move is worth making"),
+    kinds.OPEN: ("open", "Following the opening that ends with {value:.0f} tiles"),
+    kinds.EXPAND: ("expand", "Taking {goal} before the bonus"),
+    kinds.GATHER: ("gather", "Gathering {army:.0f} to {base}, to go on to {goal}"),
+    kinds.RAID: ("raid", "Walking {army:.0f} to {goal}, for land and to scout"),
+    kinds.STRIKE: (
+        "strike",
+        "Sending {army:.0f} at the general on {goal}, with odds of {odds:.0%}",
+    ),
+    kinds.BUY: ("buy", "Buying the city on {goal} with {army:.0f}"),
+    kinds.SEIZE: ("seize", "Taking their city on {goal} with {army:.0f}"),
+    kinds.INTERCEPT: ("intercept", "Meeting the stack on {goal} with {army:.0f}"),
+    kinds.GUARD: ("guard", "Bringing {army:.0f} home against a hidden stack of about {hidden:.0f}"),
+    kinds.DEFEND: ("defend", "Blocking at {goal}: our general could fall in {deadline} moves"),
+}
+_VALUED = range(kinds.EXPAND, kinds.DEFEND)
+
+
+@dataclass(frozen=True, slots=True)
+class Thought:
+    """The reasons for the planner's last move. Tiles are flat indexes."""
+
+    plan: str
+    why: str
+    route: tuple[int, ...]
+    """Where the plan's main stack is to go."""
+    threat: tuple[int, ...]
+    """The route of the worst attack on our general; empty if none could take it."""
+    belief: NDArray[np.float32]
+    """Shaped (height, width): the chance that the enemy general is on each tile."""
+    hidden_stack: float
+    """The army that the enemy is thought to have brought together under the fog."""
+    winning: float
+    """The chance of winning."""
+
+
+def describe(mind: Mind) -> Thought:
+    plan, threat, width = mind["chosen"], mind["threat"], int(mind["width"])
+    name, template = _PLANS[int(plan["kind"])]
+    why = template.format(
+        army=plan["army"],
+        value=plan["value"],
+        odds=plan["odds"],
+        base=divmod(int(plan["base"]), width),
+        goal=divmod(int(plan["goal"]), width),
+        hidden=mind["hidden_stack"],
+        deadline=threat["moves"],
+    )
+    if plan["kind"] in _VALUED:
+        moves = int(plan["moves"])
+        why += f": worth {plan['value']:.1f} tiles in {moves} move{'s' * (moves != 1)}"
+    return Thought(
+        plan=name,
+        why=why + ".",
+        route=tuple(plan["route"][: plan["length"]].tolist()),
+        threat=tuple(threat["route"][: threat["length"] * (threat["tile"] != NOWHERE)].tolist()),
+        belief=mind["chance"][: mind["tiles"]].reshape(-1, width).copy(),
+        hidden_stack=float(mind["hidden_stack"]),
+        winning=float(mind["winning"]),
+    )
