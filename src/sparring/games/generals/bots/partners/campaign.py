@@ -15,22 +15,25 @@ from sparring.games.generals.bots.partners.mind import (
 from sparring.games.generals.bots.partners.paths import route
 from sparring.games.generals.engine.layout import CITY, NOWHERE, Record
 
+_STEP_COST = 0.7  # In army. A march starts a step further back if that adds more than this.
+_REINFORCEMENT = 0.9  # What their general is expected to gain, by growth or help, with each move.
 _DEEPEST_DIP = -5  # A branch may cross this much loss on its way to something richer.
 
 
 @kernel
-def muster(mind: Record, target: int, moves: int, need: int) -> int:
+def muster(mind: Record, target: int, moves: int, deadline: int, need: int) -> int:
     """Draft a march on `target`, with up to `moves` more spent on feeding it.
 
-    Gathering stops once `need` would be left after taking the target. Returns what would be left.
+    Feeding stops once it would take more than `deadline` moves to reach our border, or once `need`
+    would be left after taking the target. Returns what would be left.
     """
-    route(mind, target, MAX_PLAN // 2)
+    route(mind, target, MAX_PLAN)
     start, best = NOWHERE, -1e18
     for index in range(mind.reached):
         tile = mind.order[index]
         if mind.side[tile] == MINE and mind.gain[tile] > 0 and tile != target:
-            appeal = min(mind.haul[tile], need) - 1.0 * mind.steps[tile]
-            if appeal > best:
+            appeal = min(mind.haul[tile], need) - _STEP_COST * mind.steps[tile]
+            if appeal > best and mind.steps[tile] <= MAX_PLAN:
                 start, best = tile, appeal
     mind.drafted = 0
     if start == NOWHERE:
@@ -45,7 +48,7 @@ def muster(mind: Record, target: int, moves: int, need: int) -> int:
         mind.draft[index, 0], mind.draft[index, 1] = tile, mind.parent[tile]
         tile = mind.parent[tile]
     mind.drafted, mind.rally = length, front
-    return int(haul + feed(mind, front, moves, need - haul))
+    return int(haul + feed(mind, front, min(moves, deadline - length), need - haul))
 
 
 @kernel
@@ -144,7 +147,7 @@ def kill(mind: Record, within: int) -> Step:
     for index in range(1, mind.reached):
         tile = mind.order[index]
         steps = mind.steps[tile]
-        margin = 0 if steps == 1 else steps // 2 + steps // 3
+        margin = 0 if steps == 1 else int(steps * _REINFORCEMENT)
         if mind.side[tile] == MINE and mind.gain[tile] > 0 and mind.haul[tile] >= margin:
             onward = mind.parent[tile]
             if mind.gain[tile] + mind.gain[onward] >= 0:

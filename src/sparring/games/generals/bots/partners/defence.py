@@ -2,15 +2,27 @@
 
 from sparring.core.kernels import kernel
 from sparring.games.generals.bots.partners.campaign import feed
-from sparring.games.generals.bots.partners.mind import FAR, FOE, HUNT, MINE, WALL, Step, apart, send
+from sparring.games.generals.bots.partners.mind import (
+    FAR,
+    FOE,
+    HUNT,
+    MINE,
+    WALL,
+    Step,
+    apart,
+    send,
+    spare,
+)
 from sparring.games.generals.bots.partners.paths import route
 from sparring.games.generals.engine.layout import CITY, GENERAL, NOWHERE, Record
 
 _CLOSE = 5  # This near home, a stack is a threat even if it stands still.
-_SLACK = 2
-_EXPOSED_ALARM = 6
-_HAUNTING = 10  # For how long a stack is followed through fog.
-_SMALLEST_RAIDER = 7
+_SLACK = 2  # Moves in hand before a gathering at home can no longer be put off.
+_BLOCKING_RANGE = 3
+_SEARCH_TIME = 6
+_EXPOSED_ALARM = 6  # Added to the alarm once they know where our general is.
+_HAUNTING = 13  # For how long a stack is followed through fog.
+_SMALLEST_RAIDER, _SMALLEST_SQUATTER = 7, 4
 
 
 @kernel
@@ -67,17 +79,16 @@ def _track(mind: Record) -> None:
 
 @kernel
 def defend(mind: Record) -> Step:
-    """Answer the threat. One that cannot kill is only met by a stack within `chase` steps."""
+    """Answer a threat that would kill: meet it on its way, or outnumber it at home."""
     threat = mind.threat
     if threat == NOWHERE:
         return 0
     time = mind.depth[threat]
     need = mind.threat_force - mind.army[mind.home] - (time - 1) // 2
     if need <= 0:
-        raider = mind.army[threat] >= _SMALLEST_RAIDER and not mind.labels[threat] & GENERAL
-        return _intercept(mind, mind.chase, mind.army[threat] * 3 // 4, FAR) if raider else 0
+        return 0
     mind.gain[mind.home] = 0  # Already counted.
-    step = _intercept(mind, max(mind.chase, 2), need + 1, time) if mind.visible[threat] else 0
+    step = _intercept(mind, _BLOCKING_RANGE, need + 1, time) if mind.visible[threat] else 0
     if step:
         return step
     mind.drafted = 0
@@ -92,11 +103,26 @@ def defend(mind: Record) -> Step:
 
 
 @kernel
+def repel(mind: Record) -> Step:
+    """Hit a threat that cannot kill: one that has stopped near home, or a raider within reach."""
+    threat = mind.threat
+    if threat == NOWHERE or not mind.visible[threat] or mind.labels[threat] & GENERAL:
+        return 0
+    army, depth = mind.army[threat], mind.depth[threat]
+    if depth == 1 and mind.army[mind.home] > army + 1 and spare(mind, mind.home) <= army:
+        mind.reserve = 0  # The whole garrison steps out, and is a move from home.
+        return send(mind, mind.home, threat)
+    if depth <= _CLOSE and mind.turn - mind.stirred[threat] > 1 and army >= _SMALLEST_SQUATTER:
+        return _intercept(mind, depth + 1, army + 1, FAR)
+    return _intercept(mind, mind.chase, army * 3 // 4, FAR) if army >= _SMALLEST_RAIDER else 0
+
+
+@kernel
 def _racing(mind: Record, time: int) -> bool:
     """Whether our own hunt may end the game first. It takes them time to find a hidden general."""
     if mind.aim != HUNT or mind.spear == NOWHERE or mind.planned:
         return False
-    return apart(mind, mind.spear, mind.goal) <= time + (0 if mind.exposed else _EXPOSED_ALARM)
+    return apart(mind, mind.spear, mind.goal) <= time + (0 if mind.exposed else _SEARCH_TIME)
 
 
 @kernel

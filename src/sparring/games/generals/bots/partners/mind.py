@@ -13,8 +13,8 @@ Step: TypeAlias = int
 """A packed move. 0 means that a skill has nothing to offer, so skills chain with `or`."""
 
 WALL, MINE, ALLY, FOE, FREE = range(5)
-HUNT, RAID = -2, -3
-"""Aims that are no fixed tile: their general, wherever we now think it is; and their land."""
+HUNT, RAID, HOLD = -2, -3, -4
+"""Aims that are no fixed tile: their general, wherever it seems to be; their land; and none."""
 FAR = 1 << 20
 MAX_PLAN = 256
 _TILES = MAX_SIDE * MAX_SIDE + 1  # The tile after the last is a wall, and lies beyond every edge.
@@ -30,6 +30,7 @@ MIND = np.dtype(
         *_fields("f8", "guard reach bite curiosity"),  # The style's traits.
         *_fields("i8", "alarm chase"),
         *_fields("i8", "dice tiles width turn home"),
+        *_fields("i8", "opened"),  # Whether `opening` has been worked out.
         *_fields("i8", "exposed"),  # Whether an enemy has had our general in sight.
         *_fields("i8", "reserve"),  # What must stay on our general.
         *_fields("i8", "land cities force"),  # Force is army that can move: all but one a tile.
@@ -40,7 +41,7 @@ MIND = np.dtype(
         *_fields("i8", "goal found"),  # The rival's general, and whether that is more than a guess.
         *_fields("i8", "threat threat_force"),  # The most pressing stack; what would reach home.
         *_fields("i8", "ghost ghost_army ghost_time"),  # A threat that we follow through fog.
-        *_fields("i8", "aim launched"),  # Of the latest campaign: a tile, HUNT or RAID; and when.
+        *_fields("i8", "aim launched"),  # Of the latest campaign: a tile or a constant; and when.
         *_fields("i8", "spear last"),  # The stack on campaign; where our last move went.
         *_fields("i8", "rally"),  # Where the draft comes together.
         *_fields("i8", "reached drafted planned"),  # Lengths of `order`, `draft` and `plan`.

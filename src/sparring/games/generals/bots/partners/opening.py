@@ -3,7 +3,6 @@
 from sparring.core.kernels import kernel
 from sparring.games.generals.bots.partners.mind import (
     FREE,
-    MAX_PLAN,
     MINE,
     Step,
     apart,
@@ -15,14 +14,13 @@ from sparring.games.generals.engine.turn import CYCLE
 
 _TRIES = 600
 _PLANNED_AT = 12  # No good opening moves sooner.
-_TAKEN = MAX_PLAN
 
 
 @kernel
 def open_game(mind: Record) -> Step:
     """The opening's move for now."""
-    if mind.turn == _PLANNED_AT:
-        best = 0.0
+    if mind.turn >= _PLANNED_AT and not mind.opened:
+        mind.opened, best = True, 0.0
         for _ in range(_TRIES):
             score = _try_opening(mind, mind.reach)
             if score > best:
@@ -35,9 +33,12 @@ def open_game(mind: Record) -> Step:
 
 @kernel
 def _try_opening(mind: Record, reach: float) -> float:
-    """Write one opening to `draft`, and score it. `mark` holds the walk that last crossed a tile."""
+    """Write one opening to `draft`, and score it. `mark` is the walk that last crossed a tile.
+
+    A move from the general to itself is a wait.
+    """
     for tile in range(mind.tiles):
-        mind.mark[tile] = _TAKEN if mind.side[tile] == MINE else 0
+        mind.mark[tile] = -1 if mind.side[tile] == MINE else 0
     launch = 16 + 2 * int(6 * roll(mind))
     pull = 4 * reach * roll(mind)
     at, stack, home, walk = mind.home, 0, mind.army[mind.home], 0

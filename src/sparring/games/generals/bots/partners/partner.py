@@ -8,7 +8,7 @@ from pydantic import Field
 from sparring.core.contract import Bot, Seat
 from sparring.core.options import Options
 from sparring.games.generals.bots.partners import conduct
-from sparring.games.generals.bots.partners.mind import FAR, HUNT, Step, new_minds, unpack
+from sparring.games.generals.bots.partners.mind import FAR, HUNT, RAID, Step, new_minds, unpack
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
@@ -50,18 +50,19 @@ class Partner(Bot[View, Move | None]):
     """A style supplies `plan`, which is asked whenever nothing is pressing or under way."""
 
     Options: type[Temperament]
-    reach = 0.1
+    reach = 0.15
     """In the opening, how much land a step toward the enemy is worth."""
-    bite = 2.2
+    bite = 3.2
     """What an enemy tile is worth, where a neutral one is worth 1."""
     curiosity = 0.5
     """What a look at the likeliest place for their general is worth."""
 
     def __init__(self, options: Any = None) -> None:
-        self.options = self.Options() if options is None else options
+        self.options: Any = self.Options.model_validate({}) if options is None else options
         self.start(Seat(index=0, players=2, seed=0))
 
     def start(self, seat: Seat) -> None:
+        self._seat = seat
         self.minds = new_minds(seat.seed)
         self.mind = self.minds[0]
         for trait in ("guard", "alarm", "chase"):
@@ -72,6 +73,9 @@ class Partner(Bot[View, Move | None]):
 
     def act(self, view: View) -> Move | None:
         step = conduct.react(self.minds, view._buffer, self._step)
+        if step == conduct.ANOTHER_GAME:
+            self.start(self._seat)
+            return self.act(view)
         if step == 0:
             self.turn = int(self.mind["turn"])
             step = self.take_land() if self.turn < CYCLE else self.plan() or self._keep_busy()
@@ -83,14 +87,23 @@ class Partner(Bot[View, Move | None]):
         """Start a campaign or make a move, or give 0 to take land."""
 
     def _keep_busy(self) -> Step:
-        return self.take_land() or self.hunt() or self.take_land(least=0.0)
+        return self.take_land() or self.invade(self.left) or self.take_land(least=0.0)
 
     def take_land(self, least: float = 0.3, leash: int = FAR) -> Step:
         return conduct.take_land(self.minds, least, leash)
 
+    def take_city(self, farthest: int, *, neutral: bool) -> Step:
+        return conduct.take_city(self.minds, farthest, self.options.gather, neutral)
+
+    def invade(self, gather: int, spend: int = 0) -> Step:
+        """Bring a stack to the border in time to have `spend` moves left before the bonus."""
+        return conduct.launch(self.minds, RAID, gather, self.left - spend)
+
     def hunt(self) -> Step:
         """Gather, for longer as the realm grows, and go for their general."""
-        return conduct.launch(self.minds, HUNT, self.options.gather + int(self.mind["land"]) // 8)
+        return conduct.launch(
+            self.minds, HUNT, self.options.gather + int(self.mind["land"]) // 8, FAR
+        )
 
     @property
     def ahead(self) -> bool:

@@ -31,7 +31,7 @@ def route(mind: Record, root: int, limit: int) -> None:
     """Find a short, rich way to `root` from each tile within `limit` steps.
 
     `parent` is the next tile, `steps` the length, and `haul` what would be left to move on from
-    `root`. The search is breadth-first, but a costly tile goes to the back of the queue a few times.
+    `root`. The search is breadth-first, but a costly tile has to queue several times.
     """
     for tile in range(mind.tiles + 1):
         mind.steps[tile], mind.mark[tile] = FAR, 0

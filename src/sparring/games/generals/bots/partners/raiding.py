@@ -16,8 +16,10 @@ from sparring.games.generals.engine.turn import CYCLE
 
 _STACKS = 4
 _LONGEST_WALK = 16
-_SETUP = 0.6  # Added to each walk's length, so that a long walk beats an equally rich short one.
-_MOMENTUM = 1.15
+_SETUP = 0.25  # Added to each walk's length, so that a long walk beats an equally rich short one.
+_MOMENTUM = 1.09  # Favours the stack that moved last.
+_LATE = 0.25  # The share of its worth that land keeps if it is taken after the coming bonus.
+_ARMY_WORTH = 0.2  # In land, when choosing between two ways to one tile.
 _CITY_WORTH = 25.0
 _DOORSTEP = 4  # Enemy land this close to our general is worth more.
 
@@ -26,8 +28,7 @@ _DOORSTEP = 4  # Enemy land this close to our general is worth more.
 def raid(mind: Record, least: float, leash: int) -> Step:
     """The first move of the best walk, if that yields `least` a move.
 
-    Neutral land is worth 1, enemy land `bite`, and the likeliest place for their general
-    `curiosity`. Land more than `leash` steps from home is worth little.
+    Neutral land is worth 1. Land more than `leash` steps from home is worth little.
     """
     for tile in range(mind.tiles):
         mind.prize[tile] = _prize(mind, tile, leash)
@@ -62,9 +63,10 @@ def _prize(mind: Record, tile: int, leash: int) -> float:
         return 0.0
     if labels & CITY:
         return _CITY_WORTH
-    prize = 1.0 + 0.1 * (mind.seen[tile] == NOWHERE)
+    prize: float = 1.0 + 0.05 * (mind.seen[tile] == NOWHERE)
     if side == FOE:
         prize = mind.bite * (1 + 0.5 * max(0, _DOORSTEP + 1 - depth))
+        prize += 0.02 * min(mind.army[tile], 20) * mind.visible[tile]
     if not mind.found:
         prize += mind.curiosity * mind.hunch[tile]
     return prize if depth <= leash else 0.3 * prize
@@ -91,13 +93,13 @@ def _best_walk(mind: Record, stack: int) -> tuple[int, float]:
             if mind.steps[near] < steps or mind.side[near] == WALL or garrisoned(mind, near):
                 continue
             haul = mind.haul[tile] + mind.gain[near]
-            worth = mind.worth[tile] + mind.prize[near] * (1.0 if steps <= in_time else 0.5)
+            worth = mind.worth[tile] + mind.prize[near] * (1.0 if steps <= in_time else _LATE)
             if haul < 0:
                 continue
             if mind.steps[near] == FAR:
                 mind.order[count] = near
                 count += 1
-            elif worth - mind.worth[near] <= 0.2 * (mind.haul[near] - haul):
+            elif worth - mind.worth[near] <= _ARMY_WORTH * (mind.haul[near] - haul):
                 continue
             mind.steps[near], mind.haul[near], mind.worth[near] = steps, haul, worth
             mind.parent[near] = near if steps == 1 else mind.parent[tile]

@@ -30,6 +30,8 @@ from sparring.games.generals.engine.turn import CYCLE
 
 _DUEL_GAP, _CROWD_GAP = 15, 10  # The map generator keeps generals at least this far apart.
 _TRUSTED_CLUES = 30
+_LOYALTY = 1.5  # How much likelier a new guess must be to replace the present one.
+_IMPATIENCE = 0.15  # How fast a guess loses appeal with each step from the spear.
 _FAINTEST = 1e-12
 
 
@@ -171,7 +173,7 @@ def _follow_clue(mind: Record, clue: int) -> None:
     if mind.clues > _TRUSTED_CLUES:
         return
     flood(mind, clue)
-    width = 1.2 * mind.rival_land**0.5
+    width = 1.3 * mind.rival_land**0.5
     doubt = 0.7 if mind.clues == 1 else 0.93
     for tile in range(mind.tiles):
         mind.hunch[tile] *= doubt ** min(max(0.0, mind.steps[tile] - width), 20.0)
@@ -182,14 +184,14 @@ def _rule_down(mind: Record, empty: int) -> None:
     """Players take the land around their general, so empty land speaks against its neighbours."""
     for way in range(4 if mind.turn >= CYCLE else 0):
         near = mind.near[empty, way]
-        mind.hunch[near] *= 0.6
+        mind.hunch[near] *= 0.52
         for onward in range(4 if mind.side[near] != WALL else 0):
-            mind.hunch[mind.near[near, onward]] *= 0.8
+            mind.hunch[mind.near[near, onward]] *= 0.76
 
 
 @kernel
 def _guess(mind: Record) -> None:
-    """Aim at the unseen tile that, with its neighbours, is likeliest. Keep an aim that is close."""
+    """Aim at the unseen tile that, with its neighbours, is likeliest."""
     mind.found = mind.rival != NOWHERE and mind.lair[mind.rival] != NOWHERE
     if mind.found:
         mind.goal = mind.lair[mind.rival]
@@ -199,7 +201,7 @@ def _guess(mind: Record) -> None:
         possible = mind.seen[tile] == NOWHERE and mind.side[tile] != WALL
         mind.hunch[tile] = max(mind.hunch[tile], _FAINTEST) if possible else 0.0
         top = max(top, mind.hunch[tile])
-    goal, best = NOWHERE, 0.0
+    goal, best, scout = NOWHERE, 0.0, mind.spear
     for tile in range(mind.tiles):
         if mind.hunch[tile] > 0:
             mind.hunch[tile] /= top
@@ -208,7 +210,11 @@ def _guess(mind: Record) -> None:
             appeal = float(mind.hunch[tile])
             for way in range(4):
                 appeal += mind.hunch[mind.near[tile, way]]
-            appeal *= (1.5 if tile == mind.goal else 1.0) * (1e-3 if mind.depth[tile] == FAR else 1)
+            appeal *= (_LOYALTY if tile == mind.goal else 1.0) * (
+                1e-3 if mind.depth[tile] == FAR else 1
+            )
+            if scout != NOWHERE:
+                appeal /= 1 + _IMPATIENCE * apart(mind, scout, tile)
             if appeal > best:
                 goal, best = tile, appeal
     if goal == NOWHERE:  # We have seen all that we can: look again where we looked longest ago.
