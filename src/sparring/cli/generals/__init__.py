@@ -3,6 +3,7 @@
 import typer
 
 from sparring.cli.generals.replay import replay
+from sparring.cli.generals.tune import tune
 
 app = typer.Typer(help="Tools for generals.io.", no_args_is_help=True)
 
@@ -13,3 +14,4 @@ def _group() -> None:
 
 
 app.command()(replay)
+app.command()(tune)

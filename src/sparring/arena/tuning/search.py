@@ -1,0 +1,53 @@
+"""CMA-ES for scores that are mostly luck. A point holds an offset for each knob, in spans."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from sparring.arena.tuning.knobs import Knob
+from sparring.core.errors import SparringError
+
+Point: TypeAlias = list[float]
+
+
+class Search:
+    """Its state follows from what it was told, so telling it again brings it back."""
+
+    def __init__(self, dimensions: int, sigma: float, population: int) -> None:
+        try:
+            from cmaes import CMA
+        except ImportError:
+            raise SparringError(
+                'Tuning needs cmaes. In Sparring\'s folder, run: pip install ".[train]"'
+            ) from None
+        self._cma = CMA(np.zeros(dimensions), sigma, population_size=population)
+
+    @property
+    def mean(self) -> Point:
+        return _point(self._cma.mean)
+
+    def ask(self, seed: int) -> list[Point]:
+        self._cma.reseed_rng(seed % 2**32)
+        return [_point(self._cma.ask()) for _ in range(self._cma.population_size)]
+
+    def tell(self, points: Sequence[Point], scores: Sequence[float]) -> None:
+        """Higher is better."""
+        self._cma.tell([(np.array(x), -score) for x, score in zip(points, scores, strict=True)])
+
+
+def average(knobs: Sequence[Knob], points: Sequence[Point]) -> dict[str, float]:
+    """The mean value of each knob over `points`."""
+    return {
+        knob.name: knob.rounded(sum(map(knob.at, offsets)) / len(offsets))
+        for knob, offsets in zip(knobs, zip(*points, strict=True), strict=True)
+    }
+
+
+def answer(knobs: Sequence[Knob], means: Sequence[Point]) -> dict[str, float]:
+    """Luck keeps the mean wandering around the best values, so take its later half on average."""
+    return average(knobs, means[len(means) // 2 :] or [[0.0] * len(knobs)])
+
+
+def _point(vector: Sequence[float]) -> Point:
+    return [round(float(offset), 4) for offset in vector]

@@ -1,0 +1,134 @@
+"""All that a tuning run knows, and the JSON file that keeps it."""
+
+from pathlib import Path
+
+import msgspec
+
+from sparring.arena.tuning.knobs import Knob
+from sparring.arena.tuning.search import Point, answer
+from sparring.core.errors import SparringError, UsageError
+from sparring.core.files import replacing
+
+FORMAT, VERSION = "sparring-tuning", 1
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True):
+    """What decides the games of a run, and so cannot change when it goes on."""
+
+    game: str
+    bot: str
+    against: tuple[str, ...]
+    only: tuple[str, ...] = ()
+    without: tuple[str, ...] = msgspec.field(default=(), name="except")
+    sigma: float
+    population: int
+    pairs: int
+    seed: int | None = None
+    """None asks for that of the state file, or else a random one."""
+    options: dict[str, str] = msgspec.field(default_factory=dict, name="set")
+
+    def __post_init__(self) -> None:
+        if not self.against:
+            raise UsageError("Name at least one opponent with --against.")
+        if not 0.001 <= self.sigma <= 1:
+            raise UsageError(f"--sigma is a share of a range, 0.001 to 1; not {self.sigma:g}.")
+        if self.population < 4:
+            raise UsageError(f"--population must be at least 4, not {self.population}.")
+        if self.pairs < 1:
+            raise UsageError(f"--pairs must be at least 1, not {self.pairs}.")
+
+
+class Faults(msgspec.Struct, frozen=True):
+    """The games of one generation that the candidates, or one opponent, lost by failing."""
+
+    opponent: str | None
+    games: int
+    bot: str
+    """The first to fail, with its options."""
+    cause: str
+    detail: str
+
+
+class Generation(msgspec.Struct, frozen=True):
+    points: list[Point]
+    scores: list[float]
+    """Of each point, over all its games."""
+    mean: Point
+    """Of the search, once it was told the scores."""
+    games: int
+    against: dict[str, float]
+    """The mean score of all the candidates, by opponent."""
+    faults: list[Faults]
+
+
+class _Header(msgspec.Struct):
+    format: str
+    version: int
+
+
+class State(msgspec.Struct, kw_only=True):
+    format: str = FORMAT
+    version: int = VERSION
+    settings: Settings
+    identity: dict[str, str]
+    """The rules, and the files and options of each bot."""
+    knobs: list[Knob]
+    generations: list[Generation] = []
+
+    @property
+    def tuned(self) -> dict[str, float]:
+        return answer(self.knobs, [generation.mean for generation in self.generations])
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as file:
+            file.write(msgspec.json.encode(self))
+
+
+def load(path: Path) -> State | None:
+    """None if there is no such file yet."""
+    try:
+        content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise SparringError(f"Cannot read {path}: {error.strerror}.") from None
+    if not content.strip():
+        return None
+    try:
+        header = msgspec.json.decode(content, type=_Header)
+        if header.format != FORMAT:
+            raise ValueError(f"its format is {header.format!r}")
+        if header.version != VERSION:
+            raise SparringError(
+                f"{path} has version {header.version}, and this Sparring reads version {VERSION}."
+            )
+        state = msgspec.json.decode(content, type=State)
+        _check_shapes(state)
+    except (msgspec.DecodeError, ValueError) as error:
+        raise SparringError(f"{path} is not the state of a tuning run: {error}.") from None
+    return state
+
+
+def changes(stored: Settings, given: Settings) -> list[str]:
+    """A phrase for each setting that differs."""
+    found = []
+    for field in msgspec.structs.fields(Settings):
+        old, new = getattr(stored, field.name), getattr(given, field.name)
+        if new is not None and old != new:
+            flag = field.name.upper() if field.name in ("game", "bot") else f"--{field.encode_name}"
+            found.append(f"{flag} was {_shown(old)} and is now {_shown(new)}")
+    return found
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, dict):
+        value = tuple(f"{key}={text}" for key, text in value.items())
+    return (" ".join(value) or "not given") if isinstance(value, tuple) else str(value)
+
+
+def _check_shapes(state: State) -> None:
+    for number, each in enumerate(state.generations, 1):
+        sizes = {len(point) for point in (*each.points, each.mean)}
+        counts = {len(each.points), len(each.scores)}
+        if sizes != {len(state.knobs)} or counts != {state.settings.population}:
+            raise ValueError(f"generation {number} is incomplete")

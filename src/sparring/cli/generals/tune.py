@@ -1,0 +1,146 @@
+"""`sparring generals tune`."""
+
+import json
+import math
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from sparring.cli import flags
+from sparring.core.errors import UsageError
+from sparring.core.text import counted, one_line, printable
+
+if TYPE_CHECKING:
+    from sparring.arena.tuning.tuner import Tuner
+
+GAME = "generals"
+GENERATIONS = 100
+
+
+def tune(
+    bot: flags.Bot,
+    against: Annotated[
+        list[str],
+        Option(
+            metavar="BOT",
+            help="An opponent; name it twice for twice the games. `self` is the current mean.",
+        ),
+    ],
+    state: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Keep the run here. The same command then goes on from it."),
+    ] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="A,B", help="The options to tune. Default: all floats.")
+    ] = None,
+    without: Annotated[
+        list[str] | None, Option("--except", metavar="A,B", help="Options to leave alone.")
+    ] = None,
+    sigma: Annotated[
+        float, Option(metavar="SHARE", help="The first spread, as a share of each range.")
+    ] = 0.15,
+    population: Annotated[int, Option(metavar="N", help="Candidates in a generation.")] = 100,
+    pairs: Annotated[
+        int, Option(metavar="N", help="Maps for each candidate and opponent, two games on each.")
+    ] = 1,
+    generations: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            min=0,
+            help=f"Stop at this many in all. Default: {GENERATIONS}, or no limit with --minutes.",
+        ),
+    ] = None,
+    minutes: Annotated[
+        float | None, Option(metavar="M", help="Begin no generation after this long.")
+    ] = None,
+    seed: flags.Seed = None,
+    workers: flags.Workers = None,
+    settings: flags.Settings = None,
+    maps: flags.Maps = None,
+    cluster: flags.Cluster = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Tune a bot's numeric options by CMA-ES, and print the tuned BOT.
+
+    Example: sparring generals tune rusher --against turtle --against self --state rusher.json
+    """
+    from sparring.arena.pool import open_pool
+    from sparring.arena.tuning.state import Settings
+    from sparring.arena.tuning.tuner import Tuner
+
+    if minutes is not None and not minutes > 0:
+        raise UsageError(f"--minutes must be above 0, not {minutes:g}.")
+    deadline = time.monotonic() + 60 * (minutes or math.inf)
+    most = generations if generations is not None else math.inf if minutes else GENERATIONS
+    wanted = Settings(
+        game=GAME,
+        bot=bot,
+        against=tuple(against),
+        only=_names(only),
+        without=_names(without),
+        sigma=sigma,
+        population=population,
+        pairs=pairs,
+        seed=seed,
+        options=flags.game_options(settings, maps),
+    )
+    tuner = Tuner(wanted, state and state.expanduser())
+    if most == 0 and tuner.state is None:
+        raise UsageError("--generations 0 shows the result so far, and needs an existing --state.")
+    try:
+        if len(tuner.generations) < most:
+            with open_pool(workers, cluster) as pool:
+                began = time.monotonic()
+                for _ in tuner.run(pool):
+                    _report(tuner, time.monotonic() - began)
+                    began = time.monotonic()
+                    if len(tuner.generations) >= most or began >= deadline:
+                        break
+    except KeyboardInterrupt:
+        if tuner.state:
+            _show(tuner, as_json)
+        raise
+    _show(tuner, as_json)
+
+
+def _names(lists: list[str] | None) -> tuple[str, ...]:
+    return tuple(sorted(set(" ".join(lists or ()).replace(",", " ").split())))
+
+
+def _report(tuner: "Tuner", seconds: float) -> None:
+    *earlier, last = tuner.generations
+    scores = ", ".join(f"{score:.1%} against {one_line(b)}" for b, score in last.against.items())
+    lines = [f"Generation {len(earlier) + 1}: {last.games:,} games in {seconds:.0f} s; {scores}"]
+    told = {faults.cause.rpartition(" (")[0] for each in earlier for faults in each.faults}
+    for faults in last.faults:
+        who = one_line(faults.opponent or "Candidates")
+        lines.append(f"  {who} forfeited {counted(faults.games, 'game')}. First: {faults.cause}")
+        if faults.cause.rpartition(" (")[0] not in told:
+            lines += [f"    {line}" for line in (faults.bot, *faults.detail.splitlines())]
+    print(printable("\n".join(lines)), file=sys.stderr, flush=True)
+
+
+def _show(tuner: "Tuner", as_json: bool) -> None:
+    assert tuner.state is not None
+    done = tuner.generations
+    games = sum(each.games for each in done)
+    forfeits = sum(f.games for each in done for f in each.faults if f.opponent is None)
+    if as_json:
+        result = {
+            "bot": tuner.bot,
+            "options": tuner.state.tuned,
+            "seed": tuner.state.settings.seed,
+            "generations": len(done),
+            "games": games,
+            "forfeits": forfeits,
+            "scores": [each.against for each in done],
+        }
+        print(json.dumps(result))
+        return
+    lost = f", of which candidates forfeited {forfeits:,}" if forfeits else ""
+    print(f"After {counted(len(done), 'generation')} and {games:,} games{lost}:", file=sys.stderr)
+    print(one_line(tuner.bot))
