@@ -17,7 +17,7 @@ from sparring.games.generals.bots.planner.raids import raid
 from sparring.games.generals.bots.planner.strikes import strike
 from sparring.games.generals.bots.planner.survey import survey
 from sparring.games.generals.bots.planner.thought import Thought, describe
-from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
@@ -30,30 +30,18 @@ class Planner(Bot[View, Move | None]):
 
     def __init__(self, options: PlannerOptions | None = None) -> None:
         self.options = options or PlannerOptions()
-        self._mind = blank(self.options, 0)
+        self._minds = blank(self.options, 0)
 
     def start(self, seat: Seat) -> None:
-        self._mind = blank(self.options, seat.seed)
+        self._minds = blank(self.options, seat.seed)
 
     def act(self, view: View) -> Move | None:
-        mind = self._mind
-        remember(mind, view._buffer)
-        if not _in_play(mind):
-            return None
-        count(mind, view._buffer)
-        believe(mind)
-        survey(mind)
-        expand(mind)
-        if mind["turn"] < CYCLE:
-            open_game(mind)
-        else:
-            raid(mind)
-            besiege(mind)
-        strike(mind)
-        defend(mind)
-        choose(mind)
-        source, target, half = _first_move(mind)
+        source, target, half = _think(self._minds, view._buffer)
         return None if source == NOWHERE else Move(source, target, half)
+
+    @property
+    def _mind(self) -> Mind:
+        return self._minds[0]
 
     def explain(self) -> Thought:
         """Why the last move was made."""
@@ -63,10 +51,22 @@ class Planner(Bot[View, Move | None]):
 
 
 @kernel
-def _in_play(mind: Mind) -> bool:
-    return bool(mind.account[mind.me].alive and mind.home != NOWHERE)
-
-
-@kernel
-def _first_move(mind: Mind) -> tuple[int, int, bool]:
+def _think(minds: Ints, view: Buffer) -> tuple[int, int, bool]:
+    """Takes an array of one mind: Numba needs 50 µs to unbox so large a record by itself."""
+    mind = minds[0]
+    remember(mind, view)
+    if not mind.account[mind.me].alive or mind.home == NOWHERE:
+        return NOWHERE, NOWHERE, False
+    count(mind, view)
+    believe(mind)
+    survey(mind)
+    expand(mind)
+    if mind.turn < CYCLE:
+        open_game(mind)
+    else:
+        raid(mind)
+        besiege(mind)
+    strike(mind)
+    defend(mind)
+    choose(mind)
     return mind.chosen.source, mind.chosen.target, mind.chosen.half != 0

@@ -63,8 +63,9 @@ def _danger(mind: Mind, plan: Record) -> float:
     peril = probe.peril
     if probe.tile == NOWHERE:
         return 0.0
-    if plan.moves <= probe.moves:
-        peril *= 1 - plan.odds  # We get there first.
     if not mind.exposed[mind.home]:
         peril *= max(mind.weights.unaware, 1 - 0.15 * (probe.length - 3))
-    return float(mind.weights.alarm * mind.loss * peril / (1 + mind.weights.patience))
+    cost = mind.weights.alarm * mind.loss * peril / (1 + mind.weights.patience)
+    if plan.moves <= probe.moves:
+        return float(cost * (1 - plan.odds))  # We get there first.
+    return float(cost + max(0, plan.score) * min(1, 2 * peril))  # We would never get there.

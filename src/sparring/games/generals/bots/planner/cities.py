@@ -69,7 +69,7 @@ def _propose(mind: Mind, city: int) -> None:
     grow(mind, mind.toil, _LONGEST)
     harvest(mind, merit, _LONGEST)
     _propose_best(mind, city)
-    if standing(mind, mind.home, 0, mind.guard[mind.home]) < -1:
+    if standing(mind, mind.home, 0, mind.guard[mind.home], 0) < -1:
         merit[mind.home] = -IMPASSABLE
         harvest(mind, merit, _LONGEST)
         _propose_best(mind, city)
@@ -87,7 +87,7 @@ def _propose_best(mind: Mind, city: int) -> None:
             continue
         tries += 1
         pick(mind, budget)
-        value = prize + haul.land - haul.poise + standing(mind, city, left, haul.guard)
+        value = prize + haul.land - haul.poise + standing(mind, city, left, haul.guard, haul.moves)
         if theirs:  # They can answer a slow attack, and retake a weak hold.
             value -= prize * (min(0.5, 0.02 * budget) + 0.3 * 10 / (10 + left))
         merit = score(mind, value, haul.moves)

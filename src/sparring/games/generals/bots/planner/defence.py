@@ -88,7 +88,7 @@ def _intercept(mind: Mind) -> None:
         killed = min(haul.army, size)
         value = mind.weights.interception * killed * alarm / size / (1 + 0.04 * budget)
         value += haul.land - haul.poise + mind.worth[invader] * (haul.army > size)
-        value += standing(mind, invader, haul.army - killed, haul.guard)
+        value += standing(mind, invader, haul.army - killed, haul.guard, haul.moves)
         merit = score(mind, value, haul.moves)
         if merit > best:
             best, best_budget, best_value = merit, budget, value
@@ -110,7 +110,7 @@ def _guard(mind: Mind) -> None:
         if haul.moves == budget:
             value = haul.land - haul.poise - mind.poise[home]
             value += standing(
-                mind, home, mind.force[home] + haul.army, haul.guard + mind.guard[home]
+                mind, home, mind.force[home] + haul.army, haul.guard + mind.guard[home], budget
             )
             merit = score(mind, value, budget)
             if merit > best:

@@ -74,7 +74,7 @@ def _best_capture(mind: Mind, source: int) -> tuple[int, float]:
         left = mind.army[source] + mind.gain[target]
         if mind.side[target] in (FREE, FOE) and left >= 1 and not mind.steps[target]:
             value = mind.worth[target] + prospect(mind, target, direction)[0]
-            value += standing(mind, target, left, mind.guard[source]) - mind.poise[source]
+            value += standing(mind, target, left, mind.guard[source], 1) - mind.poise[source]
             if value > best_value:
                 best, best_value = target, value
     return best, best_value

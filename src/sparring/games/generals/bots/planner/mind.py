@@ -7,6 +7,7 @@ index `mind.tiles` stands for every place off the board, and is always a wall.
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.scenario import MAX_PLAYERS, MAX_SIDE
@@ -125,7 +126,7 @@ MIND = _record(
     # This half-turn's survey.
     *_planes("u1", "side"),
     *_planes("i2", "home_steps", "aim_steps", "edge_steps"),
-    *_planes("f4", "force", "gain", "worth", "poise", "guard", "merit", "post"),
+    *_planes("f4", "force", "gain", "worth", "poise", "guard", "merit", "post", "cover"),
     *_planes("i4", "toil"),
     *_scalars("f4", "win", "loss", "loose", "defence", "menace", "wariness", "risk"),
     *_scalars("i4", "warning", "entry"),
@@ -136,7 +137,8 @@ MIND = _record(
     ("tree", TREE),
     ("haul", HAUL),
     ("walk", WALK),
-    *[(name, THREAT) for name in ("threat", "probe", "attack")],
+    *[(name, THREAT) for name in ("threat", "probe")],
+    ("attack", THREAT, 2),
     ("plan", PLAN, MAX_PLANS),
     ("plans", "i4"),
     ("chosen", PLAN),
@@ -147,8 +149,9 @@ MIND = _record(
 )
 
 
-def blank(options: PlannerOptions, seed: int) -> Mind:
-    mind = np.zeros(1, MIND)[0]
-    mind["weights"] = tuple(getattr(options, name) for name in PlannerOptions.model_fields)
-    mind["luck"] = seed
-    return mind
+def blank(options: PlannerOptions, seed: int) -> NDArray[np.void]:
+    """An array of one mind that has seen nothing yet."""
+    minds = np.zeros(1, MIND)
+    minds["weights"] = tuple(getattr(options, name) for name in PlannerOptions.model_fields)
+    minds["luck"] = seed
+    return minds

@@ -1,7 +1,6 @@
 """The one currency: how any plan is valued and put before the chooser."""
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.basics import clamp
 from sparring.games.generals.bots.planner.gather import order
 from sparring.games.generals.bots.planner.mind import MAX_PLANS, Mind
 from sparring.games.generals.bots.planner.survey import poise, risk
@@ -18,10 +17,10 @@ def score(mind: Mind, value: float, moves: int) -> float:
 
 
 @inlined
-def standing(mind: Mind, tile: int, army: float, guard_used: float) -> float:
+def standing(mind: Mind, tile: int, army: float, guard_used: float, moves: int) -> float:
     """The value of ending with `army` on `tile`, and of what that does to our general's safety."""
-    within_call = clamp((mind.warning + 2 - mind.home_steps[tile]) / 3, 0, 1)
-    defence = mind.defence - guard_used + within_call * max(0, army - 1)
+    defence = mind.defence - guard_used + mind.cover[tile] * max(0, army - 1)
+    defence -= mind.weights.foresight * min(moves, 25) * (0.3 + mind.loose)
     return float(poise(mind, tile, army) + mind.risk - risk(mind, defence))
 
 

@@ -34,11 +34,16 @@ def raid(mind: Mind) -> None:
         mind.tree.nodes = 0
         _propose_best(mind, stack, 0)
 
-    current = mind.chosen.base if mind.chosen.kind in (GATHER, RAID) else NOWHERE
+    current = (
+        mind.chosen.base
+        if mind.chosen.kind in (GATHER, RAID) and mind.chosen.moves > 2
+        else NOWHERE
+    )
     bases = (current, _front(mind, mind.home), _front(mind, largest), _breach(mind), largest)
     for index in range(len(bases)):
-        base, fresh = bases[index], True
-        for earlier in range(index):
+        base = bases[index]
+        fresh = index == 0 or current == NOWHERE or index == 1 + mind.turn % 4  # One a turn.
+        for earlier in range(index if current == NOWHERE else min(index, 1)):
             fresh &= bases[earlier] != base
         if fresh and base != NOWHERE and mind.side[base] == MINE:
             _raid_from(mind, base)
@@ -121,7 +126,7 @@ def _raid_from(mind: Mind, base: int) -> None:
 
 @inlined
 def _needed_at_home(mind: Mind) -> bool:
-    return bool(standing(mind, mind.home, 0, mind.guard[mind.home]) < -1)
+    return bool(standing(mind, mind.home, 0, mind.guard[mind.home], 0) < -1)
 
 
 @kernel
@@ -163,7 +168,7 @@ def _follow(mind: Mind, base: int) -> tuple[float, int, float]:
     earned = haul.land * (1 if in_time >= 0 else weights.late_land) - haul.poise - mind.poise[base]
     best, best_steps, best_value, in_sight = -math.inf, 0, 0.0, 0
     if haul.moves:
-        best_value = earned + standing(mind, base, army, guard)
+        best_value = earned + standing(mind, base, army, guard, haul.moves)
         best = score(mind, best_value, haul.moves)
     for index in range(walk.length):
         tile = walk.tile[index]
@@ -177,8 +182,9 @@ def _follow(mind: Mind, base: int) -> tuple[float, int, float]:
         if walk.find[index] > 0:
             defence = mind.garrison + their_defence(mind, in_sight + 2) + 0.5 * haul.moves
             odds = likely((army - 4 - defence) / (1 + weights.doubt * defence))
+            odds *= weights.blind_kill / (1 + weights.fade * (haul.moves + index)) ** 2
             earned += mind.win * walk.find[index] * odds
-        value = earned + standing(mind, tile, army, guard)
+        value = earned + standing(mind, tile, army, guard, haul.moves + index + 1)
         merit = score(mind, value, haul.moves + index + 1)
         if merit > best:
             best, best_steps, best_value = merit, index + 1, value

@@ -20,7 +20,7 @@ from sparring.games.generals.engine.layout import DEFENSELESS, NOWHERE
 
 _STEP_TOLLS = (4000, 20)
 """A step's toll against an army's 10: first the fastest ways in, then the cheapest."""
-_LONGEST_RESCUE = 12
+_LONGEST_RESCUE = 24
 
 
 @kernel
@@ -66,7 +66,7 @@ def _propose_best(mind: Mind, general: int) -> None:
             continue
         pick(mind, budget)
         odds = _odds(mind, general)
-        failure = haul.land - haul.poise + standing(mind, general, 0, haul.guard)
+        failure = haul.land - haul.poise + standing(mind, general, 0, haul.guard, haul.moves)
         failure += weights.attrition * min(haul.army, mind.force[general])
         value = odds * mind.win + (1 - odds) * failure
         merit = score(mind, value, haul.moves)
@@ -95,7 +95,8 @@ def _odds(mind: Mind, general: int) -> float:
     help_in_sight = mind.rescue[warning]
     guessed = unseen + 0.5 * help_in_sight + garrison * (not mind.visible[general])
     margin = haul.army - 0.5 - garrison - growth - unseen - help_in_sight
-    return likely(margin / (0.1 + 0.15 * (haul.moves - 1) + mind.weights.doubt * guessed))
+    blur = 0.1 + 0.15 * (haul.moves - 1) + mind.weights.doubt * guessed
+    return likely(margin / blur) * math.exp(-mind.weights.fade * (haul.moves - 1))
 
 
 @kernel

@@ -49,7 +49,7 @@ def poise(mind: Mind, tile: int, army: float) -> float:
 @inlined
 def risk(mind: Mind, defence: float) -> float:
     """What we expect to lose to a hidden stack, if `defence` can be home when it arrives."""
-    spread = 2 + mind.weights.doubt * mind.hidden_stack
+    spread = 2 + mind.weights.dread * mind.hidden_stack
     return float(mind.wariness * likely((mind.menace - defence) / spread))
 
 
@@ -171,7 +171,7 @@ def _size_reserve(mind: Mind) -> None:
     stack = weights.ambush * mind.hidden_stack
     if mind.ghost.lurk != NOWHERE:
         stack = max(stack, mind.ghost.army)
-    mind.menace = stack - 2.5 * mind.warning
+    mind.menace = stack - weights.toll * mind.warning
     mind.wariness = (
         mind.loss * weights.caution * (1 if mind.exposed[mind.home] else weights.unaware)
     )
@@ -182,8 +182,20 @@ def _size_reserve(mind: Mind) -> None:
     grow(mind, mind.toil, mind.warning)
     harvest(mind, mind.gain, mind.warning)
     pick(mind, mind.warning)
+    mind.defence = mind.force[mind.home] + mind.haul.army
     for tile in mind.haul.tile[: mind.haul.moves]:
         mind.guard[tile] = max(0, mind.gain[tile] - 1)  # Some other tile would take its turn.
     mind.guard[mind.home] = mind.gain[mind.home]
-    mind.defence = mind.force[mind.home] + mind.haul.army
+
+    # A stack too far out to come home may still meet them on the road.
+    span = mind.home_steps[mind.aim]
+    for tile in range(mind.tiles):
+        out = mind.home_steps[tile]
+        on_road = clamp(1 - (out + mind.aim_steps[tile] - span) / 8, 0, 1) * (out < span)
+        mind.cover[tile] = max(
+            clamp((mind.warning + 2 - out) / 2, 0, 1), weights.corridor * on_road
+        )
+        if mind.guard[tile] == 0 and mind.gain[tile] > 4:
+            mind.guard[tile] = min(mind.cover[tile], weights.corridor) * mind.gain[tile]
+            mind.defence += mind.guard[tile]
     mind.risk = risk(mind, mind.defence)

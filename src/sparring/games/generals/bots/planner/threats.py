@@ -2,7 +2,7 @@
 
 import math
 
-from sparring.core.kernels import kernel
+from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.bots.planner.basics import likely
 from sparring.games.generals.bots.planner.gather import (
     IMPASSABLE,
@@ -31,11 +31,17 @@ def assess(mind: Mind, threat: Record, spent: int) -> None:
     if nearby < mind.force[mind.home] and not mind.rules & DEFENSELESS:
         return
     for step_toll in _STEP_TOLLS:
-        for earliest in (True, False):
-            _try_attack(mind, threat, step_toll, earliest, spent)
+        for index in range(_find_attacks(mind, step_toll)):
+            attack = mind.attack[index]
+            attack.peril = _peril(mind, attack, spent)
+            if attack.peril > threat.peril:
+                threat.tile, threat.moves, threat.length = attack.tile, attack.moves, attack.length
+                threat.excess, threat.peril = attack.excess, attack.peril
+                for step in range(attack.length):
+                    threat.route[step] = attack.route[step]
 
 
-@kernel
+@inlined
 def _known(mind: Mind, tile: int) -> bool:
     owner = mind.owner[tile]
     if tile == mind.ghost.lurk:
@@ -44,8 +50,8 @@ def _known(mind: Mind, tile: int) -> bool:
 
 
 @kernel
-def _try_attack(mind: Mind, threat: Record, step_toll: int, earliest: bool, spent: int) -> None:
-    """Their gather onto our general: the first that kills, or the one with most to spare."""
+def _find_attacks(mind: Mind, step_toll: int) -> int:
+    """Their gathers onto our general: the first that kills, and a slower one with more to spare."""
     merit, tree, haul = mind.scratch, mind.tree, mind.haul
     for tile in range(mind.tiles + 1):
         side, force = mind.side[tile], mind.force[tile]
@@ -56,39 +62,43 @@ def _try_attack(mind: Mind, threat: Record, step_toll: int, earliest: bool, spen
     grow(mind, mind.toll, REACH)
     harvest(mind, merit, REACH)
     garrison = 0.0 if mind.rules & DEFENSELESS else mind.force[mind.home]
-    moves, excess, first, best = 0, 0.0, 0, -math.inf
+    found, best = 0, -math.inf
     for budget in range(1, REACH + 1):
         growth = (mind.turn + budget - 1) // 2 - mind.turn // 2
         spare = tree.table[0, budget] - garrison - growth
-        first = budget if first == 0 and spare > 0 else first
-        if spare > 0 and spare - 2 * budget > best and (budget == first) == earliest:
-            moves, excess, best = budget, spare, spare - 2 * budget
-    if moves == 0:
-        return
-    pick(mind, moves)
-    stack = haul.tile[0]
-    for tile in haul.tile[: haul.moves]:
-        if merit[tile] > merit[stack]:
-            stack = tile
-    attack = mind.attack
-    attack.tile, attack.moves, attack.excess, attack.length = stack, moves, excess, 0
-    while stack != NOWHERE:
-        attack.route[attack.length] = stack
-        attack.length += 1
-        stack = tree.parent[stack]
+        if spare <= 0 or spare - 2 * budget <= best:
+            continue
+        found, best = min(found + 1, 2), spare - 2 * budget
+        pick(mind, budget)
+        stack = haul.tile[0]
+        for tile in haul.tile[: haul.moves]:
+            if merit[tile] > merit[stack]:
+                stack = tile
+        attack = mind.attack[found - 1]
+        attack.tile, attack.moves, attack.excess, attack.length = stack, budget, spare, 0
+        while stack != NOWHERE:
+            attack.route[attack.length] = stack
+            attack.length += 1
+            stack = tree.parent[stack]
+    return found
 
-    blur = 0.1 + 0.25 * (moves - 1) + (0 if mind.visible[attack.tile] else 0.2 * excess)
+
+@kernel
+def _peril(mind: Mind, attack: Record, spent: int) -> float:
+    """The chance that an attack kills. It goes on rising with the shortfall: they may yet err."""
+    blur = 0.1 + 0.25 * (attack.moves - 1)
+    blur += 0 if mind.visible[attack.tile] else 0.2 * attack.excess
     peril = 0.0
     for on_route in (False, True):
-        muster_against(mind, attack, on_route, moves - spent)
-        short = excess - 0.5 - tree.table[0, moves - spent]
+        muster_against(mind, attack, on_route, attack.moves - spent)
+        short = attack.excess - 0.5 - mind.tree.table[0, attack.moves - spent]
         trust = mind.weights.optimism if on_route else 1 - mind.weights.optimism
-        peril += trust * (0.9 * likely(short / blur) + 0.1 * likely(short / (5 + 0.3 * excess)))
-    if peril > threat.peril:
-        threat.tile, threat.moves, threat.length = attack.tile, moves, attack.length
-        threat.excess, threat.peril = excess, peril
-        for index in range(attack.length):
-            threat.route[index] = attack.route[index]
+        peril += trust * (
+            0.7 * likely(short / blur) + 0.3 * max(0, short + 2) / (short + 22 if short > -2 else 1)
+        )
+        if short < -2 - 4 * blur:
+            break
+    return peril
 
 
 @kernel
