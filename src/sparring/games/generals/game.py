@@ -1,5 +1,6 @@
 """generals.io as the arena sees it. Numba is imported only once a game starts."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from pydantic import BeforeValidator, Field, field_serializer, model_validator
 from sparring.core.contract import Game, Json, State
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.options import Options
+from sparring.core.text import one_line
 from sparring.games.generals import maps
 from sparring.games.generals.moves import Move, as_move
 from sparring.games.generals.scenario import (
@@ -187,9 +189,17 @@ class Generals(Game["View", Move | None]):
 
         assert self.options.maps is not None
         found: dict[int, list[bytes]] = {}
-        for replay in read(self.options.maps.expanduser()):
+        refused: list[SparringError] = []
+        for replay in read(self.options.maps.expanduser(), on_error=refused.append):
             if None not in (scenario := replay.scenario).generals:
                 found.setdefault(scenario.players, []).append(msgspec.msgpack.encode(scenario))
+        if refused and not found:
+            raise refused[0]
+        if refused:
+            first = one_line(str(refused[0]))
+            print(
+                f"Files left out of the maps: {len(refused)}. The first: {first}", file=sys.stderr
+            )
         return {players: sorted(packed) for players, packed in found.items()}
 
 

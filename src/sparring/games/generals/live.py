@@ -88,9 +88,10 @@ class LiveGame:
                 self._last_moved[player] = board.turn
         while self._early_leavers:
             self.surrender(self._early_leavers.pop(0))
+        kick = None if board.over else self._kick  # All who are left may be kicked together.
         for player in range(board.players):
-            if self._kick and board.alive[player] and not board.over:
-                self._kick_if_inactive(player, self._kick)
+            if kick and board.alive[player]:
+                self._kick_if_inactive(player, kick)
             if not board.alive[player]:
                 self.queues[player].clear()
         return moves
@@ -100,12 +101,8 @@ class LiveGame:
         player = self.board._checked(player)
         if self.board.turn == 0:
             self._early_leavers.append(player)
-        else:
-            self._put_out(player, self._delay)
-
-    def _put_out(self, player: int, delay: int) -> None:
-        if self.board.alive[player] and not self.board.over:
-            self.board.surrender(player, delay=delay)
+        elif not self.board.over:
+            self.board.surrender(player, delay=self._delay)
             self.queues[player].clear()
 
     def _kick_if_inactive(self, player: int, kick: Kick) -> None:
@@ -119,7 +116,7 @@ class LiveGame:
         elif board.turn != _OPENING_DEADLINES[kick] or _has_begun(board, player):
             return
         self.kicked.append(player)
-        self._put_out(player, delay)
+        board.surrender(player, delay=delay)
 
 
 def _has_begun(board: Board, player: int) -> bool:

@@ -16,7 +16,8 @@ MIN_SIDE = 5
 MAX_WASTELAND = 0.4
 """The largest share of a map that swamps may cover, and likewise deserts."""
 
-_ATTEMPTS = 5000
+_SIZES, _ATTEMPTS = 100, 100
+_LEAST_ROOM = 6  # Tiles for each player.
 _ALLIES_APART, _ALLIES_WITHIN = 4, 11
 _CITY_WITHIN, _CITY_PROMISED_UP_TO = 6, 8
 _ELBOW_ROOM_STEPS, _FAIR_RATIO = 14, 0.6
@@ -41,41 +42,33 @@ def generate(
     _check(players, teams, (width, height), (swamps, deserts))
     uniform, modifiers = Random(seed).random, sorted(map(int, set(modifiers)))
     base = 16 + min(8, players) + max(0, players - 6) / 2
-    columns, rows = (round(base + uniform() ** 2 * (4 + players / 2)) for _ in range(2))
-    grid = _Grid(width or columns, height or rows, Modifier.TORUS in modifiers, uniform)
     sides = range(players) if teams is None else teams
-    scale = min(1, (grid.width + grid.height) / (2 * base))
-    city_count = math.ceil((5 + players * (2 + uniform())) * grid.area / (columns * rows))
-    mountain_draws = round(grid.area * (0.2 + 0.08 * uniform()))
-
-    for _ in range(_ATTEMPTS):
-        if not (generals := _place_generals(grid, sides, scale)):
-            continue
-        cities = grid.distinct(city_count, avoiding=generals)
-        if players <= _CITY_PROMISED_UP_TO and not _each_has_a_city(grid, generals, cities):
-            continue
-        gifts = _city_states(grid, generals, cities) if Modifier.CITY_STATE in modifiers else []
-        built = {*generals, *cities, *gifts}
-        mountains = grid.scatter(mountain_draws, avoiding=built)
-        if not _playable(grid, generals, [*mountains, *cities]):
-            continue
-        taken = built | mountains
-        swamp_tiles = grid.distinct(round(swamps * grid.area), avoiding=taken)
-        desert_tiles = grid.distinct(round(deserts * grid.area), avoiding=[*taken, *swamp_tiles])
-        return Scenario(
-            width=grid.width,
-            height=grid.height,
-            generals=generals,
-            mountains=sorted(mountains),
-            cities=cities + gifts,
-            city_armies=[round(40 + 10 * uniform()) for _ in cities] + [-1] * len(gifts),
-            teams=None if teams is None else list(teams),
-            swamps=swamp_tiles or (),
-            deserts=desert_tiles or (),
-            modifiers=modifiers or (),
+    for _ in range(_SIZES):  # A crowd seldom fits the smallest sizes.
+        columns, rows = (round(base + uniform() ** 2 * (4 + players / 2)) for _ in range(2))
+        grid = _Grid(width or columns, height or rows, Modifier.TORUS in modifiers, uniform)
+        scale = min(1, (grid.width + grid.height) / (2 * base))
+        city_count = math.ceil((5 + players * (2 + uniform())) * grid.area / (columns * rows))
+        if drawn := _lay_out(grid, sides, scale, city_count, Modifier.CITY_STATE in modifiers):
+            break
+    else:
+        raise UsageError(
+            f"A {grid.width}×{grid.height} map has no room for {players} players. Make it larger."
         )
-    raise UsageError(
-        f"A {grid.width}×{grid.height} map has no room for {players} players. Make it larger."
+    generals, cities, gifts, mountains = drawn
+    taken = [*generals, *cities, *gifts, *mountains]
+    swamp_tiles = grid.distinct(round(swamps * grid.area), avoiding=taken)
+    desert_tiles = grid.distinct(round(deserts * grid.area), avoiding=taken + swamp_tiles)
+    return Scenario(
+        width=grid.width,
+        height=grid.height,
+        generals=generals,
+        mountains=mountains,
+        cities=cities + gifts,
+        city_armies=[round(40 + 10 * uniform()) for _ in cities] + [-1] * len(gifts),
+        teams=None if teams is None else list(teams),
+        swamps=swamp_tiles or (),
+        deserts=desert_tiles or (),
+        modifiers=modifiers or (),
     )
 
 
@@ -150,8 +143,30 @@ class _Grid:
         return reached
 
 
+def _lay_out(
+    grid: _Grid, sides: Sequence[int], scale: float, city_count: int, city_states: bool
+) -> tuple[list[int], list[int], list[int], list[int]] | None:
+    """Generals, cities, the cities that City-State gives them, and mountains."""
+    if grid.area < _LEAST_ROOM * len(sides):
+        return None
+    mountain_draws = round(grid.area * (0.2 + 0.08 * grid.uniform()))
+    for _ in range(_ATTEMPTS):
+        if not (generals := _place_generals(grid, sides, scale)):
+            continue
+        cities = grid.distinct(city_count, avoiding=generals)
+        if len(sides) <= _CITY_PROMISED_UP_TO and not _each_has_a_city(grid, generals, cities):
+            continue
+        gifts = _city_states(grid, generals, cities) if city_states else []
+        mountains = sorted(grid.scatter(mountain_draws, avoiding={*generals, *cities, *gifts}))
+        if _playable(grid, generals, mountains + cities):
+            return generals, cities, gifts, mountains
+    return None
+
+
 def _place_generals(grid: _Grid, sides: Sequence[int], scale: float) -> list[int] | None:
     enemies_beyond = scale * max(9, 9 * (1.8 - 0.1 * len(set(sides))))
+    if grid.torus:  # Its farthest tiles are only half as far apart.
+        enemies_beyond = min(enemies_beyond, 0.8 * (grid.width // 2 + grid.height // 2))
     # Two generals are drawn together, so that all pairs are equally likely. A crowd would never fit
     # that way, and is placed one by one.
     tries = 1 if len(sides) == 2 else 100

@@ -128,7 +128,7 @@ def cities_in_sight(board: Board, view: View) -> list[int]:
 
 def from_flat(flat: Sequence[int], **rest: Json) -> View:
     """The view in the server's list. `rest` gives the other keys of `to_json`."""
-    if len(flat) < 2 or not all(type(side) is int for side in flat[:2]):
+    if not isinstance(flat, Sequence) or list(map(type, flat[:2])) != [int, int]:
         raise SparringError("The server's map must begin with its width and height.")
     width, height = flat[:2]
     tiles = width * height
@@ -153,8 +153,8 @@ def diff(old: Sequence[int] | None, new: Sequence[int]) -> list[int]:
 
 def patch(old: Sequence[int], changes: Sequence[int]) -> list[int]:
     """Undo `diff`. Before the first update, `old` is empty."""
-    if not all(type(number) is int for number in changes):
-        raise SparringError("A diff holds whole numbers only.")
+    if not isinstance(changes, Sequence) or not all(type(number) is int for number in changes):
+        raise SparringError("A diff must be a list of whole numbers.")
     new: list[int] = []
     at = 0
     while at < len(changes):

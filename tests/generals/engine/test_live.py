@@ -1,0 +1,80 @@
+import pytest
+
+from sparring.games.generals import Move, text
+from sparring.games.generals.live import Kick, LiveGame
+
+pytestmark = pytest.mark.kernels
+
+
+def run(game, until):
+    while game.board.turn < until and not game.board.over:
+        game.step()
+    return game.board
+
+
+def test_one_acceptable_move_runs_each_half_turn():
+    game = LiveGame(text.parse("A9 . . . B1"))
+    queue = game.queues[0]
+    for index, move in enumerate([Move(3, 2), Move(0, 1), Move(0, -1), Move(1, 2), Move(2, 3)], 1):
+        queue.append(move, index)
+    assert (game.step(), queue.attack_index) == ([Move(0, 1), None], 2)
+    assert (game.step(), queue.attack_index) == ([Move(1, 2), None], 4)
+    assert (len(queue), str(game.board)) == (1, "A2 a1 a7 . B2")
+
+
+def test_undo_and_clear():
+    game = LiveGame(text.parse("A9 . . B9"))
+    first, second = game.queues
+    first.undo()
+    first.append(Move(0, 1)), first.append(Move(1, 2)), first.undo()
+    second.append(Move(3, 2)), second.clear()
+    assert str(run(game, 2)) == "A2 a8 . B10"
+
+
+def test_the_captured_lose_their_queue():
+    game = LiveGame(text.parse("A9 B1 b5 b1 C1"))
+    game.queues[0].append(Move(0, 1))
+    game.queues[1].append(Move(2, 3)), game.queues[1].append(Move(3, 2))
+    game.step()
+    assert len(game.queues[1]) == 0
+
+
+def test_quitting_at_the_start_waits_one_half_turn():
+    game = LiveGame(text.parse("A1 . B1"))
+    game.surrender(0)
+    assert not game.board.over
+    assert (run(game, 9).turn, game.board.winners) == (1, [1])
+
+
+def test_a_faster_game_keeps_a_leavers_land_for_more_half_turns():
+    game = LiveGame(text.parse("A1 B1 C1", turn=10), speed=2)
+    game.surrender(1)
+    assert run(game, 109).owner[0, 1] == 1
+    assert run(game, 110).owner[0, 1] == -1
+
+
+@pytest.mark.parametrize(("kick", "turn"), [(None, 200), (Kick.DUEL, 71), (Kick.CUSTOM, 121)])
+def test_the_opening_kick_is_opt_in(kick, turn):
+    assert run(LiveGame(text.parse("A1 a1c . B1"), kick=kick), 200).turn == turn
+
+
+@pytest.mark.parametrize(
+    ("picture", "kicked"),
+    [
+        ("A1 a1c . B1" + " b1" * 9, [1]),
+        ("A1 a1c . B1" + " b1" * 10, []),
+        ("A1 .\n. B1", []),
+        ("A1 . B1", [0, 1]),
+    ],
+)
+def test_land_a_city_or_contact_spares_a_player(picture, kicked):
+    game = LiveGame(text.parse(picture), kick=Kick.DUEL)
+    run(game, 80)
+    assert game.kicked == kicked
+
+
+def test_an_idle_teammate_is_kicked_and_their_small_realm_passes_on_at_once():
+    game = LiveGame(text.parse("A9 . B1 . C1", teams=[1, 1, 2]), kick=Kick.TEAM)
+    game.queues[0].append(Move(0, 1))
+    assert (run(game, 50).owner[0, 2], game.kicked) == (1, [1])
+    assert (run(game, 51).owner[0, 2], run(game, 200).deaths) == (0, [1])
