@@ -1,5 +1,6 @@
 """CMA-ES for scores that are mostly luck. A point holds an offset for each knob, in spans."""
 
+import functools
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -9,6 +10,9 @@ from sparring.arena.tuning.knobs import Knob
 from sparring.core.errors import SparringError
 
 Point: TypeAlias = list[float]
+
+_RESTART = 10
+"""Generations until the spread is reset. Left alone, luck shrinks it until no signal remains."""
 
 
 class Search:
@@ -21,7 +25,8 @@ class Search:
             raise SparringError(
                 'Tuning needs cmaes. In Sparring\'s folder, run: pip install ".[train]"'
             ) from None
-        self._cma = CMA(np.zeros(dimensions), sigma, population_size=population)
+        self._around = functools.partial(CMA, sigma=sigma, population_size=population)
+        self._cma = self._around(np.zeros(dimensions))
 
     @property
     def mean(self) -> Point:
@@ -34,6 +39,8 @@ class Search:
     def tell(self, points: Sequence[Point], scores: Sequence[float]) -> None:
         """Higher is better."""
         self._cma.tell([(np.array(x), -score) for x, score in zip(points, scores, strict=True)])
+        if self._cma.generation == _RESTART:
+            self._cma = self._around(self._cma.mean)
 
 
 def average(knobs: Sequence[Knob], points: Sequence[Point]) -> dict[str, float]:

@@ -22,9 +22,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     without: tuple[str, ...] = msgspec.field(default=(), name="except")
     sigma: float
     population: int
-    pairs: int
+    pairs: int | None = None
     seed: int | None = None
-    """None asks for that of the state file, or else a random one."""
+    """This and `pairs` may be None: as in the state file, or else chosen when the run begins."""
     options: dict[str, str] = msgspec.field(default_factory=dict, name="set")
 
     def __post_init__(self) -> None:
@@ -34,7 +34,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
             raise UsageError(f"--sigma is a share of a range, 0.001 to 1; not {self.sigma:g}.")
         if self.population < 4:
             raise UsageError(f"--population must be at least 4, not {self.population}.")
-        if self.pairs < 1:
+        if self.pairs is not None and self.pairs < 1:
             raise UsageError(f"--pairs must be at least 1, not {self.pairs}.")
 
 
@@ -127,6 +127,8 @@ def _shown(value: object) -> str:
 
 
 def _check_shapes(state: State) -> None:
+    if None in (state.settings.seed, state.settings.pairs):
+        raise ValueError("its settings are incomplete")
     for number, each in enumerate(state.generations, 1):
         sizes = {len(point) for point in (*each.points, each.mean)}
         counts = {len(each.points), len(each.scores)}

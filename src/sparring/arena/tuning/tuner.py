@@ -1,6 +1,7 @@
 """A tuning run: each generation plays its candidates, tells the search, and is saved."""
 
 import functools
+import math
 import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,12 +15,15 @@ from sparring.arena.specs import parse_bot
 from sparring.arena.tuning.knobs import bot_with, choose, find_knobs
 from sparring.arena.tuning.search import Point, Search, average
 from sparring.arena.tuning.state import Faults, Generation, Settings, State, changes, load
-from sparring.core.errors import UsageError
+from sparring.core.errors import SparringError, UsageError
 from sparring.core.registry import load_game
 from sparring.core.seeds import derive
 
 SELF = "self"
 """The opponent that stands for the current mean."""
+
+_PAIRS = 4
+"""For each candidate, by default. With fewer, so many scores tie that their ranks say little."""
 
 
 class Tuner:
@@ -51,30 +55,39 @@ class Tuner:
         if self.path:
             state.save(self.path)  # A path that cannot be written shows before any game.
         while True:
-            state.generations.append(self._play(state, search, pool))
+            generation = self._play(state, search, pool)
+            if edited := self._edited(state):
+                raise SparringError(f"{edited[0]} changed during the run, so it has stopped.")
+            state.generations.append(generation)
             self.state = state
             if self.path:
                 state.save(self.path)
-            yield state.generations[-1]
+            yield generation
 
     def _open(self, pool: Pool) -> State:
-        settings = self.settings
-        identity = {f"the rules of {self._game.name}": str(self._game.rules_version)}
-        for bot in dict.fromkeys((settings.bot, *settings.against)):
-            if bot != SELF:
-                parts = parse_bot(self._game, bot).identity
-                identity |= {f"{bot} ({part})": value for part, value in parts.items()}
-        [found] = pool.map(functools.partial(find_knobs, settings.game), [self._spec])
-        knobs = choose(found, settings.only, settings.without)
+        given = self.settings
+        identity = self._identity()
+        [found] = pool.map(functools.partial(find_knobs, given.game), [self._spec])
+        knobs = choose(found, given.only, given.without)
         if self.state is None:
-            if settings.seed is None:
-                settings = replace(settings, seed=secrets.randbelow(2**31))
+            seed = secrets.randbelow(2**31) if given.seed is None else given.seed
+            pairs = given.pairs or math.ceil(_PAIRS / len(given.against))
+            settings = replace(given, seed=seed, pairs=pairs)
             return State(settings=settings, identity=identity, knobs=knobs)
-        old = self.state.identity
-        changed = [name for name in old | identity if old.get(name) != identity.get(name)]
         moved = sorted({f"option {knob.name}" for knob in {*knobs} ^ {*self.state.knobs}})
-        self._refuse([f"{name} changed" for name in changed + moved])
+        self._refuse([f"{name} changed" for name in self._edited(self.state) + moved])
         return self.state
+
+    def _identity(self) -> dict[str, str]:
+        identity = {f"the rules of {self._game.name}": str(self._game.rules_version)}
+        for bot in {self.settings.bot, *self.settings.against} - {SELF}:
+            parts = parse_bot(self._game, bot).identity
+            identity |= {f"{bot} ({part})": value for part, value in parts.items()}
+        return dict(sorted(identity.items()))
+
+    def _edited(self, state: State) -> list[str]:
+        old, new = state.identity, self._identity()
+        return [name for name in old | new if old.get(name) != new.get(name)]
 
     def _refuse(self, differences: Sequence[str]) -> None:
         if differences:
@@ -88,10 +101,12 @@ class Tuner:
             return bot_with(self._spec, average(state.knobs, [point]))
 
         settings = state.settings
-        seed = derive(settings.seed or 0, "tuning", len(state.generations))
+        assert settings.seed is not None
+        assert settings.pairs is not None
+        seed = derive(settings.seed, "tuning", len(state.generations))
         points = search.ask(seed)
         candidates = [as_bot(point) for point in points]
-        played = {}
+        played: dict[str, list[Pairing]] = {}
         for name, weight in Counter(settings.against).items():
             opponent = as_bot(search.mean) if name == SELF else name
             played[name] = play_pairings(

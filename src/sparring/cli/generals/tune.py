@@ -2,6 +2,7 @@
 
 import json
 import math
+import shlex
 import sys
 import time
 from pathlib import Path
@@ -44,8 +45,13 @@ def tune(
     ] = 0.15,
     population: Annotated[int, Option(metavar="N", help="Candidates in a generation.")] = 100,
     pairs: Annotated[
-        int, Option(metavar="N", help="Maps for each candidate and opponent, two games on each.")
-    ] = 1,
+        int | None,
+        Option(
+            metavar="N",
+            help="Maps for each candidate and opponent, two games on each. "
+            "Default: the fewest that give a candidate 8 games.",
+        ),
+    ] = None,
     generations: Annotated[
         int | None,
         Option(
@@ -143,4 +149,4 @@ def _show(tuner: "Tuner", as_json: bool) -> None:
         return
     lost = f", of which candidates forfeited {forfeits:,}" if forfeits else ""
     print(f"After {counted(len(done), 'generation')} and {games:,} games{lost}:", file=sys.stderr)
-    print(one_line(tuner.bot))
+    print(shlex.quote(one_line(tuner.bot)))
