@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -30,15 +31,28 @@ def plain_console(**settings: object) -> Console:
 
 
 def print_sheet(console: Console, sheet: sheets.Sheet, numbers: bool = True) -> None:
-    table = Table(box=None, pad_edge=False, header_style="bold")
-    for column, name in enumerate(sheet.header):
-        right = numbers and column > 0
-        table.add_column(
-            Text(one_line(name)), justify="right" if right else "left", overflow="fold"
-        )
-    for row in sheet.rows:
-        table.add_row(*(Text(one_line(cell)) for cell in row))
-    console.print(table)
+    """Columns of numbers that do not fit go on in a further table, under the same names."""
+    names, *others = (
+        [one_line(c) for c in each] for each in zip(sheet.header, *sheet.rows, strict=True)
+    )
+    room = console.width - min(max(map(cell_len, names)), console.width // 3)
+    parts, used = [[names]], 0
+    for column in others:
+        width = 2 + max(map(cell_len, column))
+        if numbers and used and used + width > room:
+            parts, used = [*parts, [names]], 0
+        parts[-1].append(column)
+        used += width
+    for part in parts:
+        table = Table(box=None, pad_edge=False, header_style="bold")
+        for column in part:
+            if numbers and column is not names:
+                table.add_column(Text(column[0]), justify="right", no_wrap=True)
+            else:
+                table.add_column(Text(column[0]), overflow="fold")
+        for row in list(zip(*part, strict=True))[1:]:
+            table.add_row(*map(Text, row))
+        console.print(table)
 
 
 def print_summary(console: Console, summary: Summary) -> None:

@@ -38,6 +38,7 @@ def play_pairings(
     seed: int,
     pool: Pool,
     options: Mapping[str, object] | None = None,
+    players: int | None = None,
     move_time: float | None = None,
     records: bool = False,
 ) -> list[Pairing]:
@@ -45,6 +46,7 @@ def play_pairings(
 
     Seats rotate on each map. Every group gets the same maps and the same seeds for its bots, so
     that differences between groups come from the bots. Keep one pool open across calls.
+    A group has a bot for each side; where sides are teams, `players` is the number of seats.
     """
     if len({len(group) for group in groups}) != 1 or games < 1:
         raise UsageError("Pairings need groups of one size, and at least one game.")
@@ -56,8 +58,8 @@ def play_pairings(
         for key, bot in zip(row, group, strict=True)
     }
     index = {key: number for number, key in enumerate(bots)}
-    schedule = group_schedule(rules, [[index[key] for key in row] for row in keys], size)
-    own = group_schedule(rules, [range(size)], size).groups[0]
+    schedule = group_schedule(rules, [[index[key] for key in row] for row in keys], players or size)
+    own = group_schedule(rules, [range(size)], players or size).groups[0]
     specs = [parse_bot(rules, bot) for bot in bots.values()]
     table = Table(rules, specs, move_time, keep_records=records)
     fixtures = [schedule.fixture(seed, n, same_maps=True) for n in range(games * len(groups))]

@@ -102,6 +102,8 @@ def tournament_schedule(
 def group_schedule(game: Game[Any, Any], groups: Sequence[Sequence[int]], players: int) -> Schedule:
     """Each bot of a group takes each side in turn, filling all of that side's seats."""
     sides = _seats_by_side(game, players)
+    if any(len(group) != len(sides) for group in groups):
+        raise UsageError(f"Each group needs a bot for each of the {len(sides)} sides.")
     side_of = {seat: side for side, seats in enumerate(sides) for seat in seats}
     seatings = tuple(
         tuple(

@@ -58,6 +58,8 @@ def parse_bot(game: Game[Any, Any], bot: object) -> BotSpec:
     if not isinstance(bot, str | os.PathLike):
         return _object(bot)
     text = os.fspath(bot)
+    if text != text.encode(errors="replace").decode():
+        raise UsageError(f"The name of bot {text} is not valid Unicode. Rename it.")
     head, colon, rest = text.partition(":")
     protocols = {"cmd": JSON_LINES, **game.bot_protocols}
     if colon and head in protocols:
@@ -71,7 +73,7 @@ def parse_bot(game: Game[Any, Any], bot: object) -> BotSpec:
             return _python(text, path, found[3] or "")
         options = {**_options(found[3] or "", text), "file": str(path)}
         return _built_in(game, text, game.bot_files[suffix], options)
-    if Path(f"{head}.py").name in os.listdir() or os.path.isfile(head):  # noqa: PTH113, PTH208
+    if _is_file(head) or _is_file(f"{head}.py"):
         raise UsageError(
             f"{head} is not a bot. Name a Python file with its .py, or a program as cmd:COMMAND."
         )
@@ -147,7 +149,7 @@ def _program(text: str, protocol: str, line: str) -> BotSpec:
         raise UsageError(f"{text} needs a command, as in '{text.strip()}node bot.js'.")
     command = tuple(os.path.expanduser(word) for word in words)  # noqa: PTH111
     # An interpreter on the PATH is not part of the bot, but its script is.
-    files = [word for word in command if os.path.isfile(word)]  # noqa: PTH113
+    files = [word for word in command if _is_file(word)]
     if shutil.which(Path(command[0]).name) == command[0]:
         files.remove(command[0])
     identity = {word: digest(_read(Path(word))) for word in files}
@@ -168,6 +170,10 @@ def _object(bot: object) -> BotSpec:
             "Pass its class, and open files and models in the constructor."
         ) from None
     return BotSpec(name, "object", pickled=pickled)
+
+
+def _is_file(text: str) -> bool:
+    return os.path.isfile(text)  # noqa: PTH113 (pathlib raises for a text too long to be a name.)
 
 
 def _read(path: Path) -> bytes:

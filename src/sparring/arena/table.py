@@ -4,7 +4,6 @@ import contextlib
 import functools
 import os
 import random
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,6 +11,7 @@ from time import perf_counter
 from typing import Any, Self
 
 import msgspec
+import numpy as np
 
 from sparring.arena import watch
 from sparring.arena.faults import BUILD, FINISH, START, Fault, FaultError, cannot_start
@@ -221,5 +221,4 @@ def _failing_on_cue(player: Player, crash: Fault) -> Player:
 def _seed_shared_generators(seed: int) -> None:
     """So that even a bot that simply calls `random.choice` plays the same games again."""
     random.seed(seed)
-    if generators := sys.modules.get("numpy.random"):
-        generators.seed(seed % 2**32)
+    np.random.seed(seed % 2**32)  # noqa: NPY002

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def bots(
-    game: Annotated[str | None, Argument(metavar="[GAME]", help="Default: every game.")] = None,
+    game: Annotated[str | None, Argument(metavar="GAME", help="Default: every game.")] = None,
 ) -> None:
     """List the built-in bots, with their options and the game's.
 

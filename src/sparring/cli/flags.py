@@ -15,7 +15,7 @@ _BOT = (
 
 Game = Annotated[str, Argument(metavar="GAME", help="A game's name, such as generals.")]
 Bot = Annotated[str, Argument(metavar="BOT", help=_BOT)]
-Bots = Annotated[list[str], Argument(metavar="BOT...", help=_BOT)]
+Bots = Annotated[list[str], Argument(metavar="BOT", help=_BOT)]
 Run = Annotated[int, Argument(metavar="RUN", help="Its number in `sparring runs`.")]
 
 Seed = Annotated[int | None, Option(metavar="S", help="The same seed gives the same games.")]

@@ -2,12 +2,12 @@
 
 A game counts as a result between every two of its sides, by their placings. Those results are not
 independent: they share a game, and the games of a round share a map. Nor does the model know of
-draws. So the intervals come from how much whole rounds varied (a sandwich estimate), leaning on
-the model's own variance where few results have been close.
+draws. So the profile-likelihood intervals are scaled by how much whole rounds really varied (a
+sandwich estimate), leaning on the model's own variance where few results have been close.
 """
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -36,26 +36,62 @@ class _Rounds:
         self.sums = np.zeros(len(pairs))
         self.products = np.zeros((len(pairs), len(pairs)))
 
-    def chances(self, logits: Floats) -> Floats:
-        return np.asarray(1 / (1 + np.exp(-self.design @ logits)))
-
-    def gradient(self, logits: Floats) -> Floats:
-        return self.design.T @ (self.sums - self.count * self.games * self.chances(logits))
-
-    def information(self, logits: Floats) -> Floats:
-        p = self.chances(logits)
-        return np.asarray((self.design.T * (self.count * self.games * p * (1 - p))) @ self.design)
-
     def variance(self, logits: Floats) -> Floats:
-        """Of the gradient."""
-        p = self.chances(logits)
+        """Of these rounds' share of the gradient."""
+        p = _chances(self.design @ logits)
         scatter = self.products - np.outer(self.sums, self.sums) / self.count
-        seen = self.design.T @ scatter @ self.design * (self.count / max(1, self.count - 1))
+        seen = scatter * self.count / max(1, self.count - 1)
         # Among equals, ranks vary (sides + 1) / 3 times as much as independent results would.
-        model = self.information(logits) * (self.sides + 1) / 3
+        model = np.diag(self.count * self.games * p * (1 - p) * (self.sides + 1) / 3)
         evidence = (self.count - 1) * float(np.mean(4 * p * (1 - p)))
         trust = evidence / (evidence + _MODEL_ROUNDS)
-        return np.asarray(trust * seen + (1 - trust) * model)
+        return np.asarray(self.design.T @ (trust * seen + (1 - trust) * model) @ self.design)
+
+
+class _Posterior:
+    """The log-likelihood plus the prior, as a function of the ratings in logits."""
+
+    def __init__(self, rounds: Collection[_Rounds], bots: int) -> None:
+        self.prior = np.eye(bots) * (ELO_PER_LOGIT / PRIOR_ELO) ** 2
+        self.design = np.concatenate([each.design for each in rounds])
+        self.points = np.concatenate([each.sums for each in rounds])
+        self.games = np.array([each.count * each.games for each in rounds for _ in each.sums])
+
+    def value(self, logits: Floats) -> float:
+        leads = self.design @ logits
+        likelihood = self.points @ leads - self.games @ np.logaddexp(0, leads)
+        return float(likelihood - logits @ self.prior @ logits / 2)
+
+    def gradient(self, logits: Floats) -> Floats:
+        surprise = self.points - self.games * _chances(self.design @ logits)
+        return np.asarray(self.design.T @ surprise - self.prior @ logits)
+
+    def curvature(self, logits: Floats) -> Floats:
+        p = _chances(self.design @ logits)
+        return np.asarray((self.design.T * (self.games * p * (1 - p))) @ self.design + self.prior)
+
+    def peak(self, logits: Floats, fixed: Floats | None = None) -> Floats:
+        """Climb from `logits` by damped Newton steps, leaving the contrast `fixed` as it is."""
+        for _ in range(200):
+            inverse = np.linalg.inv(self.curvature(logits))
+            step = inverse @ self.gradient(logits)
+            if fixed is not None:
+                step -= inverse @ fixed * (fixed @ step) / (fixed @ inverse @ fixed)
+            logits = logits + step / max(1, np.abs(step).max())
+            if np.abs(step).max() < 1e-6:
+                break
+        return logits
+
+    def edge(self, best: Floats, contrast: Floats, stride: Floats, drop: float) -> float:
+        """The contrast at which its profile has fallen by `drop`, about `stride` from `best`."""
+        floor, logits = self.value(best) - drop, best + stride
+        for _ in range(50):
+            logits = self.peak(logits, contrast)
+            shift = (floor - self.value(logits)) / (self.gradient(logits) @ stride)
+            logits = logits + shift * stride
+            if abs(shift) < 1e-4:
+                break
+        return float(contrast @ logits)
 
 
 class BradleyTerry:
@@ -84,23 +120,27 @@ class BradleyTerry:
     def ratings(self, anchor: int | None = None) -> list[Estimate]:
         """Elo relative to the `anchor` bot, or else to the average bot."""
         rounds, identity = self._rounds.values(), np.eye(self._bots)
-        prior = identity * (ELO_PER_LOGIT / PRIOR_ELO) ** 2
-        logits = np.zeros(self._bots)
-        for _ in range(200):
-            curvature = sum((each.information(logits) for each in rounds), prior)
-            gradient = sum((each.gradient(logits) for each in rounds), -prior @ logits)
-            step = np.linalg.solve(curvature, gradient)
-            logits += step / max(1, np.abs(step).max())
-            if np.abs(step).max() < 1e-9:
-                break
-        contrasts = identity - (1 / self._bots if anchor is None else identity[anchor])
-        levers = contrasts @ np.linalg.inv(curvature)
-        variance = sum((each.variance(logits) for each in rounds), prior)
-        errors = np.sqrt(np.maximum(0, np.diag(levers @ variance @ levers.T)))
-        return [
-            Estimate.around(float(value) * ELO_PER_LOGIT, Z * float(error) * ELO_PER_LOGIT)
-            for value, error in zip(contrasts @ logits, errors, strict=True)
-        ]
+        if not rounds:
+            return [Estimate.around(0, Z * PRIOR_ELO)] * self._bots
+        posterior = _Posterior(rounds, self._bots)
+        best = posterior.peak(np.zeros(self._bots))
+        inverse = np.linalg.inv(posterior.curvature(best))
+        variance = sum((each.variance(best) for each in rounds), posterior.prior)
+
+        def rate(contrast: Floats) -> Estimate:
+            if not contrast.any():
+                return Estimate(0.0, 0.0, 0.0)
+            lever = inverse @ contrast
+            modelled, seen = contrast @ lever, lever @ variance @ lever
+            stride, drop = lever / modelled * Z * np.sqrt(seen), Z**2 / 2 * seen / modelled
+            ends = (posterior.edge(best, contrast, way * stride, drop) for way in (-1, 1))
+            return Estimate(*(ELO_PER_LOGIT * x for x in (float(contrast @ best), *ends)))
+
+        return list(map(rate, identity - (1 / self._bots if anchor is None else identity[anchor])))
+
+
+def _chances(leads: Floats) -> Floats:
+    return np.asarray(0.5 + 0.5 * np.tanh(leads / 2))
 
 
 def points_by_place(place: int, other: int) -> float:

@@ -1,0 +1,122 @@
+"""What the arena itself costs: how it scales, its share of a match, and its memory.
+
+    python benchmarks/arena.py [scaling] [overhead] [memory]
+
+Each figure comes from a real `sparring match` command and all its processes. `scaling` needs two
+idle cores.
+"""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from sparring.arena.store import Store
+
+THINK_SECONDS = 0.0002
+THINKER = f"""
+from time import thread_time
+
+from sparring.games.generals.bots.metrics import Metrics
+
+
+class Thinker:
+    def __init__(self):
+        self.bot, self.seconds = Metrics(Metrics.Options()), 0.0
+
+    def start(self, seat):
+        self.bot.start(seat)
+
+    def act(self, view):
+        began = thread_time()
+        move = self.bot.act(view)
+        while (now := thread_time()) < began + {THINK_SECONDS}:
+            pass
+        self.seconds += min(now - began, 0.01)  # Loading kernels is not thinking.
+        return move
+
+    def finish(self, outcome):
+        with open("thought.txt", "a") as log:
+            print(self.seconds, file=log)
+        self.seconds = 0.0
+"""
+
+
+def command(*words: object) -> list[str]:
+    fixed = "-m", "sparring", "match", "generals", "--seed", "1", "--json"
+    return [sys.executable, *fixed, *map(str, words)]
+
+
+def match(*words: object) -> tuple[dict[str, Any], float, float]:
+    """The summary, the seconds on the clock, and the CPU seconds of all its processes."""
+    wall, cpu = time.perf_counter(), sum(os.times()[2:4])
+    output = subprocess.run(command(*words), check=True, stdout=subprocess.PIPE).stdout
+    return json.loads(output), time.perf_counter() - wall, sum(os.times()[2:4]) - cpu
+
+
+def scaling(games: int = 16_000) -> None:
+    bots = "metrics", "random", "--games", games
+    (summary, one, one_cpu), (_, two, two_cpu) = (match(*bots, "--workers", w) for w in (1, 2))
+    step = 1e6 * one_cpu / (games * summary["mean_length"])
+    print(f"1 worker:  {games / one:,.0f} games a second, {step:.1f} µs of CPU a half-turn")
+    print(f"2 workers: {games / two:,.0f} games a second, with {two_cpu / one_cpu:.2f}× the CPU")
+    print(f"Two workers play {one / two:.2f}× the games of one (target: 1.8× or more).")
+
+
+def overhead(games: int = 100) -> None:
+    def play(games: int) -> tuple[float, float, float]:
+        Path("thought.txt").write_text("")
+        summary, _, cpu = match("thinker.py", "thinker.py", "--games", games, "--workers", 1)
+        thought = sum(map(float, Path("thought.txt").read_text().split()))
+        return cpu, thought, 2 * games * summary["mean_length"]
+
+    Path("thinker.py").write_text(THINKER)
+    short_cpu, short_thought, _ = play(2)
+    cpu, thought, moves = play(games)
+    startup = short_cpu - short_thought
+    print(f"Python bots thought {1000 * thought / moves:.3f} ms a move, {thought:.1f} s in all.")
+    print(
+        f"Maps, rules, views, refereeing and storing took {1 - thought / (cpu - startup):.1%} "
+        f"of the CPU (target: under 10%), after {startup:.1f} s of start-up."
+    )
+
+
+def memory(marks: tuple[int, ...] = (10_000, 100_000)) -> None:
+    options = "--set", "max_turns=2", "--set", "width=10", "--set", "height=10", "--db", "long.db"
+    words = command("random", "random", "--games", 2 * marks[-1], "--workers", 2, *options)
+    megabytes = []
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process, Store("long.db") as store:
+        parent = psutil.Process(process.pid)
+        try:
+            for mark in marks:
+                while sum(run.games for run in store.runs()) < mark:
+                    assert process.poll() is None, "the match ended early"
+                    time.sleep(0.1)
+                sizes = [each.memory_info().rss / 1e6 for each in (parent, *parent.children())]
+                megabytes.append(sum(sizes))
+                print(f"After {mark:,} games: {sum(sizes):.1f} MB, {sizes[0]:.1f} in the parent")
+        finally:
+            process.kill()
+    print(f"Memory grew {megabytes[-1] / megabytes[0]:.3f}× (target: flat).")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (scaling, overhead, memory)}
+    if not parts.keys() >= set(sys.argv[1:]):
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        os.environ["SPARRING_DB"] = "runs.db"
+        match("metrics", "random", "--games", 2)  # Compiles, if need be.
+        for name in sys.argv[1:] or parts:
+            parts[name]()
+
+
+if __name__ == "__main__":
+    main()

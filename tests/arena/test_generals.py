@@ -1,0 +1,123 @@
+"""What generals.io adds to the arena: the grid protocol and its own replay files."""
+
+import shlex
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import sparring
+from sparring.games.generals import Move, replays
+from sparring.games.generals.bots.grid import describe, interpret
+
+GRID = f"grid:{shlex.quote(sys.executable)} -S"
+
+
+def small_view(**changes):
+    described = {
+        "turn": 7,
+        "player": 1,
+        "width": 4,
+        "height": 2,
+        "army": [5, 40, 0, 0, 2, 0, 9, 0],
+        "owner": [1, -1, -2, -3, 1, -1, 0, -4],
+        "cities": [1],
+        "generals": [-1, 0],
+        "total_land": [3, 2],
+        "total_army": [20, 7],
+        "alive": [True, True],
+        "teams": [0, 1],
+    }
+    return sparring.load_game("generals").view_from_json(described | changes)
+
+
+def test_a_view_in_the_grid_protocol():
+    kind, owner, army = "4 3 2 0\n1 1 1 5\n", "1 0 0 0\n1 0 2 0\n", "5 40 0 0\n2 0 9 0\n"
+    assert describe(small_view()) == "7 2 7 3 20\n" + kind + owner + army
+
+
+@pytest.mark.parametrize(
+    ("answer", "move"),
+    [
+        ((0, 1, 1, 0, 0), Move(5, 1)),
+        ((0, 0, 1, 1, 1), Move(1, 5, True)),
+        ((0, 1, 1, 2, 0), Move(5, 4)),
+        ((0, 1, 1, 3, 0), Move(5, 6)),
+        ((0, 0, 3, 3, 0), None),  # Off the edge, and not onto the next row.
+        ((1, -1, -1, -1, 0), None),
+        ((2, 0, 0, 0, 0), None),
+    ],
+)
+def test_an_answer_in_the_grid_protocol(answer, move):
+    assert interpret(small_view(), *answer) == move
+
+
+def test_a_grid_program_is_started_for_each_game(write):
+    write(
+        "bot.py",
+        """
+        import os, sys, time
+
+        time.sleep(0.6)
+        player, height, width = map(int, input().split())
+        while line := sys.stdin.readline():
+            rows = [input().split() for _ in range(3 * height)]
+            assert {len(row) for row in rows} == {width}
+            row, column = divmod(sum(rows[:height], []).index("4"), width)
+            turn = int(line.split()[0])
+            answer = f"0 {row} {column} {turn % 4} 0"
+            print("oops" if (player, turn) == (1, 9) else answer, flush=True)
+        print(os.environ["SPARRING_SEED"], file=open("ended", "a"))
+        """,
+    )
+    summary = sparring.match(
+        "generals",
+        f"{GRID} bot.py",
+        "random",
+        games=2,
+        seed=1,
+        move_time=0.5,
+        options={"max_turns": 20},
+        workers=0,
+    )
+    bot, fault = summary.bots[0], summary.faults[0].first
+    assert (bot.draws, bot.losses, bot.faults) == (1, 1, 1)
+    assert bot.stats["land"] > 1
+    assert (fault.step, fault.kind) == (9, "malformed")
+    assert Path("ended").read_text().split()[0].isdigit()
+
+
+def test_a_grid_program_that_cannot_start_stops_the_run(write):
+    with pytest.raises(sparring.SparringError, match=r"(?s)cannot start.*missing\.py"):
+        sparring.match("generals", f"{GRID} missing.py", "random", workers=0)
+    with pytest.raises(sparring.SparringError, match="for 2 players, not 3"):
+        sparring.match("generals", "grid:cat", "random", "random", workers=0)
+
+
+def quitter(view):
+    return 1 // 0 if view.turn == 30 else (-5, 10**6)
+
+
+@pytest.mark.parametrize(
+    ("bots", "options"),
+    [
+        (["metrics", "random"], {}),
+        (["metrics", quitter], {}),
+        (["metrics", quitter, "metrics"], {}),
+        (["metrics", quitter, "metrics", "random"], {"teams": "1,1,2,2"}),
+        (["random", "random"], {"max_turns": 40}),
+    ],
+)
+def test_an_exported_replay_plays_back_to_the_same_board(cli, stored, bots, options):
+    summary = sparring.match("generals", *bots, games=2, seed=1, options=options, workers=0)
+    assert cli("export", 1, "--format", "replays").stdout == "2 replays in run-1\n"
+    for number, seating, record in stored(1):
+        (replay,) = replays.read(f"run-1/run-1-game-{number + 1}.gior")
+        assert list(replay.names) == [summary.bots[bot].name for bot in seating]
+        *_, ours = record.replay(sparring.load_game("generals"))
+        playback = replays.Playback(replay).run(len(record.steps))
+        assert np.array_equal(playback.board.army, ours.board.army)
+        assert np.array_equal(playback.board.owner, ours.board.owner)
+        winners = [seat for seat, score in enumerate(record.outcome.scores) if score == 1]
+        assert playback.run().board.winners == winners
