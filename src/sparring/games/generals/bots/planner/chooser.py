@@ -3,19 +3,32 @@
 import math
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.mind import MINE, OPEN, WAIT, Mind
+from sparring.games.generals.bots.planner.mind import (
+    EXPAND,
+    GUARD,
+    INTERCEPT,
+    MINE,
+    OPEN,
+    RAID,
+    STRIKE,
+    WAIT,
+    Mind,
+)
 from sparring.games.generals.bots.planner.plans import propose
 from sparring.games.generals.bots.planner.threats import assess
 from sparring.games.generals.engine.layout import NOWHERE, Record
+
+_IDLENESS = 0.5
+"""Taken from the score of waiting, which is for when every move is a blunder."""
 
 
 @kernel
 def choose(mind: Mind) -> None:
     """Leave the plan to follow in `mind.chosen`, and clear the list."""
-    propose(mind, WAIT, NOWHERE, NOWHERE, 0.0, 1)
+    propose(mind, WAIT, NOWHERE, NOWHERE, -_IDLENESS * (1 + mind.weights.patience), 1)
     plans = mind.plan[: mind.plans]
     for plan in plans:
-        plan.score += _loyalty(mind, plan)
+        plan.score += _loyalty(mind, plan) + _taste(mind, plan.kind)
     best, best_score = 0, -math.inf
     for _ in range(len(plans)):  # Best first: peril is dear to work out, and only ever subtracts.
         index = 0
@@ -32,6 +45,14 @@ def choose(mind: Mind) -> None:
     mind.chosen = plans[best]
     mind.chosen.score = best_score
     mind.plans = 0
+
+
+@inlined
+def _taste(mind: Mind, kind: int) -> float:
+    weights = mind.weights
+    taste = weights.taste_expand * (kind == EXPAND) + weights.taste_raid * (kind == RAID)
+    taste += weights.taste_strike * (kind == STRIKE) + weights.taste_guard * (kind == GUARD)
+    return float(taste + weights.taste_intercept * (kind == INTERCEPT))
 
 
 @inlined

@@ -83,7 +83,7 @@ def _best_capture(mind: Mind, source: int) -> tuple[int, float]:
 @kernel
 def _price_moves(mind: Mind, count: int) -> None:
     """A plan first uses up this cycle's spare moves, then those of its poorest captures."""
-    rates, left, spare = mind.scratch, moves_left(mind), mind.weights.move_price
+    rates, left, spare = mind.scratch, moves_left(mind), mind.move_price
     for rank in range(min(count, left)):
         best = rank
         for other in range(rank + 1, count):

@@ -91,8 +91,14 @@ def _follow_stacks(mind: Mind) -> None:
         if mind.side[tile] != FOE:
             continue
         if not mind.visible[tile]:
-            if mind.was_visible[tile] and not produces(mind, tile):
-                _haunt(mind, tile, mind.army[tile])
+            if mind.was_visible[tile]:
+                for direction in range(4):
+                    near = mind.near[tile, direction]
+                    if mind.visible[near] and mind.side[near] == FOE:
+                        if 2 * _arrived(mind, near) >= mind.army[tile] - 1:
+                            mind.army[tile] = 1
+                if not produces(mind, tile):
+                    _haunt(mind, tile, mind.army[tile])
             continue
         if not mind.was_visible[tile]:
             if ghost.tile != NOWHERE and mind.army[tile] >= 0.6 * ghost.army:

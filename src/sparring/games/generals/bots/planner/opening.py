@@ -13,9 +13,10 @@ from sparring.games.generals.engine.turn import CYCLE
 
 _BEST, _LOCAL, _TRIAL = range(3)
 _LAND = 1000.0
-_SEARCHES = 10
-"""Searches are spread over the idle half-turns at the start."""
-_RESTARTS, _TRIALS = 4, 150
+_PERFECT = 25
+_SEARCHES, _SEARCHES_IF_PERFECT = 24, 4
+"""One a half-turn, from the start."""
+_RESTARTS, _TRIALS = 5, 120
 
 
 @kernel
@@ -26,14 +27,15 @@ def open_game(mind: Mind) -> None:
     promised = opening.land
     best = _play_out(mind, CYCLE, _BEST)
     _adopt(mind, _TRIAL, _BEST)
-    if opening.searches < _SEARCHES or opening.land < promised:
+    searches = _SEARCHES_IF_PERFECT if opening.land >= _PERFECT else _SEARCHES
+    if opening.searches < searches or opening.land < promised:
         opening.searches += 1
         for _ in range(_RESTARTS):
             best = _climb(mind, best)
         _play_out(mind, CYCLE, _BEST)
     source, target = opening.source[_BEST, now], opening.target[_BEST, now]
     plan = mind.plan[propose(mind, OPEN, source, target, 0.0, 1)]
-    plan.score, plan.moves, plan.value = 0.6, CYCLE - now, opening.land
+    plan.score, plan.moves, plan.value = 1.0, CYCLE - now, opening.land
 
 
 @kernel
@@ -42,8 +44,8 @@ def _climb(mind: Mind, best: float) -> float:
     local = _play_out(mind, 0, _LOCAL)
     _adopt(mind, _TRIAL, _LOCAL)
     for _ in range(_TRIALS):
-        start = max(mind.turn, 14)
-        value = _play_out(mind, start + int(roll(mind) * (CYCLE - start)), _LOCAL)
+        start = max(mind.turn, 20)
+        value = _play_out(mind, start + int(roll(mind) * (CYCLE - 2 - start)), _LOCAL)
         if value >= local:
             local = value
             _adopt(mind, _TRIAL, _LOCAL)
@@ -81,7 +83,7 @@ def _play_out(mind: Mind, until: int, line: int) -> float:
     garrison, stack, army, behind = mind.army[home], mind.chosen.target, 0, NOWHERE
     if stack != NOWHERE and stack != home and mind.side[stack] == MINE:
         army = mind.army[stack]
-    land, value, launch = mind.account[mind.me].land, 0.0, NOWHERE
+    land, value, launch, detour = mind.account[mind.me].land, 0.0, NOWHERE, 0
     for turn in range(mind.turn, CYCLE):
         source, target = opening.source[line, turn], opening.target[line, turn]
         if turn < until and source != NOWHERE:
@@ -91,19 +93,20 @@ def _play_out(mind: Mind, until: int, line: int) -> float:
         if turn >= until:
             source = target = NOWHERE
             if army > 1:
-                source, target = stack, _improvise(mind, stack, behind)
+                source, target = stack, _improvise(mind, stack, behind, army, detour)
             if target == NOWHERE:
                 if launch == NOWHERE:
                     launch = _launch_time(mind, turn, land)
                 source = NOWHERE
                 if turn >= launch and garrison > 1:
-                    target, launch = _improvise(mind, home, NOWHERE), NOWHERE
+                    detour = int(roll(mind) * min(5, (CYCLE - turn) / 4))
+                    target, launch = _improvise(mind, home, NOWHERE, garrison, detour), NOWHERE
                     source = NOWHERE if target == NOWHERE else home
         opening.source[_TRIAL, turn], opening.target[_TRIAL, turn] = source, target
         if source != NOWHERE:
             if source == home:
                 army, garrison = garrison, 1
-            stack, behind = target, source
+            stack, behind, detour = target, source, detour - 1
             if not _held(mind, target):
                 opening.taken[target] = opening.trial
                 land, army = land + 1, army - 1
@@ -118,20 +121,29 @@ def _play_out(mind: Mind, until: int, line: int) -> float:
 @inlined
 def _launch_time(mind: Mind, turn: int, land: int) -> int:
     if land == 1:
-        return max(turn, 16 + 2 * int(7 * roll(mind)))
-    return turn + int(4 * roll(mind) ** 2)
+        return max(turn, 14 + 2 * int(7 * roll(mind)))
+    if turn >= CYCLE - 4:
+        return CYCLE - 2 if roll(mind) < 0.6 else turn
+    return turn + (turn & 1) * (roll(mind) < 0.6) + 2 * (roll(mind) < 0.15)
 
 
 @inlined
-def _improvise(mind: Mind, tile: int, behind: int) -> int:
-    """A random step that leans outward, toward the enemy, and onto new land."""
+def _improvise(mind: Mind, tile: int, behind: int, army: int, detour: int) -> int:
+    """A random step that leans outward and toward the enemy, and avoids dead ends.
+
+    For its first `detour` steps a walk keeps to our land, to leave near tiles for the last walks.
+    """
     best, best_appeal = NOWHERE, -10.0
     for direction in range(4):
         near = mind.near[tile, direction]
         empty = _empty(mind, near)
         if near == behind or near == mind.home or not (empty or _held(mind, near)):
             continue
-        appeal = roll(mind) + 0.55 * empty + 0.45 * (mind.home_steps[near] > mind.home_steps[tile])
+        leads_on = empty and army == 2
+        for onward in range(4):
+            leads_on |= _empty(mind, mind.near[near, onward])
+        appeal = roll(mind) + 0.9 * (empty == (detour <= 0)) + 0.6 * leads_on
+        appeal += 0.5 * (mind.home_steps[near] > mind.home_steps[tile])
         appeal += 0.15 * (mind.aim_steps[near] < mind.aim_steps[tile])
         if appeal > best_appeal:
             best, best_appeal = near, appeal

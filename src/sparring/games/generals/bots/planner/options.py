@@ -11,10 +11,15 @@ def _weight(default: float, low: float, high: float, description: str) -> Any:
     return Field(default, ge=low, le=high, description=description)
 
 
+def _taste(plan: str) -> Any:
+    return _weight(0, -0.5, 0.5, f"Added to the score of {plan}.")
+
+
 class PlannerOptions(Options):
     level: int = Field(5, ge=1, le=5, description="From a beginner's opponent to full strength.")
 
     move_price: float = _weight(0.35, 0, 1.2, "What a spare move is worth.")
+    inflation: float = _weight(0.1, 0, 0.6, "Extra for each army lying loose on an average tile.")
     patience: float = _weight(12, 1, 40, "Moves added to a plan's length when plans are compared.")
     loyalty: float = _weight(0.2, 0, 1, "The edge that the current plan has over a new one.")
     eagerness: float = _weight(0.1, 0, 2, "The pull of a one-move capture that could wait.")
@@ -29,13 +34,16 @@ class PlannerOptions(Options):
     )
     lure: float = _weight(0.3, 0, 1.5, "How strongly a walk is drawn to the enemy general.")
 
-    muster: float = _weight(0.4, 0.05, 1.2, "One army in a large stack.")
+    muster: float = _weight(0.55, 0.05, 1.2, "One army in a large stack.")
+    muster_phase: float = _weight(0, -1.5, 1.5, "How that changes over the cycle.")
+    muster_lead: float = _weight(0, -1, 1, "How that changes with our chance of winning.")
+    muster_age: float = _weight(0, -1, 1, "How that changes as the game goes on.")
     critical_mass: float = _weight(10, 2, 40, "The stack size at which an army has half that.")
     forward: float = _weight(0.25, 0, 0.8, "The share of a stack's value lost far from the enemy.")
     thrift: float = _weight(0.7, 0, 1, "Reluctance to gather a tile that could take land itself.")
 
     win: float = _weight(80, 10, 300, "Winning an even game.")
-    loss: float = _weight(80, 10, 300, "Losing an even game.")
+    loss: float = _weight(110, 10, 300, "Losing an even game.")
     boldness: float = _weight(0.7, 0, 1.5, "How far the chance of winning shifts those two.")
     rally: float = _weight(0.06, 0, 0.3, "The share of their hidden stack that gets home a move.")
     scrape: float = _weight(0.7, 0, 2, "How well they gather loose army to defend.")
@@ -44,11 +52,14 @@ class PlannerOptions(Options):
     attrition: float = _weight(0.25, 0, 1, "Destroying one army on their general.")
     doubt: float = _weight(0.25, 0.05, 0.8, "The relative error of a guess at hidden army.")
 
-    caution: float = _weight(0.5, 0, 1, "The chance that a hidden stack is coming for us.")
+    caution: float = _weight(0.7, 0, 1.5, "The chance that a hidden stack is coming for us.")
     corridor: float = _weight(0.5, 0, 1, "How far a stack on the road to them still guards us.")
-    foresight: float = _weight(0.3, 0, 1.5, "How fast their hidden stack grows during a plan.")
+    foresight: float = _weight(0.5, 0, 1.5, "How fast their hidden stack grows during a plan.")
     toll: float = _weight(2.5, 0, 5, "What an attacker loses on each tile of ours.")
     dread: float = _weight(0.25, 0.05, 0.8, "The relative error of a guess at their hidden stack.")
+    latent: float = _weight(0.15, 0, 0.7, "The share of their loose army that counts as a menace.")
+    militia: float = _weight(0.15, 0, 0.7, "The share of our far army that counts as a defence.")
+    tenacity: float = _weight(0.3, 0, 1, "How far risk goes on rising once we are outnumbered.")
     alarm: float = _weight(1.5, 0.2, 5, "Scales the danger from a stack that we can see.")
     unaware: float = _weight(0.6, 0, 1, "Danger from an enemy who has not seen our general.")
     ambush: float = _weight(0.9, 0.3, 1.6, "Scales the hidden stack that we guard against.")
@@ -61,3 +72,9 @@ class PlannerOptions(Options):
     city_lead: float = _weight(15, 0, 60, "Extra for a city when our army is the larger.")
     city_exposure: float = _weight(15, 0, 60, "Less for a city that is nearer to them than to us.")
     foe_city: float = _weight(35, 5, 100, "An enemy city.")
+
+    taste_expand: float = _taste("a small capture")
+    taste_raid: float = _taste("a walk with no gather first")
+    taste_strike: float = _taste("a strike")
+    taste_intercept: float = _taste("an interception")
+    taste_guard: float = _taste("a gather to our general")

@@ -20,6 +20,7 @@ from sparring.games.generals.bots.planner.mind import (
     Mind,
 )
 from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.engine.turn import CYCLE
 
 _FRESH = 6
 """For this many half-turns, a stack that went into the fog is treated as if we saw it."""
@@ -32,6 +33,12 @@ def survey(mind: Mind) -> None:
     odds = clamp(mind.winning, 0.15, 0.85)
     mind.win = weights.win * (0.5 / odds) ** weights.boldness
     mind.loss = weights.loss * (0.5 / (1 - odds)) ** weights.boldness
+    mood = weights.muster_phase * (mind.turn % CYCLE / CYCLE - 0.5)
+    mood += weights.muster_lead * (2 * odds - 1)
+    mood += weights.muster_age * (min(mind.turn, 500) / 250 - 1)
+    mind.muster = weights.muster * math.exp(mood)
+    ours = mind.account[mind.me]
+    mind.move_price = weights.move_price + weights.inflation * min(4, ours.army / ours.land - 2)
     _take_aim(mind)
     _estimate_forces(mind)
     _place_ghost(mind)
@@ -49,8 +56,8 @@ def poise(mind: Mind, tile: int, army: float) -> float:
 @inlined
 def risk(mind: Mind, defence: float) -> float:
     """What we expect to lose to a hidden stack, if `defence` can be home when it arrives."""
-    spread = 2 + mind.weights.dread * mind.hidden_stack
-    return float(mind.wariness * likely((mind.menace - defence) / spread))
+    short = (mind.menace - defence) / (2 + mind.weights.dread * mind.hidden_stack)
+    return float(mind.wariness * (likely(short) + mind.weights.tenacity * max(0, short) / 4))
 
 
 @kernel
@@ -120,7 +127,7 @@ def _price_tiles(mind: Mind) -> None:
     span = min(mind.home_steps[mind.aim], 60) + 10
     for tile in range(mind.tiles):
         side, force, ground = mind.side[tile], mind.force[tile], mind.ground[tile]
-        mind.post[tile] = weights.muster * (
+        mind.post[tile] = mind.muster * (
             1 - weights.forward * min(1.2, mind.aim_steps[tile] / span)
         )
         mind.poise[tile] = mind.worth[tile] = mind.guard[tile] = 0
@@ -171,6 +178,7 @@ def _size_reserve(mind: Mind) -> None:
     stack = weights.ambush * mind.hidden_stack
     if mind.ghost.lurk != NOWHERE:
         stack = max(stack, mind.ghost.army)
+    stack += weights.latent * max(0, theirs.hidden_army - stack)
     mind.menace = stack - weights.toll * mind.warning
     mind.wariness = (
         mind.loss * weights.caution * (1 if mind.exposed[mind.home] else weights.unaware)
@@ -192,10 +200,11 @@ def _size_reserve(mind: Mind) -> None:
     for tile in range(mind.tiles):
         out = mind.home_steps[tile]
         on_road = clamp(1 - (out + mind.aim_steps[tile] - span) / 8, 0, 1) * (out < span)
-        mind.cover[tile] = max(
-            clamp((mind.warning + 2 - out) / 2, 0, 1), weights.corridor * on_road
-        )
-        if mind.guard[tile] == 0 and mind.gain[tile] > 4:
-            mind.guard[tile] = min(mind.cover[tile], weights.corridor) * mind.gain[tile]
-            mind.defence += mind.guard[tile]
+        afar = max(weights.corridor * on_road, weights.militia)
+        mind.cover[tile] = max(clamp((mind.warning + 2 - out) / 2, 0, 1), afar)
+        if mind.gain[tile] > 0:
+            share = afar if mind.gain[tile] > 4 else weights.militia
+            extra = max(0, share * mind.gain[tile] - mind.guard[tile])
+            mind.guard[tile] += extra
+            mind.defence += extra
     mind.risk = risk(mind, mind.defence)

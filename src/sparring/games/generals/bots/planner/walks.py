@@ -17,7 +17,7 @@ def search_walk(mind: Mind, start: int, army: float, longest: int) -> None:
     beam, weights = mind.walk.beam, mind.weights
     root = beam[0]
     root.tile, root.before, root.army, root.value, root.trail = start, NOWHERE, army, 0, _bit(start)
-    army_price = weights.muster * army / (army + weights.critical_mass)
+    army_price = mind.muster * army / (army + weights.critical_mass)
     kill = mind.win * min(1.0, 0.25 * army / mind.garrison)
     best, best_value, width = 0, -math.inf, 1
     for depth in range(longest):
@@ -37,7 +37,7 @@ def search_walk(mind: Mind, start: int, army: float, longest: int) -> None:
                 promise = weights.lure * mind.aim_steps[tile] + _STRAY * mind.edge_steps[tile]
                 count = _keep(mind, depth + 1, count, index, tile, left, value, value - promise)
         for index in range((depth + 1) * BEAM, (depth + 1) * BEAM + count):
-            value = beam[index].rank - 0.5 * weights.move_price * depth
+            value = beam[index].rank - 0.5 * mind.move_price * depth
             if value > best_value:
                 best, best_value = index, value
         width = count
