@@ -87,6 +87,9 @@ class Partner(Bot[View, Move | None]):
         """Start a campaign or make a move, or give 0 to take land."""
 
     def _keep_busy(self) -> Step:
+        shut_in = self.mind["depth"][self.mind["goal"]] == FAR
+        if shut_in and (step := self.take_city(FAR - 1, neutral=True)):
+            return step
         return self.take_land() or self.invade(self.left) or self.take_land(least=0.0)
 
     def take_land(self, least: float = 0.3, leash: int = FAR) -> Step:

@@ -30,14 +30,14 @@ class Turtle(Partner):
     """Stays compact behind a large home army, and strikes when you have spent yours."""
 
     class Options(Temperament):
-        gather: int = partner.gather(16)
+        gather: int = partner.gather(13)
         guard: float = partner.guard(0.5)
         alarm: int = partner.alarm(12)
         chase: int = partner.chase(3)
         lead: float = partner.lead(1.3)
-        leash: int = Field(9, ge=2, le=40, description="Steps from home within which it settles.")
+        leash: int = Field(10, ge=2, le=40, description="Steps from home within which it settles.")
         punch: float = Field(
-            0.8, ge=0, le=5, description="Home army, over the enemy's, at which it strikes."
+            0.45, ge=0, le=5, description="Home army, over the enemy's, at which it strikes."
         )
 
     reach = 0.08
@@ -48,7 +48,8 @@ class Turtle(Partner):
         if self.fresh and self.left > 25:
             return hoard(self.minds, options.gather)
         garrison = int(mind["army"][mind["home"]])
-        if self.ahead or garrison > options.punch * int(mind["rival_force"]) + 10:
+        feared = int(mind["rival_force"]) * (0.3 + float(mind["quiet"]))  # Less while they expand.
+        if self.ahead or garrison > options.punch * feared + 10:
             return self.hunt()
         return (
             self.take_city(options.leash, neutral=False)
@@ -61,12 +62,14 @@ class Expander(Partner):
     """Gathers early in each cycle, and spends the army on your land just before the bonus."""
 
     class Options(Temperament):
-        gather: int = partner.gather(20)
+        gather: int = partner.gather(12)
         guard: float = partner.guard(0.2)
         alarm: int = partner.alarm(13)
         chase: int = partner.chase(3)
-        lead: float = partner.lead(1.5)
-        spend: int = Field(16, ge=0, le=50, description="Moves a cycle that it keeps for captures.")
+        lead: float = partner.lead(1.7)
+        spend: int = Field(24, ge=0, le=50, description="Moves a cycle that it keeps for captures.")
+
+    bite = 2.4
 
     def plan(self) -> Step:
         options = self.options
@@ -81,14 +84,14 @@ class CityTaker(Partner):
     """Buys cities early, takes yours, and attacks once its production has told."""
 
     class Options(Temperament):
-        gather: int = partner.gather(20)
+        gather: int = partner.gather(24)
         guard: float = partner.guard(0.15)
         alarm: int = partner.alarm(12)
         chase: int = partner.chase(3)
         lead: float = partner.lead(1.4)
         first: int = Field(100, ge=50, le=1000, description="Half-turn from which it buys cities.")
         nerve: float = Field(
-            0.95, ge=0, le=5, description="Ratio of armies that it needs to buy a city."
+            0.85, ge=0, le=5, description="Ratio of armies that it needs to buy a city."
         )
 
     def plan(self) -> Step:
@@ -99,4 +102,4 @@ class CityTaker(Partner):
             buying = int(mind["force"]) >= options.nerve * int(mind["rival_force"])
             if step := self.take_city(20, neutral=buying):
                 return step
-        return self.invade(options.gather, 16) if self.fresh and self.left > 25 else 0
+        return self.invade(14, spend=22) if self.fresh and self.left > 25 else 0
