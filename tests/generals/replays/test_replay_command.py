@@ -1,5 +1,4 @@
 import json
-import sys
 import zlib
 from pathlib import Path
 
@@ -7,23 +6,19 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sparring.cli import main
 from sparring.games.generals.picture import draw
 from sparring.games.generals.replays import boards, read
 from tests.generals.replays.samples import as_gior, as_object, contents
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(cli):
     """Run the command in a folder that holds `game.gior`. Returns its status and its output."""
-    monkeypatch.chdir(tmp_path)
     Path("game.gior").write_bytes(as_gior())
 
     def run(arguments):
-        monkeypatch.setattr(sys, "argv", ["sparring", "generals", "replay", *arguments.split()])
-        with pytest.raises(SystemExit) as stop:
-            sys.exit(main())
-        return stop.value.code or 0, *capsys.readouterr()
+        result = cli("generals", "replay", *arguments.split())
+        return result.exit_code, result.stdout, result.stderr
 
     return run
 
