@@ -3,11 +3,13 @@
 from sparring.core.contract import Bot, Seat
 from sparring.core.errors import UsageError
 from sparring.core.kernels import kernel
+from sparring.games.generals.bots.planner.basics import roll
 from sparring.games.generals.bots.planner.beliefs import believe
 from sparring.games.generals.bots.planner.chooser import choose
 from sparring.games.generals.bots.planner.cities import besiege
 from sparring.games.generals.bots.planner.defence import defend
 from sparring.games.generals.bots.planner.expansion import expand
+from sparring.games.generals.bots.planner.insight import new_insight
 from sparring.games.generals.bots.planner.ledger import count
 from sparring.games.generals.bots.planner.memory import remember
 from sparring.games.generals.bots.planner.mind import Mind, blank
@@ -22,6 +24,10 @@ from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
 
+_PACE = (0.3, 0.5, 0.68, 0.85, 1.0)
+"""By level: the share of half-turns in which the bot finds time to move."""
+_CITIES_FROM, _DEFENCE_FROM = 2, 3
+
 
 class Planner(Bot[View, Move | None]):
     """Plans gathers, raids, defences and kills, and follows the one that is worth the most."""
@@ -30,13 +36,13 @@ class Planner(Bot[View, Move | None]):
 
     def __init__(self, options: PlannerOptions | None = None) -> None:
         self.options = options or PlannerOptions()
-        self._minds = blank(self.options, 0)
+        self._minds, self._insights = blank(self.options, 0), new_insight()
 
     def start(self, seat: Seat) -> None:
-        self._minds = blank(self.options, seat.seed)
+        self._minds, self._insights = blank(self.options, seat.seed), new_insight()
 
     def act(self, view: View) -> Move | None:
-        source, target, half = _think(self._minds, view._buffer)
+        source, target, half = _think(self._minds, self._insights, view._buffer)
         return None if source == NOWHERE else Move(source, target, half)
 
     @property
@@ -51,22 +57,28 @@ class Planner(Bot[View, Move | None]):
 
 
 @kernel
-def _think(minds: Ints, view: Buffer) -> tuple[int, int, bool]:
+def _think(minds: Ints, insights: Ints, view: Buffer) -> tuple[int, int, bool]:
     """Takes an array of one mind: Numba needs 50 µs to unbox so large a record by itself."""
     mind = minds[0]
     remember(mind, view)
     if not mind.account[mind.me].alive or mind.home == NOWHERE:
         return NOWHERE, NOWHERE, False
     count(mind, view)
-    believe(mind)
+    believe(mind, insights[0])
+    level = int(mind.weights.level)
+    mind.dawdled = roll(mind) >= _PACE[level - 1]
+    if mind.dawdled:
+        return NOWHERE, NOWHERE, False
     survey(mind)
     expand(mind)
     if mind.turn < CYCLE:
         open_game(mind)
     else:
         raid(mind)
-        besiege(mind)
+        if level >= _CITIES_FROM:
+            besiege(mind)
     strike(mind)
-    defend(mind)
+    if level >= _DEFENCE_FROM:
+        defend(mind)
     choose(mind)
     return mind.chosen.source, mind.chosen.target, mind.chosen.half != 0

@@ -38,8 +38,9 @@ def remember(mind: Mind, buffer: Buffer) -> None:
         mind.visible[tile] = code != layout.FOG and code != layout.FOG_OBSTACLE
         if mind.visible[tile]:
             _see(mind, tile, code, view.army[tile], view.labels[tile])
-        else:
-            _lose_sight(mind, head, tile, code, view.labels[tile])
+    for tile in range(mind.tiles):
+        if not mind.visible[tile]:
+            _lose_sight(mind, head, tile, view.owner[tile], view.labels[tile])
     _note_generals(mind, head)
     for tile in range(mind.tiles):
         mind.side[tile] = _side(mind, tile)
@@ -65,7 +66,8 @@ def _begin(mind: Mind, head: Record) -> None:
     mind.rules, mind.version = head.rules, head.version
     mind.rival = mind.aim = mind.ghost.tile = mind.chosen.source = mind.chosen.target = NOWHERE
     for tile in range(mind.tiles + 1):
-        mind.owner[tile], mind.seen_at[tile], mind.claimed_at[tile] = NEUTRAL, NEVER, NEVER
+        mind.owner[tile] = mind.was_owner[tile] = NEUTRAL
+        mind.seen_at[tile] = mind.claimed_at[tile] = NEVER
         for direction in range(4):
             near = neighbour(head, tile, direction) if tile < mind.tiles else NOWHERE
             mind.near[tile, direction] = mind.tiles if near in (NOWHERE, tile) else near
@@ -119,13 +121,16 @@ def _lose_sight(mind: Mind, head: Record, tile: int, code: int, labels: int) -> 
 @kernel
 def _overrun(mind: Mind, tile: int) -> None:
     """A tile of ours has vanished into the fog: the largest stack beside it has taken it."""
-    owner, army = mind.rival, 0
+    owner, army, source = mind.rival, 0, NOWHERE
     for direction in range(4):
         near = mind.near[tile, direction]
-        if hostile(mind, mind.was_owner[near]) and mind.was_army[near] > army:
-            owner, army = mind.was_owner[near], mind.was_army[near]
+        stayed = mind.visible[near] and mind.army[near] >= mind.was_army[near]
+        if hostile(mind, mind.was_owner[near]) and mind.was_army[near] > army and not stayed:
+            owner, army, source = mind.was_owner[near], mind.was_army[near], near
     mind.owner[tile], mind.army[tile] = owner, max(1, army - 1 - mind.army[tile])
     mind.seen_at[tile] = mind.turn
+    if source != NOWHERE and not mind.visible[source]:
+        mind.army[source] = 1
 
 
 @kernel
@@ -135,9 +140,8 @@ def _note_generals(mind: Mind, head: Record) -> None:
         account.alive = head.alive[player]
         if head.general[player] != NOWHERE:
             account.general = head.general[player]
-        elif account.general != NOWHERE:
-            if mind.visible[account.general] or head.land[player] == 0:
-                account.general = NOWHERE
+        elif head.land[player] == 0 or mind.visible[max(0, account.general)]:
+            account.general = NOWHERE
 
 
 @inlined

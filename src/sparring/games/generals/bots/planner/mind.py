@@ -47,14 +47,16 @@ ACCOUNT = _record(
     ("general", "i4"),  # NOWHERE until it has been seen.
     *_scalars("i4", "contact_tile", "contact_turn", "contact_land"),  # Our first sight of them.
     ("producers", "i4"),  # Their general and cities, worked out from their growth.
-    ("last_reading", "i4"),
+    ("shortfalls", "i4"),  # Readings in a row that showed less growth than that.
+    ("deed", "i4"),  # What their last move seems to have been: a constant of `ledger`.
+    *_scalars("i4", "outflow", "gate"),  # The army that it took out of the fog, and to where.
     ("bought_at", "i4"),  # When they last spent a city's worth of army on something neutral.
     *_scalars("i4", "hidden_land", "hidden_army"),  # The army is what could move.
     ("quiet", "i4"),  # Unexplained moves since a large stack of theirs last showed itself.
     ("pile", "f4"),  # How much of the hidden army has been brought together.
 )
 
-GHOST = _record(*_scalars("i4", "tile", "army", "turn", "lurk"))
+GHOST = _record(*_scalars("i4", "tile", "owner", "army", "turn", "lurk"))
 """A stack last seen on `tile` at `turn`. By now it may have crept as near as `lurk`."""
 
 TREE = _record(
@@ -151,7 +153,7 @@ MIND = _record(
     *[(name, THREAT) for name in ("threat", "probe")],
     ("attack", THREAT, 2),
     ("plan", PLAN, MAX_PLANS),
-    ("plans", "i4"),
+    *_scalars("i4", "plans", "dawdled"),
     ("chosen", PLAN),
     # Scratch.
     *_planes("i2", "queue", "steps"),

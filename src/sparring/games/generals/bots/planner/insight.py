@@ -1,0 +1,119 @@
+"""The record that beliefs are formed in: the trained models, the clues so far, and room to work."""
+
+import functools
+import zipfile
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.core.errors import SparringError
+from sparring.core.files import replacing
+from sparring.games.generals.bots.planner.mind import ROOM
+from sparring.games.generals.bots.planner.network import network
+from sparring.games.generals.scenario import MAX_PLAYERS, MAX_SIDE
+
+Insight: TypeAlias = Any
+Models: TypeAlias = Any
+
+VERSION = 1
+"""Of the weights file. Raise it whenever a feature changes its meaning, and train again."""
+SHIPPED = Path(__file__).with_name("beliefs.npz")
+
+TILE_FEATURES, ARMY_FEATURES = 56, 40
+GENERAL, THEIRS = range(2)
+"""The outputs of the tile model, as logits: their general is here; the tile is theirs."""
+STACKED, AT_HOME, WINNING = range(3)
+"""The outputs of the army model, as logits: two shares of their hidden army, and a chance."""
+STAINS = 6
+
+MODELS = np.dtype(
+    [("tiles", network(TILE_FEATURES, 48, 24, 2)), ("armies", network(ARMY_FEATURES, 32, 24, 3))],
+    align=True,
+)
+
+DOSSIER = np.dtype(
+    [
+        ("launch", "i4"),  # The half-turn of their first capture.
+        ("run", "i4"),  # Neutral tiles that they have taken in a row,
+        ("pause", "i4"),  # after this many half-turns without one.
+        ("expanded_at", "i4"),
+        ("first_run", "i4"),
+        ("longest_run", "i4"),  # In the first cycle.
+        ("contact_run", "i4"),
+        ("contact_pause", "i4"),
+        ("gate", "i4"),  # Where the largest of their early stacks came out of the fog.
+        ("gate_weight", "f8"),
+        ("sortie", "f8"),  # The share of their hidden army that the last stack took out of it,
+        ("sortie_at", "i4"),  # and when.
+        ("habit", "f8"),  # That share, averaged over their stacks.
+        ("deeds", "f8", (2, 4)),  # How often each has been done of late, and over a longer time.
+    ],
+    align=True,
+)
+"""What we have noticed of one enemy's ways."""
+
+_PADDED = (MAX_SIDE + 3) * (MAX_SIDE + 1)
+
+INSIGHT = np.dtype(
+    [
+        ("models", MODELS),
+        # Clues.
+        ("dossier", DOSSIER, MAX_PLAYERS),
+        ("claimant", "u1", ROOM),  # 1 + the first enemy seen to hold the tile.
+        ("settled", "u1", ROOM),  # It seems to have been theirs since the first cycle.
+        ("vacant_at", "i4", ROOM),  # When it was last seen before any enemy had held it.
+        ("news", "i4"),  # How much has happened since the tile model last ran.
+        # Room to work.
+        ("fogged", "i2", ROOM),  # The tiles that the features describe.
+        ("cases", "i4"),
+        ("steps", "i2", (4, ROOM)),
+        ("nearer", "f4", (2, 64)),
+        ("stain", "f4", (STAINS + 2, _PADDED)),
+        ("values", "f4", (TILE_FEATURES, ROOM)),
+        ("spare", "f4", (TILE_FEATURES, ROOM)),
+    ],
+    align=True,
+)
+
+
+def new_insight(models: Models | None = None) -> NDArray[np.void]:
+    """An array of one, for one game, with the shipped models unless others are given."""
+    insights = np.zeros(1, INSIGHT)
+    insights["models"] = _shipped() if models is None else models
+    return insights
+
+
+@functools.cache
+def _shipped() -> Models:
+    return load(SHIPPED)
+
+
+def _arrays(models: Models) -> dict[str, Any]:
+    return {
+        f"{model}.{part}": models[model][part]
+        for model in models.dtype.names
+        for part in models[model].dtype.names
+    }
+
+
+def save(models: Models, path: Path) -> None:
+    with replacing(path) as file:
+        np.savez_compressed(file, version=VERSION, **_arrays(models))
+
+
+def load(path: Path) -> Models:
+    models = np.zeros(1, MODELS)[0]
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
+            if (version := int(stored["version"])) != VERSION:
+                raise ValueError(f"its version is {version}, not {VERSION}")
+            for name, array in _arrays(models).items():
+                if stored[name].shape != array.shape or not np.isfinite(stored[name]).all():
+                    raise ValueError(f"{name} is not {array.shape} finite numbers")
+                array[...] = stored[name]
+    except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
+        cause = getattr(error, "strerror", None) or str(error).strip("'.")
+        raise SparringError(f"Cannot read the planner's models from {path}: {cause}.") from None
+    return models
