@@ -22,7 +22,7 @@ from sparring.arena.store import Store
 
 THINK_SECONDS = 0.0002
 THINKER = f"""
-from time import thread_time
+from time import perf_counter, thread_time
 
 from sparring.games.generals.bots.metrics import Metrics
 
@@ -35,11 +35,11 @@ class Thinker:
         self.bot.start(seat)
 
     def act(self, view):
-        began = thread_time()
+        began, until = thread_time(), perf_counter() + {THINK_SECONDS}
         move = self.bot.act(view)
-        while (now := thread_time()) < began + {THINK_SECONDS}:
+        while perf_counter() < until:
             pass
-        self.seconds += min(now - began, 0.01)  # Loading kernels is not thinking.
+        self.seconds += min(thread_time() - began, 0.01)  # Loading kernels is not thinking.
         return move
 
     def finish(self, outcome):

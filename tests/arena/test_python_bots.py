@@ -198,6 +198,7 @@ def test_a_crash_counts_even_if_the_game_goes_another_way_the_second_time(write)
     [
         ("def act(view)\n    return 1", "SyntaxError"),
         ("import no_such_module", "No module named 'no_such_module'"),
+        ("import sparring; sparring.match('solo', 'bot.py')", "loading it starts a match"),
         ("import os; os._exit(7)", "exited with status 7"),
         ("class Bot:\n def __init__(self, x): pass\n def act(self, v): pass", "argument: 'x'"),
     ],

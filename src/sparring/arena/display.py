@@ -56,7 +56,7 @@ def print_sheet(console: Console, sheet: sheets.Sheet, numbers: bool = True) -> 
 
 
 def print_summary(console: Console, summary: Summary) -> None:
-    console.print(one_line(sheets.headline(summary)), style="bold", soft_wrap=True)
+    console.print(one_line(sheets.headline(summary)), style="bold")
     tables = [sheets.results(summary), sheets.stats(summary)]
     for sheet in filter(None, tables):
         console.print()
@@ -68,9 +68,9 @@ def print_summary(console: Console, summary: Summary) -> None:
             console.print(f"\n{sheet.title}", soft_wrap=True)
             print_sheet(console, sheet)
     if lines := sheets.conclusions(summary):
-        console.print("\n" + "\n".join(lines), soft_wrap=True)
+        console.print("\n" + "\n".join(lines))
     for faults in summary.faults:
-        console.print("\n" + one_line(sheets.fault_line(faults)), style="red", soft_wrap=True)
+        console.print("\n" + one_line(sheets.fault_line(faults)), style="red")
         if faults.first.detail:
             console.print(excerpt(faults.first.detail), soft_wrap=True)
 

@@ -11,7 +11,9 @@ from typing import Any, Literal, TypeAlias
 
 import msgspec
 
+from sparring.arena import watch
 from sparring.arena.display import live_progress
+from sparring.arena.faults import BUILD
 from sparring.arena.plan import Entrant, Plan
 from sparring.arena.pool import Pool, cores, open_pool
 from sparring.arena.ratings.sprt import Sprt
@@ -209,6 +211,10 @@ def _play(
     progress: bool,
 ) -> Summary:
     """Play what `run` lacks; or, if it is None, begin a run once the bots are known to start."""
+    if watch.cells[watch.DEADLINE] and watch.cells[watch.STEP] == BUILD:
+        raise SparringError(
+            'loading it starts a match. Put that call under `if __name__ == "__main__":`.'
+        )
     schedule, table, tally = plan.schedule, Table(game, specs, plan.move_time), Tally(game, plan)
     with _pool_for(game, specs, plan, workers, cluster) as pool:
         openers = [schedule.fixture(plan.seed, number) for number in range(len(schedule.groups))]

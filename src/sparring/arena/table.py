@@ -153,12 +153,12 @@ class Table:
             if (bot, copies[bot]) not in self._players:
                 self._players[bot, copies[bot]] = self._build(self.bots[bot], seat)
             players.append(self._players[bot, copies[bot]])
-        watch.stop_clock_while_compiling()
+        watch.keep_time_fairly()
         return players
 
     def _build(self, spec: BotSpec, seat: int) -> Player:
         cells = watch.cells
-        watch.stop_clock_while_compiling()
+        watch.keep_time_fairly()
         foreign = spec.kind in ("python", "object")
         if foreign:
             _seed_shared_generators(0)

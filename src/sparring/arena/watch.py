@@ -6,6 +6,7 @@ the supervisor shares. If the worker hangs or dies, that note says who is to bla
 """
 
 import functools
+import gc
 import sys
 from time import perf_counter
 from typing import Any, TypeAlias
@@ -38,14 +39,23 @@ supervised = False
 """True in a worker, which Ctrl-C does not reach: there a `KeyboardInterrupt` is a bot's doing."""
 
 
-def stop_clock_while_compiling() -> None:
-    """From now on, the time that Numba takes moves the deadline and is added to `COMPILING`."""
+def keep_time_fairly() -> None:
+    """Keep libraries' chores off the bots' clocks. Call it whenever more may have been imported."""
     if "numba" in sys.modules:
         _listen_to_numba()
+    if supervised:
+        _freeze_heap(len(sys.modules))
+
+
+@functools.lru_cache(maxsize=1)
+def _freeze_heap(modules: int) -> None:
+    """Or a full collection walks every imported object, in the middle of somebody's move."""
+    gc.freeze()
 
 
 @functools.cache
 def _listen_to_numba() -> None:
+    """From now on, the time that Numba takes moves the deadline and is added to `COMPILING`."""
     from numba.core import event
 
     class Listener(event.Listener):  # type: ignore[misc]

@@ -131,7 +131,7 @@ class BradleyTerry:
             if not contrast.any():
                 return Estimate(0.0, 0.0, 0.0)
             lever = inverse @ contrast
-            modelled, seen = contrast @ lever, lever @ variance @ lever
+            modelled, seen = float(contrast @ lever), float(lever @ variance @ lever)
             stride, drop = lever / modelled * Z * np.sqrt(seen), Z**2 / 2 * seen / modelled
             ends = (posterior.edge(best, contrast, way * stride, drop) for way in (-1, 1))
             return Estimate(*(ELO_PER_LOGIT * x for x in (float(contrast @ best), *ends)))
