@@ -2,6 +2,7 @@
 
 import typer
 
+from sparring.cli.generals.puzzles import mine_puzzles, puzzles
 from sparring.cli.generals.replay import replay
 from sparring.cli.generals.tune import tune
 
@@ -14,4 +15,6 @@ def _group() -> None:
 
 
 app.command()(replay)
+app.command()(puzzles)
+app.command()(mine_puzzles)
 app.command()(tune)

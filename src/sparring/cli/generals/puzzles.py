@@ -1,0 +1,120 @@
+"""`sparring generals puzzles` and `sparring generals mine-puzzles`."""
+
+import json
+import sys
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from typer import Argument, Option
+
+from sparring.cli import flags
+from sparring.core.errors import SparringError, UsageError, unknown
+from sparring.core.text import counted, one_line, printable
+
+T = TypeVar("T")
+
+
+class Half(StrEnum):
+    PRACTICE = "practice"
+    HELD_OUT = "held-out"
+
+
+class Kind(StrEnum):
+    KILL = "kill"
+    DEFENCE = "defence"
+
+
+def puzzles(
+    bot: flags.Bot,
+    half: Annotated[Half, Option(help="Tune on one, and report on the other.")] = Half.PRACTICE,
+    kind: Annotated[Kind | None, Option(help="Only this kind.")] = None,
+    count: Annotated[
+        int | None, Option(min=1, metavar="N", help="Only the first N of each kind.")
+    ] = None,
+    only: Annotated[
+        str | None, Option(metavar="ID", help="Only this puzzle, shown move by move.")
+    ] = None,
+    failed: Annotated[bool, Option("--failed", help="List the failed puzzles.")] = False,
+    show: Annotated[
+        int, Option(min=0, metavar="N", help="Print the boards of the first N failed ones.")
+    ] = 0,
+    suite: Annotated[
+        Path | None, Option(metavar="FILE", help="A file made by mine-puzzles.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="S", help="For the bot's own randomness.")] = 0,
+    workers: flags.Workers = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Test a bot on real positions: forced kills, and checks that can be answered."""
+    from sparring.arena.pool import open_pool
+    from sparring.games.generals.puzzles import reports
+    from sparring.games.generals.puzzles.exam import examine
+    from sparring.games.generals.puzzles.suite import load
+
+    known = load(suite)
+    if only is None:
+        kinds = [kind] if kind else list(Kind)
+        groups = ([p for p in known if p.half == half and p.kind == one] for one in kinds)
+        chosen = [puzzle for group in groups for puzzle in group[:count]]
+    elif not (chosen := [puzzle for puzzle in known if puzzle.id == only]):
+        raise unknown("puzzle", only, [puzzle.id for puzzle in known])
+    if not chosen:
+        raise UsageError(f"There are no such puzzles in the {half} half.")
+    with open_pool(workers) as pool:
+        attempts = _tracked(examine(bot, chosen, pool, seed), "Puzzles", len(chosen))
+        results = list(zip(chosen, attempts, strict=True))
+
+    if as_json:
+        print(json.dumps({"bot": bot, "half": chosen[0].half, **reports.scores(results)}))
+        return
+    failures = [result for result in results if not result[1].solved]
+    print(f"{one_line(bot)} on the {chosen[0].half} half\n\n{reports.table(results)}")
+    if faulty := [result for result in results if result[1].fault]:
+        print(f"\n{counted(len(faulty), 'fault')}. The first: {reports.verdict(*faulty[0])}")
+    if failed and failures:
+        print("", *(reports.verdict(*result) for result in failures), sep="\n")
+    for result in results if only else failures[:show]:
+        print(printable(f"\n{reports.transcript(*result)}"))
+
+
+def mine_puzzles(
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Replays of 1v1 games.")],
+    out: Annotated[Path, Option(metavar="FILE", help="Where to save the suite.")],
+    count: Annotated[
+        int, Option(min=1, metavar="N", help="At most this many of each kind in each half.")
+    ] = 500,
+    workers: flags.Workers = None,
+) -> None:
+    """Build a puzzle suite from replays."""
+    from sparring.arena.pool import open_pool
+    from sparring.games.generals.puzzles import mining, suite
+    from sparring.games.generals.replays import read
+
+    if not out.parent.is_dir():
+        raise SparringError(f"Cannot write {out}: there is no folder {out.parent}.")
+    refused: list[SparringError] = []
+    games = filter(mining.reserved, read(*paths, on_error=refused.append))
+    with open_pool(workers) as pool:
+        mined = _tracked(pool.map(mining.mine, games), "Games", None)
+        found = {(puzzle.kind, puzzle.game.id): puzzle for batch in mined for puzzle in batch}
+    for error in refused:
+        print(one_line(str(error)), file=sys.stderr)
+    if not found:
+        raise SparringError("No puzzle was found. Only one plain 1v1 game in four is searched.")
+    chosen = mining.choose(found.values(), count)
+    suite.save(chosen, out)
+    print(one_line(f"Saved {len(chosen):,} of {counted(len(found), 'puzzle')} in {out}."))
+    if refused:
+        raise SparringError(f"{counted(len(refused), 'file')} could not be read.")
+
+
+def _tracked(items: Iterable[T], title: str, total: int | None) -> Iterable[T]:
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    return track(
+        items, title, total, console=console, transient=True, disable=not console.is_terminal
+    )

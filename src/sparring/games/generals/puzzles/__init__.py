@@ -1,0 +1,1 @@
+"""Positions from real games that test any bot: forced kills, and checks that can be answered."""

@@ -1,0 +1,89 @@
+"""A bot's attempts at puzzles, as figures and as text."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from sparring.core.contract import Json
+from sparring.core.text import counted, one_line
+from sparring.games.generals.moves import Move
+from sparring.games.generals.puzzles.exam import Attempt
+from sparring.games.generals.puzzles.puzzle import Puzzle
+from sparring.games.generals.text import render
+
+Results: TypeAlias = Sequence[tuple[Puzzle, Attempt]]
+
+
+def scores(results: Results) -> dict[str, Json]:
+    """By kind: the totals, the same by the solution's length and by theme, and the failures."""
+    summary: dict[str, Json] = {}
+    for kind in dict.fromkeys(puzzle.kind for puzzle, _ in results):
+        own = [result for result in results if result[0].kind == kind]
+        depths, themes = defaultdict(list), defaultdict(list)
+        for puzzle, attempt in own:
+            depths[len(puzzle.solution)].append(attempt)
+            for theme in puzzle.themes:
+                themes[theme].append(attempt)
+        summary[kind] = {
+            **_count([attempt for _, attempt in own]),
+            "faults": sum(attempt.fault is not None for _, attempt in own),
+            "depths": {str(depth): _count(depths[depth]) for depth in sorted(depths)},
+            "themes": {theme: _count(themes[theme]) for theme in sorted(themes)},
+            "failed": [puzzle.id for puzzle, attempt in own if not attempt.solved],
+        }
+    return summary
+
+
+def _count(attempts: Sequence[Attempt]) -> dict[str, float]:
+    solved = sum(attempt.solved for attempt in attempts)
+    return {"puzzles": len(attempts), "solved": solved, "score": solved / len(attempts)}
+
+
+def table(results: Results) -> str:
+    rows = []
+    for kind, score in scores(results).items():
+        rows.append((kind, score))
+        rows += [(f"  {counted(int(n), 'move')}", part) for n, part in score["depths"].items()]
+        rows += [(f"  {theme}", part) for theme, part in score["themes"].items()]
+    lines = (f"{name:<12}{n['puzzles']:>8}{n['solved']:>8}{n['score']:>8.1%}" for name, n in rows)
+    return "\n".join([f"{'':<12}{'puzzles':>8}{'solved':>8}", *lines])
+
+
+def verdict(puzzle: Puzzle, attempt: Attempt) -> str:
+    if attempt.fault:
+        what = f"{attempt.fault.kind}: {attempt.fault.message}"
+    elif attempt.solved:
+        what = "solved"
+    elif puzzle.kind == "kill" and len(attempt.played) == puzzle.limit:
+        what = f"no kill in {counted(puzzle.limit, 'half-turn')}"
+    else:
+        what = f"lost its general after {counted(len(attempt.played), 'half-turn')}"
+    about = ", ".join([counted(len(puzzle.solution), "move"), *puzzle.themes])
+    return one_line(f"{puzzle.id} ({about}): {what}")
+
+
+def transcript(puzzle: Puzzle, attempt: Attempt) -> str:
+    """The bot's view at the start, the solution, and what was played."""
+    board = puzzle.board()
+    width, goal = board.width, board.generals[1 - puzzle.player]
+
+    def place(tile: int) -> str:
+        return f"{tile // width},{tile % width}"
+
+    def spelt(move: Move | None) -> str:
+        return f"{place(move[0])}>{place(move[1])}{'/2' * bool(move[2])}" if move else "wait"
+
+    if puzzle.kind == "kill":
+        task = f"take the general on {place(goal)} within {puzzle.limit} half-turns"
+    else:
+        task = f"survive the stack on {place(puzzle.stack)} for {puzzle.limit} half-turns"
+    rows = render(board.view(puzzle.player)).splitlines()
+    lines = [
+        verdict(puzzle, attempt),
+        f"Player {'ab'[puzzle.player]} must {task}. Tiles are row,column, from 0.",
+        *(f"{number:>2} | {row}" for number, row in enumerate(rows)),
+        f"solution: {' '.join(map(spelt, puzzle.solution))}",
+        f"bot:      {' '.join(spelt(move) for move, _ in attempt.played)}",
+        f"opponent: {' '.join(spelt(reply) for _, reply in attempt.played)}",
+    ]
+    return "\n".join([*lines, *([attempt.fault.detail] if attempt.fault else [])])
