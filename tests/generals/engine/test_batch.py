@@ -26,7 +26,13 @@ def as_move(batch, action):
 
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize(
-    "rules", [{}, {"modifiers": [Modifier.TORUS]}, {"players": 4, "teams": [1, 1, 2, 2]}]
+    "rules",
+    [
+        {},
+        {"modifiers": [Modifier.TORUS]},
+        {"modifiers": [Modifier.MISTY_VEIL]},
+        {"players": 4, "teams": [1, 1, 2, 2]},
+    ],
 )
 def test_a_batch_plays_as_single_boards_do(rules, threads):
     maps = [generate(seed, width=5, height=5, swamps=0.1, **rules) for seed in range(3)]

@@ -227,6 +227,10 @@ class TestFog:
         view = board(self.PICTURE, modifiers=[Modifier.SILENT_WAR]).view(0)
         assert view.total_army.tolist() == view.total_land.tolist() == [-1, -1]
 
+    def test_under_misty_veil_a_move_into_fog_is_legal(self):
+        view = board("# A5 . B1", modifiers=[Modifier.MISTY_VEIL]).view(0)
+        assert view.legal_moves() == [Move(1, 2)]
+
     def test_teammates_share_their_sight(self):
         assert drawn(board("A1 . . . B1 . C1", teams=[1, 1, 2]).view(0)) == "A1 . ? . B1 . ?"
 

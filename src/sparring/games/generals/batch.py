@@ -147,7 +147,7 @@ class Batch:
     def legal_masks(self) -> Mask:
         """Shaped (games, players, height, width, 4): up, down, left, right. Reused by each call."""
         exits = self._exits.view(np.uint32)[..., 0]
-        self._share(_mark_legal, self._boards, self._status, exits, self._masks)
+        self._share(_mark_legal, self._views, self._status, exits, self._masks)
         return _frozen(self._masks).view(np.bool_).reshape(*self.army.shape, 4)
 
     def view(self, game: int, player: int) -> View:
@@ -253,22 +253,29 @@ def _find_exits(buffer: Buffer, exits: Buffer) -> None:
 
 @kernel
 def _mark_legal(
-    first: int, end: int, boards: Buffer, status: Ints, exits: Ints, masks: Ints
+    first: int, end: int, views: Buffer, status: Ints, exits: Ints, masks: Ints
 ) -> None:
     """Each entry of `exits` and `masks` is a tile's four directions, a byte each."""
     for game in range(first, end):
-        board, ways = layout.open_board(boards[game]), exits[status[game].map]
-        head = board.head
-        for player in range(head.players):
-            mask, playing = masks[game, player], head.alive[player] and not status[game].done
+        ways = exits[status[game].map]
+        for player in range(masks.shape[1]):
+            mask = masks[game, player]
+            view = layout.open_view(views[game, player, : layout.VIEW_START + 6 * len(mask)])
+            playing = view.head.alive[player] and not status[game].done
             mover = np.int8(player if playing else MAX_PLAYERS)
             for tile in range(len(mask)):
-                way, movable = ways[tile], (board.owner[tile] == mover) & (board.army[tile] >= 2)
+                way, movable = ways[tile], (view.owner[tile] == mover) & (view.army[tile] >= 2)
                 mask[tile] = way if movable else np.uint32(0)
-            if head.teams < head.players:  # A lone army may move onto a teammate's tile.
-                directions = mask.view(np.uint8)
-                for tile in range(len(mask)):
-                    if board.owner[tile] == mover and board.army[tile] == 1:
-                        for direction in range(4):
-                            near = neighbour(head, tile, direction)
-                            directions[4 * tile + direction] = acceptable(board, player, tile, near)
+            # One army may move to a teammate's tile, and mist hides which obstacles are cities.
+            if playing and (view.head.players > 2 or view.head.rules & layout.MISTY_VEIL):
+                _mark_one_by_one(view, mask.view(np.uint8))
+
+
+@inlined
+def _mark_one_by_one(view: Record, mask: Buffer) -> None:
+    head = view.head
+    for tile in range(len(view.owner)):
+        if view.owner[tile] == head.player:
+            for direction in range(4):
+                near = neighbour(head, tile, direction)
+                mask[4 * tile + direction] = acceptable(view, head.player, tile, near)

@@ -19,9 +19,10 @@ from sparring.games.generals.scenario import MAX_PLAYERS, MAX_SIDE
 FAR = 2**15 - 1
 _TILES = MAX_SIDE**2
 _UNSEEN, _OPEN, _WALL, _ENEMY = range(4)
-_SPAWN_DISTANCE = 15
-_RETHINK_EVERY = 8
-_ALARM_STEPS = 8
+_SPAWN_DISTANCE = 15  # The least between two generals in a duel.
+_DEPTH = 3  # How far into the unknown a guess aims.
+_RETHINK_EVERY = 4
+_ALARM_STEPS = 12
 
 BEARINGS = np.dtype(
     [
@@ -32,6 +33,10 @@ BEARINGS = np.dtype(
         ("goal", "i4"),  # Where armies should head.
         ("menace", "i4"),  # The enemy stack that would reach our general with the most.
         ("threat", "i4"),  # What it would reach it with.
+        ("time_left", "i4"),  # The steps that it needs.
+        ("front", "i4"),  # Steps from our general to the nearest enemy land that we know of.
+        ("hidden", "i8"),  # The most army that any opponent could set moving.
+        ("army", "i8"),  # Ours, counted here because Silent War hides it.
         ("opponents", "i4"),
         ("stack_count", "i4"),
         ("generals", "i2", MAX_PLAYERS),  # Where each was last seen.
@@ -52,11 +57,13 @@ def take_bearings(view: ViewPlanes, known: Record) -> None:
     head = view.head
     if known.width != head.width or known.height != head.height or head.turn < known.turn:
         _forget(head, known)
-    known.turn, known.opponents = head.turn, 0
+    known.turn, known.opponents, known.hidden = head.turn, 0, 0
     for player in range(head.players):
         if head.general[player] != NOWHERE:
             known.generals[player] = head.general[player]
-        known.opponents += head.alive[player] and not friendly(head, head.player, player)
+        if head.alive[player] and not friendly(head, head.player, player):
+            known.opponents += 1
+            known.hidden = max(known.hidden, head.army[player] - head.land[player])
     known.opponents = max(1, known.opponents)
 
     tiles, home = len(view.owner), max(0, head.general[head.player])
@@ -73,7 +80,8 @@ def take_bearings(view: ViewPlanes, known: Record) -> None:
 
 @inlined
 def _forget(head: Record, known: Record) -> None:
-    known.width, known.height, known.home, known.goal = head.width, head.height, NOWHERE, 0
+    known.width, known.height = head.width, head.height
+    known.home = known.goal = NOWHERE
     for player in range(MAX_PLAYERS):
         known.generals[player] = NOWHERE
     for tile in range(head.width * head.height):
@@ -104,9 +112,11 @@ def _remember(view: ViewPlanes, known: Record) -> bool:
 def _survey(view: ViewPlanes, known: Record) -> None:
     """List our stacks, find the worst threat, and measure the way to free land."""
     player, stacks, end = view.head.player, 0, 0
-    known.menace, known.threat = NOWHERE, 0
+    known.menace, known.threat, known.time_left, known.front = NOWHERE, 0, 0, FAR
+    known.army = 0
     for tile in range(len(view.owner)):
         if view.owner[tile] == player:
+            known.army += view.army[tile]
             known.stacks[stacks] = tile
             stacks += view.army[tile] > 1
             known.to_land[tile] = FAR
@@ -115,10 +125,12 @@ def _survey(view: ViewPlanes, known: Record) -> None:
                     known.to_land[tile] = 1
             known.queue[end] = tile
             end += known.to_land[tile] == 1
-        elif known.ground[tile] == _ENEMY and known.to_home[tile] <= _ALARM_STEPS:
-            threat = view.army[tile] - known.to_home[tile]
-            if threat > known.threat:
-                known.menace, known.threat = tile, threat
+        elif known.ground[tile] == _ENEMY:
+            steps = known.to_home[tile]
+            known.front = min(known.front, steps)
+            threat = view.army[tile] - 2 * steps  # It leaves one on each tile, and kills one.
+            if steps <= _ALARM_STEPS and threat > known.threat:
+                known.menace, known.threat, known.time_left = tile, threat, steps
     known.stack_count = stacks
     done = 0
     while done < end:
@@ -132,47 +144,50 @@ def _survey(view: ViewPlanes, known: Record) -> None:
 
 @inlined
 def _for_the_taking(view: ViewPlanes, known: Record, tile: int) -> bool:
-    free = view.owner[tile] == NEUTRAL or known.ground[tile] == _ENEMY
+    free = view.owner[tile] in (NEUTRAL, FOG) or known.ground[tile] == _ENEMY
     return bool(free and view.army[tile] <= 1 and not view.labels[tile] & SWAMP)
 
 
 @inlined
 def _pick_goal(view: ViewPlanes, known: Record) -> int:
-    """A stack that could take our general, or else the nearest enemy general, or else a guess."""
+    """The nearest enemy general that we have seen, or else a guess."""
     head, goal = view.head, NOWHERE
-    if known.threat > view.army[known.home]:
-        return int(known.menace)
     for player in range(head.players):
         tile = known.generals[player]
         hostile = head.alive[player] and not friendly(head, head.player, player)
-        if hostile and tile != NOWHERE:
-            if goal == NOWHERE or known.to_home[tile] < known.to_home[goal]:
-                goal = tile
+        nearer = goal == NOWHERE or known.to_home[tile] < known.to_home[goal]
+        if hostile and tile != NOWHERE and nearer:
+            goal = tile
     if goal != NOWHERE:
         return goal
-    if known.ground[known.goal] == _UNSEEN and head.turn % _RETHINK_EVERY:
+    if known.goal != NOWHERE and known.ground[known.goal] == _UNSEEN and head.turn % _RETHINK_EVERY:
         return int(known.goal)
     return _guess(known)
 
 
 @inlined
 def _guess(known: Record) -> int:
-    """The unseen tile nearest the middle of the enemy's land, and not too near our general."""
+    """An unseen tile a little beyond where enemy land runs into the unknown, and far from home."""
     width, height = known.width, known.height
-    rows, columns, weight = height / 2, width / 2, 1.0  # With no sighting, the map's middle.
+    rows, columns, weight = height / 20, width / 20, 0.1  # With no sighting, the map's middle.
     for row in range(height):
         for column in range(width):
             if known.ground[row * width + column] == _ENEMY:
-                rows, columns, weight = rows + row, columns + column, weight + 1
-    middle_row, middle_column = rows / weight, columns / weight
+                for near in known.near[row * width + column]:
+                    if known.ground[near] == _UNSEEN:
+                        rows, columns, weight = rows + row, columns + column, weight + 1
     home_row, home_column = divmod(known.home, width)
+    down, across = rows / weight - home_row, columns / weight - home_column
+    stretch = 1 + _DEPTH / (1 + abs(down) + abs(across))
+    aim_row, aim_column = home_row + stretch * down, home_column + stretch * across
+
     best, least = known.home, np.inf
     for row in range(height):
         for column in range(width):
             tile = row * width + column
             if known.ground[tile] == _UNSEEN and known.to_home[tile] != FAR:
                 too_near = max(0, _SPAWN_DISTANCE - abs(row - home_row) - abs(column - home_column))
-                cost = abs(row - middle_row) + abs(column - middle_column) + 2 * too_near
+                cost = abs(row - aim_row) + abs(column - aim_column) + 2 * too_near
                 if cost < least:
                     best, least = tile, cost
     return int(best)

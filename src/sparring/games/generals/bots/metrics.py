@@ -10,7 +10,7 @@ from pydantic import Field
 from sparring.core import options
 from sparring.core.contract import Bot, Seat
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.bearings import BEARINGS, FAR, take_bearings
+from sparring.games.generals.bots.bearings import BEARINGS, take_bearings
 from sparring.games.generals.engine.combat import fight, marching
 from sparring.games.generals.engine.layout import (
     CITY,
@@ -37,20 +37,27 @@ _TIE_BREAK = 1e-3 / 2**32
 class Weights(options.Options):
     """What a move is worth, for each unit by which it changes a figure. Waiting is worth 0."""
 
-    land: float = Field(1.0, description="A tile gained, or lost by the average opponent.")
-    army: float = Field(0.1, description="An army more than the opponents' average.")
-    neutral: float = Field(0.0, description="A neutral army destroyed.")
-    cities: float = Field(5.0, description="A city gained, or lost by the average opponent.")
-    general: float = Field(1.0, description="An army on the general that a threat calls for.")
-    advance: float = Field(0.1, description="An army one step nearer to the enemy general.")
-    spread: float = Field(0.5, description="A step towards free land, by its yield a move.")
-    gather: float = Field(0.1, description="An army picked up on the way.")
-    harvest: float = Field(1.0, description="Extra for land, as the next land bonus draws near.")
-    opening: int = Field(22, ge=0, le=CYCLE, description="Half-turns to wait at the start.")
+    land: float = Field(1, description="A tile gained, or lost by the average opponent.")
+    army: float = Field(0.5, description="An army more than the opponents' average.")
+    neutral: float = Field(0.04, description="A neutral army destroyed.")
+    cities: float = Field(24, description="A city gained, or lost by the average opponent.")
+    general: float = Field(0.15, description="An army on the general, up to what it needs.")
+    caution: float = Field(0.65, description="How much it needs against armies out of sight.")
+    advance: float = Field(0.35, description="An army one step nearer to the enemy general.")
+    stack: float = Field(0.2, gt=0, description="A stack with this share of our army counts half.")
+    gather: float = Field(1.5, description="An army picked up by a stack at least as large.")
+    spread: float = Field(0.17, description="A step towards free land, by its yield a move.")
+    harvest: float = Field(1, description="Extra for a tile, as the next land bonus draws near.")
+    opening: int = Field(24, ge=0, le=CYCLE, description="Half-turns to wait at the start.")
 
 
 _MIND = np.dtype(
-    [*((name, "f8") for name in Weights.model_fields), ("dice", "i8"), ("bearings", BEARINGS)],
+    [
+        *((name, "f8") for name in Weights.model_fields),
+        ("dice", "i8"),  # The state of a random generator that breaks ties.
+        ("wanted", "f8"),  # The army that our general needs now.
+        ("bearings", BEARINGS),
+    ],
     align=True,
 )
 
@@ -82,6 +89,7 @@ def choose(buffer: Buffer, minds: Ints) -> tuple[int, int, bool]:
     if view.head.turn < mind.opening or not view.head.alive[player]:
         return best
     take_bearings(view, bearings)
+    mind.wanted = max(bearings.threat, mind.caution * bearings.hidden / (2 + bearings.front))
     for source in bearings.stacks[: bearings.stack_count]:
         for target in bearings.near[source]:
             if acceptable(view, player, source, target):
@@ -101,41 +109,34 @@ def _score(view: ViewPlanes, mind: Record, source: int, target: int, half: bool)
     owner, garrison, labels = view.owner[target], view.army[target], view.labels[target]
     sent = marching(view.army[source], half)
     land = mind.land + mind.harvest * (head.turn % CYCLE) / CYCLE
-    nearer = bearings.to_goal[source] - bearings.to_goal[target]
-    if abs(nearer) > 1:  # One of the two is cut off from the goal.
-        nearer = 0
+    shortfall = mind.wanted - view.army[bearings.home]
 
-    score: float = 0.0
-    arrived = sent
+    score, arrived = 0.0, sent
     if friendly(head, head.player, owner):
-        if nearer > 0:
-            score += mind.gather * min(sent, garrison - 1)
-        if bearings.to_land[target] < bearings.to_land[source] < FAR:
+        score += mind.gather * min(sent, garrison - 1)
+        if owner == head.player and bearings.to_land[target] < bearings.to_land[source]:
             score += mind.spread * land * sent / (sent + bearings.to_land[source])
     else:
         taken, left = fight(sent, garrison)
         if taken and labels & GENERAL:
             return _KILL
-        arrived = left if taken else 0
-        losses = min(sent, garrison)
-        theirs = 0.0 if owner == NEUTRAL else 1 / bearings.opponents
-        score += mind.army * losses * (theirs - 1)
-        if owner == NEUTRAL:
-            score += mind.neutral * losses
+        arrived, losses = left if taken else 0, min(sent, garrison)
+        theirs = 0.0 if owner < 0 else 1 / bearings.opponents
+        score += losses * (mind.army * (theirs - 1) + mind.neutral * (owner == NEUTRAL))
         if taken:
             worth = (0.0 if labels & SWAMP else land) + (mind.cities if labels & CITY else 0.0)
             score += worth * (1 + theirs)
         if target == bearings.menace:
-            score += mind.general * min(losses, _shortfall(view, bearings, 0))
-    score += mind.advance * arrived * nearer
+            score += mind.general * min(losses, max(0, shortfall))
+            shortfall -= losses
 
-    if bearings.home == source or bearings.home == target:
-        change = sent if bearings.home == target else -sent
-        score += mind.general * (_shortfall(view, bearings, 0) - _shortfall(view, bearings, change))
-    return score
+    nearer = bearings.to_goal[source] - bearings.to_goal[target]
+    if abs(nearer) == 1:  # Otherwise one of the two is cut off from the goal.
+        score += nearer * mind.advance * arrived / (1 + arrived / (mind.stack * bearings.army))
 
-
-@inlined
-def _shortfall(view: ViewPlanes, bearings: Record, change: int) -> int:
-    """What the general would lack against the worst threat, if its army changed this much."""
-    return int(max(0, bearings.threat - view.army[bearings.home] - change))
+    steps = bearings.to_home[source]
+    if steps == 0:
+        score -= mind.general * min(sent, max(0, shortfall + sent))
+    elif shortfall > 0 and bearings.to_home[target] < steps <= bearings.time_left:
+        score += mind.general * min(arrived, shortfall) / steps
+    return float(score)

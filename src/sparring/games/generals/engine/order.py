@@ -1,7 +1,7 @@
 """Which moves are accepted, and in what order they run."""
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, SLIPPERY, Planes, Record
+from sparring.games.generals.engine.layout import FOG, NEUTRAL, NOWHERE, SLIPPERY, Planes, Record
 from sparring.games.generals.engine.tiles import adjacent, friendly
 
 _SORTED_SINCE = 15
@@ -14,7 +14,8 @@ def acceptable(board: Record, player: int, source: int, target: int) -> bool:
     if not (0 <= source < tiles and 0 <= target < tiles and head.alive[player]):
         return False
     owner, army = board.owner[target], board.army[source]
-    if board.owner[source] != player or owner < NEUTRAL or not adjacent(head, source, target):
+    blocked = owner < NEUTRAL and owner != FOG  # Under Misty Veil, a player steps into fog.
+    if board.owner[source] != player or blocked or not adjacent(head, source, target):
         return False
     return bool(army >= 2 or (army == 1 and owner != player and friendly(head, player, owner)))
 
