@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from time import perf_counter
-from typing import Self
+from typing import Any
 
-from sparring.arena import watch
 from sparring.arena.faults import BUILD, Fault, cannot_start
-from sparring.arena.players import Player, build_player
+from sparring.arena.players import Player
 from sparring.arena.pool import Pool
 from sparring.arena.referee import referee
+from sparring.arena.schedule import Fixture
 from sparring.arena.specs import BotSpec, parse_bot
+from sparring.arena.table import Table, _seed_shared_generators
 from sparring.core.contract import Json, Seat
 from sparring.core.seeds import derive
 from sparring.games.generals.game import Generals
@@ -43,36 +43,21 @@ class _Trials(Generals):
         return position
 
 
-class _Examiner:
+class _Examiner(Table):
+    """A table with one bot, at which each task is a puzzle or the crash that ended one."""
+
     def __init__(self, spec: BotSpec, seed: int) -> None:
-        self._spec, self._seed = spec, seed
-        self._game, self._player = _Trials(), list[Player]()
+        super().__init__(Generals(), [spec])
+        self._seed = seed
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        while self._player:
-            self._player.pop().close()
-
-    def __call__(self, task: Puzzle | Fault) -> Attempt:
+    def __call__(self, task: Any) -> Attempt:
         if isinstance(task, Fault):
             if task.step == BUILD:
-                raise cannot_start(self._spec.name, f"it {task.message}.", task.detail)
+                raise cannot_start(self.bots[0].name, f"it {task.message}.", task.detail)
             return Attempt(False, fault=task)
-        players, trial = [Player(lambda _: None)] * 2, Trial(task)
-        players[task.player] = self._built()
-        seats = [Seat(index, 2, derive(self._seed, task.id)) for index in range(2)]
-        faults = referee(self._game, trial, players, seats).faults
+        seed, trial = derive(self._seed, task.id), Trial(task)
+        players = [Player(lambda _: None)] * 2
+        [players[task.player]] = self._seat(Fixture(number=0, bots=(0,), map_seed=0, bot_seed=seed))
+        _seed_shared_generators(seed)
+        faults = referee(_Trials(), trial, players, [Seat(0, 2, seed), Seat(1, 2, seed)]).faults
         return Attempt(trial.solved and not faults, trial.played, faults[0] if faults else None)
-
-    def _built(self) -> Player:
-        watch.stop_clock_while_compiling()
-        if not self._player:
-            patience = watch.STARTUP if self._spec.kind in ("python", "object") else watch.FOREVER
-            watch.cells[watch.STEP], watch.cells[watch.DEADLINE] = BUILD, perf_counter() + patience
-            try:
-                self._player.append(build_player(self._game, self._spec))
-            finally:
-                watch.cells[watch.DEADLINE] = watch.cells[watch.COMPILING] = 0
-        return self._player[0]
