@@ -154,7 +154,7 @@ def expander(python: Path) -> None:
     rival = "grid:" + shlex.join(map(str, (python, PEER_SCRIPT, "expander")))
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder, "runs.db")
-        print(sparring.match("generals", "metrics", rival, games=100, seed=1, workers=1, db=db))
+        print(sparring.match("generals", "metrics", rival, games=40, seed=1, workers=1, db=db))
 
 
 def main() -> None:

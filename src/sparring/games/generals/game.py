@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
@@ -46,6 +46,7 @@ def _modifier(value: Any) -> Any:
     return value
 
 
+_generate = lru_cache(maxsize=1)(maps.generate)  # Each map is played from every seat in turn.
 _Side = Annotated[int, Field(ge=maps.MIN_SIDE, le=MAX_SIDE)]
 _Modifiers = tuple[Annotated[Modifier, BeforeValidator(_modifier)], ...]
 
@@ -114,7 +115,7 @@ class Generals(Game["View", Move | None]):
         options = self.options
         self.sides(players)
         if options.maps is None:
-            scenario = maps.generate(
+            scenario = _generate(
                 seed,
                 players,
                 teams=options.teams or None,

@@ -30,10 +30,11 @@ def _pick(buffer: Buffer, share: float) -> tuple[int, int, bool]:
     """The move that lies `share` of the way through the legal ones, half moves included."""
     view = open_view(buffer)
     player, wanted = view.head.player, -1
+    least = 1 if view.head.players > 2 else 2  # One army can only move to a teammate's tile.
     for _ in range(2):  # Once to count them, and once to stop at the right one.
         count = 0
         for tile in range(len(view.owner)):
-            if view.owner[tile] == player:
+            if view.owner[tile] == player and view.army[tile] >= least:
                 for direction in range(4):
                     target = neighbour(view.head, tile, direction)
                     if acceptable(view, player, tile, target):
