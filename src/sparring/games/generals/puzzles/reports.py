@@ -21,21 +21,24 @@ def scores(results: Results) -> dict[str, Json]:
         own = [result for result in results if result[0].kind == kind]
         depths, themes = defaultdict(list), defaultdict(list)
         for puzzle, attempt in own:
-            depths[len(puzzle.solution)].append(attempt)
+            depths[len(puzzle.solution)].append(attempt.solved)
             for theme in puzzle.themes:
-                themes[theme].append(attempt)
+                themes[theme].append(attempt.solved)
         summary[kind] = {
-            **_count([attempt for _, attempt in own]),
+            **_count([attempt.solved for _, attempt in own]),
             "faults": sum(attempt.fault is not None for _, attempt in own),
             "depths": {str(depth): _count(depths[depth]) for depth in sorted(depths)},
             "themes": {theme: _count(themes[theme]) for theme in sorted(themes)},
             "failed": [puzzle.id for puzzle, attempt in own if not attempt.solved],
         }
+        if kind == "kill":
+            quick = [a.solved and len(a.played) <= len(puzzle.solution) for puzzle, a in own]
+            summary[kind]["quickest"] = _count(quick)
     return summary
 
 
-def _count(attempts: Sequence[Attempt]) -> dict[str, float]:
-    solved = sum(attempt.solved for attempt in attempts)
+def _count(attempts: Sequence[bool]) -> dict[str, float]:
+    solved = sum(attempts)
     return {"puzzles": len(attempts), "solved": solved, "score": solved / len(attempts)}
 
 
@@ -43,6 +46,7 @@ def table(results: Results) -> str:
     rows = []
     for kind, score in scores(results).items():
         rows.append((kind, score))
+        rows += [("  quickest", score["quickest"])] if kind == "kill" else []
         rows += [(f"  {counted(int(n), 'move')}", part) for n, part in score["depths"].items()]
         rows += [(f"  {theme}", part) for theme, part in score["themes"].items()]
     lines = (f"{name:<12}{n['puzzles']:>8}{n['solved']:>8}{n['score']:>8.1%}" for name, n in rows)
