@@ -9,6 +9,7 @@ idle cores.
 import contextlib
 import json
 import os
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,7 @@ from typing import Any
 
 import psutil
 
+import sparring
 from sparring.arena.store import Store
 
 THINK_SECONDS = 0.0002
@@ -70,22 +72,43 @@ def scaling(games: int = 16_000) -> None:
     print(f"Two workers play {one / two:.2f}× the games of one (target: 1.8× or more).")
 
 
-def overhead(games: int = 100) -> None:
-    def play(games: int) -> tuple[float, float, float]:
-        Path("thought.txt").write_text("")
-        summary, _, cpu = match("thinker.py", "thinker.py", "--games", games, "--workers", 1)
-        thought = sum(map(float, Path("thought.txt").read_text().split()))
-        return cpu, thought, 2 * games * summary["mean_length"]
+def thought() -> float:
+    """The seconds that the thinkers have logged since the last call."""
+    seconds = sum(map(float, Path("thought.txt").read_text().split()))
+    Path("thought.txt").unlink()
+    return seconds
 
+
+def bare_loop(games: int) -> float:
+    """The CPU seconds of such games with no arena: only maps, rules, views and bots."""
+    game, thinker = sparring.load_game("generals"), runpy.run_path("thinker.py")["Thinker"]
+    bots, began = [thinker(), thinker()], time.process_time()
+    for seed in range(games):
+        state = game.start(game.setup(seed, 2))
+        for seat, bot in enumerate(bots):
+            bot.start(sparring.Seat(seat, 2, seed))
+        while seats := state.to_move:
+            state.play([bots[seat].act(state.view(seat)) for seat in seats])
+        for bot in bots:
+            bot.finish(state.outcome)
+    return time.process_time() - began
+
+
+def overhead(games: int = 200) -> None:
     Path("thinker.py").write_text(THINKER)
-    short_cpu, short_thought, _ = play(2)
-    cpu, thought, moves = play(games)
-    startup = short_cpu - short_thought
-    print(f"Python bots thought {1000 * thought / moves:.3f} ms a move, {thought:.1f} s in all.")
-    print(
-        f"Maps, rules, views, refereeing and storing took {1 - thought / (cpu - startup):.1%} "
-        f"of the CPU (target: under 10%), after {startup:.1f} s of start-up."
-    )
+    thinkers = "thinker.py", "thinker.py", "--workers", 1, "--games"
+    startup = match(*thinkers, 2)[2] - thought()
+    summary, _, cpu = match(*thinkers, games)
+    seconds = thought()
+    whole = 1 - seconds / (cpu - startup)
+    bare_loop(2)  # Loads the kernels.
+    thought()
+    bare = bare_loop(games // 2)
+    games_own = (bare / thought() - 1) * (1 - whole)
+    ms = 1000 * seconds / (2 * games * summary["mean_length"])
+    print(f"Python bots thought {ms:.3f} ms a move, after {startup:.1f} s of start-up.")
+    print(f"All else took {whole:.1%} of the CPU: {games_own:.1%} for maps, rules and views,")
+    print(f"and {whole - games_own:.1%} for refereeing and storing (target: under 10%).")
 
 
 def memory(marks: tuple[int, ...] = (10_000, 100_000)) -> None:

@@ -121,7 +121,7 @@ class Parallel(Pool):
 
 
 class Processes(Parallel):
-    batch_seconds = 0.05
+    batch_seconds = 0.1
 
     def __init__(self, workers: int, preload: Sequence[str] = ()) -> None:
         self._workers = workers
