@@ -10,6 +10,7 @@ from sparring.games.generals.bots.planner.cities import besiege
 from sparring.games.generals.bots.planner.defence import defend
 from sparring.games.generals.bots.planner.expansion import expand
 from sparring.games.generals.bots.planner.insight import new_insight
+from sparring.games.generals.bots.planner.judge import new_judge
 from sparring.games.generals.bots.planner.ledger import count
 from sparring.games.generals.bots.planner.memory import remember
 from sparring.games.generals.bots.planner.mind import Mind, blank
@@ -37,12 +38,13 @@ class Planner(Bot[View, Move | None]):
     def __init__(self, options: PlannerOptions | None = None) -> None:
         self.options = options or PlannerOptions()
         self._minds, self._insights = blank(self.options, 0), new_insight()
+        self._judges = new_judge()
 
     def start(self, seat: Seat) -> None:
         self._minds, self._insights = blank(self.options, seat.seed), new_insight()
 
     def act(self, view: View) -> Move | None:
-        source, target, half = _think(self._minds, self._insights, view._buffer)
+        source, target, half = _think(self._minds, self._insights, self._judges, view._buffer)
         return None if source == NOWHERE else Move(source, target, half)
 
     @property
@@ -57,7 +59,7 @@ class Planner(Bot[View, Move | None]):
 
 
 @kernel
-def _think(minds: Ints, insights: Ints, view: Buffer) -> tuple[int, int, bool]:
+def _think(minds: Ints, insights: Ints, judges: Ints, view: Buffer) -> tuple[int, int, bool]:
     """Takes an array of one mind: Numba needs 50 µs to unbox so large a record by itself."""
     mind = minds[0]
     remember(mind, view)
@@ -80,5 +82,5 @@ def _think(minds: Ints, insights: Ints, view: Buffer) -> tuple[int, int, bool]:
     strike(mind)
     if level >= _DEFENCE_FROM:
         defend(mind)
-    choose(mind)
+    choose(mind, judges[0])
     return mind.chosen.source, mind.chosen.target, mind.chosen.half != 0

@@ -1,58 +1,59 @@
-"""Choosing among the plans: the best score, less what its first move does to our safety."""
+"""Choosing among the plans.
+
+Each has a score, less the danger that its first move leaves us in. The best go on a shortlist, and
+the judge, a network trained by self-play, has the last word.
+"""
 
 import math
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.mind import (
-    EXPAND,
-    GUARD,
-    INTERCEPT,
-    MINE,
-    OPEN,
-    RAID,
-    STRIKE,
-    WAIT,
-    Mind,
-)
+from sparring.games.generals.bots.planner.judge import SHORTLIST, Judge, deliberate
+from sparring.games.generals.bots.planner.mind import MAX_PLANS, MINE, OPEN, STRIKE, WAIT, Mind
 from sparring.games.generals.bots.planner.plans import propose
 from sparring.games.generals.bots.planner.threats import assess
+from sparring.games.generals.engine.combat import marching
 from sparring.games.generals.engine.layout import NOWHERE, Record
+from sparring.games.generals.engine.turn import CYCLE
 
 _IDLENESS = 0.5
 """Taken from the score of waiting, which is for when every move is a blunder."""
+_WORTH_HALVING = 16
+_SAFETY = 3
 
 
 @kernel
-def choose(mind: Mind) -> None:
+def choose(mind: Mind, judge: Judge) -> None:
     """Leave the plan to follow in `mind.chosen`, and clear the list."""
+    _offer_half(mind)
     propose(mind, WAIT, NOWHERE, NOWHERE, -_IDLENESS * (1 + mind.weights.patience), 1)
-    plans = mind.plan[: mind.plans]
-    for plan in plans:
-        plan.score += _loyalty(mind, plan) + _taste(mind, plan.kind)
-    best, best_score = 0, -math.inf
-    for _ in range(len(plans)):  # Best first: peril is dear to work out, and only ever subtracts.
-        index = 0
-        for other in range(len(plans)):
-            if plans[other].score > plans[index].score:
-                index = other
-        plan = plans[index]
-        if plan.score <= best_score:
-            break
-        net = plan.score - _danger(mind, plan)
-        if net > best_score:
-            best, best_score = index, net
-        plan.score = -math.inf
-    mind.chosen = plans[best]
-    mind.chosen.score = best_score
+    for plan in mind.plan[: mind.plans]:
+        plan.score += _loyalty(mind, plan)
+    _weigh_dangers(mind)
+    _shortlist(mind, judge)
+    best = judge.listed[0]
+    sure = mind.plan[best].kind == STRIKE and mind.plan[best].odds == 1
+    if mind.turn < CYCLE or sure:
+        judge.count = 0
+    else:
+        best = deliberate(mind, judge, mind.weights.instinct)
+    mind.chosen = mind.plan[best]
     mind.plans = 0
 
 
-@inlined
-def _taste(mind: Mind, kind: int) -> float:
-    weights = mind.weights
-    taste = weights.taste_expand * (kind == EXPAND) + weights.taste_raid * (kind == RAID)
-    taste += weights.taste_strike * (kind == STRIKE) + weights.taste_guard * (kind == GUARD)
-    return float(taste + weights.taste_intercept * (kind == INTERCEPT))
+@kernel
+def _offer_half(mind: Mind) -> None:
+    """The best plan that would empty our general might do with half."""
+    best = NOWHERE
+    for index in range(mind.plans):
+        plan = mind.plan[index]
+        if plan.source == mind.home and (best == NOWHERE or plan.score > mind.plan[best].score):
+            best = index
+    if best != NOWHERE and mind.army[mind.home] >= _WORTH_HALVING and mind.plans < MAX_PLANS - 1:
+        mind.plan[mind.plans] = mind.plan[best]
+        plan, kept = mind.plan[mind.plans], mind.army[mind.home] // 2
+        plan.half, plan.odds, plan.score = True, 0, min(plan.score, 0.5 * plan.score, 0.4)
+        plan.army, plan.left, plan.guard = plan.army - kept, plan.left - kept, plan.guard - kept
+        mind.plans += 1
 
 
 @inlined
@@ -67,26 +68,73 @@ def _loyalty(mind: Mind, plan: Record) -> float:
     return float(edge * mind.weights.loyalty * (abs(plan.score) + 0.02))
 
 
+@inlined
+def _same_move(one: Record, other: Record) -> bool:
+    return bool(
+        one.source == other.source and one.target == other.target and one.half == other.half
+    )
+
+
 @kernel
+def _weigh_dangers(mind: Mind) -> None:
+    """Only a move that could matter to our general's safety is tried out, and each only once."""
+    idle = mind.threat
+    for index in range(mind.plans):
+        plan = mind.plan[index]
+        plan.peril, plan.deadline = idle.peril, idle.moves
+        if plan.source != NOWHERE:
+            spare = idle.slack - mind.army[plan.source] > _SAFETY
+            far = mind.home_steps[plan.source] > idle.reach + 2 and plan.target != idle.tile
+            twin = 0
+            while not _same_move(mind.plan[twin], plan):
+                twin += 1
+            if twin < index:
+                plan.peril, plan.deadline = mind.plan[twin].peril, mind.plan[twin].deadline
+            elif not (spare or far):
+                _try_out(mind, plan)
+        plan.danger = _danger(mind, plan)
+
+
+@kernel
+def _try_out(mind: Mind, plan: Record) -> None:
+    source, target = plan.source, plan.target
+    before, held, side = mind.force[source], mind.force[target], mind.side[target]
+    sent = marching(mind.army[source], plan.half != 0)
+    mind.force[source] -= sent
+    mind.force[target] = held + sent if side == MINE else abs(held - sent)
+    mind.side[target] = MINE if sent > held else side
+    assess(mind, mind.probe)
+    mind.force[source], mind.force[target], mind.side[target] = before, held, side
+    plan.peril, plan.deadline = mind.probe.peril, mind.probe.moves
+
+
+@inlined
 def _danger(mind: Mind, plan: Record) -> float:
-    """Try the plan's first move, and price the worst attack that is then left open."""
-    source, target, probe = plan.source, plan.target, mind.probe
-    if source == NOWHERE:
-        assess(mind, probe, 1)
-    else:
-        before, held, side = mind.force[source], mind.force[target], mind.side[target]
-        sent = before // 2 if plan.half else before - 1
-        mind.force[source] -= sent
-        mind.force[target] = held + sent if side == MINE else abs(held - sent)
-        mind.side[target] = MINE if sent > held else side
-        assess(mind, probe, 1)
-        mind.force[source], mind.force[target], mind.side[target] = before, held, side
-    peril = probe.peril
-    if probe.tile == NOWHERE:
-        return 0.0
+    weights, peril = mind.weights, 1.0 * plan.peril
     if not mind.exposed[mind.home]:
-        peril *= max(mind.weights.unaware, 1 - 0.15 * (probe.length - 3))
-    cost = mind.weights.alarm * mind.loss * peril / (1 + mind.weights.patience)
-    if plan.moves <= probe.moves:
+        peril *= max(weights.unaware, min(1.0, 1 - 0.15 * (plan.deadline - 2)))
+    cost = weights.alarm * mind.loss * peril / (1 + weights.patience)
+    if plan.moves <= plan.deadline:
         return float(cost * (1 - plan.odds))  # We get there first.
     return float(cost + max(0, plan.score) * min(1, 2 * peril))  # We would never get there.
+
+
+@kernel
+def _shortlist(mind: Mind, judge: Judge) -> None:
+    """Best first. Of plans of one kind that begin alike, only the best is listed."""
+    struck = mind.steps
+    struck[: mind.plans] = False
+    judge.count = 0
+    while judge.count < SHORTLIST:
+        best, best_net = NOWHERE, -math.inf
+        for index in range(mind.plans):
+            net = mind.plan[index].score - mind.plan[index].danger
+            if not struck[index] and (best == NOWHERE or net > best_net):
+                best, best_net = index, net
+        if best == NOWHERE:
+            break
+        judge.listed[judge.count] = best
+        judge.count += 1
+        for index in range(mind.plans):
+            plan = mind.plan[index]
+            struck[index] |= plan.kind == mind.plan[best].kind and _same_move(plan, mind.plan[best])

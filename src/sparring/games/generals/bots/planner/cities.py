@@ -25,6 +25,8 @@ def besiege(mind: Mind) -> None:
             largest = tile
     ours = mind.account[mind.me]
     for side in (FREE, FOE):
+        if side == FREE and mind.chosen.moves > 2 and mind.turn % 3:
+            continue  # Neutral cities can wait.
         ceiling = math.inf
         for _ in range(2):
             best, best_appeal = NOWHERE, -math.inf

@@ -21,15 +21,16 @@ from sparring.games.generals.engine.layout import NOWHERE
 _LONGEST_CHASE = 12
 _LONGEST_GUARD = 20
 _INVADER = 6
+_NEGLIGIBLE = 0.005
 
 
 @kernel
 def defend(mind: Mind) -> None:
-    assess(mind, mind.threat, 0)
-    if mind.threat.tile != NOWHERE:
+    assess(mind, mind.threat)
+    if mind.threat.peril > _NEGLIGIBLE:
         _block(mind)
     _intercept(mind)
-    if mind.risk > 1:
+    if mind.risk > 0.5:
         _guard(mind)
 
 

@@ -59,6 +59,7 @@ def expand(mind: Mind) -> None:
             if mind.side[target] == FREE and mind.army[source] > 2 and count < mind.tiles:
                 rates[count] = 0.9 * value
                 count += 1
+    mind.captures = count
     _price_moves(mind, count)
     if best_source != NOWHERE:
         plan = mind.plan[propose(mind, EXPAND, best_source, best_target, best_value, 1)]

@@ -89,7 +89,13 @@ WALK = _record(
 
 PLAN = _record(
     *_scalars("i4", "kind", "source", "target", "half", "base", "goal", "moves", "length"),
-    *_scalars("f4", "army", "value", "score", "odds"),  # The odds that it takes the general.
+    *_scalars("f4", "value", "score"),
+    *_scalars("f4", "odds", "find"),  # That it takes their general; that it finds it.
+    *_scalars("f4", "army", "left", "land", "guard"),  # Sent, left over, won, taken from home.
+    ("gathering", "i4"),  # Of its moves,
+    ("rate", "f4"),  # and what each adds to the largest stack.
+    ("deadline", "i4"),  # After its first move: how soon our general could fall,
+    *_scalars("f4", "peril", "danger"),  # the chance of that, and its cost.
     ("route", "i2", 2 * HORIZON + 2),
 )
 
@@ -97,6 +103,8 @@ THREAT = _record(
     *_scalars("i4", "tile", "moves", "length"),
     *_scalars("f4", "excess", "peril"),  # What it has to spare, and the chance that it kills.
     ("route", "i2", HORIZON + 1),
+    ("slack", "f4"),  # The army that we could lose, and still hold off every attack.
+    ("reach", "i4"),  # The length of the longest attack: nothing farther out can help.
 )
 
 OPENING = _record(
@@ -142,7 +150,7 @@ MIND = _record(
         "wariness",
         "risk",
     ),
-    *_scalars("i4", "warning", "entry"),
+    *_scalars("i4", "warning", "entry", "largest", "enemy_stack", "captures"),
     ("forgone", "f4", 2 * HORIZON + 2),  # By a plan's length: what else those moves could earn.
     ("rescue", "f4", HORIZON + 1),
     # Planning.

@@ -33,7 +33,10 @@ def propose(mind: Mind, kind: int, source: int, target: int, value: float, moves
     plan.kind, plan.source, plan.target, plan.half, plan.goal = kind, source, target, False, target
     plan.moves, plan.value, plan.score, plan.odds = moves, value, score(mind, value, moves), 0
     plan.base = target
-    plan.army = mind.army[source] if source != NOWHERE else 0
+    plan.army = plan.left = plan.land = plan.guard = plan.find = plan.rate = plan.gathering = 0
+    if source != NOWHERE:
+        plan.army, plan.left = mind.army[source], mind.army[source] + mind.gain[target]
+        plan.land, plan.guard = mind.worth[target], mind.guard[source]
     plan.route[0], plan.route[1], plan.length = source, target, 2 * (source != NOWHERE)
     return int(index)
 
@@ -45,10 +48,12 @@ def propose_haul(mind: Mind, kind: int, value: float, moves: int) -> int:
     tree, haul = mind.tree, mind.haul
     index = propose(mind, kind, haul.source, tree.parent[haul.source], value, moves)
     plan = mind.plan[index]
-    plan.army, plan.length = haul.army, 0
+    plan.army, plan.land, plan.guard, plan.length = haul.army, haul.land, haul.guard, 0
+    plan.gathering, plan.rate = haul.moves, (haul.army - mind.gain[haul.heaviest]) / haul.moves
     tile = haul.heaviest
     while tile != NOWHERE:
         plan.route[plan.length] = plan.goal = tile
         plan.length += 1
         tile = tree.parent[tile]
+    plan.base, plan.left = plan.goal, haul.army + mind.gain[plan.goal] + 1
     return index

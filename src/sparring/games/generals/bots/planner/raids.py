@@ -6,7 +6,7 @@ from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.bots.planner.basics import likely
 from sparring.games.generals.bots.planner.expansion import moves_left
 from sparring.games.generals.bots.planner.gather import IMPASSABLE, grow, harvest, pick, plant
-from sparring.games.generals.bots.planner.mind import FAR, FOE, GATHER, MINE, RAID, Mind
+from sparring.games.generals.bots.planner.mind import FAR, FOE, GATHER, MINE, OPEN, RAID, Mind
 from sparring.games.generals.bots.planner.plans import (
     BUDGETS,
     propose,
@@ -18,34 +18,37 @@ from sparring.games.generals.bots.planner.walks import search_walk
 from sparring.games.generals.engine.layout import NOWHERE
 
 _LONGEST_WALK = 26
-_LONGEST_GATHER = 32
+_SHORT_GATHER, _LONGEST_GATHER = 8, 32
 _STACKS = 3
 
 
 @kernel
 def raid(mind: Mind) -> None:
+    """While a plan is under way, it is worked out afresh each move and its rivals take turns."""
+    chosen = mind.chosen
+    busy = chosen.moves > 2 and chosen.kind != OPEN
     largest, ceiling = NOWHERE, 1 << 62
-    for _ in range(_STACKS):
+    for rank in range(_STACKS):
         stack, ceiling = _next_largest(mind, ceiling)
-        if stack == NOWHERE or (largest != NOWHERE and mind.army[stack] < 4):
+        if stack == NOWHERE or (rank > 0 and mind.army[stack] < 4):
             break
-        largest = stack if largest == NOWHERE else largest
-        search_walk(mind, stack, mind.force[stack], _LONGEST_WALK)
-        mind.tree.nodes = 0
-        _propose_best(mind, stack, 0)
+        largest = stack if rank == 0 else largest
+        walking = chosen.kind == RAID and stack == chosen.target
+        if walking or not busy or rank == mind.turn % _STACKS:
+            search_walk(mind, stack, mind.force[stack], _LONGEST_WALK)
+            mind.tree.nodes = 0
+            _propose_best(mind, stack, 0, 0)
 
-    current = (
-        mind.chosen.base
-        if mind.chosen.kind in (GATHER, RAID) and mind.chosen.moves > 2
-        else NOWHERE
-    )
-    bases = (current, _front(mind, mind.home), _front(mind, largest), _breach(mind), largest)
+    current = chosen.base if chosen.kind == GATHER else NOWHERE
+    if current != NOWHERE and mind.side[current] == MINE:
+        _raid_from(mind, current)
+    bases = (_front(mind, mind.home), _front(mind, largest), _breach(mind), largest)
     for index in range(len(bases)):
         base = bases[index]
-        fresh = index == 0 or current == NOWHERE or index == 1 + mind.turn % 4  # One a turn.
-        for earlier in range(index if current == NOWHERE else min(index, 1)):
-            fresh &= bases[earlier] != base
-        if fresh and base != NOWHERE and mind.side[base] == MINE:
+        due = not busy or index == mind.turn % len(bases)
+        for earlier in range(index):
+            due &= bases[earlier] != base
+        if due and base != NOWHERE and base != current:
             _raid_from(mind, base)
 
 
@@ -117,11 +120,12 @@ def _raid_from(mind: Mind, base: int) -> None:
             merit[tile], overlap = -IMPASSABLE, True
     if overlap:
         harvest(mind, merit, _LONGEST_GATHER)
-    _propose_best(mind, base, _LONGEST_GATHER)
+    for shortest, longest in ((0, 0), (1, _SHORT_GATHER), (_SHORT_GATHER + 1, _LONGEST_GATHER)):
+        _propose_best(mind, base, shortest, longest)
     if base != mind.home and merit[mind.home] > 0 and _needed_at_home(mind):
         merit[mind.home] = -IMPASSABLE
         harvest(mind, merit, _LONGEST_GATHER)
-        _propose_best(mind, base, _LONGEST_GATHER)
+        _propose_best(mind, base, 1, _LONGEST_GATHER)
 
 
 @inlined
@@ -130,19 +134,18 @@ def _needed_at_home(mind: Mind) -> bool:
 
 
 @kernel
-def _propose_best(mind: Mind, base: int, longest: int) -> None:
+def _propose_best(mind: Mind, base: int, shortest: int, longest: int) -> None:
     """Choose how long to gather to `base`, and how far to follow `mind.walk` from there."""
     haul, walk = mind.haul, mind.walk
-    best, best_budget, best_steps, best_value, tried = -math.inf, 0, 0, 0.0, -1
+    best, best_budget, best_steps, best_value, tried = -math.inf, 0, 0, 0.0, shortest - 1
     for budget in BUDGETS:
-        if budget > longest:
-            break
-        pick(mind, budget)
-        if haul.moves != tried:
-            tried = haul.moves
-            merit, steps, value = _follow(mind, base)
-            if merit > best:
-                best, best_budget, best_steps, best_value = merit, budget, steps, value
+        if shortest <= budget <= longest:
+            pick(mind, budget)
+            if haul.moves > tried:
+                tried = haul.moves
+                merit, steps, value = _follow(mind, base)
+                if merit > best:
+                    best, best_budget, best_steps, best_value = merit, budget, steps, value
     if best == -math.inf:
         return
     pick(mind, best_budget)
@@ -150,13 +153,17 @@ def _propose_best(mind: Mind, base: int, longest: int) -> None:
     if haul.moves:
         plan = mind.plan[propose_haul(mind, GATHER, best_value, moves)]
         plan.army += mind.force[base]
+        plan.guard += mind.guard[base]
     else:
         plan = mind.plan[propose(mind, RAID, base, walk.tile[0], best_value, moves)]
-        plan.length = 1
-    plan.base = base if haul.moves else walk.tile[0]
-    for tile in walk.tile[:best_steps]:
-        plan.route[plan.length] = plan.goal = tile
+        plan.length, plan.land = 1, 0
+    plan.left = plan.army
+    for index in range(best_steps):
+        tile = plan.route[plan.length] = plan.goal = walk.tile[index]
         plan.length += 1
+        plan.left += mind.gain[tile]
+        plan.land += mind.worth[tile]
+        plan.find += walk.find[index]
 
 
 @kernel

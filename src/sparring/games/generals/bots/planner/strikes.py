@@ -21,6 +21,10 @@ from sparring.games.generals.engine.layout import DEFENSELESS, NOWHERE
 _STEP_TOLLS = (4000, 20)
 """A step's toll against an army's 10: first the fastest ways in, then the cheapest."""
 _LONGEST_RESCUE = 24
+_SURE = 10
+"""No longer strike is counted as certain."""
+_CERTAINTY = 1000.0
+"""A kill that cannot be stopped comes before everything."""
 
 
 @kernel
@@ -68,7 +72,7 @@ def _propose_best(mind: Mind, general: int) -> None:
         odds = _odds(mind, general)
         failure = haul.land - haul.poise + standing(mind, general, 0, haul.guard, haul.moves)
         failure += weights.attrition * min(haul.army, mind.force[general])
-        value = odds * mind.win + (1 - odds) * failure
+        value = odds * mind.win + (1 - odds) * failure + _CERTAINTY * (odds == 1)
         merit = score(mind, value, haul.moves)
         if merit > best:
             best, best_budget, best_value, best_odds = merit, budget, value, odds
@@ -89,14 +93,19 @@ def _odds(mind: Mind, general: int) -> float:
         tile = mind.tree.parent[tile]
     if _watched(mind, haul.heaviest):
         warning = haul.moves
+    seen = mind.visible[general]
     garrison = 0.0 if mind.rules & DEFENSELESS else mind.force[general]
     growth = (mind.turn + haul.moves - 1) // 2 - mind.turn // 2
+    hidden = mind.account[mind.owner[general]].hidden_army
+    shown = garrison if seen else 1
+    if haul.army > shown + growth + hidden + mind.rescue[haul.moves] and haul.moves <= _SURE:
+        return 1.0
     unseen = max(0.0, their_defence(mind, warning) - 0.5 * warning)
     help_in_sight = mind.rescue[warning]
-    guessed = unseen + 0.5 * help_in_sight + garrison * (not mind.visible[general])
+    guessed = unseen + 0.5 * help_in_sight + garrison * (not seen)
     margin = haul.army - 0.5 - garrison - growth - unseen - help_in_sight
     blur = 0.1 + 0.15 * (haul.moves - 1) + mind.weights.doubt * guessed
-    return likely(margin / blur) * math.exp(-mind.weights.fade * (haul.moves - 1))
+    return 0.99 * likely(margin / blur) * math.exp(-mind.weights.fade * (haul.moves - 1))
 
 
 @kernel

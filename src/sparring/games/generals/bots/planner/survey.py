@@ -165,7 +165,8 @@ def _size_reserve(mind: Mind) -> None:
     """Where a hidden stack would show itself, and which tiles of ours could be home in time."""
     weights, theirs, steps = mind.weights, mind.account[mind.rival], mind.steps
     for tile in range(mind.tiles):
-        source = (mind.foe_chance[tile] > 0.3 or tile == mind.aim) and not mind.visible[tile]
+        source = mind.foe_chance[tile] > 0.3 or mind.chance[tile] > 0.25 * mind.chance[mind.aim]
+        source &= not mind.visible[tile]
         steps[tile] = 0 if source else FAR
     spread(mind, steps, True)
     mind.entry, nearest = NOWHERE, float(_LONGEST_WARNING + 1)

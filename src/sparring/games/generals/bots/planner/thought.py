@@ -58,7 +58,9 @@ def describe(mind: Mind) -> Thought:
         hidden=mind["hidden_stack"],
         deadline=threat["moves"],
     )
-    if plan["kind"] in _VALUED:
+    if mind["dawdled"]:
+        name, why = "wait", "Letting this move go by, as this level does"
+    elif plan["kind"] in _VALUED:
         moves = int(plan["moves"])
         why += f": worth {plan['value']:.1f} tiles in {moves} move{'s' * (moves != 1)}"
     return Thought(

@@ -21,19 +21,24 @@ _STEP_TOLLS = (4000, 20)
 
 
 @kernel
-def assess(mind: Mind, threat: Record, spent: int) -> None:
-    """Find the worst attack, given that we have `spent` moves of our reply already."""
-    threat.tile, threat.peril, threat.excess = NOWHERE, 0, 0
+def assess(mind: Mind, threat: Record) -> None:
+    """Find the worst attack, given that our move of this half-turn has been made."""
+    threat.tile, threat.peril, threat.excess, threat.moves, threat.reach = NOWHERE, 0, 0, 0, 0
     nearby = 0.0
     for tile in range(mind.tiles):
         if mind.side[tile] == FOE and mind.home_steps[tile] <= REACH and _known(mind, tile):
             nearby += max(0, mind.force[tile] - 1 - 0.5 * mind.home_steps[tile])
-    if nearby < mind.force[mind.home] and not mind.rules & DEFENSELESS:
+    threat.slack = mind.force[mind.home] * (not mind.rules & DEFENSELESS) - nearby
+    if threat.slack > 0 or nearby == 0:
+        threat.slack += 1e6 * (nearby == 0)
         return
+    threat.slack, threat.reach = math.inf, 2
     for step_toll in _STEP_TOLLS:
-        for index in range(_find_attacks(mind, step_toll)):
+        for index in range(_find_attacks(mind, threat, step_toll)):
             attack = mind.attack[index]
-            attack.peril = _peril(mind, attack, spent)
+            attack.peril = _peril(mind, attack)
+            threat.slack = min(threat.slack, attack.slack)
+            threat.reach = max(threat.reach, attack.moves)
             if attack.peril > threat.peril:
                 threat.tile, threat.moves, threat.length = attack.tile, attack.moves, attack.length
                 threat.excess, threat.peril = attack.excess, attack.peril
@@ -50,7 +55,7 @@ def _known(mind: Mind, tile: int) -> bool:
 
 
 @kernel
-def _find_attacks(mind: Mind, step_toll: int) -> int:
+def _find_attacks(mind: Mind, threat: Record, step_toll: int) -> int:
     """Their gathers onto our general: the first that kills, and a slower one with more to spare."""
     merit, tree, haul = mind.scratch, mind.tree, mind.haul
     for tile in range(mind.tiles + 1):
@@ -66,6 +71,8 @@ def _find_attacks(mind: Mind, step_toll: int) -> int:
     for budget in range(1, REACH + 1):
         growth = (mind.turn + budget - 1) // 2 - mind.turn // 2
         spare = tree.table[0, budget] - garrison - growth
+        if budget == REACH and found == 0:
+            threat.slack, threat.reach = min(threat.slack, -spare - growth), REACH
         if spare <= 0 or spare - 2 * budget <= best:
             continue
         found, best = min(found + 1, 2), spare - 2 * budget
@@ -84,14 +91,16 @@ def _find_attacks(mind: Mind, step_toll: int) -> int:
 
 
 @kernel
-def _peril(mind: Mind, attack: Record, spent: int) -> float:
+def _peril(mind: Mind, attack: Record) -> float:
     """The chance that an attack kills. It goes on rising with the shortfall: they may yet err."""
     blur = 0.1 + 0.25 * (attack.moves - 1)
     blur += 0 if mind.visible[attack.tile] else 0.2 * attack.excess
     peril = 0.0
     for on_route in (False, True):
-        muster_against(mind, attack, on_route, attack.moves - spent)
-        short = attack.excess - 0.5 - mind.tree.table[0, attack.moves - spent]
+        muster_against(mind, attack, on_route, attack.moves - 1)
+        short = attack.excess - 0.5 - mind.tree.table[0, attack.moves - 1]
+        if not on_route:
+            attack.slack = -short
         trust = mind.weights.optimism if on_route else 1 - mind.weights.optimism
         peril += trust * (
             0.7 * likely(short / blur) + 0.3 * max(0, short + 2) / (short + 22 if short > -2 else 1)
