@@ -4,6 +4,7 @@ import typer
 
 from sparring.cli.generals.puzzles import mine_puzzles, puzzles
 from sparring.cli.generals.replay import replay
+from sparring.cli.generals.train_planner import train_planner
 from sparring.cli.generals.tune import tune
 
 app = typer.Typer(help="Tools for generals.io.", no_args_is_help=True)
@@ -18,3 +19,4 @@ app.command()(replay)
 app.command()(puzzles)
 app.command()(mine_puzzles)
 app.command()(tune)
+app.command()(train_planner)

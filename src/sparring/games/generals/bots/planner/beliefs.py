@@ -24,6 +24,8 @@ _FLOOR = 1e-3
 """The least odds of a tile that is not ruled out, against the likeliest tile's."""
 _RULED_OUT = 1e-4
 """A custom map need not follow the generator's rules, so what they rule out keeps a chance."""
+_LANES = 32
+"""Vector loops do this many cases at a time faster than they do a few that are left over."""
 _UPSET = 0.25
 """The tile model is run again at once if a look has disproved this much of its belief."""
 
@@ -72,7 +74,8 @@ def _pick_rival(mind: Mind) -> int:
 @kernel
 def _guess_tiles(mind: Mind, insight: Insight) -> None:
     describe_tiles(mind, insight)
-    evaluate(insight.models.tiles, insight.values, insight.spare, insight.cases)
+    padded = -(-insight.cases // _LANES) * _LANES
+    evaluate(insight.models.tiles, insight.values, insight.spare, padded)
     logits, best = insight.spare, -math.inf
     for case in range(insight.cases):
         if plausible(mind, insight.fogged[case]):

@@ -7,7 +7,7 @@ from sparring.games.generals.bots.planner.memory import hostile
 from sparring.games.generals.bots.planner.mind import NEVER, Mind
 from sparring.games.generals.engine.turn import CYCLE
 
-STALE = 12
+STALE = 14
 """The `news` at which the tile model is run again. A half-turn with no event counts 1."""
 
 _MEMORIES = (6.0, 30.0)

@@ -18,7 +18,8 @@ Insight: TypeAlias = Any
 Models: TypeAlias = Any
 
 VERSION = 1
-"""Of the weights file. Raise it whenever a feature changes its meaning, and train again."""
+"""Of the weights file. Raise it whenever a feature changes its meaning, and train again: first
+with `--simulated 0`, since the planner cannot play until it has weights."""
 SHIPPED = Path(__file__).with_name("beliefs.npz")
 
 TILE_FEATURES, ARMY_FEATURES = 56, 40
@@ -29,7 +30,7 @@ STACKED, AT_HOME, WINNING = range(3)
 STAINS = 6
 
 MODELS = np.dtype(
-    [("tiles", network(TILE_FEATURES, 48, 24, 2)), ("armies", network(ARMY_FEATURES, 32, 24, 3))],
+    [("tiles", network(TILE_FEATURES, 32, 16, 2)), ("armies", network(ARMY_FEATURES, 32, 16, 3))],
     align=True,
 )
 

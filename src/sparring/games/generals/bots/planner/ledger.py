@@ -107,7 +107,9 @@ def _audit(mind: Mind, player: int, land: int, army: int, fought: int) -> None:
     surprise = hidden_army - account.hidden_army - growth - mind.bonuses * hidden_land
     loose = (hidden_army - account.pile) / max(1, hidden_land)
     account.pile += growth
-    if abs(surprise) > 2 + loose:  # A stack has left the fog, entered it, or been spent in it.
+    if account.land == 0:  # Our first view, which may be of a game under way.
+        account.pile = 0.4 * hidden_army
+    elif abs(surprise) > 2 + loose:  # A stack has left the fog, entered it, or been spent in it.
         account.pile += surprise
         account.quiet *= surprise > -STACK
     elif expanded:

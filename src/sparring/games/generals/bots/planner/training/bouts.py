@@ -1,0 +1,137 @@
+"""Games for the judge to learn from: against itself, and against the other bots."""
+
+from dataclasses import dataclass
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.core.contract import Seat
+from sparring.core.registry import bot_class
+from sparring.games.generals import maps
+from sparring.games.generals.board import Board
+from sparring.games.generals.bots.planner.bot import Planner
+from sparring.games.generals.bots.planner.judge import SHORTLIST, new_judge
+from sparring.games.generals.bots.planner.plan_features import PLAN_FEATURES, SITUATION_FEATURES
+from sparring.games.generals.bots.planner.training.truth import TRUTH, TRUTH_FEATURES, observe
+from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.game import Generals
+
+POOL = {"self": 40, "rusher": 17, "expander": 17, "citytaker": 12, "turtle": 8, "metrics": 6}
+"""Opponents, and how often each is met."""
+CRITIC_FEATURES = SITUATION_FEATURES + TRUTH_FEATURES + 8
+
+_CAP = 1000
+_DRAW = -0.3
+_SETTLED = 0.99
+"""A choice that is made with more certainty than this teaches nothing."""
+
+
+class Episode(NamedTuple):
+    """One side of one game."""
+
+    opponent: str
+    result: float
+    states: NDArray[np.float16]
+    """(half-turns, CRITIC_FEATURES). Each begins with the situation as the judge saw it."""
+    times: NDArray[np.int64]
+    """(choices,): the row of `states` at which each choice was made."""
+    plans: NDArray[np.float16]
+    """(choices, SHORTLIST, PLAN_FEATURES)"""
+    priors: NDArray[np.float32]
+    """(choices, SHORTLIST); minus infinity beyond the end of the list."""
+    verdicts: NDArray[np.int64]
+    chances: NDArray[np.float32]
+    """(choices,): how likely each verdict was."""
+
+
+class _Pupil:
+    """A planner that samples its choices, and notes them down."""
+
+    def __init__(self, models: Any, seat: int) -> None:
+        self.bot, self.seat, self.rows = Planner(), seat, 0
+        self.bot._judges = new_judge(models, temperature=1)
+        judges = self.bot._judges
+        self._sources = [judges[name][0] for name in ("situation", "plans", "priors", "logits")]
+        self._count, self._verdict = judges["count"], judges["verdict"]
+        self._notes = [np.empty((_CAP, *part.shape), np.float32) for part in self._sources]
+        self._truths = np.empty((_CAP, 2, TRUTH_FEATURES // 2), np.float32)
+        self._choices = np.empty((_CAP, 2), np.int64)
+
+    def note(self, truth: NDArray[np.float32]) -> None:
+        if count := self._count[0]:
+            for notes, source in zip(self._notes, self._sources, strict=True):
+                notes[self.rows] = source
+            self._truths[self.rows], self._choices[self.rows] = truth, (count, self._verdict[0])
+            self.rows += 1
+
+    def episode(self, opponent: str, result: float) -> Episode:
+        rows = self.rows
+        situations, plans, priors, logits = (notes[:rows] for notes in self._notes)
+        counts, verdicts = self._choices[:rows].T
+        unlisted = np.arange(SHORTLIST) >= counts[:, None]
+        priors[unlisted] = logits[unlisted] = -np.inf
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        odds /= odds.sum(axis=1, keepdims=True)
+        times = np.flatnonzero(odds.max(axis=1) < _SETTLED)
+        truths = self._truths[:rows, :: 1 - 2 * self.seat].reshape(rows, TRUTH_FEATURES)
+        extra = np.zeros((rows, 8), np.float32)
+        extra[:, list(POOL).index(opponent)] = 1
+        extra[:, -2:] = plans[:, 0, [9, 13]]  # The best plan's score, and its odds of a kill.
+        return Episode(
+            opponent,
+            result,
+            np.hstack([situations, truths, extra]).astype(np.float16),
+            times,
+            plans[times].astype(np.float16).reshape(-1, SHORTLIST, PLAN_FEATURES),
+            priors[times],
+            verdicts[times],
+            odds[times, verdicts[times]],
+        )
+
+
+@dataclass(frozen=True)
+class Bout:
+    """Called with a seed, plays one game."""
+
+    models: Any
+
+    def __call__(self, seed: int) -> list[Episode]:
+        rng = Random(seed)
+        [opponent] = rng.choices(list(POOL), list(POOL.values()))
+        seats = (0, 1) if opponent == "self" else (rng.randrange(2),)
+        pupils = {seat: _Pupil(self.models, seat) for seat in seats}
+        bots = [pupils[seat].bot if seat in pupils else _varied(opponent, rng) for seat in (0, 1)]
+        for seat, bot in enumerate(bots):
+            bot.start(Seat(seat, 2, rng.getrandbits(63)))
+        board, truths = Board(maps.generate(seed)), np.zeros(1, TRUTH)
+        minds, truth = bots[seats[0]]._minds, truths["features"][0]
+        for turn in range(_CAP):
+            moves = [bot.act(board.view(seat)) for seat, bot in enumerate(bots)]
+            if turn >= CYCLE:
+                observe(truths, minds, board._buffer)
+                for pupil in pupils.values():
+                    pupil.note(truth)
+            if not board.step(moves):
+                break
+        return [
+            pupil.episode(opponent, 2.0 * board.alive[seat] - 1 if board.over else _DRAW)
+            for seat, pupil in pupils.items()
+            if pupil.rows
+        ]
+
+
+def _varied(name: str, rng: Random) -> Any:
+    """Half the time its options are shaken, so that the judge cannot learn one bot's clockwork."""
+    kind: Any = bot_class(Generals(), name)
+    options = kind.Options()
+    if rng.random() < 0.5:
+        for key, value in options:
+            if type(value) in (int, float):
+                shaken = options.model_dump() | {key: type(value)(value * rng.uniform(0.7, 1.5))}
+                try:
+                    options = kind.Options(**shaken)
+                except ValueError:
+                    continue
+    return kind(options)
