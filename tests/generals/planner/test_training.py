@@ -1,0 +1,102 @@
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from sparring.core.errors import SparringError
+from sparring.games.generals.bots.planner import insight, training
+from sparring.games.generals.bots.planner.network import evaluate
+from sparring.games.generals.replays import read, write
+
+
+@pytest.fixture(scope="module")
+def games():
+    simulated = training.simulate(48, np.random.default_rng(0))
+    return [replace(game, id=f"game{number}") for number, game in enumerate(simulated)]
+
+
+@pytest.fixture
+def train(games, tmp_path, monkeypatch):
+    """Runs the command in a folder that holds a few replays."""
+    from typer.testing import CliRunner
+
+    from sparring.cli import app
+
+    monkeypatch.chdir(tmp_path)
+    Path("games").mkdir()
+    for game in games[:8]:
+        write(game, Path("games", f"{game.id}.gior"))
+    command = ["generals", "train-planner"]
+    return lambda words: CliRunner().invoke(app, command + words.split(), catch_exceptions=False)
+
+
+@pytest.mark.kernels
+def test_the_kernel_computes_what_numpy_does():
+    net = insight.load(insight.SHIPPED)["tiles"]
+    values = np.random.default_rng(0).normal(1, 3, (insight.TILE_FEATURES, 40)).astype(np.float32)
+    expected = values.T.clip(net["low"], net["high"])
+    for layer in (1, 2, 3):
+        expected = expected @ net[f"weights{layer}"].T + net[f"biases{layer}"]
+        expected = expected.clip(0 if layer < 3 else -np.inf)
+    spare = np.zeros_like(values)
+    evaluate(net, values, spare, 37)
+    np.testing.assert_allclose(spare[:2, :37], expected.T[:, :37], atol=1e-3)
+    assert not spare[:, 37:].any()
+
+
+def test_training_beats_blind_guesses_on_other_games(games):
+    rng = np.random.default_rng(0)
+    models = training.fit(training.collect(games[:38], rng), 20, rng)
+    guesses = {guess.name: guess for guess in training.score(games[38:], models).guesses}
+    assert guesses["tile is theirs"].error < 0.9 * guesses["tile is theirs"].blind_error
+    assert guesses["hidden stack"].error < guesses["hidden stack"].blind_error
+
+
+def test_the_shipped_weights_place_the_general_in_held_out_games(replay_sets):
+    exam = islice(filter(training.held_out, read(replay_sets / "ladder.tar.xz")), 150)
+    searches = training.score(exam, insight.load(insight.SHIPPED)).searches
+    assert next(search for search in searches if search.after == 50).lift > 3
+
+
+def test_the_command_trains_repeatably(train):
+    for name in ("one.npz", "two.npz"):
+        result = train(f"games --out {name} --simulated 2 --epochs 1")
+        assert "hidden stack" in result.stdout
+    assert insight.load(Path("one.npz")) == insight.load(Path("two.npz"))
+    assert insight.load(Path("one.npz")) != insight.load(insight.SHIPPED)
+    assert "hidden stack" in train("games --mark-only").stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("games", "either --out"),
+        ("games --out games", "is a folder"),
+        ("games --out games/game0.gior", "--force"),
+        ("games --out absent/new.npz", "not a folder"),
+        ("absent --out new.npz", "no game of two players"),
+    ],
+)
+def test_the_command_refuses_before_it_trains(train, words, cause):
+    result = train(words)
+    assert result.exit_code != 0
+    assert cause in result.stderr
+
+
+def test_damaged_weights_are_refused(tmp_path):
+    path, shipped = tmp_path / "weights.npz", dict(np.load(insight.SHIPPED))
+    damage = {
+        "version is 99": {"version": 99},
+        "tiles.low is not": {"tiles.low": np.zeros(3)},
+        "finite": {"armies.biases3": np.full(3, np.nan)},
+        "pickle": {"tiles.low": np.array([{}])},
+    }
+    for cause, arrays in damage.items():
+        np.savez(path, **shipped | arrays)
+        with pytest.raises(SparringError, match=cause):
+            insight.load(path)
+    path.write_bytes(insight.SHIPPED.read_bytes()[:500])
+    with pytest.raises(SparringError, match="Cannot read"):
+        insight.load(path)
