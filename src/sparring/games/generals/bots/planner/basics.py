@@ -33,11 +33,14 @@ def spread(mind: Mind, steps: Ints, fog_only: bool) -> None:
         front += 1
         for direction in range(4):
             near = mind.near[tile, direction]
-            if steps[near] == FAR and passable(mind, near):
-                if not (fog_only and mind.visible[near]):
-                    steps[near] = steps[tile] + 1
-                    queue[end] = near
-                    end += 1
+            if (
+                steps[near] == FAR
+                and passable(mind, near)
+                and not (fog_only and mind.visible[near])
+            ):
+                steps[near] = steps[tile] + 1
+                queue[end] = near
+                end += 1
 
 
 @kernel

@@ -1,17 +1,15 @@
 """The record that beliefs are formed in: the trained models, the clues so far, and room to work."""
 
 import functools
-import zipfile
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.core.errors import SparringError
-from sparring.core.files import replacing
 from sparring.games.generals.bots.planner.mind import ROOM
 from sparring.games.generals.bots.planner.network import network
+from sparring.games.generals.bots.planner.weights import read_weights, write_weights
 from sparring.games.generals.scenario import MAX_PLAYERS, MAX_SIDE
 
 Insight: TypeAlias = Any
@@ -91,30 +89,9 @@ def _shipped() -> Models:
     return load(SHIPPED)
 
 
-def _arrays(models: Models) -> dict[str, Any]:
-    return {
-        f"{model}.{part}": models[model][part]
-        for model in models.dtype.names
-        for part in models[model].dtype.names
-    }
-
-
 def save(models: Models, path: Path) -> None:
-    with replacing(path) as file:
-        np.savez_compressed(file, version=VERSION, **_arrays(models))
+    write_weights(models, path, VERSION)
 
 
 def load(path: Path) -> Models:
-    models = np.zeros(1, MODELS)[0]
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
-            if (version := int(stored["version"])) != VERSION:
-                raise ValueError(f"its version is {version}, not {VERSION}")
-            for name, array in _arrays(models).items():
-                if stored[name].shape != array.shape or not np.isfinite(stored[name]).all():
-                    raise ValueError(f"{name} is not {array.shape} finite numbers")
-                array[...] = stored[name]
-    except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
-        cause = getattr(error, "strerror", None) or str(error).strip("'.")
-        raise SparringError(f"Cannot read the planner's models from {path}: {cause}.") from None
-    return models
+    return read_weights(path, MODELS, VERSION)

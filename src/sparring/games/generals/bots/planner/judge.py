@@ -18,12 +18,13 @@ from sparring.games.generals.bots.planner.plan_features import (
     describe_plan,
     describe_situation,
 )
+from sparring.games.generals.bots.planner.weights import read_weights
 
 Judge: TypeAlias = Any
 
 VERSION = 1
 """Of the weights file. Raise it whenever a feature changes its meaning, and train again."""
-SHIPPED = Path(__file__).with_name("chooser.npz")
+SHIPPED = Path(__file__).with_name("judge.npz")
 
 SHORTLIST = 12
 FEATURES = SITUATION_FEATURES + PLAN_FEATURES
@@ -60,12 +61,7 @@ def new_judge(models: Any = None, temperature: float = 0) -> NDArray[np.void]:
 
 @functools.cache
 def _shipped() -> Any:
-    models = np.zeros(1, CHOOSER)[0]
-    if SHIPPED.exists():
-        with np.load(SHIPPED) as stored:
-            for part in models["plans"].dtype.names:
-                models["plans"][part] = stored[f"plans.{part}"]
-    return models
+    return read_weights(SHIPPED, CHOOSER, VERSION)
 
 
 @kernel

@@ -111,7 +111,7 @@ OPENING = _record(
     ("source", "i2", (3, 50)),  # By half-turn: the best line, a rival to it, and a trial.
     ("target", "i2", (3, 50)),
     ("taken", "i4", ROOM),
-    *_scalars("i4", "trial", "land", "searches", "abandoned"),
+    *_scalars("i4", "trial", "land", "searches"),
 )
 
 WEIGHTS = _record(*_scalars("f4", *PlannerOptions.model_fields))
@@ -153,6 +153,7 @@ MIND = _record(
     *_scalars("i4", "warning", "entry", "largest", "enemy_stack", "captures"),
     ("forgone", "f4", 2 * HORIZON + 2),  # By a plan's length: what else those moves could earn.
     ("rescue", "f4", HORIZON + 1),
+    ("around", "f4", HORIZON + 1),
     # Planning.
     ("opening", OPENING),
     ("tree", TREE),

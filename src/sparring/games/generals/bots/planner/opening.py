@@ -14,9 +14,9 @@ from sparring.games.generals.engine.turn import CYCLE
 _BEST, _LOCAL, _TRIAL = range(3)
 _LAND = 1000.0
 _PERFECT = 25
-_SEARCHES, _SEARCHES_IF_PERFECT = 24, 4
+_SEARCHES, _SEARCHES_IF_PERFECT = 44, 3
 """One a half-turn, from the start."""
-_RESTARTS, _TRIALS = 5, 120
+_RESTARTS, _TRIALS = 8, 80
 
 
 @kernel
@@ -44,7 +44,7 @@ def _climb(mind: Mind, best: float) -> float:
     local = _play_out(mind, 0, _LOCAL)
     _adopt(mind, _TRIAL, _LOCAL)
     for _ in range(_TRIALS):
-        start = max(mind.turn, 20)
+        start = max(mind.turn, 14)
         value = _play_out(mind, start + int(roll(mind) * (CYCLE - 2 - start)), _LOCAL)
         if value >= local:
             local = value
@@ -121,7 +121,7 @@ def _play_out(mind: Mind, until: int, line: int) -> float:
 @inlined
 def _launch_time(mind: Mind, turn: int, land: int) -> int:
     if land == 1:
-        return max(turn, 14 + 2 * int(7 * roll(mind)))
+        return max(turn, 10 + 2 * int(9 * roll(mind)))
     if turn >= CYCLE - 4:
         return CYCLE - 2 if roll(mind) < 0.6 else turn
     return turn + (turn & 1) * (roll(mind) < 0.6) + 2 * (roll(mind) < 0.15)

@@ -62,9 +62,9 @@ def describe_situation(mind: Mind, out: Ints) -> None:
             largest = tile
         elif mind.side[tile] == FOE:
             intrusion = min(intrusion, mind.home_steps[tile])
-            if mind.force[tile] >= 4 and (mind.visible[tile] or tile == mind.ghost.lurk):
-                if enemy == NOWHERE or mind.force[tile] > mind.force[enemy]:
-                    enemy = tile
+            known = mind.force[tile] >= 4 and (mind.visible[tile] or tile == mind.ghost.lurk)
+            if known and (enemy == NOWHERE or mind.force[tile] > mind.force[enemy]):
+                enemy = tile
     mind.largest, mind.enemy_stack = largest, enemy
     movable, their_movable = ours.army - ours.land, theirs.army - theirs.land
     shown = mind.force[enemy] if enemy != NOWHERE else 0.0

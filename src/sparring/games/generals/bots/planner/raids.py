@@ -79,9 +79,9 @@ def _front(mind: Mind, tile: int) -> int:
         onward = NOWHERE
         for direction in range(4):
             near = mind.near[tile, direction]
-            if mind.side[near] == MINE and mind.aim_steps[near] < mind.aim_steps[tile]:
-                if onward == NOWHERE or mind.gain[near] > mind.gain[onward]:
-                    onward = near
+            nearer = mind.side[near] == MINE and mind.aim_steps[near] < mind.aim_steps[tile]
+            if nearer and (onward == NOWHERE or mind.gain[near] > mind.gain[onward]):
+                onward = near
         if onward == NOWHERE:
             break
         tile = onward

@@ -3,7 +3,7 @@
 import math
 
 from sparring.core.kernels import kernel
-from sparring.games.generals.bots.planner.basics import likely
+from sparring.games.generals.bots.planner.basics import likely, manhattan
 from sparring.games.generals.bots.planner.gather import (
     IMPASSABLE,
     grow,
@@ -46,7 +46,7 @@ def strike(mind: Mind) -> None:
 
 @kernel
 def _count_rescuers(mind: Mind, general: int) -> None:
-    """By moves: the army in our sight that they could bring to their general."""
+    """By moves: the army in sight that they could bring home, and all that lies so near it."""
     merit = mind.scratch
     for tile in range(mind.tiles + 1):
         theirs = mind.side[tile] == FOE
@@ -57,8 +57,13 @@ def _count_rescuers(mind: Mind, general: int) -> None:
     plant(mind, general)
     grow(mind, mind.toll, _LONGEST_RESCUE)
     harvest(mind, merit, _LONGEST_RESCUE)
-    for moves in range(HORIZON + 1):
+    mind.around[:] = 0
+    for tile in range(mind.tiles):
+        if merit[tile] > 0 and tile != general:
+            mind.around[min(manhattan(mind, tile, general), HORIZON)] += merit[tile]
+    for moves in range(1, HORIZON + 1):
         mind.rescue[moves] = mind.tree.table[0, min(moves, _LONGEST_RESCUE)]
+        mind.around[moves] += mind.around[moves - 1]
 
 
 @kernel
@@ -97,11 +102,18 @@ def _odds(mind: Mind, general: int) -> float:
     garrison = 0.0 if mind.rules & DEFENSELESS else mind.force[general]
     growth = (mind.turn + haul.moves - 1) // 2 - mind.turn // 2
     hidden = mind.account[mind.owner[general]].hidden_army
-    shown = garrison if seen else 1
-    if haul.army > shown + growth + hidden + mind.rescue[haul.moves] and haul.moves <= _SURE:
+    shown, in_the_way = garrison if seen else 1, 0.0
+    for tile in haul.tile[: haul.moves]:  # Paid for in the haul, so it cannot defend as well.
+        if mind.side[tile] == FOE and mind.visible[tile]:
+            in_the_way += max(0, mind.force[tile] - 1)
+    if (
+        haul.moves <= _SURE
+        and haul.army > shown + growth + hidden + mind.around[haul.moves] - in_the_way
+    ):
         return 1.0
     unseen = max(0.0, their_defence(mind, warning) - 0.5 * warning)
-    help_in_sight = mind.rescue[warning]
+    help_in_sight = min(mind.around[warning] - in_the_way, mind.rescue[warning], 2 * warning)
+    help_in_sight = max(0, help_in_sight, mind.rescue[warning] - in_the_way)
     guessed = unseen + 0.5 * help_in_sight + garrison * (not seen)
     margin = haul.army - 0.5 - garrison - growth - unseen - help_in_sight
     blur = 0.1 + 0.15 * (haul.moves - 1) + mind.weights.doubt * guessed

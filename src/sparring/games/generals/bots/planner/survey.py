@@ -113,9 +113,9 @@ def _place_ghost(mind: Mind) -> None:
     age = mind.turn - ghost.turn
     measure(mind, mind.steps, ghost.tile, True)
     for tile in range(mind.tiles):
-        if mind.steps[tile] <= age + mind.visible[ghost.tile] and not mind.visible[tile]:
-            if ghost.lurk == NOWHERE or mind.home_steps[tile] < mind.home_steps[ghost.lurk]:
-                ghost.lurk = tile
+        could = mind.steps[tile] <= age + mind.visible[ghost.tile] and not mind.visible[tile]
+        if could and (ghost.lurk == NOWHERE or mind.home_steps[tile] < mind.home_steps[ghost.lurk]):
+            ghost.lurk = tile
     if ghost.lurk != NOWHERE and age < _FRESH:
         mind.side[ghost.lurk] = FOE
         mind.force[ghost.lurk] = max(mind.force[ghost.lurk], ghost.army - age)
@@ -151,7 +151,7 @@ def _price_tiles(mind: Mind) -> None:
 @inlined
 def _worth(mind: Mind, tile: int) -> float:
     weights, ground, theirs = mind.weights, mind.ground[tile], mind.foe_chance[tile]
-    if ground == BOG or ground == BARREN:
+    if ground in (BOG, BARREN):
         return 0.0
     worth = 1 + theirs * (weights.foe_land - 1)
     if mind.side[tile] == FOE:
