@@ -4,6 +4,7 @@ import typer
 
 from sparring.cli.generals.puzzles import mine_puzzles, puzzles
 from sparring.cli.generals.replay import replay
+from sparring.cli.generals.train_judge import train_judge
 from sparring.cli.generals.train_planner import train_planner
 from sparring.cli.generals.tune import tune
 
@@ -20,3 +21,4 @@ app.command()(puzzles)
 app.command()(mine_puzzles)
 app.command()(tune)
 app.command()(train_planner)
+app.command()(train_judge)

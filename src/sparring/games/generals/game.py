@@ -100,6 +100,7 @@ class Generals(Game["View", Move | None]):
         "expander": "sparring.games.generals.bots.partners.styles:Expander",
         "citytaker": "sparring.games.generals.bots.partners.styles:CityTaker",
     }
+    bot_files: ClassVar[Mapping[str, str]] = {".npz": "planner"}
     bot_protocols: ClassVar[Mapping[str, str]] = {"grid": "sparring.games.generals.bots.grid:Grid"}
     starter = "sparring.games.generals.bots.starter"
     options: GeneralsOptions

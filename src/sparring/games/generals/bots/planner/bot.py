@@ -10,7 +10,7 @@ from sparring.games.generals.bots.planner.cities import besiege
 from sparring.games.generals.bots.planner.defence import defend
 from sparring.games.generals.bots.planner.expansion import expand
 from sparring.games.generals.bots.planner.insight import new_insight
-from sparring.games.generals.bots.planner.judge import new_judge
+from sparring.games.generals.bots.planner.judge import load, new_judge
 from sparring.games.generals.bots.planner.ledger import count
 from sparring.games.generals.bots.planner.memory import remember
 from sparring.games.generals.bots.planner.mind import Mind, blank
@@ -38,7 +38,7 @@ class Planner(Bot[View, Move | None]):
     def __init__(self, options: PlannerOptions | None = None) -> None:
         self.options = options or PlannerOptions()
         self._minds, self._insights = blank(self.options, 0), new_insight()
-        self._judges = new_judge()
+        self._judges = new_judge(None if self.options.file is None else load(self.options.file))
 
     def start(self, seat: Seat) -> None:
         self._minds, self._insights = blank(self.options, seat.seed), new_insight()

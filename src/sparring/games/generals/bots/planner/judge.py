@@ -61,7 +61,11 @@ def new_judge(models: Any = None, temperature: float = 0) -> NDArray[np.void]:
 
 @functools.cache
 def _shipped() -> Any:
-    return read_weights(SHIPPED, CHOOSER, VERSION)
+    return load(SHIPPED)
+
+
+def load(path: Path) -> Any:
+    return read_weights(path, CHOOSER, VERSION)
 
 
 @kernel

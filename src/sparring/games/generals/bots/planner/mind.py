@@ -114,7 +114,8 @@ OPENING = _record(
     *_scalars("i4", "trial", "land", "searches"),
 )
 
-WEIGHTS = _record(*_scalars("f4", *PlannerOptions.model_fields))
+_NUMBERS = [name for name in PlannerOptions.model_fields if name != "file"]
+WEIGHTS = _record(*_scalars("f4", *_NUMBERS))
 
 MIND = _record(
     ("weights", WEIGHTS),
@@ -174,6 +175,6 @@ MIND = _record(
 def blank(options: PlannerOptions, seed: int) -> NDArray[np.void]:
     """An array of one mind that has seen nothing yet."""
     minds = np.zeros(1, MIND)
-    minds["weights"] = tuple(getattr(options, name) for name in PlannerOptions.model_fields)
+    minds["weights"] = tuple(getattr(options, name) for name in _NUMBERS)
     minds["luck"] = seed
     return minds

@@ -14,7 +14,7 @@ from sparring.games.generals.engine.turn import CYCLE
 _BEST, _LOCAL, _TRIAL = range(3)
 _LAND = 1000.0
 _PERFECT = 25
-_SEARCHES, _SEARCHES_IF_PERFECT = 44, 3
+_SEARCHES, _SEARCHES_IF_PERFECT = 30, 3
 """One a half-turn, from the start."""
 _RESTARTS, _TRIALS = 8, 80
 
@@ -44,7 +44,7 @@ def _climb(mind: Mind, best: float) -> float:
     local = _play_out(mind, 0, _LOCAL)
     _adopt(mind, _TRIAL, _LOCAL)
     for _ in range(_TRIALS):
-        start = max(mind.turn, 14)
+        start = max(mind.turn, 10)
         value = _play_out(mind, start + int(roll(mind) * (CYCLE - 2 - start)), _LOCAL)
         if value >= local:
             local = value
@@ -121,7 +121,7 @@ def _play_out(mind: Mind, until: int, line: int) -> float:
 @inlined
 def _launch_time(mind: Mind, turn: int, land: int) -> int:
     if land == 1:
-        return max(turn, 10 + 2 * int(9 * roll(mind)))
+        return max(turn, 26 - 2 * int(13 * roll(mind) ** 1.6))
     if turn >= CYCLE - 4:
         return CYCLE - 2 if roll(mind) < 0.6 else turn
     return turn + (turn & 1) * (roll(mind) < 0.6) + 2 * (roll(mind) < 0.15)
@@ -137,14 +137,14 @@ def _improvise(mind: Mind, tile: int, behind: int, army: int, detour: int) -> in
     for direction in range(4):
         near = mind.near[tile, direction]
         empty = _empty(mind, near)
-        if near == behind or near == mind.home or not (empty or _held(mind, near)):
+        if near == mind.home or not (empty or _held(mind, near)):
             continue
         leads_on = empty and army == 2
         for onward in range(4):
             leads_on |= _empty(mind, mind.near[near, onward])
         appeal = roll(mind) + 0.9 * (empty == (detour <= 0)) + 0.6 * leads_on
         appeal += 0.5 * (mind.home_steps[near] > mind.home_steps[tile])
-        appeal += 0.15 * (mind.aim_steps[near] < mind.aim_steps[tile])
+        appeal += 0.15 * (mind.aim_steps[near] < mind.aim_steps[tile]) - 3 * (near == behind)
         if appeal > best_appeal:
             best, best_appeal = near, appeal
     return best

@@ -1,5 +1,6 @@
 """The planner's judgement, as numbers. The unit of value is one tile of neutral land."""
 
+from pathlib import Path
 from typing import Any
 
 from pydantic import Field
@@ -13,6 +14,7 @@ def _weight(default: float, low: float, high: float, description: str) -> Any:
 
 class PlannerOptions(Options):
     level: int = Field(5, ge=1, le=5, description="From a beginner's opponent to full strength.")
+    file: Path | None = Field(None, description="A judge from train-judge, in place of ours.")
     instinct: float = _weight(1, 0, 1.5, "Trust in the learned judge. 0 leaves it out.")
 
     move_price: float = _weight(0.425, 0, 1.2, "What a spare move is worth.")
@@ -67,11 +69,9 @@ class PlannerOptions(Options):
     interception: float = _weight(0.95, 0, 2, "Destroying one army of an invading stack.")
     optimism: float = _weight(0.391, 0, 1, "Trust that an attacker keeps to the expected route.")
 
-    city: float = _weight(20.8, 0, 70, "A neutral city, beyond the army that it costs.")
-    city_haste: float = _weight(1.71, 0, 25, "Extra for a city for each hundred half-turns played.")
+    city: float = _weight(41, 0, 70, "A neutral city, beyond the army that it costs.")
+    city_haste: float = _weight(6, 0, 25, "Extra for a city for each hundred half-turns played.")
     city_match: float = _weight(6.1, 0, 25, "Extra for a city for each one that they are ahead.")
     city_lead: float = _weight(18.4, 0, 60, "Extra for a city when our army is the larger.")
-    city_exposure: float = _weight(
-        16.3, 0, 60, "Less for a city that is nearer to them than to us."
-    )
-    foe_city: float = _weight(33.9, 5, 100, "An enemy city.")
+    city_exposure: float = _weight(14, 0, 60, "Less for a city that is nearer to them than to us.")
+    foe_city: float = _weight(42, 5, 100, "An enemy city.")

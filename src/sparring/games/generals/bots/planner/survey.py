@@ -25,6 +25,7 @@ from sparring.games.generals.engine.turn import CYCLE
 _FRESH = 6
 """For this many half-turns, a stack that went into the fog is treated as if we saw it."""
 _LONGEST_WARNING = 16
+_NEAR = 7
 
 
 @kernel
@@ -179,6 +180,11 @@ def _size_reserve(mind: Mind) -> None:
     stack = weights.ambush * mind.hidden_stack
     if mind.ghost.lurk != NOWHERE:
         stack = max(stack, mind.ghost.army)
+    shown = 0.0
+    for tile in range(mind.tiles):  # Nearer stacks are threats, which are worked out exactly.
+        if mind.side[tile] == FOE and mind.visible[tile] and mind.home_steps[tile] > _NEAR:
+            shown = max(shown, mind.force[tile])
+    stack = max(stack, shown + 0.3 * stack)
     stack += weights.latent * max(0, theirs.hidden_army - stack)
     mind.menace = stack - weights.toll * mind.warning
     mind.wariness = (

@@ -15,7 +15,7 @@ from sparring.games.generals.bots.planner.gather import (
 from sparring.games.generals.bots.planner.mind import ALLY, FOE, MINE, WALL, Mind
 from sparring.games.generals.engine.layout import DEFENSELESS, NOWHERE, Record
 
-REACH = 14
+REACH = 16
 """Attacks of more moves than this are left to the home reserve."""
 _STEP_TOLLS = (4000, 20)
 

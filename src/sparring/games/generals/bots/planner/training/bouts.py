@@ -13,6 +13,7 @@ from sparring.games.generals import maps
 from sparring.games.generals.board import Board
 from sparring.games.generals.bots.planner.bot import Planner
 from sparring.games.generals.bots.planner.judge import SHORTLIST, new_judge
+from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.plan_features import PLAN_FEATURES, SITUATION_FEATURES
 from sparring.games.generals.bots.planner.training.truth import TRUTH, TRUTH_FEATURES, observe
 from sparring.games.generals.engine.turn import CYCLE
@@ -24,6 +25,8 @@ CRITIC_FEATURES = SITUATION_FEATURES + TRUTH_FEATURES + 8
 
 _CAP = 1000
 _DRAW = -0.3
+_SHAKE = 0.08
+_BOUNDS = {"ge", "le"}
 _SETTLED = 0.99
 """A choice that is made with more certainty than this teaches nothing."""
 
@@ -32,6 +35,7 @@ class Episode(NamedTuple):
     """One side of one game."""
 
     opponent: str
+    options: PlannerOptions
     result: float
     states: NDArray[np.float16]
     """(half-turns, CRITIC_FEATURES). Each begins with the situation as the judge saw it."""
@@ -49,8 +53,8 @@ class Episode(NamedTuple):
 class _Pupil:
     """A planner that samples its choices, and notes them down."""
 
-    def __init__(self, models: Any, seat: int) -> None:
-        self.bot, self.seat, self.rows = Planner(), seat, 0
+    def __init__(self, models: Any, seat: int, options: PlannerOptions) -> None:
+        self.bot, self.seat, self.rows = Planner(options), seat, 0
         self.bot._judges = new_judge(models, temperature=1)
         judges = self.bot._judges
         self._sources = [judges[name][0] for name in ("situation", "plans", "priors", "logits")]
@@ -81,6 +85,7 @@ class _Pupil:
         extra[:, -2:] = plans[:, 0, [9, 13]]  # The best plan's score, and its odds of a kill.
         return Episode(
             opponent,
+            self.bot.options,
             result,
             np.hstack([situations, truths, extra]).astype(np.float16),
             times,
@@ -96,12 +101,13 @@ class Bout:
     """Called with a seed, plays one game."""
 
     models: Any
+    options: PlannerOptions
 
     def __call__(self, seed: int) -> list[Episode]:
         rng = Random(seed)
         [opponent] = rng.choices(list(POOL), list(POOL.values()))
         seats = (0, 1) if opponent == "self" else (rng.randrange(2),)
-        pupils = {seat: _Pupil(self.models, seat) for seat in seats}
+        pupils = {seat: _Pupil(self.models, seat, _shaken(self.options, rng)) for seat in seats}
         bots = [pupils[seat].bot if seat in pupils else _varied(opponent, rng) for seat in (0, 1)]
         for seat, bot in enumerate(bots):
             bot.start(Seat(seat, 2, rng.getrandbits(63)))
@@ -123,15 +129,23 @@ class Bout:
 
 
 def _varied(name: str, rng: Random) -> Any:
-    """Half the time its options are shaken, so that the judge cannot learn one bot's clockwork."""
     kind: Any = bot_class(Generals(), name)
-    options = kind.Options()
-    if rng.random() < 0.5:
-        for key, value in options:
-            if type(value) in (int, float):
-                shaken = options.model_dump() | {key: type(value)(value * rng.uniform(0.7, 1.5))}
-                try:
-                    options = kind.Options(**shaken)
-                except ValueError:
-                    continue
-    return kind(options)
+    return kind(_shaken(kind.Options(), rng) if rng.random() < 0.4 else kind.Options())
+
+
+def _shaken(options: Any, rng: Random) -> Any:
+    """Move each number a little within its range, so that no game is against the same clockwork.
+
+    In the pupil this also explores habits that last a whole game, such as buying cities.
+    """
+    changes = {}
+    for name, field in type(options).model_fields.items():
+        bounds = {
+            key: getattr(rule, key) for rule in field.metadata for key in _BOUNDS & {*dir(rule)}
+        }
+        if len(bounds) == 2 and name not in ("level", "instinct"):
+            low, high, value = bounds["ge"], bounds["le"], getattr(options, name)
+            value += rng.gauss(0, _SHAKE * (high - low))
+            value = min(high, max(low, value))
+            changes[name] = round(value) if field.annotation is int else value
+    return options.model_copy(update=changes)

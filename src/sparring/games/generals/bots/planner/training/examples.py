@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,11 +24,10 @@ from sparring.games.generals.bots.planner.memory import remember
 from sparring.games.generals.bots.planner.mind import blank
 from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.tile_features import describe_tiles
+from sparring.games.generals.bots.planner.training.learner import Floats
 from sparring.games.generals.engine.fog import look
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_board, view_bytes
 from sparring.games.generals.replays import Playback, Replay
-
-Floats = NDArray[np.floating[Any]]
 
 CANDIDATES, OTHERS = 16, 8
 """A scene holds this many plausible tiles, the general's first, and then this many of any kind."""

@@ -1,4 +1,4 @@
-"""Fitting the two networks to examples, by AdamW in NumPy."""
+"""Fitting the two networks to examples."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -7,7 +7,8 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from sparring.games.generals.bots.planner.insight import GENERAL, MODELS, THEIRS, Models
-from sparring.games.generals.bots.planner.training.examples import CANDIDATES, Examples, Floats
+from sparring.games.generals.bots.planner.training.examples import CANDIDATES, Examples
+from sparring.games.generals.bots.planner.training.learner import Floats, Learner
 from sparring.games.generals.engine.layout import Ints, Record
 
 Slope = Callable[[Floats, Ints], Floats]
@@ -19,7 +20,6 @@ _BATCH = 128
 _LAND_WEIGHT = 2.0  # Of the loss on who owns a tile, against that on the general's place.
 _ARMY_WEIGHTS = np.array([4, 4, 1], np.float32)  # Who wins is far noisier than the shares.
 _OUTLIERS = 0.001  # The share of each input's values, at each end, outside its allowed range.
-_LAYERS = range(1, 4)
 
 
 def fit(examples: Examples, epochs: int, rng: np.random.Generator) -> Models:
@@ -55,12 +55,8 @@ def _descend(
     sample = sample.clip(net["low"], net["high"])
     mean, scale = sample.mean(axis=0), 1 / np.maximum(sample.std(axis=0), 1e-2)
 
-    weights = [net[f"weights{layer}"] for layer in _LAYERS]
-    biases = [net[f"biases{layer}"] for layer in _LAYERS]
-    for matrix in weights:
-        matrix[...] = rng.normal(0, matrix.shape[1] ** -0.5, matrix.shape)
-    parameters = weights + biases
-    momenta, squares = ([np.zeros_like(part) for part in parameters] for _ in range(2))
+    learner = Learner(net, _DECAY)
+    learner.randomise(rng)
     edges = [*range(0, len(inputs), size), len(inputs)]
     step, steps = 0, epochs * (len(edges) - 1)
     for _ in range(epochs):
@@ -68,35 +64,8 @@ def _descend(
         for start, end in pairwise(edges):
             batch = order[start:end]
             x = (inputs[batch].astype(np.float32).clip(net["low"], net["high"]) - mean) * scale
-            gradients = _gradients(weights, biases, x, slope, batch)
-            rate, step = _RATE * (1 - step / steps), step + 1
-            for part, gradient, momentum, square in zip(
-                parameters, gradients, momenta, squares, strict=True
-            ):
-                momentum += 0.1 * (gradient - momentum)
-                square += 0.01 * (gradient**2 - square)
-                change = momentum / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
-                part -= rate * (change + _DECAY * part * (part.ndim == 2))
-    weights[0] *= scale
-    biases[0] -= weights[0] @ mean
-    for part in parameters:
-        part[np.abs(part) < 1e-8] = 0  # Those of a dead unit decay into slow, denormal numbers.
-
-
-def _gradients(
-    weights: list[Floats], biases: list[Floats], x: Floats, slope: Slope, batch: Ints
-) -> list[Floats]:
-    """Of the mean loss: for each of `weights`, and then for each of `biases`."""
-    layers = [x.reshape(-1, x.shape[-1])]
-    for matrix, bias in zip(weights[:-1], biases, strict=False):
-        layers.append(np.maximum(layers[-1] @ matrix.T + bias, 0))
-    logits = layers[-1] @ weights[-1].T + biases[-1]
-    back = slope(logits.reshape(*x.shape[:-1], -1), batch).reshape(logits.shape) / len(batch)
-    of_weights: list[Floats] = []
-    of_biases: list[Floats] = []
-    for index in reversed(range(len(weights))):
-        of_weights.insert(0, back.T @ layers[index])
-        of_biases.insert(0, np.ones(len(back), np.float32) @ back)
-        if index:
-            back = (back @ weights[index]) * (layers[index] > 0)
-    return of_weights + of_biases
+            gradient = slope(learner.forward(x), batch) / len(batch)
+            learner.descend(gradient, _RATE * (1 - step / steps))
+            step += 1
+    net["weights1"] *= scale
+    net["biases1"] -= net["weights1"] @ mean

@@ -1,11 +1,13 @@
 """Gradient descent on one of the planner's networks, by AdamW in NumPy."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from sparring.games.generals.engine.layout import Record
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 
 _LAYERS = range(1, 4)
 
@@ -39,7 +41,7 @@ class Learner:
 
     def descend(self, slope: Floats, rate: float) -> None:
         """One step, given the gradient of the loss by the outputs of the last `forward`."""
-        back = slope.reshape(len(self._layers[0]), -1).astype(np.float32)
+        back: Floats = slope.reshape(len(self._layers[0]), -1).astype(np.float32)
         of_weights: list[Floats] = []
         of_biases: list[Floats] = []
         for index in reversed(range(len(self.weights))):
@@ -61,5 +63,4 @@ class Learner:
             change = momentum / (1 - 0.9**self._steps)
             change /= np.sqrt(square / (1 - 0.99**self._steps)) + 1e-8
             part -= rate * (change + self._decay * part * (part.ndim == 2))
-            for array in (part, momentum, square):  # A dead unit's decay into slow denormals.
-                array[np.abs(array) < 1e-20] = 0
+            part[np.abs(part) < 1e-8] = 0  # A dead unit's would decay into slow, denormal numbers.

@@ -13,7 +13,8 @@ from sparring.games.generals.bots.planner.insight import Models
 from sparring.games.generals.bots.planner.ledger import count
 from sparring.games.generals.bots.planner.memory import remember
 from sparring.games.generals.bots.planner.mind import FREE, NEVER
-from sparring.games.generals.bots.planner.training.examples import Floats, Witness
+from sparring.games.generals.bots.planner.training.examples import Witness
+from sparring.games.generals.bots.planner.training.learner import Floats
 from sparring.games.generals.engine.fog import look
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_board
 from sparring.games.generals.replays import Playback, Replay

@@ -8,6 +8,7 @@ moved toward the choices that did well.
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,24 +17,31 @@ from scipy.special import softmax
 
 from sparring.arena.pool import Pool
 from sparring.core import seeds
-from sparring.games.generals.bots.planner.judge import CHOOSER, SHORTLIST
+from sparring.games.generals.bots.planner.judge import CHOOSER, SHORTLIST, VERSION
 from sparring.games.generals.bots.planner.network import network
+from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.plan_features import SITUATION_FEATURES
 from sparring.games.generals.bots.planner.training.bouts import CRITIC_FEATURES, Bout, Episode
 from sparring.games.generals.bots.planner.training.learner import Floats, Learner
+from sparring.games.generals.bots.planner.weights import read_weights, write_weights
 
 PUPIL = np.dtype(
-    [("plans", CHOOSER["plans"]), ("critic", network(CRITIC_FEATURES, 64, 32, 1))], align=True
+    [
+        ("plans", CHOOSER["plans"]),
+        ("critic", network(CRITIC_FEATURES, 64, 32, 1)),
+        ("progress", [("rounds", "i8", (1,))]),
+    ],
+    align=True,
 )
 _LIMIT = 4  # Every feature is held to within this of 0.
 
 
 @dataclass(frozen=True)
 class Course:
-    games: int = 96
+    games: int = 128
     """In a round."""
-    rate: float = 1.5e-3
-    batch: int = 1024
+    rate: float = 3e-3
+    batch: int = 768
     clip: float = 0.2
     """How far a round may change the odds of a choice."""
     curiosity: float = 0.01
@@ -53,6 +61,7 @@ class Course:
 
 @dataclass(frozen=True)
 class Report:
+    round: int
     scores: dict[str, float]
     """Against each opponent, with choices drawn at random and so below the judge's best."""
     choices: int
@@ -73,20 +82,33 @@ def fresh_pupil(seed: int) -> Any:
     return pupil
 
 
+def save(pupil: Any, path: Path) -> None:
+    write_weights(pupil, path, VERSION)
+
+
+def load(path: Path) -> Any:
+    return read_weights(path, PUPIL, VERSION)
+
+
 def chooser_of(pupil: Any) -> Any:
     models = np.zeros(1, CHOOSER)
     models["plans"] = pupil["plans"]
     return models
 
 
-def practise(pupil: Any, course: Course, pool: Pool, seed: int, done: int = 0) -> Iterator[Report]:
-    """Improve `pupil` in place, a round at a time and without end, after `done` rounds."""
+def practise(pupil: Any, course: Course, pool: Pool, seed: int) -> Iterator[Report]:
+    """Improve `pupil` in place, a round at a time and without end."""
     judge, critic = Learner(pupil["plans"], decay=0.02), Learner(pupil["critic"], decay=0.1)
     memory: deque[Episode] = deque(maxlen=course.critic_memory)
     while True:
+        done = pupil["progress"]["rounds"].item()
         rng = np.random.default_rng([seed, done])
         games = [seeds.derive(seed, "self-play", done, game) for game in range(course.games)]
-        episodes = [side for game in pool.map(Bout(chooser_of(pupil)), games) for side in game]
+        episodes = [
+            side
+            for game in pool.map(Bout(chooser_of(pupil), PlannerOptions()), games)
+            for side in game
+        ]
 
         values = [_values(critic, episode) for episode in episodes]
         results = np.concatenate([np.full(len(e.states), e.result) for e in episodes])
@@ -103,9 +125,9 @@ def practise(pupil: Any, course: Course, pool: Pool, seed: int, done: int = 0) -
         scores = defaultdict(list)
         for episode in episodes:
             scores[episode.opponent].append(max(0.0, episode.result))
-        done += 1
+        pupil["progress"]["rounds"] += 1
         means = {name: float(np.mean(wins)) for name, wins in sorted(scores.items())}
-        yield Report(means, sum(map(len, advantages)), entropy, drift, float(explained))
+        yield Report(done + 1, means, sum(map(len, advantages)), entropy, drift, float(explained))
 
 
 def _inputs(features: Any) -> Floats:

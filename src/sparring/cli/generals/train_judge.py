@@ -1,0 +1,60 @@
+"""`sparring generals train-judge`."""
+
+import math
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from sparring.cli import flags
+from sparring.core.errors import UsageError
+from sparring.core.text import counted, one_line
+
+
+def train_judge(
+    file: Annotated[
+        Path,
+        Argument(metavar="FILE.npz", help="Saved after each round. If it exists, go on from it."),
+    ],
+    rounds: Annotated[int, Option(min=1, metavar="N", help="Rounds to play now.")] = 100,
+    minutes: Annotated[
+        float | None, Option(min=0, metavar="M", help="Begin no round after this long.")
+    ] = None,
+    games: Annotated[int, Option(min=1, metavar="N", help="Games in a round.")] = 128,
+    rate: Annotated[float, Option(min=0, max=1, help="The learning rate.")] = 0.003,
+    fresh: Annotated[
+        bool, Option("--fresh", help="Begin a new file from nothing, not from the shipped judge.")
+    ] = False,
+    seed: Annotated[int, Option(min=0, metavar="S", help="For maps, opponents and choices.")] = 0,
+    workers: flags.Workers = None,
+    cluster: flags.Cluster = None,
+) -> None:
+    """Train the planner's choice among plans by self-play. FILE.npz is then a BOT."""
+    if not math.isfinite(rate):
+        raise UsageError(f"The learning rate cannot be {rate}.")
+    if fresh and file.exists():
+        raise UsageError(f"{file} exists. Leave out --fresh to go on from it, or name a new file.")
+
+    from sparring.arena.pool import open_pool
+    from sparring.games.generals.bots.planner import judge
+    from sparring.games.generals.bots.planner.training import selfplay
+
+    source = file if file.exists() else judge.SHIPPED
+    pupil = selfplay.fresh_pupil(seed) if fresh else selfplay.load(source)
+    selfplay.save(pupil, file)  # A file that cannot be written should fail before the work.
+    deadline = time.monotonic() + 60 * (math.inf if minutes is None else minutes)
+    with open_pool(workers, cluster) as pool:
+        reports = selfplay.practise(pupil, selfplay.Course(games=games, rate=rate), pool, seed)
+        for _, report in zip(range(rounds), reports, strict=False):
+            selfplay.save(pupil, file)
+            scores = ", ".join(f"{name} {score:.0%}" for name, score in report.scores.items())
+            print(
+                f"Round {report.round}: {scores}; {counted(report.choices, 'choice')}, entropy "
+                f"{report.entropy:.2f}, drift {report.drift:.4f}, critic {report.explained:.0%}",
+                file=sys.stderr,
+            )
+            if time.monotonic() >= deadline:
+                break
+    print(one_line(f"planner:file={file}"))

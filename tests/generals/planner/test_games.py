@@ -1,0 +1,82 @@
+"""Whole games, and views from games that others played."""
+
+import numpy as np
+import pytest
+
+import sparring
+from sparring.games.generals import Board, Modifier, maps, text
+from sparring.games.generals.replays import Playback, read
+from tests.generals.planner.playing import planner, play_out
+
+
+@pytest.mark.parametrize("opponent", ["random", "metrics", "rusher", "planner:level=3"])
+def test_it_wins_most_games(opponent):
+    summary = sparring.match("generals", "planner", opponent, games=20, seed=1, workers=0).to_json()
+    ours = summary["bots"][0]
+    assert ours["score"] >= 0.7
+    assert ours["faults"] == ours["stats"]["discarded"] == 0
+
+
+def test_each_level_takes_more_land_than_the_one_below():
+    land = [
+        sum(
+            play_out(Board(maps.generate(seed)), [planner(level=level), None], 100).total_land[0]
+            for seed in range(10)
+        )
+        for level in (1, 3, 5)
+    ]
+    assert land[0] < land[1] < land[2]
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize(
+    ("players", "settings"),
+    [
+        (8, {}),
+        (4, {"teams": [1, 1, 2, 2]}),
+        (2, {"width": 50, "height": 50, "swamps": 0.1, "deserts": 0.05}),
+        (2, {"width": 128, "height": 128}),
+        *((3, {"modifiers": [m]}) for m in Modifier if m != Modifier.FADING_SMOG),
+    ],
+)
+def test_it_expands_with_legal_moves_in_any_game(players, settings):
+    board = Board(maps.generate(3, players, **settings))
+    play_out(board, [planner(seat, players) for seat in range(players)], 200)
+    assert board.total_land.sum() > 25 * players
+
+
+def test_allies_leave_each_other_alone_and_win_together():
+    board = Board(maps.generate(5, 4, teams=[1, 1, 2, 2]))
+    play_out(board, [planner(0, 4), planner(1, 4), None, None], 2000)
+    assert board.winners == [0, 1]
+
+
+@pytest.mark.kernels
+def test_what_lies_under_the_fog_changes_nothing():
+    """Both boards have the same scores, so only cheating could tell them apart."""
+    ours = "a3 a3 A9 a3 a2 . . . . . . . . . . . . . ."
+    rows = [[f"{ours} {rest}", ". " * 22] for rest in ("B30 b1 b2", "b2 b30 B1")]
+    boards = [text.parse("\n".join(lines), turn=100) for lines in rows]
+    bots = [planner(seed=4), planner(seed=4)]
+    for _ in range(14):
+        assert boards[0].view(0) == boards[1].view(0)
+        first, second = (bot.act(board.view(0)) for bot, board in zip(bots, boards, strict=True))
+        assert first == second
+        assert np.array_equal(*(bot.explain().belief for bot in bots))
+        for board in boards:
+            board.step([first])
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize("folder", ["mixed", "made"])
+def test_every_view_of_the_recorded_games_gets_a_legal_answer(replay_sets, folder):
+    """Each game from one seat, in turn; the first 400 half-turns, and the view after the end."""
+    for number, replay in enumerate(read(replay_sets / folder)):
+        playback, players = Playback(replay), replay.scenario.players
+        seat = number % players
+        bot = planner(seat, players)
+        while playback.board.turn < 400 and not playback.board.over:
+            move = bot.act(playback.board.view(seat))
+            assert move is None or playback.board.copy().offer(seat, move), replay.id
+            playback.step()
+        bot.act(playback.run().board.view(seat))

@@ -1,0 +1,178 @@
+"""Each kind of plan. `instinct=0` shows a plan's own valuation, without the learned judge."""
+
+import numpy as np
+import pytest
+
+from sparring import UsageError
+from sparring.games.generals.scenario import Modifier
+from tests.generals.planner.playing import Table, planner
+
+pytestmark = pytest.mark.kernels
+
+FIELD = "\n".join(
+    [". " * 9] * 4 + [". . . . A1 . . . ."] + [". " * 9] * 4 + ["# " * 9, "B1" + " #" * 8]
+)
+
+
+def test_the_opening_takes_all_25_tiles_that_open_ground_allows():
+    table = Table(FIELD, turn=0, modifiers=()).play(50)
+    assert table.board.total_land[0] == 25
+    assert set(table.plans) == {"open"}
+
+
+def test_the_opening_makes_the_most_of_a_corridor():
+    """Each later walk is wasted on the way out, so one launch at half-turn 32 or 33 is best."""
+    table = Table("A1" + " ." * 30 + " # B1", turn=0, modifiers=()).play(50)
+    assert table.board.total_land[0] >= 17
+
+
+def test_the_opening_keeps_out_of_swamps():
+    table = Table(FIELD.replace(". A1", ".~ A1"), turn=0, modifiers=()).play(50)
+    assert table.board.total_land[0] >= 24
+    assert all(move is None or move.target != table.tile(4, 3) for move in table.moves)
+
+
+BORDER = """
+    .  .  .  .  .  .  .  .  . # B1
+    a2 a2 a2 A1 a2 a2 a2 a2 . # #
+    """
+
+
+def test_the_last_moves_of_a_cycle_each_take_a_tile():
+    table = Table(BORDER, turn=145, instinct=0).play(5)
+    assert table.board.total_land[0] == 13
+
+
+def test_enemy_land_is_taken_before_neutral_land():
+    table = Table("b1 a3 . A1 # B1", turn=149, instinct=0).play()
+    assert table.moves[0][:2] == (1, 0)
+
+
+def test_a_cycle_begins_with_a_gather_and_ends_in_their_land():
+    table = Table(
+        """
+        a3 a3 a3 a3 a3 # #  #  #  #  #  #  #
+        a3 A3 a3 a3 a3 a3 b2 b2 b2 b2 b2 b2 b2
+        a3 a3 a3 a3 a3 # b2 b2 b2 b2 b2 b2 b2
+        #  #  #  #  #  # #  #  #  #  #  #  B90
+        """,
+        turn=100,
+        modifiers=(),
+        instinct=0,
+        caution=0,
+    ).play(50)
+    assert table.plans[0] == "gather"
+    assert table.board.total_land[0] >= 26
+
+
+@pytest.mark.parametrize("instinct", [0, 1])
+class TestTactics:
+    def test_a_kill_is_taken_by_the_shortest_way(self, instinct):
+        table = Table("A5 . . a30 b1 b1 B10", instinct=instinct).play(3)
+        assert table.board.winners == [0]
+        assert table.plans == ["strike"] * 3
+
+    def test_two_stacks_join_for_a_kill(self, instinct):
+        table = Table(
+            """
+            A1 . . a20 a1 b1 B28
+            #  # # #   a20 #  #
+            """,
+            instinct=instinct,
+        ).play(4)
+        assert table.board.winners == [0]
+
+    def test_a_kill_goes_round_a_wall_of_army(self, instinct):
+        table = Table(
+            """
+            A1 . a40 b1 45c B9
+            #  # #   b1 b1  b1
+            """,
+            instinct=instinct,
+        ).play(5)
+        assert table.board.winners == [0]
+
+    def test_a_race_that_we_win_is_run(self, instinct):
+        table = Table("b50 . . A5 a30 b1 B5", instinct=instinct)
+        assert table.play(3, march=[(0, c) for c in range(4)]).board.winners == [0]
+
+    def test_a_race_that_we_lose_is_not(self, instinct):
+        table = Table(
+            """
+            b30 a1 A5  # #  #  #  #
+            #   #  a40 b1 b1 b1 b1 B5
+            """,
+            instinct=instinct,
+        )
+        assert table.play(2, march=[(0, 0), (0, 1), (0, 2)]).board.alive[0]
+
+    def test_small_stacks_add_up_to_a_defence(self, instinct):
+        table = Table(
+            """
+            #  #   #  #  #  a7 #
+            B1 b28 a1 a1 a1 A5 a7
+            #  #   #  #  #  a7 #
+            """,
+            instinct=instinct,
+        ).play(4, march=[(1, c) for c in range(1, 6)])
+        assert table.board.alive[0]
+        assert table.thoughts[0].threat == tuple(table.tile(1, c) for c in range(1, 6))
+
+    def test_a_stack_is_hit_as_it_leaves_its_last_tile(self, instinct):
+        table = Table(
+            """
+            B1 # b30 A3
+            #  # a35 #
+            """,
+            instinct=instinct,
+        )
+        assert table.play(march=[(0, 2), (0, 3)]).board.alive[0]
+
+    def test_the_general_stays_while_a_stack_is_beside_it(self, instinct):
+        table = Table("B90 # b25 A30 b1 b1 b1 b1", turn=146, instinct=instinct)
+        assert table.play(march=[(0, 2), (0, 3)]).board.alive[0]
+
+    def test_two_attackers_that_can_merge_are_added_up(self, instinct):
+        table = Table("B1 # b15 b15 a1 a1 A20 a15 . . .", instinct=instinct).play()
+        assert table.thoughts[0].threat
+
+
+def test_a_city_is_bought_when_we_are_ahead_and_it_is_safe():
+    table = Table("40c a70 A30 a1 a1 a1 a1 a1 a1 a1 # B5", turn=310, instinct=0).play()
+    assert table.plans == ["buy"]
+    assert table.board.owner[0, 0] == 0
+
+
+def test_a_city_is_never_half_broken():
+    table = Table("45c a30 A1 . . . . # B5", turn=310, instinct=0).play(10)
+    assert table.board.army[0, 0] == 45
+
+
+def test_no_city_is_bought_with_the_army_that_must_stop_an_attack():
+    table = Table("40c A50 a1 b48 B1", turn=310, instinct=0).play(2, march=[(0, 3), (0, 2), (0, 1)])
+    assert table.board.alive[0]
+    assert "buy" not in table.plans
+
+
+def test_a_city_that_they_have_just_bought_is_taken_from_them():
+    table = Table("A20 a1 a25 b1 b3c # B40", instinct=0).play(2)
+    assert table.board.owner[0, 4] == 0
+
+
+def test_a_reserve_stays_home_against_a_hidden_stack():
+    text = "b1 b1 b1 b1 b1 b1 A45 a1 . . . . . . . . . . . .".replace("b1", "B{}", 1)
+    wary, careless = (
+        Table(text.format(army), modifiers=(), instinct=0).play(8).board for army in (50, 1)
+    )
+    assert wary.army[0, 3:10].max() >= 40
+    assert careless.army[0, 3:10].max() < 40 or careless.winners == [0]
+
+
+def test_it_explains_itself():
+    table = Table("A5 . . a30 b1 b1 B10", modifiers=[Modifier.CRYSTAL_CLEAR]).play()
+    [thought] = table.thoughts
+    assert thought.route == (3, 4, 5, 6)
+    assert "general on (0, 6)" in thought.why
+    assert np.array_equal(thought.belief, [[0, 0, 0, 0, 0, 0, 1]])
+    with pytest.raises(UsageError, match="nothing to explain"):
+        planner().explain()
