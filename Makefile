@@ -4,7 +4,7 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	$(BIN)/sparring match generals metrics random --games 100
+	$(BIN)/sparring match generals planner rusher --games 100
 
 test: lint tests/node_modules
 	$(BIN)/pytest

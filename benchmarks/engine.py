@@ -1,6 +1,6 @@
 """The generals.io engine on one core, beside generals-bots 2.5.0 in the same run.
 
-    python benchmarks/engine.py [--peer VENV] [--only batch|match|start|cold|expander]
+    python benchmarks/engine.py [--peer VENV] [--only batch|match|cold]
 
 The peer pins an older Numba, so it gets an environment of its own, made on first use. All times
 are CPU times, those of child processes included, and each is the best of a few rounds.
@@ -9,7 +9,6 @@ are CPU times, those of child processes included, and each is the best of a few 
 import argparse
 import json
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -20,7 +19,6 @@ import msgspec
 import numpy as np
 import platformdirs
 
-import sparring
 from sparring.games.generals import Batch, Board, Move, Scenario, generate
 from sparring.games.generals.bots.metrics import Metrics
 
@@ -137,28 +135,15 @@ def match(python: Path) -> None:
     print(f"metrics scored {result['bots'][0]['score']:.1%} in {result['games']:,} games")
 
 
-def start(_: Path) -> None:
-    rounds = [
-        (run_match(2)[0], cpu_seconds(sys.executable, "-c", "import numba")[0]) for _ in range(7)
-    ]
-    ours, numba = map(min, zip(*rounds, strict=True))
-    print(f"a two-game match {ours:.2f} s, importing Numba {numba:.2f} s: {ours / numba:.1f}×")
-
-
 def cold(_: Path) -> None:
     with tempfile.TemporaryDirectory() as empty:
-        print(f"the same with nothing compiled yet {run_match(2, NUMBA_CACHE_DIR=empty)[0]:.0f} s")
-
-
-def expander(python: Path) -> None:
-    rival = "grid:" + shlex.join(map(str, (python, PEER_SCRIPT, "expander")))
-    with tempfile.TemporaryDirectory() as folder:
-        db = Path(folder, "runs.db")
-        print(sparring.match("generals", "metrics", rival, games=40, seed=1, workers=1, db=db))
+        print(
+            f"a two-game match with nothing compiled yet: {run_match(2, NUMBA_CACHE_DIR=empty)[0]:.0f} s"
+        )
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (batch, match, start, cold, expander)}
+    parts = {part.__name__: part for part in (batch, match, cold)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", type=Path, help="the peer's virtual environment")
     parser.add_argument("--only", choices=parts, action="append")

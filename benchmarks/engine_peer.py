@@ -1,6 +1,6 @@
 """The generals-bots side of `engine.py`. It runs in that package's own environment.
 
-`step` and `loop` read a job as JSON and print half-turns a second; `expander` is a grid bot.
+`step` and `loop` read a job as JSON and print half-turns a second.
 """
 
 import json
@@ -15,7 +15,6 @@ from generals.agents import ExpanderAgent, RandomAgent
 from generals.core.action import Action
 from generals.core.game import Game
 from generals.core.grid import Grid
-from generals.core.observation import Observation
 
 SEATS = ["first", "second"]
 
@@ -61,20 +60,5 @@ def loop(job):
     return half_turns / seconds
 
 
-def expander():
-    agent = ExpanderAgent()
-    _, height, _ = map(int, input().split())
-    while line := sys.stdin.readline():
-        turn, *totals = map(int, line.split())
-        kind, owner, army = np.split(np.loadtxt([input() for _ in range(3 * height)], int), 3)
-        neutral = (owner == 0) & np.isin(kind, (1, 3))
-        planes = kind == 4, kind == 3, kind == 2, neutral, owner == 1, owner == 2
-        print(*agent.act(Observation(army, *planes, kind == 0, kind == 5, *totals, turn)).tolist())
-        sys.stdout.flush()
-
-
 if __name__ == "__main__":
-    if sys.argv[1] == "expander":
-        expander()
-    else:
-        print({"step": step, "loop": loop}[sys.argv[1]](json.load(sys.stdin)))
+    print({"step": step, "loop": loop}[sys.argv[1]](json.load(sys.stdin)))

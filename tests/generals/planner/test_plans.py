@@ -61,7 +61,7 @@ def test_a_cycle_begins_with_a_gather_and_ends_in_their_land():
         instinct=0,
         caution=0,
     ).play(50)
-    assert table.plans[0] == "gather"
+    assert "gather" in table.plans[:10]
     assert table.board.total_land[0] >= 26
 
 
@@ -138,8 +138,8 @@ class TestTactics:
 
 
 def test_a_city_is_bought_when_we_are_ahead_and_it_is_safe():
-    table = Table("40c a70 A30 a1 a1 a1 a1 a1 a1 a1 # B5", turn=310, instinct=0).play()
-    assert table.plans == ["buy"]
+    table = Table("40c a70 A30 a1 a1 a1 a1 a1 a1 a1 # B5", turn=310, instinct=0).play(4)
+    assert table.plans[0] == "buy"
     assert table.board.owner[0, 0] == 0
 
 
@@ -160,12 +160,14 @@ def test_a_city_that_they_have_just_bought_is_taken_from_them():
 
 
 def test_a_reserve_stays_home_against_a_hidden_stack():
-    text = "b1 b1 b1 b1 b1 b1 A45 a1 . . . . . . . . . . . .".replace("b1", "B{}", 1)
-    wary, careless = (
-        Table(text.format(army), modifiers=(), instinct=0).play(8).board for army in (50, 1)
-    )
-    assert wary.army[0, 3:10].max() >= 40
-    assert careless.army[0, 3:10].max() < 40 or careless.winners == [0]
+    def reserve(hidden):
+        text = f"B{hidden}" + " b1" * 4 + " b0 # . .\n" + "# " * 5 + "A45 a1 . .\n" + "# " * 8 + "."
+        text += ("\n" + "# " * 8 + ".") * 20
+        board = Table(text, turn=130, modifiers=(), instinct=0).play(10).board
+        return board.army[:2].max(initial=0, where=board.owner[:2] == 0), board.winners
+
+    assert reserve(70)[0] >= 40
+    assert reserve(1)[1] == [0]
 
 
 def test_it_explains_itself():

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from sparring.games.generals.bots.planner.judge import SHORTLIST
-from sparring.games.generals.bots.planner.plan_features import PLAN_FEATURES
+from sparring.games.generals.bots.planner.judge import SHIPPED, SHORTLIST
+from sparring.games.generals.bots.planner.options import PlannerOptions
+from sparring.games.generals.bots.planner.plan_features import PLAN_FEATURES, SITUATION_FEATURES
 from sparring.games.generals.bots.planner.training import selfplay
 from sparring.games.generals.bots.planner.training.bouts import CRITIC_FEATURES, Bout, Episode
 from sparring.games.generals.bots.planner.training.learner import Learner
@@ -16,11 +17,11 @@ def chances(pupil, situations, plans, priors):
 
 
 def test_training_and_play_agree_on_how_likely_each_choice_was():
-    from sparring.games.generals.bots.planner.judge import SHIPPED
-
     pupil = selfplay.load(SHIPPED)
-    episode = Bout(selfplay.chooser_of(pupil))(7)[0]
-    odds = chances(pupil, episode.states[episode.times, :32], episode.plans, episode.priors)
+    episode = Bout(selfplay.chooser_of(pupil), PlannerOptions())(7)[0]
+    odds = chances(
+        pupil, episode.states[episode.times, :SITUATION_FEATURES], episode.plans, episode.priors
+    )
     assert len(odds) > 10
     taken = odds[np.arange(len(odds)), episode.verdicts]
     assert taken == pytest.approx(episode.chances, abs=0.02)
@@ -33,12 +34,12 @@ def test_the_judge_comes_to_prefer_what_did_well():
     priors = np.where(np.arange(SHORTLIST) < 2, 0, -np.inf)[None].repeat(count, 0)
     states, verdicts = np.zeros((count, CRITIC_FEATURES), np.float16), rng.integers(2, size=count)
     episode = Episode(
-        "self", 1, states, np.arange(count), plans, priors, verdicts, 0.5 + 0 * verdicts
+        "self", None, 1, states, np.arange(count), plans, priors, verdicts, 0.5 + 0 * verdicts
     )
     pupil, advantages = selfplay.fresh_pupil(0), verdicts + rng.normal(size=count)
     course = selfplay.Course(batch=100)
     selfplay._improve(Learner(pupil["plans"], 0), [episode], advantages, course, 3e-3, rng)
-    assert chances(pupil, states[:1, :32], plans[:1], priors[:1])[0, 1] > 0.55
+    assert chances(pupil, states[:1, :SITUATION_FEATURES], plans[:1], priors[:1])[0, 1] > 0.55
 
 
 def test_advantages_reach_back_from_the_result():

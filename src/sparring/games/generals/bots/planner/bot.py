@@ -17,6 +17,7 @@ from sparring.games.generals.bots.planner.mind import Mind, blank
 from sparring.games.generals.bots.planner.opening import open_game
 from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.raids import raid
+from sparring.games.generals.bots.planner.reserve import size_reserve
 from sparring.games.generals.bots.planner.strikes import strike
 from sparring.games.generals.bots.planner.survey import survey
 from sparring.games.generals.bots.planner.thought import Thought, describe
@@ -72,6 +73,7 @@ def _think(minds: Ints, insights: Ints, judges: Ints, view: Buffer) -> tuple[int
     if mind.dawdled:
         return NOWHERE, NOWHERE, False
     survey(mind)
+    size_reserve(mind)
     expand(mind)
     if mind.turn < CYCLE:
         open_game(mind)

@@ -147,11 +147,12 @@ MIND = _record(
         "move_price",
         "loose",
         "defence",
+        "lurking",
         "menace",
         "wariness",
         "risk",
     ),
-    *_scalars("i4", "warning", "entry", "largest", "enemy_stack", "captures"),
+    *_scalars("i4", "warning", "bystanders", "largest", "enemy_stack", "captures"),
     ("forgone", "f4", 2 * HORIZON + 2),  # By a plan's length: what else those moves could earn.
     ("rescue", "f4", HORIZON + 1),
     ("around", "f4", HORIZON + 1),

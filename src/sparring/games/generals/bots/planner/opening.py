@@ -6,13 +6,14 @@ the rest out at random, and takes the result if it is no worse.
 
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.bots.planner.basics import roll
-from sparring.games.generals.bots.planner.mind import FREE, MINE, OPEN, PLAIN, Mind
+from sparring.games.generals.bots.planner.mind import FOE, FREE, MINE, OPEN, PLAIN, Mind
 from sparring.games.generals.bots.planner.plans import propose
 from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.engine.turn import CYCLE
 
 _BEST, _LOCAL, _TRIAL = range(3)
-_LAND = 1000.0
+_LAND, _THEIRS = 1000.0, 600.0
+"""A tile, and the extra for taking it from the enemy, against ties broken by direction."""
 _PERFECT = 25
 _SEARCHES, _SEARCHES_IF_PERFECT = 30, 3
 """One a half-turn, from the start."""
@@ -63,11 +64,11 @@ def _adopt(mind: Mind, line: int, into: int) -> None:
 
 
 @inlined
-def _empty(mind: Mind, tile: int) -> bool:
-    """Whether the line being tried can take `tile` for one army."""
-    if mind.side[tile] != FREE or mind.opening.taken[tile] == mind.opening.trial:
+def _takeable(mind: Mind, tile: int, army: int) -> bool:
+    """Whether `tile` is still to be won in the line being tried, and a stack of `army` wins it."""
+    if mind.side[tile] not in (FREE, FOE) or mind.opening.taken[tile] == mind.opening.trial:
         return False
-    return bool(mind.ground[tile] == PLAIN and mind.army[tile] == 0)
+    return bool(mind.ground[tile] == PLAIN and mind.army[tile] < army - 1)
 
 
 @inlined
@@ -87,8 +88,8 @@ def _play_out(mind: Mind, until: int, line: int) -> float:
     for turn in range(mind.turn, CYCLE):
         source, target = opening.source[line, turn], opening.target[line, turn]
         if turn < until and source != NOWHERE:
-            ready = garrison > 1 if source == home else source == stack and army > 1
-            if not (ready and (_empty(mind, target) or _held(mind, target))):
+            ready = garrison if source == home else army * (source == stack)
+            if not (_takeable(mind, target, ready) or (ready > 1 and _held(mind, target))):
                 until = turn
         if turn >= until:
             source = target = NOWHERE
@@ -109,7 +110,8 @@ def _play_out(mind: Mind, until: int, line: int) -> float:
             stack, behind, detour = target, source, detour - 1
             if not _held(mind, target):
                 opening.taken[target] = opening.trial
-                land, army = land + 1, army - 1
+                land, army = land + 1, army - 1 - mind.army[target]
+                value += _THEIRS * (mind.side[target] == FOE)
                 value += (
                     mind.weights.reach * mind.home_steps[target] - mind.aim_steps[target] % 1000
                 )
@@ -136,12 +138,12 @@ def _improvise(mind: Mind, tile: int, behind: int, army: int, detour: int) -> in
     best, best_appeal = NOWHERE, -10.0
     for direction in range(4):
         near = mind.near[tile, direction]
-        empty = _empty(mind, near)
+        empty = _takeable(mind, near, army)
         if near == mind.home or not (empty or _held(mind, near)):
             continue
         leads_on = empty and army == 2
         for onward in range(4):
-            leads_on |= _empty(mind, mind.near[near, onward])
+            leads_on |= _takeable(mind, mind.near[near, onward], 2)
         appeal = roll(mind) + 0.9 * (empty == (detour <= 0)) + 0.6 * leads_on
         appeal += 0.5 * (mind.home_steps[near] > mind.home_steps[tile])
         appeal += 0.15 * (mind.aim_steps[near] < mind.aim_steps[tile]) - 3 * (near == behind)

@@ -63,6 +63,8 @@ class PlannerOptions(Options):
     latent: float = _weight(0.101, 0, 0.7, "The share of their loose army that counts as a menace.")
     militia: float = _weight(0.0973, 0, 0.7, "The share of our far army that counts as a defence.")
     tenacity: float = _weight(0.215, 0, 1, "How far risk goes on rising once we are outnumbered.")
+    suspicion: float = _weight(0.5, 0, 1, "The share of a third player's hidden army to fear.")
+    crowd_caution: float = _weight(1.8, 0.5, 5, "Scales caution while there are several enemies.")
     alarm: float = _weight(2.09, 0.2, 5, "Scales the danger from a stack that we can see.")
     unaware: float = _weight(0.472, 0, 1, "Danger from an enemy who has not seen our general.")
     ambush: float = _weight(0.727, 0.3, 1.6, "Scales the hidden stack that we guard against.")

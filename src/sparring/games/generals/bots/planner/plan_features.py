@@ -8,7 +8,7 @@ import math
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.bots.planner.basics import clamp, manhattan
 from sparring.games.generals.bots.planner.expansion import moves_left
-from sparring.games.generals.bots.planner.memory import produces
+from sparring.games.generals.bots.planner.memory import hostile, produces
 from sparring.games.generals.bots.planner.mind import (
     DEFEND,
     EXPAND,
@@ -23,8 +23,10 @@ from sparring.games.generals.bots.planner.mind import (
 from sparring.games.generals.engine.layout import NOWHERE, Ints, Record
 from sparring.games.generals.engine.turn import CYCLE
 
-SITUATION_FEATURES, PLAN_FEATURES = 32, 56
+SITUATION_FEATURES, PLAN_FEATURES = 40, 56
 _KINDS = DEFEND - EXPAND + 1
+KILL_ODDS = _KINDS + 4
+"""Where that feature is among a plan's."""
 
 
 @inlined
@@ -105,7 +107,22 @@ def describe_situation(mind: Mind, out: Ints) -> None:
         min(2.0, mind.captures / left),
         size(mind.captures),
     )
-    put(out, put(out, 0, standing), forces)
+    strongest, everybody = 0, 1
+    for player in range(mind.players):
+        if hostile(mind, player) and mind.account[player].alive:
+            strongest = max(strongest, mind.account[player].army)
+            everybody += mind.account[player].army
+    surroundings = (
+        1.0 * (mind.bystanders > 0),
+        min(mind.bystanders, 6) / 3,
+        2 * (ratio(ours.army, strongest) - ratio(ours.army, theirs.army)),
+        ratio(ours.army, everybody) - ratio(ours.army, theirs.army),
+        clamp((mind.menace - mind.defence) / (5 + 0.4 * mind.lurking), -2, 2),
+        size(ours.producers - 1) * 2,
+        _steps(mind.aim_steps[largest]) - 1.5,
+        max(0.0, 1 - abs(mind.turn - 72) / 25) * 2,  # The first rush.
+    )
+    put(out, put(out, put(out, 0, standing), forces), surroundings)
 
 
 @kernel

@@ -3,7 +3,8 @@
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.bots.planner.gather import order
 from sparring.games.generals.bots.planner.mind import MAX_PLANS, Mind
-from sparring.games.generals.bots.planner.survey import poise, risk
+from sparring.games.generals.bots.planner.reserve import risk
+from sparring.games.generals.bots.planner.survey import poise
 from sparring.games.generals.engine.layout import NOWHERE
 
 BUDGETS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 17, 20, 23, 27, 32, 38, 47)

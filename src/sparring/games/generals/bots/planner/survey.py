@@ -1,10 +1,10 @@
-"""Pricing the board for this half-turn: what each tile costs, is worth, and does for our safety."""
+"""Pricing the board for this half-turn: what each tile costs to cross, and is worth to take."""
 
 import math
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.basics import clamp, likely, measure, passable, spread
-from sparring.games.generals.bots.planner.gather import IMPASSABLE, grow, harvest, pick, plant
+from sparring.games.generals.bots.planner.basics import clamp, measure, passable, spread
+from sparring.games.generals.bots.planner.gather import IMPASSABLE
 from sparring.games.generals.bots.planner.memory import produces
 from sparring.games.generals.bots.planner.mind import (
     ALLY,
@@ -14,7 +14,6 @@ from sparring.games.generals.bots.planner.mind import (
     FOE,
     FREE,
     MINE,
-    NEVER,
     TOWN,
     WALL,
     Mind,
@@ -24,8 +23,6 @@ from sparring.games.generals.engine.turn import CYCLE
 
 _FRESH = 6
 """For this many half-turns, a stack that went into the fog is treated as if we saw it."""
-_LONGEST_WARNING = 16
-_NEAR = 7
 
 
 @kernel
@@ -44,7 +41,6 @@ def survey(mind: Mind) -> None:
     _estimate_forces(mind)
     _place_ghost(mind)
     _price_tiles(mind)
-    _size_reserve(mind)
 
 
 @inlined
@@ -52,13 +48,6 @@ def poise(mind: Mind, tile: int, army: float) -> float:
     """The value of having `army` on `tile`. It is convex, which is what makes gathering pay."""
     movable = max(0.0, army - 1)
     return float(mind.post[tile] * movable * movable / (movable + mind.weights.critical_mass))
-
-
-@inlined
-def risk(mind: Mind, defence: float) -> float:
-    """What we expect to lose to a hidden stack, if `defence` can be home when it arrives."""
-    short = (mind.menace - defence) / (2 + mind.weights.dread * mind.hidden_stack)
-    return float(mind.wariness * (likely(short) + mind.weights.tenacity * max(0, short) / 4))
 
 
 @kernel
@@ -159,59 +148,3 @@ def _worth(mind: Mind, tile: int) -> float:
         worth += weights.eviction * max(0, 1 - mind.home_steps[tile] / 7)
         worth += weights.foe_city * (ground == TOWN)
     return float(worth)
-
-
-@kernel
-def _size_reserve(mind: Mind) -> None:
-    """Where a hidden stack would show itself, and which tiles of ours could be home in time."""
-    weights, theirs, steps = mind.weights, mind.account[mind.rival], mind.steps
-    for tile in range(mind.tiles):
-        source = mind.foe_chance[tile] > 0.3 or mind.chance[tile] > 0.25 * mind.chance[mind.aim]
-        source &= not mind.visible[tile]
-        steps[tile] = 0 if source else FAR
-    spread(mind, steps, True)
-    mind.entry, nearest = NOWHERE, float(_LONGEST_WARNING + 1)
-    for tile in range(mind.tiles):
-        distance = mind.home_steps[tile] + 0.3 * steps[tile]
-        if distance < nearest:
-            mind.entry, nearest = tile, distance
-    mind.warning = max(1, int(nearest) - 1)
-
-    stack = weights.ambush * mind.hidden_stack
-    if mind.ghost.lurk != NOWHERE:
-        stack = max(stack, mind.ghost.army)
-    shown = 0.0
-    for tile in range(mind.tiles):  # Nearer stacks are threats, which are worked out exactly.
-        if mind.side[tile] == FOE and mind.visible[tile] and mind.home_steps[tile] > _NEAR:
-            shown = max(shown, mind.force[tile])
-    stack = max(stack, shown + 0.3 * stack)
-    stack += weights.latent * max(0, theirs.hidden_army - stack)
-    mind.menace = stack - weights.toll * mind.warning
-    mind.wariness = (
-        mind.loss * weights.caution * (1 if mind.exposed[mind.home] else weights.unaware)
-    )
-    if theirs.contact_turn == NEVER:
-        mind.wariness *= 0.3
-
-    plant(mind, mind.home)
-    grow(mind, mind.toil, mind.warning)
-    harvest(mind, mind.gain, mind.warning)
-    pick(mind, mind.warning)
-    mind.defence = mind.force[mind.home] + mind.haul.army
-    for tile in mind.haul.tile[: mind.haul.moves]:
-        mind.guard[tile] = max(0, mind.gain[tile] - 1)  # Some other tile would take its turn.
-    mind.guard[mind.home] = mind.gain[mind.home]
-
-    # A stack too far out to come home may still meet them on the road.
-    span = mind.home_steps[mind.aim]
-    for tile in range(mind.tiles):
-        out = mind.home_steps[tile]
-        on_road = clamp(1 - (out + mind.aim_steps[tile] - span) / 8, 0, 1) * (out < span)
-        afar = max(weights.corridor * on_road, weights.militia)
-        mind.cover[tile] = max(clamp((mind.warning + 2 - out) / 2, 0, 1), afar)
-        if mind.gain[tile] > 0:
-            share = afar if mind.gain[tile] > 4 else weights.militia
-            extra = max(0, share * mind.gain[tile] - mind.guard[tile])
-            mind.guard[tile] += extra
-            mind.defence += extra
-    mind.risk = risk(mind, mind.defence)

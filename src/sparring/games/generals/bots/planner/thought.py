@@ -55,7 +55,7 @@ def describe(mind: Mind) -> Thought:
         odds=plan["odds"],
         base=divmod(int(plan["base"]), width),
         goal=divmod(int(plan["goal"]), width),
-        hidden=mind["hidden_stack"],
+        hidden=mind["lurking"],
         deadline=threat["moves"],
     )
     if mind["dawdled"]:

@@ -14,16 +14,20 @@ from sparring.games.generals.board import Board
 from sparring.games.generals.bots.planner.bot import Planner
 from sparring.games.generals.bots.planner.judge import SHORTLIST, new_judge
 from sparring.games.generals.bots.planner.options import PlannerOptions
-from sparring.games.generals.bots.planner.plan_features import PLAN_FEATURES, SITUATION_FEATURES
+from sparring.games.generals.bots.planner.plan_features import (
+    KILL_ODDS,
+    PLAN_FEATURES,
+    SITUATION_FEATURES,
+)
 from sparring.games.generals.bots.planner.training.truth import TRUTH, TRUTH_FEATURES, observe
-from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.game import Generals
 
-POOL = {"self": 40, "rusher": 17, "expander": 17, "citytaker": 12, "turtle": 8, "metrics": 6}
-"""Opponents, and how often each is met."""
+POOL = dict(self=30, rusher=19, expander=17, citytaker=9, turtle=5, metrics=7, crowd=13)  # noqa: C408
+"""Opponents, and how often each is met. The crowd is a free-for-all among `metrics` bots."""
 CRITIC_FEATURES = SITUATION_FEATURES + TRUTH_FEATURES + 8
 
-_CAP = 1000
+_CAP = 1400
+_CROWD = 8
 _DRAW = -0.3
 _SHAKE = 0.08
 _BOUNDS = {"ge", "le"}
@@ -53,8 +57,8 @@ class Episode(NamedTuple):
 class _Pupil:
     """A planner that samples its choices, and notes them down."""
 
-    def __init__(self, models: Any, seat: int, options: PlannerOptions) -> None:
-        self.bot, self.seat, self.rows = Planner(options), seat, 0
+    def __init__(self, models: Any, options: PlannerOptions) -> None:
+        self.bot, self.rows, self._truth = Planner(options), 0, np.zeros(1, TRUTH)
         self.bot._judges = new_judge(models, temperature=1)
         judges = self.bot._judges
         self._sources = [judges[name][0] for name in ("situation", "plans", "priors", "logits")]
@@ -63,8 +67,10 @@ class _Pupil:
         self._truths = np.empty((_CAP, 2, TRUTH_FEATURES // 2), np.float32)
         self._choices = np.empty((_CAP, 2), np.int64)
 
-    def note(self, truth: NDArray[np.float32]) -> None:
+    def note(self, board: Board) -> None:
         if count := self._count[0]:
+            observe(self._truth, self.bot._minds, board._buffer)
+            truth = self._truth["features"][0]
             for notes, source in zip(self._notes, self._sources, strict=True):
                 notes[self.rows] = source
             self._truths[self.rows], self._choices[self.rows] = truth, (count, self._verdict[0])
@@ -79,10 +85,10 @@ class _Pupil:
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         odds /= odds.sum(axis=1, keepdims=True)
         times = np.flatnonzero(odds.max(axis=1) < _SETTLED)
-        truths = self._truths[:rows, :: 1 - 2 * self.seat].reshape(rows, TRUTH_FEATURES)
+        truths = self._truths[:rows].reshape(rows, TRUTH_FEATURES)
         extra = np.zeros((rows, 8), np.float32)
         extra[:, list(POOL).index(opponent)] = 1
-        extra[:, -2:] = plans[:, 0, [9, 13]]  # The best plan's score, and its odds of a kill.
+        extra[:, -1] = plans[:, 0, KILL_ODDS]
         return Episode(
             opponent,
             self.bot.options,
@@ -106,30 +112,32 @@ class Bout:
     def __call__(self, seed: int) -> list[Episode]:
         rng = Random(seed)
         [opponent] = rng.choices(list(POOL), list(POOL.values()))
-        seats = (0, 1) if opponent == "self" else (rng.randrange(2),)
-        pupils = {seat: _Pupil(self.models, seat, _shaken(self.options, rng)) for seat in seats}
-        bots = [pupils[seat].bot if seat in pupils else _varied(opponent, rng) for seat in (0, 1)]
+        players = _CROWD if opponent == "crowd" else 2
+        seats = (0, 1) if opponent == "self" else (rng.randrange(players),)
+        pupils = {seat: _Pupil(self.models, _shaken(self.options, rng)) for seat in seats}
+        bots = [
+            pupils[seat].bot if seat in pupils else _varied(opponent, rng)
+            for seat in range(players)
+        ]
         for seat, bot in enumerate(bots):
-            bot.start(Seat(seat, 2, rng.getrandbits(63)))
-        board, truths = Board(maps.generate(seed)), np.zeros(1, TRUTH)
-        minds, truth = bots[seats[0]]._minds, truths["features"][0]
-        for turn in range(_CAP):
-            moves = [bot.act(board.view(seat)) for seat, bot in enumerate(bots)]
-            if turn >= CYCLE:
-                observe(truths, minds, board._buffer)
-                for pupil in pupils.values():
-                    pupil.note(truth)
-            if not board.step(moves):
+            bot.start(Seat(seat, players, rng.getrandbits(63)))
+        board = Board(maps.generate(seed, players))
+        alive = board.alive
+        for _ in range(_CAP):
+            moves = [bot.act(board.view(i)) if alive[i] else None for i, bot in enumerate(bots)]
+            for pupil in pupils.values():
+                pupil.note(board)
+            if not (board.step(moves) and alive[seats[0]]):
                 break
         return [
-            pupil.episode(opponent, 2.0 * board.alive[seat] - 1 if board.over else _DRAW)
+            pupil.episode(opponent, -1.0 if not alive[seat] else 1.0 if board.over else _DRAW)
             for seat, pupil in pupils.items()
             if pupil.rows
         ]
 
 
 def _varied(name: str, rng: Random) -> Any:
-    kind: Any = bot_class(Generals(), name)
+    kind: Any = bot_class(Generals(), "metrics" if name == "crowd" else name)
     return kind(_shaken(kind.Options(), rng) if rng.random() < 0.4 else kind.Options())
 
 
