@@ -23,7 +23,7 @@ def train_judge(
         float | None, Option(min=0, metavar="M", help="Begin no round after this long.")
     ] = None,
     games: Annotated[int, Option(min=1, metavar="N", help="Games in a round.")] = 128,
-    rate: Annotated[float, Option(min=0, max=1, help="The learning rate.")] = 0.003,
+    rate: Annotated[float, Option(min=0, max=1, help="The learning rate.")] = 0.0015,
     fresh: Annotated[
         bool, Option("--fresh", help="Begin a new file from nothing, not from the shipped judge.")
     ] = False,

@@ -88,6 +88,7 @@ def _intercept(mind: Mind) -> None:
         pick(mind, budget)
         killed = min(haul.army, size)
         value = mind.weights.interception * killed * alarm / size / (1 + 0.04 * budget)
+        value *= mind.weights.crowd_muster if mind.bystanders else 1
         value += haul.land - haul.poise + mind.worth[invader] * (haul.army > size)
         value += standing(mind, invader, haul.army - killed, haul.guard, haul.moves)
         merit = score(mind, value, haul.moves)

@@ -36,7 +36,7 @@ CHOOSER = np.dtype([("plans", network(FEATURES, 64, 32, 1))], align=True)
 JUDGE = np.dtype(
     [
         ("models", CHOOSER),
-        ("temperature", "f4"),  # 0 but in training, which has to try other plans than the best.
+        ("temperature", "f4"),  # 0 in play. Training has to try other plans than the best.
         ("count", "i4"),
         ("verdict", "i4"),
         ("listed", "i4", SHORTLIST),  # Indexes of `mind.plan`.

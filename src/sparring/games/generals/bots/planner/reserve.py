@@ -33,11 +33,10 @@ def risk(mind: Mind, defence: float) -> float:
 def _size_menace(mind: Mind) -> None:
     """The largest stack to expect. We model only the rival; for the others, go by their army."""
     weights, theirs = mind.weights, mind.account[mind.rival]
-    mind.lurking, mind.bystanders, met = mind.hidden_stack, 0, theirs.contact_turn != NEVER
+    mind.lurking, met = mind.hidden_stack, theirs.contact_turn != NEVER
     for player in range(mind.players):
         other = mind.account[player]
         if hostile(mind, player) and other.alive and player != mind.rival:
-            mind.bystanders += 1
             share = weights.suspicion * (0.5 if other.contact_turn == NEVER else 1)
             mind.lurking = max(mind.lurking, share * other.hidden_army)
     stack, shown = weights.ambush * mind.lurking, 0.0

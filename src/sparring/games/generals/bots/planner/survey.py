@@ -5,7 +5,7 @@ import math
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.bots.planner.basics import clamp, measure, passable, spread
 from sparring.games.generals.bots.planner.gather import IMPASSABLE
-from sparring.games.generals.bots.planner.memory import produces
+from sparring.games.generals.bots.planner.memory import hostile, produces
 from sparring.games.generals.bots.planner.mind import (
     ALLY,
     BARREN,
@@ -35,6 +35,13 @@ def survey(mind: Mind) -> None:
     mood += weights.muster_lead * (2 * odds - 1)
     mood += weights.muster_age * (min(mind.turn, 500) / 250 - 1)
     mind.muster = weights.muster * math.exp(mood)
+    mind.bystanders = 0
+    for player in range(mind.players):
+        enemy = hostile(mind, player) and mind.account[player].alive
+        mind.bystanders += enemy and player != mind.rival
+    if mind.bystanders:
+        mind.win *= weights.crowd_win
+        mind.muster *= weights.crowd_muster
     ours = mind.account[mind.me]
     mind.move_price = weights.move_price + weights.inflation * min(4, ours.army / ours.land - 2)
     _take_aim(mind)

@@ -49,6 +49,8 @@ class Thought:
 def describe(mind: Mind) -> Thought:
     plan, threat, width = mind["chosen"], mind["threat"], int(mind["width"])
     name, template = _PLANS[int(plan["kind"])]
+    if plan["base"] == plan["goal"]:
+        template = template.removesuffix(", to go on to {goal}")
     why = template.format(
         army=plan["army"],
         value=plan["value"],
@@ -60,7 +62,7 @@ def describe(mind: Mind) -> Thought:
     )
     if mind["dawdled"]:
         name, why = "wait", "Letting this move go by, as this level does"
-    elif plan["kind"] in _VALUED:
+    elif plan["kind"] in _VALUED and plan["odds"] < 1:
         moves = int(plan["moves"])
         why += f": worth {plan['value']:.1f} tiles in {moves} move{'s' * (moves != 1)}"
     return Thought(

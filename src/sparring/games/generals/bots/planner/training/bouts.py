@@ -29,7 +29,7 @@ CRITIC_FEATURES = SITUATION_FEATURES + TRUTH_FEATURES + 8
 _CAP = 1400
 _CROWD = 8
 _DRAW = -0.3
-_SHAKE = 0.08
+_SHAKE = 0.05
 _BOUNDS = {"ge", "le"}
 _SETTLED = 0.99
 """A choice that is made with more certainty than this teaches nothing."""

@@ -40,11 +40,11 @@ _LIMIT = 4  # Every feature is held to within this of 0.
 class Course:
     games: int = 128
     """In a round."""
-    rate: float = 3e-3
+    rate: float = 1.5e-3
     batch: int = 768
     clip: float = 0.2
     """How far a round may change the odds of a choice."""
-    curiosity: float = 0.01
+    curiosity: float = 0.003
     """The reward for entropy, against advantages with a spread of 1."""
     discount: float = 0.9993
     """For each half-turn, so that a quick win is better than a slow one."""
@@ -54,7 +54,7 @@ class Course:
     critic_trace: float = 0.98
     critic_memory: int = 2000
     """Episodes. The states of one game are much alike, so the critic needs many games."""
-    critic_steps: int = 150
+    critic_steps: int = 200
     warm_up: int = 4
     """Rounds in which only the critic learns."""
 
