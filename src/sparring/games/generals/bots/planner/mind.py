@@ -154,8 +154,9 @@ MIND = _record(
     ),
     *_scalars("i4", "warning", "bystanders", "largest", "enemy_stack", "captures"),
     ("forgone", "f4", 2 * HORIZON + 2),  # By a plan's length: what else those moves could earn.
-    ("rescue", "f4", HORIZON + 1),
-    ("around", "f4", HORIZON + 1),
+    ("rescue", "f4", HORIZON + 1),  # By moves: what they could bring to their general,
+    ("around", "f4", HORIZON + 1),  # and all that lies so near it.
+    ("fog_gap", "i4"),  # From their general to the nearest fog.
     # Planning.
     ("opening", OPENING),
     ("tree", TREE),

@@ -13,7 +13,16 @@ from sparring.games.generals.bots.planner.gather import (
     plant,
 )
 from sparring.games.generals.bots.planner.memory import hostile
-from sparring.games.generals.bots.planner.mind import FOE, HORIZON, MINE, STRIKE, WALL, Mind
+from sparring.games.generals.bots.planner.mind import (
+    FAR,
+    FOE,
+    HORIZON,
+    MINE,
+    ROCK,
+    STRIKE,
+    WALL,
+    Mind,
+)
 from sparring.games.generals.bots.planner.plans import propose_haul, score, standing
 from sparring.games.generals.bots.planner.raids import their_defence
 from sparring.games.generals.engine.layout import DEFENSELESS, NOWHERE
@@ -24,7 +33,7 @@ _LONGEST_RESCUE = 24
 _SURE = 10
 """No longer strike is counted as certain."""
 _CERTAINTY = 1000.0
-"""A kill that cannot be stopped comes before everything."""
+"""A kill that all the army near their general could not stop comes before everything."""
 
 
 @kernel
@@ -57,8 +66,10 @@ def _count_rescuers(mind: Mind, general: int) -> None:
     plant(mind, general)
     grow(mind, mind.toll, _LONGEST_RESCUE)
     harvest(mind, merit, _LONGEST_RESCUE)
-    mind.around[:] = 0
+    mind.around[:], mind.fog_gap = 0, FAR
     for tile in range(mind.tiles):
+        if not mind.visible[tile] and mind.ground[tile] != ROCK:
+            mind.fog_gap = min(mind.fog_gap, manhattan(mind, tile, general))
         if merit[tile] > 0 and tile != general:
             mind.around[min(manhattan(mind, tile, general), HORIZON)] += merit[tile]
     for moves in range(1, HORIZON + 1):
@@ -101,17 +112,15 @@ def _odds(mind: Mind, general: int) -> float:
     seen = mind.visible[general]
     garrison = 0.0 if mind.rules & DEFENSELESS else mind.force[general]
     growth = (mind.turn + haul.moves - 1) // 2 - mind.turn // 2
-    hidden = mind.account[mind.owner[general]].hidden_army
+    hidden = mind.account[mind.owner[general]].hidden_army * (mind.fog_gap <= haul.moves)
     shown, in_the_way = garrison if seen else 1, 0.0
     for tile in haul.tile[: haul.moves]:  # Paid for in the haul, so it cannot defend as well.
         if mind.side[tile] == FOE and mind.visible[tile]:
             in_the_way += max(0, mind.force[tile] - 1)
-    if (
-        haul.moves <= _SURE
-        and haul.army > shown + growth + hidden + mind.around[haul.moves] - in_the_way
-    ):
+    in_reach = min(mind.around[haul.moves] - in_the_way, mind.rescue[haul.moves])
+    if haul.moves <= _SURE and haul.army > shown + growth + hidden + in_reach:
         return 1.0
-    unseen = max(0.0, their_defence(mind, warning) - 0.5 * warning)
+    unseen = max(0.0, their_defence(mind, warning) - 0.5 * warning) * (mind.fog_gap <= warning)
     help_in_sight = min(mind.around[warning] - in_the_way, mind.rescue[warning], 2 * warning)
     help_in_sight = max(0, help_in_sight, mind.rescue[warning] - in_the_way)
     guessed = unseen + 0.5 * help_in_sight + garrison * (not seen)
