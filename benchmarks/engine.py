@@ -137,9 +137,8 @@ def match(python: Path) -> None:
 
 def cold(_: Path) -> None:
     with tempfile.TemporaryDirectory() as empty:
-        print(
-            f"a two-game match with nothing compiled yet: {run_match(2, NUMBA_CACHE_DIR=empty)[0]:.0f} s"
-        )
+        seconds = run_match(2, NUMBA_CACHE_DIR=empty)[0]
+    print(f"a two-game match with nothing compiled yet: {seconds:.0f} s")
 
 
 def main() -> None:
