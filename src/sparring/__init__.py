@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from sparring.core.contract import Bot, Game, Outcome, Seat, State
     from sparring.core.errors import SparringError, UsageError
     from sparring.core.options import Options
+    from sparring.core.overlay import Overlay
     from sparring.core.registry import load_game
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Game",
     "Options",
     "Outcome",
+    "Overlay",
     "Seat",
     "SparringError",
     "Sprt",
@@ -37,6 +39,7 @@ _HOMES = {
     "core.contract": ("Bot", "Game", "Outcome", "Seat", "State"),
     "core.errors": ("SparringError", "UsageError"),
     "core.options": ("Options",),
+    "core.overlay": ("Overlay",),
     "core.registry": ("load_game",),
 }
 

@@ -11,6 +11,7 @@ from sparring.core.files import replacing
 from sparring.core.options import Options
 
 if TYPE_CHECKING:
+    from sparring.core.overlay import Overlay
     from sparring.core.records import Record
 
 Json: TypeAlias = Any
@@ -69,6 +70,10 @@ class Bot(ABC, Generic[ViewT, MoveT]):
 
     def finish(self, outcome: Outcome) -> None:
         """Called after each game."""
+
+    def overlay(self) -> "Overlay | None":
+        """The thought behind the last move. Called only while someone is watching."""
+        return None
 
 
 class State(ABC, Generic[ViewT, MoveT]):

@@ -3,6 +3,7 @@
 from sparring.core.contract import Bot, Seat
 from sparring.core.errors import UsageError
 from sparring.core.kernels import kernel
+from sparring.core.overlay import Overlay
 from sparring.games.generals.bots.planner.basics import roll
 from sparring.games.generals.bots.planner.beliefs import believe
 from sparring.games.generals.bots.planner.chooser import choose
@@ -57,6 +58,15 @@ class Planner(Bot[View, Move | None]):
         if not self._mind["tiles"]:
             raise UsageError("The planner has nothing to explain until it has been shown a view.")
         return describe(self._mind)
+
+    def overlay(self) -> Overlay:
+        thought = self.explain()
+        return Overlay(
+            text=thought.why,
+            winning=thought.winning,
+            heat={"enemy general": thought.belief},
+            paths={"plan": thought.route, "threat": thought.threat},
+        )
 
 
 @kernel

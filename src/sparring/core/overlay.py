@@ -1,0 +1,20 @@
+"""What a bot was thinking, for a viewer to draw over the board."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Overlay:
+    """Every part is optional. Cells are numbered as in the game's moves."""
+
+    text: str = ""
+    winning: float | None = None
+    """The chance of winning, from 0 to 1."""
+    heat: Mapping[str, Any] = field(default_factory=dict)
+    """By name, a number for each cell: a list, or an array of any shape."""
+    paths: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """By name, the cells of an arrow."""
+    moves: Sequence[tuple[Any, float]] = ()
+    """Moves that were considered, each with its probability."""
