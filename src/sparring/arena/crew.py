@@ -36,7 +36,9 @@ _DEFAULTS = {
 }
 
 
-class _Worker:
+class Worker:
+    """One process. Its calls block."""
+
     def __init__(self, preload: Sequence[str], echo: Echo) -> None:
         try:
             with tempfile.NamedTemporaryFile(prefix="sparring-", delete=False) as file:
@@ -96,8 +98,8 @@ class Crew:
         self._preload, self._echo = preload, Echo()
         self._lock = threading.Lock()
         self._closed = False
-        self._busy: set[_Worker] = set()
-        self._idle = [_Worker(preload, self._echo) for _ in range(size)]
+        self._busy: set[Worker] = set()
+        self._idle = [Worker(preload, self._echo) for _ in range(size)]
 
     def run(
         self, function: bytes, tasks: list[Any], recover: Recover | None
@@ -140,15 +142,15 @@ class Crew:
         for thread in farewells:
             thread.join()
 
-    def _take(self) -> _Worker:
+    def _take(self) -> Worker:
         with self._lock:
             if self._closed:
                 raise SparringError("The workers have been stopped.")
-            hand = self._idle.pop() if self._idle else _Worker(self._preload, self._echo)
+            hand = self._idle.pop() if self._idle else Worker(self._preload, self._echo)
             self._busy.add(hand)
             return hand
 
-    def _release(self, hand: _Worker, alive: bool) -> None:
+    def _release(self, hand: Worker, alive: bool) -> None:
         with self._lock:
             self._busy.remove(hand)
             if alive and self._closed:

@@ -28,6 +28,7 @@ class Player:
     act: Callable[[Any], Any]
     start: Callable[[Seat], None] = _nothing
     finish: Callable[[Outcome], None] = _nothing
+    overlay: Callable[[], object] = _nothing
     close: Callable[[], None] = _nothing
     foreign: bool = False
     """A user's Python code: its answers are checked, and it may hang."""
@@ -69,9 +70,10 @@ def _adapt(bot: Any, *, foreign: bool) -> Player:
             raise SparringError(f"{type(bot).__name__} has no `act` method.")
         return Player(bot, foreign=foreign)
     # A plain class may well have a `start` that is no hook, such as its first tile.
-    hooks = (getattr(type(bot), hook, None) and getattr(bot, hook) for hook in ("start", "finish"))
-    start, finish = (hook if callable(hook) else _nothing for hook in hooks)
-    return Player(bot.act, start, finish, foreign=foreign)
+    names = "start", "finish", "overlay"
+    hooks = (getattr(type(bot), name, None) and getattr(bot, name) for name in names)
+    start, finish, overlay = (hook if callable(hook) else _nothing for hook in hooks)
+    return Player(bot.act, start, finish, overlay, foreign=foreign)
 
 
 def _construct(source: Any, options: Mapping[str, str], owner: str) -> Any:
