@@ -37,13 +37,14 @@ def csv_lines(store: Store, run: Run) -> Iterator[bytes]:
         for seat, bot in enumerate(result.bots):
             row += [names[bot], outcome.scores[seat], outcome.places[seat], _ms(result, seat)]
             row += [faults.get(seat), *(outcome.stats[seat].get(stat) for stat in stats)]
+        row += [None] * (len(columns) * (len(seats) - len(result.bots)))
         yield _csv_line([*row, VERSION])
 
 
 def json_lines(store: Store, run: Run) -> Iterator[bytes]:
-    """A line a game, with its whole record."""
+    """A line a game, with its whole record if that is known."""
     names = run.plan.names
-    for result, record in store.games(run.id):
+    for result in store.results(run.id):
         line = {
             "version": VERSION,
             "run": run.id,
@@ -54,7 +55,8 @@ def json_lines(store: Store, run: Run) -> Iterator[bytes]:
             **msgspec.to_builtins(result.outcome),
             "ms_per_move": [_ms(result, seat) for seat in range(len(result.bots))],
             "faults": result.faults,
-            "record": record,
+            **({"id": result.id} if result.id else {}),
+            "record": store.record(run.id, result.number),
         }
         yield encode(line) + b"\n"
 

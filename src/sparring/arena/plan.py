@@ -1,11 +1,14 @@
 """All that decides the games of a run, as it is stored."""
 
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 
 from sparring.arena.ratings.sprt import Sprt
 from sparring.arena.schedule import Schedule
+
+LiveKind: TypeAlias = Literal["play", "server", "online"]
+"""The runs that a `Journal` keeps."""
 
 
 class Entrant(msgspec.Struct, frozen=True):
@@ -16,7 +19,7 @@ class Entrant(msgspec.Struct, frozen=True):
 
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
-    kind: Literal["match", "round robin", "gauntlet"]
+    kind: Literal["match", "round robin", "gauntlet"] | LiveKind
     game: str
     rules_version: int
     options: dict[str, Any]

@@ -108,10 +108,21 @@ class Store:
         )
 
     def begin(self, plan: Plan) -> int:
-        started = datetime.now(UTC).isoformat(timespec="seconds")
         with self._writing():
-            query = "INSERT INTO runs (started, plan) VALUES (?, ?)"
-            return self._db.execute(query, (started, encode(plan).decode())).lastrowid or 0
+            return self._begin(plan)
+
+    def append(self, run: int | None, plan: Plan, result: Result, record: bytes) -> int:
+        """Add a game to a run that has no schedule, or to a new one, and bring its plan up to date.
+
+        `record` is empty where only the result is known.
+        """
+        with self._writing():
+            run = run or self._begin(plan)
+            query = "UPDATE runs SET finished = 1, plan = ? WHERE id = ?"
+            self._db.execute(query, (encode(plan).decode(), run))
+            row = run, result.number, encode(result).decode(), record
+            self._db.execute("INSERT INTO games VALUES (?, ?, ?, ?)", row)
+            return run
 
     def add(self, run: int, games: Iterable[tuple[Result, bytes]]) -> None:
         """Keep results with their packed records. A game that is already here stays as it is."""
@@ -144,10 +155,23 @@ class Store:
                 yield _decode_result(result)
 
     def games(self, run: int) -> Iterator[tuple[Result, Record]]:
+        """Those that have a record. Of a game played online, only the result may be known."""
         with self._explained():
             query = "SELECT result, record FROM games WHERE run = ? ORDER BY number"
             for result, record in self._db.execute(query, (run,)):
-                yield _decode_result(result), Record.unpack(record)
+                if record:
+                    yield _decode_result(result), Record.unpack(record)
+
+    def record(self, run: int, number: int) -> Record | None:
+        with self._explained():
+            query = "SELECT record FROM games WHERE run = ? AND number = ?"
+            row = self._db.execute(query, (run, number)).fetchone()
+        return Record.unpack(row[0]) if row and row[0] else None
+
+    def _begin(self, plan: Plan) -> int:
+        started = datetime.now(UTC).isoformat(timespec="seconds")
+        query = "INSERT INTO runs (started, plan) VALUES (?, ?)"
+        return self._db.execute(query, (started, encode(plan).decode())).lastrowid or 0
 
     def _runs(self, clause: str, *values: int) -> list[Run]:
         count = "SELECT count(*) FROM games WHERE run = id"

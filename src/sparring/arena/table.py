@@ -29,7 +29,7 @@ from sparring.core.seeds import derive
 _REHEARSAL_STEPS = 2
 
 
-class Result(msgspec.Struct, frozen=True):
+class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     """How one game went. Lists and tuples have an entry a seat."""
 
     number: int
@@ -40,6 +40,8 @@ class Result(msgspec.Struct, frozen=True):
     seconds: list[float]
     moves: list[int]
     slowest: list[float]
+    id: str = ""
+    """What a server calls the game."""
 
 
 class Rehearsal(msgspec.Struct, frozen=True):

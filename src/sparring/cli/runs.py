@@ -110,6 +110,8 @@ def export(
             folder = output or Path(f"run-{run}")
             written = export.write_replays(store, stored, folder)
             print(one_line(f"{counted(written, 'replay')} in {folder}"))
+            if (unknown := stored.games - written) > 0:
+                print(f"Of {counted(unknown, 'game')}, only the result is known.", file=sys.stderr)
             return
         lines = (export.csv_lines if form is Format.CSV else export.json_lines)(store, stored)
         if output is None:

@@ -78,3 +78,24 @@ def test_an_idle_teammate_is_kicked_and_their_small_realm_passes_on_at_once():
     game.queues[0].append(Move(0, 1))
     assert (run(game, 50).owner[0, 2], game.kicked) == (1, [1])
     assert (run(game, 51).owner[0, 2], run(game, 200).deaths) == (0, [1])
+
+
+def test_a_slow_game_stalls_sooner():
+    game = LiveGame(text.parse("A1 . B9 . C5"), speed=0.25)
+    assert (run(game, 2000).turn, game.board.deaths) == (501, [0, 2])
+
+
+def test_players_are_warned_before_the_kick():
+    game = LiveGame(text.parse("A1 a1c . B1"), kick=Kick.DUEL)
+    assert (run(game, 48).turn, game.is_warned(1)) == (48, False)
+    assert (run(game, 49).turn, game.is_warned(1), game.is_warned(0)) == (49, True, False)
+
+
+def test_a_leaver_is_a_kill_for_whoever_harmed_them_most_and_the_last_death_for_the_winner():
+    game = LiveGame(text.parse("A3 b9 B1 b9 C8 . D1", turn=2))
+    game.queues[0].append(Move(0, 1)), game.queues[2].append(Move(4, 3))
+    game.step(), game.surrender(1)
+    assert (run(game, 52).turn, game.killers) == (52, set())
+    assert (run(game, 53).turn, game.killers) == (53, {2})
+    game.surrender(0), game.surrender(2)
+    assert game.killers == {2, 3}

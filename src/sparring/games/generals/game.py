@@ -128,8 +128,7 @@ class Generals(Game["View", Move | None]):
             )
         else:
             scenario = self._real_map(seed, players)
-        described = msgspec.json.decode(msgspec.json.encode(scenario))
-        return {"max_turns": options.max_turns, "map": {**described, "version": scenario.version}}
+        return as_position(scenario, options.max_turns)
 
     def start(self, position: Json) -> State["View", Move | None]:
         from sparring.games.generals.state import GeneralsState
@@ -138,7 +137,7 @@ class Generals(Game["View", Move | None]):
             checked = msgspec.convert(position, Position)
         except msgspec.ValidationError as error:
             raise SparringError(f"This is not a generals.io position: {error}.") from None
-        return GeneralsState(checked.map, checked.max_turns)
+        return GeneralsState(checked.map, checked.max_turns, dict(checked.leaving))
 
     def random_move(self, view: "View", rng: Random) -> Move | None:
         moves = view.legal_moves(halves=True)
@@ -210,3 +209,12 @@ class Position(msgspec.Struct, frozen=True):
 
     map: Scenario
     max_turns: Annotated[int, msgspec.Meta(ge=1)]
+    leaving: Sequence[tuple[int, Annotated[int, msgspec.Meta(ge=1, le=2**20)]]] = ()
+    """Of a live game: each seat that left, with the half-turns for which it kept its land."""
+    replay: Mapping[str, Any] = {}
+    """Of a live game: the `id` and `extras` of its replay."""
+
+
+def as_position(scenario: Scenario, max_turns: int) -> Json:
+    described = msgspec.json.decode(msgspec.json.encode(scenario))
+    return {"max_turns": max_turns, "map": {**described, "version": scenario.version}}

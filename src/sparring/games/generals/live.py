@@ -1,19 +1,22 @@
 """A game as the server runs it: a queue of moves for each player, leaving, and inactivity kicks."""
 
 import math
-from collections import deque
+from collections import Counter, deque
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
 from sparring.core.errors import UsageError
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine.players import LEAVING_DELAY
+from sparring.games.generals.engine.turn import _IDLE_LIMIT, _TURN_LIMIT
 from sparring.games.generals.moves import Move, as_move
 from sparring.games.generals.scenario import Modifier
 
 _ENOUGH_LAND, _ENOUGH_LAND_IN_TEAMS = 11, 6
 _TEAM_PATIENCE, _SMALL_REALM = 50, 15
+_OPENING_NOTICE, _TEAM_NOTICE = 22, 25
 
 
 class Kick(Enum):
@@ -63,8 +66,21 @@ class MoveQueue:
         return None
 
 
+class Departure(NamedTuple):
+    """A surrender or a kick."""
+
+    turn: int
+    player: int
+    delay: int
+    """The half-turns for which the player keeps their land."""
+
+
 class LiveGame:
-    """Plays `board` from `queues`. `speed` is the game's, which stretches the wait for land."""
+    """Plays `board` from `queues`, and notes all that is needed to play it again.
+
+    `speed` is the game's. It stretches the wait for a leaver's land, and below 1 it shortens the
+    stall limits. It does not lengthen those: no replay could hold the rest of such a game.
+    """
 
     def __init__(self, board: Board, *, kick: Kick | None = None, speed: float = 1) -> None:
         if not 1 <= LEAVING_DELAY * speed < 2**20:
@@ -72,9 +88,15 @@ class LiveGame:
         self.board = board
         self.queues = [MoveQueue() for _ in range(board.players)]
         self.kicked: list[int] = []
-        self._kick, self._delay = kick, math.floor(LEAVING_DELAY * speed)
+        self.history: list[list[Move | None]] = []
+        """What each `step` returned."""
+        self.departures: list[Departure] = []
+        self._kick, self._speed = kick, speed
+        self._delay = math.floor(LEAVING_DELAY * speed)
         self._last_moved = [board.turn] * board.players
         self._early_leavers: list[int] = []
+        self._harm = [Counter[int]() for _ in range(board.players)]
+        self._credited: set[int] = set()
 
     def step(self) -> list[Move | None]:
         """Play one half-turn. Returns the move that each player's queue gave."""
@@ -82,18 +104,29 @@ class LiveGame:
         if board.over:
             return [None] * board.players
         moves = [queue.feed(board, player) for player, queue in enumerate(self.queues)]
+        if board.players > 2:
+            self._note_harm(moves)
         board.step()
+        self.history.append(moves)
+        turn = board.turn
         for player, move in enumerate(moves):
             if move is not None:
-                self._last_moved[player] = board.turn
+                self._last_moved[player] = turn
+        for each in self.departures:
+            if each.turn + each.delay == turn:
+                self._credit_for(each.player)
         while self._early_leavers:
             self.surrender(self._early_leavers.pop(0))
+        if self._speed < 1 and not board.over:
+            self._end_stall()
         kick = None if board.over else self._kick  # All who are left may be kicked together.
-        for player in range(board.players):
-            if kick and board.alive[player]:
-                self._kick_if_inactive(player, kick)
-            if not board.alive[player]:
+        for player, alive in enumerate(board.alive.tolist()):
+            if not alive:
                 self.queues[player].clear()
+            elif kick and self._is_inactive(player, 0):
+                self.kicked.append(player)
+                small = kick is Kick.TEAM and board.total_land[player] <= _SMALL_REALM
+                self.put_out(player, 1 if small else self._delay)
         return moves
 
     def surrender(self, player: int) -> None:
@@ -102,21 +135,65 @@ class LiveGame:
         if self.board.turn == 0:
             self._early_leavers.append(player)
         elif not self.board.over:
-            self.board.surrender(player, delay=self._delay)
+            self.put_out(player, self._delay)
+
+    def put_out(self, player: int, delay: int) -> None:
+        """A living player dies at once, and keeps their land for `delay` half-turns."""
+        if self.board.alive[player]:
+            self.departures.append(Departure(self.board.turn, player, max(1, delay)))
+            self.board.surrender(player, delay=delay)
             self.queues[player].clear()
 
-    def _kick_if_inactive(self, player: int, kick: Kick) -> None:
-        board, delay = self.board, self._delay
-        if kick is Kick.TEAM:
-            side = np.count_nonzero(board.alive & (board.teams == board.teams[player]))
-            if side < 2 or board.turn - self._last_moved[player] < _TEAM_PATIENCE:
-                return
-            if board.total_land[player] <= _SMALL_REALM:
-                delay = 1
-        elif board.turn != _OPENING_DEADLINES[kick] or _has_begun(board, player):
+    def is_warned(self, player: int) -> bool:
+        """Whether the player will soon be kicked, unless they do something."""
+        notice = _TEAM_NOTICE if self._kick is Kick.TEAM else _OPENING_NOTICE
+        return self._is_inactive(player, notice) and bool(self.board.alive[player])
+
+    @property
+    def killers(self) -> set[int]:
+        """The captors, and whom the server credits besides, for a leaver and for the last death."""
+        board = self.board
+        last = {player for player in board.winners if board.alive[player]} if board.over else ()
+        return {*(captor for _, captor, _ in board.captures), *self._credited, *last}
+
+    def _is_inactive(self, player: int, notice: int) -> bool:
+        """Whether the kick is due within `notice` half-turns."""
+        board, turn = self.board, self.board.turn
+        if self._kick is Kick.TEAM:
+            return turn + notice - self._last_moved[player] >= _TEAM_PATIENCE and (
+                np.count_nonzero(board.alive & (board.teams == board.teams[player])) >= 2
+            )
+        if self._kick is None or not 0 <= _OPENING_DEADLINES[self._kick] - turn <= notice:
+            return False
+        return not _has_begun(board, player)
+
+    def _note_harm(self, moves: list[Move | None]) -> None:
+        """What each attack will destroy, if no other move comes in between."""
+        planes = self.board._planes
+        for player, move in enumerate(moves):
+            if move is not None and (victim := planes.owner[move.target]) not in (-1, player):
+                stack = int(planes.army[move.source])
+                sent = stack // 2 if move.half else stack - 1
+                self._harm[victim][player] += min(sent, int(planes.army[move.target]))
+
+    def _credit_for(self, leaver: int) -> None:
+        """Land that has just become neutral is a kill for whoever did its owner the most harm."""
+        board = self.board
+        side = board.teams == board.teams[leaver]
+        if (board.alive & side).any() or any(lost == leaver for *_, lost in board.captures):
             return
-        self.kicked.append(player)
-        board.surrender(player, delay=delay)
+        for player, harm in self._harm[leaver].most_common():
+            if harm > 0 and board.alive[player]:
+                self._credited.add(player)
+                return
+
+    def _end_stall(self) -> None:
+        """The engine has the limits of normal speed. All but the strongest go, weakest first."""
+        board, idle = self.board, int(self.board._planes.head["idle"])
+        if idle > _IDLE_LIMIT * self._speed or board.turn > _TURN_LIMIT * self._speed:
+            strengths = zip(board.total_army, board.total_land, range(board.players), strict=True)
+            for *_, player in sorted(each for each in strengths if board.alive[each[2]])[:-1]:
+                self.put_out(player, self._delay)
 
 
 def _has_begun(board: Board, player: int) -> bool:

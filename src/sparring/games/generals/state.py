@@ -1,7 +1,7 @@
 """A game as the referee plays it: a board, a length cap, and figures for the outcome."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from sparring.core.errors import UsageError
 from sparring.games.generals.board import Board, offer_move
 from sparring.games.generals.engine.fog import look
 from sparring.games.generals.engine.layout import view_bytes
+from sparring.games.generals.engine.players import LEAVING_DELAY
 from sparring.games.generals.engine.turn import advance
 from sparring.games.generals.moves import Move
 from sparring.games.generals.scenario import Scenario
@@ -22,8 +23,8 @@ _BYTE = np.dtype(np.uint8)
 class GeneralsState(State[View, Move | None]):
     """It calls the kernels itself: the referee has checked the moves, and this is its hot path."""
 
-    def __init__(self, scenario: Scenario, max_turns: int) -> None:
-        self.board = Board(scenario)
+    def __init__(self, scenario: Scenario, max_turns: int, leaving: Mapping[int, int] = {}) -> None:
+        self.board, self._leaving = Board(scenario), leaving
         self._buffer, self._head = self.board._buffer, self.board._planes.head
         self._view_bytes = view_bytes(scenario.width * scenario.height)
         self._turn, self._max_turns = 0, max_turns
@@ -64,7 +65,7 @@ class GeneralsState(State[View, Move | None]):
             self._living = ()
 
     def forfeit(self, seat: int) -> None:
-        self.board.surrender(seat)
+        self.board.surrender(seat, delay=self._leaving.get(seat, LEAVING_DELAY))
         self._count_the_dead(self._turn + 0.5, "surrender")
 
     def _count_the_dead(self, moment: float, cause: str) -> None:
