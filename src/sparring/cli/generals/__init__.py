@@ -2,6 +2,7 @@
 
 import typer
 
+from sparring.cli.generals import train
 from sparring.cli.generals.puzzles import mine_puzzles, puzzles
 from sparring.cli.generals.replay import replay
 from sparring.cli.generals.train_judge import train_judge
@@ -22,3 +23,4 @@ app.command()(mine_puzzles)
 app.command()(tune)
 app.command()(train_planner)
 app.command()(train_judge)
+app.add_typer(train.app, name="train")

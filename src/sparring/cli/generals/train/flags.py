@@ -1,0 +1,66 @@
+"""Arguments and flags that mean the same for every trainer."""
+
+import shlex
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Option
+
+from sparring.core.errors import SparringError
+from sparring.core.text import one_line
+
+if TYPE_CHECKING:
+    from sparring.games.generals.learn.harness import Course
+
+
+def _positive(rate: float | None) -> float | None:
+    if rate is not None and not 0 < rate < float("inf"):
+        raise BadParameter("it must be above 0.")
+    return rate
+
+
+Out = Annotated[
+    Path,
+    Argument(metavar="FOLDER", help="For the model, its card, curves, logs and checkpoints."),
+]
+Data = Annotated[Path, Option(metavar="DATASET", help="As made by `sparring generals dataset`.")]
+Steps = Annotated[int | None, Option(min=1, metavar="N", help="Stop at this many steps in all.")]
+Minutes = Annotated[
+    float | None,
+    Option(metavar="M", help="Stop after this long in all. The learning rate follows the budget."),
+]
+Seed = Annotated[int, Option(min=0, metavar="S", help="For the first weights and all sampling.")]
+Device = Annotated[
+    str, Option(metavar="NAME", help="cpu, cuda[:N] or mps; auto takes a GPU where there is one.")
+]
+Threads = Annotated[
+    int | None, Option(min=1, metavar="N", help="PyTorch's threads: one a core by default.")
+]
+Rate = Annotated[float, Option(metavar="R", callback=_positive, help="The highest learning rate.")]
+Batch = Annotated[int, Option(min=1, metavar="N", help="Samples in a step.")]
+Overfit = Annotated[
+    bool, Option("--overfit", help="Only check that the net can learn one batch by heart.")
+]
+
+
+def course(
+    out: Path, steps: int | None, minutes: float | None, seed: int, device: str, threads: int | None
+) -> "Course":
+    """Call this before importing a trainer: it says how to install what is missing."""
+    for needed in ("torch", "onnx", "safetensors", "tensorboard"):
+        if find_spec(needed) is None:
+            raise SparringError(f"Training needs {needed}: pip install 'sparring[train]'")
+    from sparring.games.generals.learn.harness import Course
+
+    command = shlex.join(["sparring", *sys.argv[1:]])
+    return Course(out.expanduser(), steps, minutes, seed, device, threads, command)
+
+
+def show_model(path: Path) -> None:
+    print(one_line(str(path)))
+
+
+def show_overfit(losses: tuple[float, float]) -> None:
+    print(f"The net learned one batch: its loss fell from {losses[0]:.4g} to {losses[1]:.4g}.")

@@ -1,0 +1,1 @@
+"""Learning to play: datasets, trainers, and the bots that run the nets."""

@@ -1,0 +1,79 @@
+"""The figures of a training run over time: a plain file, and a picture. Neither needs PyTorch."""
+
+import math
+from pathlib import Path
+
+import msgspec
+
+from sparring.core.errors import SparringError
+from sparring.core.files import replacing
+
+FORMAT, VERSION = "sparring-curves", 1
+_COLUMNS = 3
+_MARKED = 30  # A curve of fewer points shows each one.
+
+
+class Curves(msgspec.Struct, kw_only=True):
+    format: str = FORMAT
+    version: int = VERSION
+    kind: str
+    step: int = 0
+    progress: float = 0
+    """The share of the budget that is spent."""
+    seconds: float = 0
+    curves: dict[str, list[tuple[int, float]]] = {}
+    """By name, each step with its value."""
+
+
+class _Stamp(msgspec.Struct):
+    format: str
+    version: int
+
+
+def read(path: Path) -> Curves:
+    try:
+        data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+        stamp = msgspec.json.decode(data, type=_Stamp)
+        if stamp.format != FORMAT:
+            raise ValueError
+        if stamp.version > VERSION:
+            raise SparringError(
+                f"{path} holds curves of version {stamp.version}, and this release reads up to "
+                f"{VERSION}. Upgrade sparring."
+            )
+        return msgspec.json.decode(data, type=Curves)
+    except OSError as error:
+        raise SparringError(f"Cannot read {path}: {error.strerror}.") from None
+    except (msgspec.DecodeError, ValueError):
+        raise SparringError(f"{path} is damaged, or holds no training curves.") from None
+
+
+def write(curves: Curves, path: Path) -> None:
+    with replacing(path) as file:
+        file.write(msgspec.json.encode(curves) + b"\n")
+
+
+def draw(curves: Curves, path: Path) -> None:
+    """A PNG with one panel a figure. `val_NAME` shares the panel of `NAME`."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator
+
+    panels: dict[str, list[str]] = {}
+    for name in curves.curves:
+        panels.setdefault(name.removeprefix("val_"), []).append(name)
+    columns, rows = min(_COLUMNS, len(panels)) or 1, math.ceil(len(panels) / _COLUMNS) or 1
+    figure = Figure(figsize=(4 * columns, 0.4 + 2.6 * rows), layout="constrained")
+    figure.suptitle(f"{curves.kind}, by step")
+    for place, (title, names) in enumerate(panels.items(), 1):
+        axes = figure.add_subplot(rows, columns, place, title=title.replace("_", " "))
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(color="#e6e8eb")
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        for name in names:
+            steps, values = zip(*curves.curves[name], strict=True)
+            label = "validation" if name.startswith("val_") else "training"
+            axes.plot(steps, values, marker="." if len(steps) < _MARKED else "", label=label)
+        if names != [title]:
+            axes.legend(frameon=False)
+    with replacing(path) as file:
+        figure.savefig(file, format="png", dpi=100)

@@ -1,0 +1,272 @@
+"""The loop around a trainer's algorithm.
+
+with Training(course, "resnet", net, optimizer, settings={"width": 32}) as run:
+    for _ in run.steps():
+        loss = ...
+        run.descend(loss)
+        run.log(loss=loss)
+        if run.due(10):
+            run.record(val_loss=...)
+    run.export(...)
+"""
+
+import contextlib
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from sparring.core.errors import SparringError, UsageError
+from sparring.games.generals.learn.curves import Curves
+from sparring.games.generals.learn.harness import card, checkpoint, descent, exporting, sitting
+from sparring.games.generals.learn.harness.checkpoint import Header, prefixed, section
+from sparring.games.generals.learn.harness.course import Course, has_bfloat16
+from sparring.games.generals.learn.harness.journal import Journal
+from sparring.games.generals.learn.runtime import ModelInfo
+
+SAVE_SECONDS = 30.0
+_POINTS = 100  # Of a logged figure, in a whole run.
+_PICTURES = 5
+
+
+class Training:
+    """A run in its folder. Entering it goes on from the checkpoint there, if there is one.
+
+    `settings` are those that cannot change as a run goes on. The modules of `others`, `rng`,
+    PyTorch's generator, `notes` (JSON) and `arrays` (tensors) are all part of the checkpoint.
+    """
+
+    def __init__(
+        self,
+        course: Course,
+        kind: str,
+        net: nn.Module,
+        optimizer: Optimizer,
+        *,
+        settings: Mapping[str, Any] | None = None,
+        default_steps: int = 1000,
+        others: Mapping[str, nn.Module] | None = None,
+        schedule: Callable[[float], float] = descent.schedule,
+    ) -> None:
+        self.course, self.net, self.optimizer = course, net, optimizer
+        self.device = course.open_device()
+        self.rng = np.random.default_rng(course.seed)
+        self.arrays: dict[str, Tensor] = {}
+        self._modules = {"net": net} | {f"others/{k}": v for k, v in (others or {}).items()}
+        self._schedule, self._rates = schedule, [group["lr"] for group in optimizer.param_groups]
+        self._steps = course.steps or (math.inf if course.minutes else default_steps)
+        stored = msgspec.json.decode(msgspec.json.encode({**(settings or {}), "seed": course.seed}))
+        self._header = Header(settings=stored, curves=Curves(kind=kind))
+        self._best: dict[str, Tensor] = {}
+        self._logged: dict[str, list[float]] = {}
+        self._saved_step: int | None = None
+        self._before = 0.0
+
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(sitting.occupying(self.course.out))
+            for module in self._modules.values():
+                module.to(self.device)
+            if found := checkpoint.find(self.course.out):
+                self._resume(found)
+            self._began = time.monotonic() - self._header.curves.seconds
+            self._cpu_began = sitting.cpu_clock() - self._header.cpu_seconds
+            self._header.curves.progress = self._spent(self.step)
+            if self.progress < 1 and self.course.command not in ("", *self._header.commands):
+                self._header.commands.append(self.course.command)
+            self._journal = Journal(self.course.out, self._header.curves)
+            stack.callback(self._journal.close)
+            if self.progress == 1:
+                self.note(f"The run is done, at step {self.step:,}. Raise its budget to go on.")
+            elif found:
+                self.note(f"Going on from step {self.step:,}, on {self.device}.")
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @property
+    def step(self) -> int:
+        """Steps begun so far, in all sittings: 1 within the first."""
+        return self._header.curves.step
+
+    @property
+    def progress(self) -> float:
+        """The share of the budget that is spent, with the present step: 1 within the last."""
+        return self._header.curves.progress
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        return self._header.notes
+
+    @property
+    def cpu_seconds(self) -> float:
+        return max(sitting.cpu_clock() - self._cpu_began, self._header.cpu_seconds)
+
+    def charge(self, seconds: float) -> None:
+        """Add CPU time that was spent on another machine."""
+        self._cpu_began -= seconds
+
+    def steps(self) -> Iterator[int]:
+        """Counts from 0 until the budget is spent, sets the learning rate, and saves as it goes."""
+        history, saved_at = self._header.curves, time.monotonic()
+        with sitting.patient(lambda: self.note("Stopping after this step.")) as pressed:
+            while self.progress < 1:
+                history.step += 1
+                self._before, history.progress = self.progress, self._spent(self.step)
+                share = self._schedule((self._before + self.progress) / 2)
+                for group, rate in zip(self.optimizer.param_groups, self._rates, strict=True):
+                    group["lr"] = rate * share
+                yield self.step - 1
+                if self.due(_POINTS):
+                    self._journal.record({name: fmean(each) for name, each in self._logged.items()})
+                    self._logged.clear()
+                self._journal.show()
+                ends = pressed.is_set() or self.progress == 1
+                if ends or self.due(_PICTURES) or time.monotonic() >= saved_at + SAVE_SECONDS:
+                    self.save()
+                    self._journal.write(picture=ends or (self.due(_PICTURES) and self._is_long()))
+                    saved_at = time.monotonic()
+                if pressed.is_set():
+                    stop = KeyboardInterrupt()
+                    stop.add_note(f"Saved at step {self.step:,}. The same command goes on.")
+                    raise stop
+
+    def _is_long(self) -> bool:
+        return self._header.curves.seconds > SAVE_SECONDS
+
+    def _spent(self, step: int) -> float:
+        seconds = time.monotonic() - self._began
+        return min(1.0, max(step / self._steps, seconds / 60 / (self.course.minutes or math.inf)))
+
+    def due(self, times: int) -> bool:
+        """True in `times` evenly spaced steps of a run, of which its last step is one."""
+        return int(self.progress * times + 1e-9) > int(self._before * times + 1e-9)
+
+    def autocast(self) -> contextlib.AbstractContextManager[Any]:
+        """Compute in bfloat16 where the hardware has it."""
+        if has_bfloat16(self.device):
+            return torch.autocast(self.device.type, torch.bfloat16)
+        return contextlib.nullcontext()
+
+    def descend(self, loss: Tensor, clip: float = 1.0) -> None:
+        try:
+            self.log(gradient=descent.descend(self.optimizer, loss, clip))
+        except descent.DivergedError as error:
+            raise self._diverged(str(error)) from None
+
+    def _diverged(self, what: str) -> SparringError:
+        kept = "No checkpoint had been saved."
+        if self._saved_step is not None:
+            kept = f"The checkpoint of step {self._saved_step:,} is kept."
+        return descent.DivergedError(
+            f"{what.removesuffix('.')} in step {self.step:,}. {kept} Try a lower --rate."
+        )
+
+    def log(self, **figures: Tensor | float) -> None:
+        """Figures of every step. Their curves show the mean over each hundredth of the run."""
+        for name, value in figures.items():
+            number = value.item() if isinstance(value, Tensor) else value
+            self._logged.setdefault(name, []).append(number)
+
+    def record(self, **figures: float) -> None:
+        """Figures that are measured now and then. Each is a point of its curve."""
+        self._journal.record({name: float(value) for name, value in figures.items()})
+
+    def note(self, text: str) -> None:
+        self._journal.note(text)
+
+    def keep_best(self, score: float) -> bool:
+        """Keep a copy of the net if `score` is the highest so far."""
+        if self._header.best is not None and not score > self._header.best:
+            return False
+        self._header.best = float(score)
+        self._best = {name: each.cpu().clone() for name, each in self.net.state_dict().items()}
+        return True
+
+    def restore_best(self) -> None:
+        if self._best:
+            self.net.load_state_dict(self._best)
+
+    def save(self) -> None:
+        tensors = {"generator": torch.get_rng_state()}
+        for name, module in self._modules.items():
+            tensors |= prefixed(name, module.state_dict())
+        if not all(each.isfinite().all() for each in tensors.values()):
+            raise self._diverged("The weights turned NaN.")
+        for index, state in self.optimizer.state_dict()["state"].items():
+            tensors |= prefixed(f"optimizer/{index}", state)
+        tensors |= prefixed("best", self._best) | prefixed("arrays", self.arrays)
+        header = self._header
+        header.curves.seconds = time.monotonic() - self._began
+        header.cpu_seconds, header.rng = self.cpu_seconds, dict(self.rng.bit_generator.state)
+        checkpoint.save(self.course.out, header, tensors)
+        self._saved_step = self.step
+
+    def _resume(self, path: Path) -> None:
+        header, tensors = checkpoint.load(path)
+        was = {"kind": header.curves.kind, **header.settings}
+        now = {"kind": self._header.curves.kind, **self._header.settings}
+        for name in was | now:
+            if was.get(name) != now.get(name):
+                raise UsageError(
+                    f"{self.course.out} holds a run with {name} {was.get(name)}, not "
+                    f"{now.get(name)}. Give the same settings to go on, or name a new folder."
+                )
+        try:
+            for name, module in self._modules.items():
+                module.load_state_dict(section(name, tensors))
+        except RuntimeError:
+            raise SparringError(f"{path} holds a net of another shape than this one.") from None
+        state = self.optimizer.state_dict()
+        for name, value in section("optimizer", tensors).items():
+            index, _, key = name.partition("/")
+            state["state"].setdefault(int(index), {})[key] = value
+        self.optimizer.load_state_dict(state)
+        torch.set_rng_state(tensors["generator"])
+        self.rng.bit_generator.state = header.rng
+        self._best, self.arrays = section("best", tensors), section("arrays", tensors)
+        self._header, self._saved_step = header, header.curves.step
+
+    def export(
+        self,
+        module: nn.Module,
+        *,
+        inputs: Mapping[str, Tensor],
+        outputs: Sequence[str],
+        dynamic: exporting.Axes | None = None,
+        planes: str,
+        planes_version: int,
+        facts: Mapping[str, Any] | None = None,
+        data: str,
+        figures: Mapping[str, float | str] | None = None,
+        half: bool = False,
+    ) -> Path:
+        """Write `model.onnx` and its card. `data` says what it learned from, with the credit."""
+        info = ModelInfo(
+            kind=self._header.curves.kind,
+            planes=planes,
+            planes_version=planes_version,
+            facts=dict(facts or {}),
+        )
+        path = self.course.out / "model.onnx"
+        exporting.export(module, path, info, inputs, outputs, dynamic, half=half)
+        card.write(
+            path.with_name("card.md"),
+            info,
+            self._header,
+            weights=sum(each.numel() for each in module.parameters()),
+            device=self.device.type,
+            data=data,
+            figures=figures or {},
+        )
+        return path
