@@ -148,11 +148,23 @@ class Store:
             return found[0]
         raise UsageError(f"There is no run {run} in {self.path}. `sparring runs` lists them.")
 
-    def results(self, run: int) -> Iterator[Result]:
+    def results(self, run: int, since: int = 0) -> Iterator[Result]:
         with self._explained():
-            query = "SELECT result FROM games WHERE run = ? ORDER BY number"
-            for (result,) in self._db.execute(query, (run,)):
+            query = "SELECT result FROM games WHERE run = ? AND number >= ? ORDER BY number"
+            for (result,) in self._db.execute(query, (run, since)):
                 yield _decode_result(result)
+
+    def result(self, run: int, number: int) -> Result | None:
+        with self._explained():
+            query = "SELECT result FROM games WHERE run = ? AND number = ?"
+            row = self._db.execute(query, (run, number)).fetchone()
+            return _decode_result(row[0]) if row else None
+
+    def newest(self, count: int) -> list[tuple[int, int]]:
+        """The run and number of the games that were stored last."""
+        with self._explained():
+            query = "SELECT run, number FROM games ORDER BY rowid DESC LIMIT ?"
+            return self._db.execute(query, (count,)).fetchall()
 
     def games(self, run: int) -> Iterator[tuple[Result, Record]]:
         """Those that have a record. Of a game played online, only the result may be known."""
