@@ -93,6 +93,15 @@ def boards(replay: Replay) -> Iterator[Board]:
     yield playback.board
 
 
+def transcribe(playback: Playback) -> tuple[Ints, Ints]:
+    """Play to the end. For each move that was accepted: its row in `moves`, and its half-turn."""
+    replay = playback.replay
+    turns = np.full(len(replay.moves), -1, np.int32)
+    _transcribe(playback.board._buffer, replay.moves, replay.afks, playback._cursor, turns)
+    rows = np.flatnonzero(turns >= 0)
+    return rows, turns[rows]
+
+
 def checksum(board: Board) -> int:
     """The CRC-32 of the text `owner,owner,...|army,army,...`, in which every obstacle is -2."""
     text = np.empty(16 * board._tiles, np.uint8)
@@ -123,6 +132,17 @@ def _play(buffer: Buffer, moves: Ints, afks: Ints, cursor: Ints, steps: int) -> 
         steps -= 1
     cursor[_QUEUED], cursor[_APPLIED] = queued, applied
     return not head.over
+
+
+@kernel
+def _transcribe(buffer: Buffer, moves: Ints, afks: Ints, cursor: Ints, turns: Ints) -> None:
+    head = open_board(buffer).head
+    while not head.over:
+        turn = head.turn
+        _play(buffer, moves, afks, cursor, 1)
+        for player in range(head.players):
+            if cursor[_PICKED + 2 * player] >= 0:
+                turns[cursor[_PICKED + 2 * player]] = turn
 
 
 @kernel

@@ -1,0 +1,152 @@
+"""From replays to a dataset: filtering, dropping what cannot be learned from, and splitting."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from sparring.core.errors import SparringError
+from sparring.core.seeds import derive
+from sparring.games.generals.engine.layout import Ints
+from sparring.games.generals.learn import dataset
+from sparring.games.generals.learn.actions import HALF, PER_TILE, WAIT
+from sparring.games.generals.learn.games import Game, Split, sampled
+from sparring.games.generals.replays import Playback, Replay
+from sparring.games.generals.replays.playback import transcribe
+from sparring.games.generals.replays.replay import PLAYER, SOURCE, TARGET
+
+_TRAIN, _VALIDATION = 85, 10
+
+
+class Filters(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The first three choose whose moves are samples, and the others choose games."""
+
+    min_stars: float | None = None
+    winners_only: bool = False
+    names: tuple[str, ...] = ()
+    players: int | None = None
+    min_length: int | None = None
+    max_length: int | None = None
+    without_puzzles: bool = False
+    """Leave out the games that the held-out puzzles come from."""
+
+
+def build(
+    replays: Iterable[Replay],
+    path: Path,
+    filters: Filters | None = None,
+    *,
+    seed: int = 0,
+    credit: str = "",
+) -> dataset.Dataset:
+    """Write the dataset, unless no sample is left for it."""
+    sieve = _Sieve(filters or Filters(), seed)
+    kept = [found for found in map(sieve.take, replays) if found]
+    if not kept:
+        causes = ", ".join(f"{count:,} {cause}" for cause, count in sieve.games.items())
+        raise SparringError(
+            "The dataset would be empty, so none was written. "
+            + (f"Games dropped: {causes}." if causes else "No game was read.")
+        )
+    header = dataset.Header(
+        seed=seed,
+        credit=credit,
+        filters=msgspec.to_builtins(sieve.filters),
+        dropped_games=dict(sieve.games),
+        dropped_moves=dict(sieve.moves),
+    )
+    dataset.save(path, header, [game for game, _ in kept], [actions for _, actions in kept])
+    return dataset.Dataset(path)
+
+
+class _Sieve:
+    def __init__(self, filters: Filters, seed: int) -> None:
+        self.filters, self._seed = filters, seed
+        self.games, self.moves = Counter[str](), Counter(null=0, rejected=0)
+        self._seen: set[str] = set()
+        self._names = {_plain(name) for name in filters.names}
+        self._puzzles: set[str] = set()
+        if filters.without_puzzles:
+            from sparring.games.generals.puzzles import suite
+
+            self._puzzles = {each.game.id for each in suite.load() if each.half == "held-out"}
+
+    def take(self, replay: Replay) -> tuple[Game, Ints] | None:
+        playback, seats = Playback(replay), range(replay.scenario.players)
+        actions, winners = _actions(playback), playback.board.winners
+        outcomes = [float(seat in winners) if winners else 0.5 for seat in seats]
+        taught = [self._teaches(replay, seat, outcomes[seat]) for seat in seats]
+        moves = int(sampled(actions, taught, False).sum())
+        # A game is known by what happened in it, as ids may be missing or used twice.
+        content = msgspec.msgpack.encode(replay.scenario) + actions.astype("<i4").tobytes()
+        digest = hashlib.blake2b(content, digest_size=16).hexdigest()
+        if cause := self._objection(replay, len(actions), taught, moves, digest):
+            self.games[cause] += 1
+            return None
+        self._seen.add(digest)
+        theirs = replay.moves[np.array(taught)[replay.moves[:, PLAYER]]]
+        null = int(np.count_nonzero(theirs[:, SOURCE] == theirs[:, TARGET]))
+        self.moves.update(null=null, rejected=len(theirs) - null - moves)
+        game = Game(
+            id=replay.id,
+            split=self._split(digest),
+            scenario=replay.scenario,
+            afks=[(player, max(0, turn)) for player, turn in replay.afks.tolist()],
+            names=list(replay.names),
+            outcomes=outcomes,
+            taught=taught,
+            turns=len(actions),
+            moves=moves,
+            waits=int(sampled(actions, taught, True).sum()) - moves,
+        )
+        return game, actions
+
+    def _teaches(self, replay: Replay, seat: int, outcome: float) -> bool:
+        least, stars = self.filters.min_stars, replay.stars[seat] if replay.stars else None
+        return (
+            (least is None or (stars is not None and stars >= least))
+            and (outcome == 1 or not self.filters.winners_only)
+            and (not self._names or _plain(replay.names[seat]) in self._names)
+        )
+
+    def _objection(
+        self, replay: Replay, length: int, taught: list[bool], moves: int, digest: str
+    ) -> str | None:
+        filters = self.filters
+        causes = {
+            "duplicate": digest in self._seen,
+            "puzzle": replay.id in self._puzzles,
+            "player count": filters.players not in (None, len(taught)),
+            "too short": length < (filters.min_length or 0),
+            "too long": filters.max_length is not None and length > filters.max_length,
+            "no player chosen": not any(taught),
+            "no moves": moves == 0,
+        }
+        return next((cause for cause, holds in causes.items() if holds), None)
+
+    def _split(self, digest: str) -> Split:
+        """It depends on the game and the seed alone, so other games can come and go."""
+        share = derive(self._seed, digest) % 100
+        return (
+            "train" if share < _TRAIN else "validation" if share < _TRAIN + _VALIDATION else "test"
+        )
+
+
+def _plain(name: str) -> str:
+    return name.strip().casefold()
+
+
+def _actions(playback: Playback) -> Ints:
+    """Play to the end, and list the moves that the engine accepted, by half-turn and player."""
+    rows, turns = transcribe(playback)
+    scenario = playback.replay.scenario
+    player, source, target, half, _ = playback.replay.moves[rows].T
+    down = target // scenario.width - source // scenario.width
+    right = target % scenario.width - source % scenario.width
+    onward = (down + right > 0) ^ (abs(down + right) > 1)  # A long step went round a torus.
+    actions = np.full((playback.board.turn, scenario.players), WAIT, np.int32)
+    actions[turns, player] = PER_TILE * source + HALF * (half != 0) + 2 * (down == 0) + onward
+    return actions

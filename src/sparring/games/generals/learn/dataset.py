@@ -1,0 +1,229 @@
+"""A dataset: one file of games. Planes are never stored, but made as they are needed.
+
+The file is a NumPy `.npz` with no pickle in it: a JSON header, the games as MessagePack, and every
+player's action at every half-turn.
+"""
+
+import os
+import zipfile
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from sparring.core.errors import SparringError, UsageError, unknown
+from sparring.core.files import replacing
+from sparring.games.generals.engine.layout import Ints
+from sparring.games.generals.learn import actions as coding
+from sparring.games.generals.learn.games import SPLITS, Game, Split, new_memories, recall, sampled
+from sparring.games.generals.learn.observer import Floats, render
+from sparring.games.generals.learn.planes import plane_names
+from sparring.games.generals.moves import Move
+from sparring.games.generals.replays import Playback, Replay
+from sparring.games.generals.view import Mask, View
+
+FORMAT, VERSION = "sparring-generals-dataset", 1
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, msgspec.DecodeError)
+
+
+class _Versioned(msgspec.Struct, kw_only=True):
+    format: str = FORMAT
+    version: int = VERSION
+
+
+class Header(_Versioned, kw_only=True):
+    seed: int = 0
+    credit: str = ""
+    """Whose games they are. It is copied to the cards of models."""
+    filters: dict[str, Any] = {}
+    dropped_games: dict[str, int] = {}
+    dropped_moves: dict[str, int] = {}
+    """Of the games and players that were kept. Both count by cause."""
+
+
+class Samples(NamedTuple):
+    """Samples of one size of map. Each array has a row a sample."""
+
+    planes: Floats
+    """Shaped (samples, planes, height, width)."""
+    mask: Mask
+    """Shaped (samples, 8 * height * width + 1): the legal actions, of which the last is to wait."""
+    action: Ints
+    outcome: Floats
+    """1 if the player went on to win, 0 if they lost, and 0.5 for a draw."""
+    game: Ints
+    player: Ints
+    turn: Ints
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sample:
+    """One move, with all that a person needs to check it."""
+
+    game: int
+    id: str
+    split: Split
+    player: int
+    turn: int
+    view: View
+    planes: Floats
+    plane_names: tuple[str, ...]
+    mask: Mask
+    action: int
+    move: Move
+    valid: bool
+    """Whether the mask allows the action."""
+    outcome: float
+
+
+class Dataset:
+    """Its length is its number of moves, which are numbered by game, half-turn and player."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser()
+        try:
+            self.header, self._games, self._actions = _load(self.path)
+        except OSError as error:
+            raise SparringError(f"Cannot read the dataset {path}: {error.strerror}.") from None
+        except _DAMAGE:
+            raise SparringError(
+                f"{path} is damaged, or is not a dataset. `sparring generals dataset` makes one."
+            ) from None
+        self._starts = np.cumsum([0] + [game.turns * len(game.names) for game in self._games])
+        self._firsts = np.cumsum([0] + [game.moves for game in self._games])
+
+    def __len__(self) -> int:
+        return int(self._firsts[-1])
+
+    def games(self, split: str | None = None) -> list[int]:
+        """The numbers of the games of `train`, `validation` or `test`, or of all."""
+        if split is not None and split not in SPLITS:
+            raise unknown("split", split, SPLITS)
+        return [number for number, game in enumerate(self._games) if split in (None, game.split)]
+
+    def stored(self, game: int) -> tuple[Game, Ints]:
+        """A game and its actions, shaped (half-turns, players)."""
+        if not 0 <= game < len(self._games):
+            raise UsageError(f"There is no game {game}: they run from 0 to {len(self._games) - 1}.")
+        found, start, stop = self._games[game], self._starts[game], self._starts[game + 1]
+        return found, self._actions[start:stop].reshape(found.turns, len(found.names))
+
+    def replay(self, game: int) -> Replay:
+        stored, actions = self.stored(game)
+        height, width = stored.shape
+        moves = [
+            (player, *move, turn)
+            for (turn, player), action in np.ndenumerate(actions)
+            if (move := coding.to_move(action, width, height))
+        ]
+        return Replay(
+            scenario=stored.scenario,
+            names=stored.names,
+            moves=np.array(moves, np.int32),
+            afks=np.array(stored.afks, np.int32),
+            id=stored.id,
+        )
+
+    def trajectory(
+        self,
+        game: int,
+        player: int,
+        planes: str = "full",
+        wait: bool = False,
+        start: int = 0,
+        stop: int | None = None,
+    ) -> Samples:
+        """A player's samples in order of time, from the `start`-th up to the `stop`-th."""
+        stored, actions = self.stored(game)
+        if not 0 <= player < len(stored.names):
+            raise UsageError(f"There is no player {player} in a game of {len(stored.names)}.")
+        turns = np.flatnonzero(sampled(actions, stored.taught, wait)[:, player])[start:stop].copy()
+        players, memories = np.full_like(turns, player), new_memories(len(turns), stored.shape)
+        recall(stored, actions, turns, players, memories)
+        rows, upright = np.arange(len(turns)), np.zeros_like(turns)
+        inputs, mask = render(memories, rows, upright, stored.shape, len(plane_names(planes)))
+        mask[:, coding.WAIT] = wait
+        chosen = actions[turns, player].astype(np.int64) % mask.shape[1]
+        outcome = np.full(len(turns), stored.outcomes[player], np.float32)
+        return Samples(inputs, mask, chosen, outcome, np.full_like(turns, game), players, turns)
+
+    def sample(self, number: int, planes: str = "full") -> Sample:
+        if not 0 <= number < len(self):
+            raise UsageError(f"There is no sample {number}: they run from 0 to {len(self) - 1}.")
+        game = int(np.searchsorted(self._firsts, number, "right")) - 1
+        stored, actions = self.stored(game)
+        chosen = sampled(actions, stored.taught, False)
+        turn, player = np.argwhere(chosen)[number - self._firsts[game]].tolist()
+        place = int(chosen[:turn, player].sum())
+        one = self.trajectory(game, player, planes, start=place, stop=place + 1)
+        action = int(one.action[0])
+        move = coding.to_move(action, stored.scenario.width, stored.scenario.height)
+        assert move is not None
+        return Sample(
+            game=game,
+            id=stored.id,
+            split=stored.split,
+            player=player,
+            turn=turn,
+            view=Playback(self.replay(game)).run(turn).board.view(player),
+            planes=one.planes[0],
+            plane_names=plane_names(planes),
+            mask=one.mask[0],
+            action=action,
+            move=move,
+            valid=bool(one.mask[0, action]),
+            outcome=stored.outcomes[player],
+        )
+
+    def summary(self) -> dict[str, Any]:
+        """Counts, as JSON."""
+
+        def counts(games: Sequence[Game]) -> dict[str, int]:
+            moves, waits = sum(game.moves for game in games), sum(game.waits for game in games)
+            return {"games": len(games), "moves": moves, "waits": waits}
+
+        sides = [side for game in self._games for side in game.shape]
+        return {
+            **counts(self._games),
+            "splits": {s: counts([g for g in self._games if g.split == s]) for s in SPLITS},
+            "sides": [min(sides), max(sides)],
+            "bytes": self.path.stat().st_size,
+            **msgspec.to_builtins(self.header),
+        }
+
+
+def save(path: Path, header: Header, games: Sequence[Game], actions: Sequence[Ints]) -> None:
+    with replacing(path) as file:
+        np.savez_compressed(
+            file,
+            header=np.frombuffer(msgspec.json.encode(header), np.uint8),
+            games=np.frombuffer(msgspec.msgpack.encode(games), np.uint8),
+            actions=np.concatenate([each.ravel() for each in actions], dtype=np.int32),
+        )
+
+
+def _load(path: Path) -> tuple[Header, list[Game], Ints]:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+        text = arrays["header"].tobytes()
+        stamp = msgspec.json.decode(text, type=_Versioned)
+        if stamp.format != FORMAT:
+            raise ValueError
+        if stamp.version > VERSION:
+            raise SparringError(
+                f"{path} is a dataset of version {stamp.version}, and this release reads up to "
+                f"{VERSION}. Upgrade sparring."
+            )
+        games = msgspec.msgpack.decode(arrays["games"].tobytes(), type=list[Game])
+        actions = arrays["actions"].astype(np.int32, casting="equiv", copy=False)
+    # Kernels check no bounds.
+    sizes = [game.turns * len(game.names) for game in games]
+    if not games or min(sizes) == 0 or actions.shape != (sum(sizes),) or actions.min() < -1:
+        raise ValueError
+    highest = np.maximum.reduceat(actions, np.cumsum([0, *sizes[:-1]]))
+    if (highest >= [coding.count(*game.shape) - 1 for game in games]).any():
+        raise ValueError
+    return msgspec.json.decode(text, type=Header), games, actions
