@@ -60,9 +60,9 @@ def test_a_cycle_begins_with_a_gather_and_ends_in_their_land():
         modifiers=(),
         instinct=0,
         caution=0,
-    ).play(50)
-    assert "gather" in table.plans[:10]
-    assert table.board.total_land[0] >= 26
+    ).play(8)
+    assert table.board.army[table.board.owner == 0].max() >= 15
+    assert table.play(42).board.total_land[0] >= 26
 
 
 @pytest.mark.parametrize("instinct", [0, 1])
@@ -159,15 +159,20 @@ def test_a_city_that_they_have_just_bought_is_taken_from_them():
     assert table.board.owner[0, 4] == 0
 
 
-def test_a_reserve_stays_home_against_a_hidden_stack():
-    def reserve(hidden):
-        text = f"B{hidden}" + " b1" * 4 + " b0 # . .\n" + "# " * 5 + "A45 a1 . .\n" + "# " * 8 + "."
-        text += ("\n" + "# " * 8 + ".") * 20
-        board = Table(text, turn=130, modifiers=(), instinct=0).play(10).board
-        return board.army[:2].max(initial=0, where=board.owner[:2] == 0), board.winners
+def test_army_is_called_home_against_a_hidden_stack():
+    def after(hidden):
+        text = f"B{hidden}" + " b1" * 16 + " A1" + " a1" * 5 + " a45" + " ." * 20
+        return Table(text, turn=130, modifiers=(), instinct=0).play(6)
 
-    assert reserve(70)[0] >= 40
-    assert reserve(1)[1] == [0]
+    wary, easy = after(60), after(1)
+    assert wary.board.army[0, 17] >= 45
+    assert wary.thoughts[0].hidden_stack > 20 > easy.thoughts[0].hidden_stack
+    assert "guard" not in easy.plans
+
+
+def test_a_negative_garrison_is_no_army_of_ours():
+    table = Table("-9 a1 A2 -3 -20c . # B1", turn=30).play(40)
+    assert table.board.owner[0, 4] == 0
 
 
 def test_it_explains_itself():

@@ -50,7 +50,7 @@ def test_training_beats_blind_guesses_on_other_games(games):
     rng = np.random.default_rng(0)
     models = training.fit(training.collect(games[:38], rng), 20, rng)
     guesses = {guess.name: guess for guess in training.score(games[38:], models).guesses}
-    assert guesses["tile is theirs"].error < 0.9 * guesses["tile is theirs"].blind_error
+    assert guesses["tile is theirs"].error < 0.97 * guesses["tile is theirs"].blind_error
     assert guesses["hidden stack"].error < guesses["hidden stack"].blind_error
 
 

@@ -68,7 +68,7 @@ def _takeable(mind: Mind, tile: int, army: int) -> bool:
     """Whether `tile` is still to be won in the line being tried, and a stack of `army` wins it."""
     if mind.side[tile] not in (FREE, FOE) or mind.opening.taken[tile] == mind.opening.trial:
         return False
-    return bool(mind.ground[tile] == PLAIN and mind.army[tile] < army - 1)
+    return bool(mind.ground[tile] == PLAIN and max(0, mind.army[tile]) < army - 1)
 
 
 @inlined
@@ -110,7 +110,7 @@ def _play_out(mind: Mind, until: int, line: int) -> float:
             stack, behind, detour = target, source, detour - 1
             if not _held(mind, target):
                 opening.taken[target] = opening.trial
-                land, army = land + 1, army - 1 - mind.army[target]
+                land, army = land + 1, army - 1 - max(0, mind.army[target])
                 value += _THEIRS * (mind.side[target] == FOE)
                 value += (
                     mind.weights.reach * mind.home_steps[target] - mind.aim_steps[target] % 1000

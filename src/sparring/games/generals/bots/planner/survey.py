@@ -85,7 +85,7 @@ def _estimate_forces(mind: Mind) -> None:
     mind.loose = max(0, theirs.hidden_army - mind.hidden_stack) / max(1, theirs.hidden_land)
     typical = 1 + mind.loose
     for tile in range(mind.tiles):
-        force = float(mind.army[tile])
+        force = max(0.0, float(mind.army[tile]))  # A custom map may hold negative garrisons.
         if mind.visible[tile] or mind.side[tile] == WALL:
             pass
         elif mind.side[tile] == FREE:
