@@ -3,6 +3,10 @@
 import typer
 
 from sparring.cli.generals import train
+from sparring.cli.generals.dataset import audit, dataset
+from sparring.cli.generals.download import download
+from sparring.cli.generals.eval import evaluate
+from sparring.cli.generals.online import connect, server
 from sparring.cli.generals.puzzles import mine_puzzles, puzzles
 from sparring.cli.generals.replay import replay
 from sparring.cli.generals.train_judge import train_judge
@@ -18,8 +22,14 @@ def _group() -> None:
 
 
 app.command()(replay)
+app.command()(connect)
+app.command()(server)
+app.command()(download)
+app.command()(dataset)
+app.command()(audit)
 app.command()(puzzles)
 app.command()(mine_puzzles)
+app.command("eval")(evaluate)
 app.command()(tune)
 app.command()(train_planner)
 app.command()(train_judge)

@@ -99,8 +99,10 @@ class Generals(Game["View", Move | None]):
         "turtle": "sparring.games.generals.bots.partners.styles:Turtle",
         "expander": "sparring.games.generals.bots.partners.styles:Expander",
         "citytaker": "sparring.games.generals.bots.partners.styles:CityTaker",
+        "value": "sparring.games.generals.learn.value.bot:Value",
+        "net": "sparring.games.generals.learn.policy:Net",
     }
-    bot_files: ClassVar[Mapping[str, str]] = {".npz": "planner"}
+    bot_files: ClassVar[Mapping[str, str]] = {".npz": "planner", ".onnx": "net"}
     bot_protocols: ClassVar[Mapping[str, str]] = {"grid": "sparring.games.generals.bots.grid:Grid"}
     starter = "sparring.games.generals.bots.starter"
     options: GeneralsOptions

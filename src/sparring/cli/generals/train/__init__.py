@@ -2,6 +2,11 @@
 
 import typer
 
+from sparring.cli.generals.train.policy import mlp, resnet
+from sparring.cli.generals.train.red_team import red_team
+from sparring.cli.generals.train.transformer import transformer
+from sparring.cli.generals.train.value import value
+
 app = typer.Typer(
     help="Train a net in a FOLDER, and print the model, which is a BOT. "
     "The same command again goes on from the last checkpoint.",
@@ -13,3 +18,10 @@ app = typer.Typer(
 @app.callback()
 def _group() -> None:
     pass
+
+
+app.command()(value)
+app.command()(mlp)
+app.command()(resnet)
+app.command()(transformer)
+app.command()(red_team)

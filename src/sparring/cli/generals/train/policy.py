@@ -1,0 +1,114 @@
+"""`sparring generals train mlp`, `resnet`, `dagger` and `ppo`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from sparring.cli import flags as common
+from sparring.cli.generals.train import flags
+from sparring.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from sparring.games.generals.learn.harness import Course
+
+
+class Weighting(StrEnum):
+    NONE = "none"
+    OUTCOME = "outcome"
+    ADVANTAGE = "advantage"
+
+
+_Planes = Annotated[str, Option(metavar="SET", help="The planes: basic or full.")]
+_Without = Annotated[
+    list[str] | None, Option(metavar="PLANE", help="Hide this plane from the net. Repeatable.")
+]
+_Wait = Annotated[bool, Option("--wait", help="Learn when to wait too, as a good opening needs.")]
+_Hidden = Annotated[int, Option(min=1, max=4096, metavar="N", help="Units in a dense layer.")]
+_Weighting = Annotated[
+    Weighting, Option(help="Count a move more if its player won, or did better than expected.")
+]
+
+
+def mlp(
+    out: flags.Out,
+    data: flags.Data = Path("games.data"),
+    steps: flags.Steps = None,
+    minutes: flags.Minutes = None,
+    wait: _Wait = False,
+    weighting: _Weighting = Weighting.NONE,
+    planes: _Planes = "full",
+    without: _Without = None,
+    hidden: _Hidden = 48,
+    batch: flags.Batch = 128,
+    rate: flags.Rate = 0.004,
+    seed: flags.Seed = 0,
+    device: flags.Device = "auto",
+    threads: flags.Threads = None,
+    overfit: flags.Overfit = False,
+) -> None:
+    """Clone the players of a dataset with an MLP, by default for one epoch.
+
+    Example: sparring generals train mlp runs/mlp --data games.data --wait --minutes 3
+    """
+    course = flags.course(out, steps, minutes, seed, device, threads)
+    design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
+    _clone(course, data, design | {"channels": ()}, batch, rate, weighting, overfit)
+
+
+def resnet(
+    out: flags.Out,
+    data: flags.Data = Path("games.data"),
+    steps: flags.Steps = None,
+    minutes: flags.Minutes = None,
+    wait: _Wait = False,
+    weighting: _Weighting = Weighting.NONE,
+    planes: _Planes = "full",
+    without: _Without = None,
+    channels: Annotated[
+        str,
+        Option(metavar="N,...", help="One number gives a plain ResNet, and more a U-Net's levels."),
+    ] = "16,24,32",
+    blocks: Annotated[
+        int, Option(min=1, max=64, metavar="N", help="Residual blocks on a level.")
+    ] = 1,
+    hidden: _Hidden = 48,
+    batch: flags.Batch = 128,
+    rate: flags.Rate = 0.004,
+    seed: flags.Seed = 0,
+    device: flags.Device = "auto",
+    threads: flags.Threads = None,
+    overfit: flags.Overfit = False,
+) -> None:
+    """Clone the players of a dataset with a ResNet, by default for one epoch.
+
+    Example: sparring generals train resnet runs/resnet --data games.data --wait --minutes 20
+    """
+    levels = channels.replace(",", " ").split()
+    if not levels or not all(each.isdecimal() and len(each) < 5 for each in levels):
+        raise UsageError(f"--channels takes numbers, as in 32 or 16,32,64, not {channels!r}.")
+    course = flags.course(out, steps, minutes, seed, device, threads)
+    design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
+    design |= {"channels": list(map(int, levels)), "blocks": blocks}
+    _clone(course, data, design, batch, rate, weighting, overfit)
+
+
+def _clone(
+    course: "Course",
+    data: Path,
+    shape: dict[str, Any],
+    batch: int,
+    rate: float,
+    weighting: Weighting,
+    overfit: bool,
+) -> None:
+    from sparring.games.generals.learn import cloning
+    from sparring.games.generals.learn.dataset import Dataset
+    from sparring.games.generals.learn.nets import Design
+
+    design, config = Design.of(shape), cloning.Cloning(batch, rate, weighting.value)
+    if overfit:
+        flags.show_overfit(cloning.overfit_one_batch(course, Dataset(data), design, config))
+    else:
+        flags.show_model(cloning.train(course, Dataset(data), design, config))

@@ -1,0 +1,166 @@
+"""The bots that play a policy net, and the one that plays any `.onnx` file of ours."""
+
+import os
+import pkgutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from sparring.core.contract import Bot, Seat
+from sparring.core.errors import SparringError, UsageError
+from sparring.core.options import Options
+from sparring.core.overlay import Overlay
+from sparring.games.generals.engine.layout import Ints
+from sparring.games.generals.learn import actions
+from sparring.games.generals.learn.observer import Floats, Observer
+from sparring.games.generals.learn.planes import PLANE_SETS, PLANES_VERSION
+from sparring.games.generals.learn.runtime import SHIPPED, Model
+from sparring.games.generals.moves import Move
+from sparring.games.generals.view import Mask, View
+
+if TYPE_CHECKING:
+    from sparring.games.generals.learn.dataset import Dataset
+
+KINDS = "mlp", "resnet", "dagger", "ppo"
+"""The trainers whose models are policy nets."""
+_OTHER_KINDS = {
+    "value": "sparring.games.generals.learn.value.bot:Value",
+    "transformer": "sparring.games.generals.learn.transformer.bot:Transformer",
+}
+_SHOWN = 8
+
+
+def locate(model: str | os.PathLike[str]) -> Path:
+    """The file of a shipped net, given its name, or else the path as it is."""
+    shipped = model in ("mlp", "resnet", "neural")
+    return SHIPPED / f"{model}.onnx" if shipped else Path(model).expanduser()
+
+
+def open_model(path: Path) -> Model:
+    return Model(path).expect(KINDS, dict.fromkeys(PLANE_SETS, PLANES_VERSION))
+
+
+def chances(logits: Floats, mask: Mask, temperature: float = 1.0) -> tuple[Ints, Floats]:
+    """The legal actions and their probabilities. With none, all that is left is to wait."""
+    legal = np.flatnonzero(mask) if mask.any() else np.array([len(mask) - 1])
+    odds = np.exp((logits[legal] - logits[legal].max()) / np.float64(max(temperature, 1e-6)))
+    if not np.isfinite(odds).all():
+        raise SparringError("The net's output is not a number.")
+    return legal, odds / odds.sum()
+
+
+def draw(probabilities: Floats, rng: np.random.Generator) -> int:
+    """An index. `rng.choice` takes ten times as long."""
+    return int(np.searchsorted(probabilities.cumsum()[:-1], rng.random(), "right"))
+
+
+def logistic(logit: Any) -> Any:
+    return 0.5 + 0.5 * np.tanh(logit / 2)
+
+
+class PolicyOptions(Options):
+    file: Path | None = Field(None, description="A model to play in place of the shipped one.")
+    temperature: float = Field(
+        0.3, ge=0, description="1 draws moves as the net rates them, and 0 takes the best."
+    )
+    wait: bool = Field(True, description="Whether it may wait, if it was trained to.")
+
+
+class Policy(Bot[View, Move | None]):
+    """Draws a legal move from the net's policy. Nothing else has a say."""
+
+    Options = PolicyOptions
+    shipped: ClassVar[str] = "neural"
+
+    def __init__(self, options: PolicyOptions | None = None) -> None:
+        self.options = options or PolicyOptions()
+        self._model = open_model(self.options.file or locate(self.shipped))
+        self._wait = self.options.wait and bool(self._model.info.facts.get("wait"))
+        self.start(Seat(0, 2, 0))
+
+    def start(self, seat: Seat) -> None:
+        self._observer = Observer(self._model.info.planes)
+        self._rng = np.random.default_rng(seat.seed)
+        self._thought: tuple[Floats, Mask, float, int, int] | None = None
+
+    def act(self, view: View) -> Move | None:
+        self._observer.see(view)
+        logits, mask = self._think(self._observer.planes(), self._observer.mask(self._wait))
+        legal, probabilities = chances(logits, mask, self.options.temperature)
+        return actions.to_move(legal[draw(probabilities, self._rng)], view.width, view.height)
+
+    def _think(self, planes: Floats, mask: Mask) -> tuple[Floats, Mask]:
+        logits, winning = self._model.run(planes=np.ascontiguousarray(planes[None]))
+        self._thought = logits[0], mask, winning[0], planes.shape[2], planes.shape[1]
+        return logits[0], mask
+
+    def logits(self) -> Floats:
+        """The last view's score for every action, legal or not."""
+        if self._thought is None:
+            raise UsageError("The net has no scores until it has been shown a view.")
+        return self._thought[0]
+
+    def overlay(self) -> Overlay | None:
+        """The probabilities are the net's own, at a temperature of 1."""
+        if self._thought is None:
+            return None
+        logits, mask, winning, width, height = self._thought
+        legal, probabilities = chances(logits, mask)
+        heat = np.bincount(legal // actions.PER_TILE, probabilities, width * height + 1)[:-1]
+        likeliest = np.argsort(-probabilities)[:_SHOWN]
+        return Overlay(
+            winning=float(logistic(winning)),
+            heat={"moves from": heat.reshape(height, width)},
+            moves=[
+                (actions.to_move(legal[at], width, height), float(probabilities[at]))
+                for at in likeliest
+            ],
+        )
+
+
+class Mlp(Policy):
+    """An MLP that has learned the moves of strong players."""
+
+    shipped = "mlp"
+
+
+class ResNet(Policy):
+    """A U-shaped ResNet that has learned the moves of strong players."""
+
+    shipped = "resnet"
+
+
+class Neural(Policy):
+    """The ResNet, taught further by the planner and by self-play."""
+
+
+class _AnyOptions(Options, extra="allow"):
+    """They are checked once the model's kind is known."""
+
+    file: Path | None = Field(None, description="The model. Other options go to its kind's bot.")
+
+    @classmethod
+    def parse(cls, values: Any, owner: str) -> Any:
+        return cls.model_validate(values)
+
+
+class Net:
+    """Plays a model from any trainer. `FILE.onnx` is short for `net:file=FILE.onnx`."""
+
+    Options = _AnyOptions
+
+    def __new__(cls, options: _AnyOptions | None = None) -> Any:
+        values = (options or _AnyOptions()).model_dump(exclude_none=True)
+        kind = Model(values["file"]).info.kind if "file" in values else "ppo"
+        bot = pkgutil.resolve_name(_OTHER_KINDS[kind]) if kind in _OTHER_KINDS else Policy
+        return bot(bot.Options.parse(values, f"{kind} model"))
+
+
+def predict(model: str | os.PathLike[str], dataset: "Dataset", sample: int) -> Overlay | None:
+    """What a policy net, by name or file, makes of a sample."""
+    bot = Policy(PolicyOptions(file=locate(model)))
+    found = dataset.sample(sample, bot._model.info.planes)
+    bot._think(found.planes, found.mask)
+    return bot.overlay()
