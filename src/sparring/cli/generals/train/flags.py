@@ -45,13 +45,17 @@ Overfit = Annotated[
 ]
 
 
+def need_extra() -> None:
+    for needed in ("torch", "onnx", "safetensors", "tensorboard"):
+        if find_spec(needed) is None:
+            raise SparringError(f"Training needs {needed}: pip install 'sparring[train]'")
+
+
 def course(
     out: Path, steps: int | None, minutes: float | None, seed: int, device: str, threads: int | None
 ) -> "Course":
     """Call this before importing a trainer: it says how to install what is missing."""
-    for needed in ("torch", "onnx", "safetensors", "tensorboard"):
-        if find_spec(needed) is None:
-            raise SparringError(f"Training needs {needed}: pip install 'sparring[train]'")
+    need_extra()
     from sparring.games.generals.learn.harness import Course
 
     command = shlex.join(["sparring", *sys.argv[1:]])

@@ -18,7 +18,7 @@ from sparring.games.generals.scenario import MAX_PLAYERS, MAX_SIDE
 
 FAR = 2**15 - 1
 _TILES = MAX_SIDE**2
-_UNSEEN, _OPEN, _WALL, _ENEMY = range(4)
+UNSEEN, OPEN, WALL, ENEMY = range(4)
 _SPAWN_DISTANCE = 15  # The least between two generals in a duel.
 _DEPTH = 3  # How far into the unknown a guess aims.
 _RETHINK_EVERY = 4
@@ -42,7 +42,7 @@ BEARINGS = np.dtype(
         ("generals", "i2", MAX_PLAYERS),  # Where each was last seen.
         ("stacks", "i2", _TILES),  # Our tiles that can send something.
         ("near", "i2", (_TILES, 4)),  # Each tile's neighbours; itself, beyond an edge.
-        ("ground", "u1", _TILES),  # As last seen: _UNSEEN, _OPEN, _WALL or _ENEMY.
+        ("ground", "u1", _TILES),  # As last seen: UNSEEN, OPEN, WALL or ENEMY.
         ("to_home", "i2", _TILES),
         ("to_goal", "i2", _TILES),
         ("to_land", "i2", _TILES),  # From our tiles, to the nearest that is there for the taking.
@@ -85,7 +85,7 @@ def _forget(head: Record, known: Record) -> None:
     for player in range(MAX_PLAYERS):
         known.generals[player] = NOWHERE
     for tile in range(head.width * head.height):
-        known.ground[tile] = _UNSEEN
+        known.ground[tile] = UNSEEN
         for direction in range(4):
             near = neighbour(head, tile, direction)
             known.near[tile, direction] = tile if near == NOWHERE else near
@@ -97,13 +97,13 @@ def _remember(view: ViewPlanes, known: Record) -> bool:
     changed = False
     for tile in range(len(view.owner)):
         owner, before = view.owner[tile], known.ground[tile]
-        if owner == FOG or (owner == FOG_OBSTACLE and before != _UNSEEN):
+        if owner == FOG or (owner == FOG_OBSTACLE and before != UNSEEN):
             continue
         if owner >= 0:
-            now = _OPEN if friendly(view.head, view.head.player, owner) else _ENEMY
+            now = OPEN if friendly(view.head, view.head.player, owner) else ENEMY
         else:
-            now = _OPEN if owner == NEUTRAL and view.army[tile] <= 0 else _WALL
-        changed |= (now == _WALL) != (before == _WALL)
+            now = OPEN if owner == NEUTRAL and view.army[tile] <= 0 else WALL
+        changed |= (now == WALL) != (before == WALL)
         known.ground[tile] = now
     return changed
 
@@ -125,7 +125,7 @@ def _survey(view: ViewPlanes, known: Record) -> None:
                     known.to_land[tile] = 1
             known.queue[end] = tile
             end += known.to_land[tile] == 1
-        elif known.ground[tile] == _ENEMY:
+        elif known.ground[tile] == ENEMY:
             steps = known.to_home[tile]
             known.front = min(known.front, steps)
             threat = view.army[tile] - 2 * steps  # It leaves one on each tile, and kills one.
@@ -144,7 +144,7 @@ def _survey(view: ViewPlanes, known: Record) -> None:
 
 @inlined
 def _for_the_taking(view: ViewPlanes, known: Record, tile: int) -> bool:
-    free = view.owner[tile] in (NEUTRAL, FOG) or known.ground[tile] == _ENEMY
+    free = view.owner[tile] in (NEUTRAL, FOG) or known.ground[tile] == ENEMY
     return bool(free and view.army[tile] <= 1 and not view.labels[tile] & SWAMP)
 
 
@@ -160,7 +160,7 @@ def _pick_goal(view: ViewPlanes, known: Record) -> int:
             goal = tile
     if goal != NOWHERE:
         return goal
-    if known.goal != NOWHERE and known.ground[known.goal] == _UNSEEN and head.turn % _RETHINK_EVERY:
+    if known.goal != NOWHERE and known.ground[known.goal] == UNSEEN and head.turn % _RETHINK_EVERY:
         return int(known.goal)
     return _guess(known)
 
@@ -172,9 +172,9 @@ def _guess(known: Record) -> int:
     rows, columns, weight = height / 20, width / 20, 0.1  # With no sighting, the map's middle.
     for row in range(height):
         for column in range(width):
-            if known.ground[row * width + column] == _ENEMY:
+            if known.ground[row * width + column] == ENEMY:
                 for near in known.near[row * width + column]:
-                    if known.ground[near] == _UNSEEN:
+                    if known.ground[near] == UNSEEN:
                         rows, columns, weight = rows + row, columns + column, weight + 1
     home_row, home_column = divmod(known.home, width)
     down, across = rows / weight - home_row, columns / weight - home_column
@@ -185,7 +185,7 @@ def _guess(known: Record) -> int:
     for row in range(height):
         for column in range(width):
             tile = row * width + column
-            if known.ground[tile] == _UNSEEN and known.to_home[tile] != FAR:
+            if known.ground[tile] == UNSEEN and known.to_home[tile] != FAR:
                 too_near = max(0, _SPAWN_DISTANCE - abs(row - home_row) - abs(column - home_column))
                 cost = abs(row - aim_row) + abs(column - aim_column) + 2 * too_near
                 if cost < least:
@@ -204,6 +204,6 @@ def _measure(known: Record, steps: Ints, origin: int, tiles: int) -> None:
         tile = known.queue[done]
         done += 1
         for near in known.near[tile]:
-            if steps[near] == FAR and known.ground[near] != _WALL:
+            if steps[near] == FAR and known.ground[near] != WALL:
                 steps[near], known.queue[end] = steps[tile] + 1, near
                 end += 1

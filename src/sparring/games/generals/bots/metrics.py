@@ -80,6 +80,12 @@ class Metrics(Bot[View, Move | None]):
         source, target, half = choose(view._buffer, self._mind)
         return None if source == NOWHERE else Move(source, target, half)
 
+    def scores(self, view: View, moves: Ints) -> Ints:
+        """What `act` just made of legal moves, given as rows of source, target and half."""
+        scores = np.zeros(len(moves), np.float32)
+        _score_all(view._buffer, self._mind, np.ascontiguousarray(moves, np.int32), scores)
+        return scores
+
 
 @kernel
 def choose(buffer: Buffer, minds: Ints) -> tuple[int, int, bool]:
@@ -101,6 +107,16 @@ def choose(buffer: Buffer, minds: Ints) -> tuple[int, int, bool]:
                     if score > best_score:
                         best, best_score = (int(source), int(target), half), score
     return best
+
+
+@kernel
+def _score_all(buffer: Buffer, minds: Ints, moves: Ints, scores: Ints) -> None:
+    view, mind = open_view(buffer), minds[0]
+    for at in range(len(moves)):
+        if view.head.turn < mind.opening:
+            scores[at] = -mind.land
+        else:
+            scores[at] = _score(view, mind, moves[at, 0], moves[at, 1], moves[at, 2] != 0)
 
 
 @inlined

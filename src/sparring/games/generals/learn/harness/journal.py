@@ -24,7 +24,7 @@ class Journal:
         self._console = plain_console(stderr=True)
         self._logged_at = time.monotonic()
         # Points beyond the checkpoint belong to a sitting that was killed.
-        self._board = SummaryWriter(  # type: ignore[no-untyped-call]
+        self._board = SummaryWriter(
             folder / "tensorboard", purge_step=history.step + 1 if history.step else 0
         )
         self._bar = progress.Progress(
@@ -38,7 +38,7 @@ class Journal:
             refresh_per_second=2,
             disable=not self._console.is_terminal,
         )
-        self._task = self._bar.add_task("", total=1, completed=history.progress)
+        self._task = self._bar.add_task("", total=1)
         self._bar.start()
 
     def note(self, text: str) -> None:
@@ -49,7 +49,7 @@ class Journal:
         for name, value in figures.items():
             if math.isfinite(value):
                 self._history.curves.setdefault(name, []).append((step, float(f"{value:.5g}")))
-                self._board.add_scalar(name, value, step)  # type: ignore[no-untyped-call]
+                self._board.add_scalar(name, value, step)
 
     def show(self) -> None:
         history = self._history
@@ -62,7 +62,7 @@ class Journal:
             self.note(f"Step {history.step:,} ({history.progress:.0%}): {', '.join(latest)}")
 
     def write(self, *, picture: bool) -> None:
-        self._board.flush()  # type: ignore[no-untyped-call]
+        self._board.flush()
         curves.write(self._history, self._folder / "curves.json")
         if picture:
             curves.draw(self._history, self._folder / "curves.png")
@@ -70,4 +70,4 @@ class Journal:
     def close(self) -> None:
         if self._console.is_terminal:
             self._bar.stop()
-        self._board.close()  # type: ignore[no-untyped-call]
+        self._board.close()

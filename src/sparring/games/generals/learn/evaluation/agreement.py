@@ -1,0 +1,170 @@
+"""How often a bot would have made the move that a recorded player made.
+
+The arena's referee shows the bot each view of the game in order, so any BOT works and none can
+hang. What the bot answers is marked and then dropped: the game goes on as it was recorded.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sparring.arena.faults import BUILD, Fault, cannot_start
+from sparring.arena.players import Player
+from sparring.arena.pool import Pool
+from sparring.arena.referee import referee
+from sparring.arena.schedule import Fixture
+from sparring.arena.specs import BotSpec, parse_bot
+from sparring.arena.table import Table, _seed_shared_generators
+from sparring.core.contract import Json, Outcome, Seat, State
+from sparring.core.errors import SparringError
+from sparring.core.overlay import Overlay
+from sparring.core.seeds import derive
+from sparring.games.generals.engine.layout import Ints
+from sparring.games.generals.game import Generals
+from sparring.games.generals.learn import actions
+from sparring.games.generals.learn.actions import HALF, PER_TILE, WAIT
+from sparring.games.generals.learn.dataset import Dataset
+from sparring.games.generals.moves import Move, as_move
+from sparring.games.generals.replays import Playback, Replay
+from sparring.games.generals.view import View
+
+_TOP = 5
+
+
+class Part(NamedTuple):
+    """One player's side of a recorded game."""
+
+    replay: Replay
+    player: int
+    actions: Ints
+    """By half-turn."""
+
+
+def parts(dataset: Dataset, split: str, games: int | None, seed: int) -> Iterator[Part]:
+    """Those of `games` games that the seed draws from the split, or of all."""
+    if not (numbers := dataset.games(split)):
+        raise SparringError(f"{dataset.path} has no game in its {split} split. Add more.")
+    for number in np.random.default_rng(derive(seed)).permutation(numbers)[:games].tolist():
+        (game, taken), replay = dataset.stored(number), dataset.replay(number)
+        for player in np.flatnonzero(game.taught).tolist():
+            yield Part(replay, player, np.trim_zeros(taken[:, player] - WAIT, "b") + WAIT)
+
+
+def agreement(bot: object, marked: Iterator[Part], pool: Pool, seed: int = 0) -> dict[str, Json]:
+    """Shares of the recorded moves. One that the bot has no means to tell is None."""
+    marker, counts = _Marker(parse_bot(Generals(), bot), seed), Counter[str]()
+    for batch in [next(marked)], marked:  # The first runs alone, and compiles for the others.
+        for found in pool.map(marker, batch, _after_crash):
+            counts.update(found)
+
+    def share(name: str, of: str) -> float | None:
+        return counts[name] / counts["moves"] if counts[of] else None
+
+    return {
+        "moves": counts["moves"],
+        "top1": share("top1", "moves"),
+        "top5": share("top5", "ranked"),
+        "straight_on": share("straight_on", "moves"),
+        "unmasked_own": share("own", "unmasked"),
+        "unmasked_legal": share("legal", "unmasked"),
+        "faults": counts["faults"],
+    }
+
+
+def _after_crash(task: Part | Fault, fault: Fault) -> Fault:
+    return fault
+
+
+class _Rerun(State[View, Move | None]):
+    """A recorded game with one seat, whose answers change nothing."""
+
+    def __init__(self, part: Part, player: Player) -> None:
+        self._part, self._player, self._playback = part, player, Playback(part.replay)
+        self._turn = 0
+        self._last: Move | None = None
+        self.counts = Counter[str]()
+
+    @property
+    def to_move(self) -> Sequence[int]:
+        return [self._part.player] if self._turn < len(self._part.actions) else []
+
+    @property
+    def outcome(self) -> Outcome | None:
+        seats = self._part.replay.scenario.players
+        draw = Outcome("length cap", (0.5,) * seats, (1,) * seats, ({},) * seats)
+        return None if self.to_move else draw
+
+    def view(self, seat: int) -> View:
+        return self._playback.board.view(seat)
+
+    def act(self, view: View) -> Any:
+        """The bot's own `act`, marked while the referee's clock still covers its hooks."""
+        answer = self._player.act(view)
+        if (action := int(self._part.actions[self._turn])) != WAIT:
+            self._mark(view, as_move(answer), action)
+        return answer
+
+    def play(self, moves: Sequence[Move | None]) -> None:
+        self._playback.step()
+        self._turn += 1
+
+    def forfeit(self, seat: int) -> None:
+        self._turn = len(self._part.actions)
+
+    def _mark(self, view: View, answer: Move | None, action: int) -> None:
+        width, height, counts = view.width, view.height, self.counts
+        ranking = [actions.from_move(answer, width, height)]
+        if scores := getattr(getattr(self._player.act, "__self__", None), "logits", None):
+            logits = np.asarray(scores())[:WAIT]
+            legal = np.tile(view.legal_mask(), PER_TILE // HALF).ravel()
+            choice = int(logits.argmax())
+            own = view.mine.flat[choice // PER_TILE]
+            counts.update(unmasked=1, own=int(own), legal=int(legal[choice]), ranked=1)
+            allowed = np.flatnonzero(legal)
+            ranking = allowed[np.argsort(-logits[allowed], kind="stable")[:_TOP]].tolist()
+        elif isinstance(thought := self._player.overlay(), Overlay) and thought.moves:
+            counts["ranked"] += 1
+            for move, _ in sorted(thought.moves, key=lambda each: -each[1]):
+                if (other := actions.from_move(as_move(move), width, height)) != ranking[0]:
+                    ranking.append(other)
+        move, last = actions.to_move(action, width, height), self._last
+        straight = last and Move(last.target, 2 * last.target - last.source)
+        counts.update(
+            moves=1,
+            top1=int(action in ranking[:1]),
+            top5=int(action in ranking[:_TOP]),
+            straight_on=int(move == straight),
+        )
+        self._last = move
+
+
+class _Reruns(Generals):
+    def start(self, position: Json) -> _Rerun:
+        assert isinstance(position, _Rerun)
+        return position
+
+
+class _Marker(Table):
+    """A table with one bot, at which each task is a part or the crash that ended one."""
+
+    def __init__(self, spec: BotSpec, seed: int) -> None:
+        super().__init__(Generals(), [spec])
+        self._seed = seed
+
+    def __call__(self, task: Any) -> Counter[str]:
+        if isinstance(task, Fault):
+            if task.step == BUILD:
+                raise cannot_start(self.bots[0].name, f"it {task.message}.", task.detail)
+            return Counter(faults=1)
+        seed, count = derive(self._seed, task.replay.id), task.replay.scenario.players
+        [bot] = self._seat(Fixture(number=0, bots=(0,), map_seed=0, bot_seed=seed))
+        rerun = _Rerun(task, bot)
+        players = [Player(lambda _: None)] * count
+        players[task.player] = replace(bot, act=rerun.act)
+        _seed_shared_generators(seed)
+        seats = [Seat(index, count, seed) for index in range(count)]
+        rerun.counts["faults"] = len(referee(_Reruns(), rerun, players, seats).faults)
+        return rerun.counts

@@ -1,0 +1,170 @@
+"""Red teaming: tune opponents against one bot, then sort the games that it loses by cause."""
+
+import functools
+import math
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from sparring.arena.pairings import Pairing, play_pairings
+from sparring.arena.pool import Pool
+from sparring.arena.specs import parse_bot
+from sparring.arena.tuning.knobs import find_knobs
+from sparring.arena.tuning.state import Settings
+from sparring.arena.tuning.tuner import Tuner
+from sparring.core.contract import Json
+from sparring.core.errors import UsageError
+from sparring.core.files import replacing
+from sparring.core.registry import load_game
+from sparring.core.seeds import derive
+from sparring.core.text import one_line
+from sparring.games.generals.learn.curves import Curves
+from sparring.games.generals.learn.evaluation import causes, play
+from sparring.games.generals.learn.harness.journal import Journal
+from sparring.games.generals.learn.harness.sitting import occupying
+
+GAME, VERSION = "generals", 1
+PARTNERS = ("rusher", "turtle", "expander", "citytaker")
+_SIGMA = 0.25  # Wider than for tuning: an exploit is seldom next to the defaults.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Campaign:
+    target: str
+    attackers: Sequence[str] = PARTNERS
+    generations: float = 10
+    """For each attacker, in all sittings."""
+    minutes: float = math.inf
+    """For this sitting's search."""
+    population: int = 16
+    pairs: int = 4
+    games: int = 100
+    """For each attacker in the final test, tuned and untuned."""
+    seed: int = 0
+    options: Mapping[str, str] = field(default_factory=dict)
+
+
+def red_team(folder: Path, campaign: Campaign, pool: Pool) -> dict[str, Json]:
+    """The report, which is also kept in `folder`, beside the searches and the lost games."""
+    parse_bot(load_game(GAME, campaign.options), campaign.target)
+    attackers = dict.fromkeys(campaign.attackers)
+    with occupying(folder):
+        tuners = {bot: _tuner(folder, at, bot, campaign, pool) for at, bot in enumerate(attackers)}
+        history = Curves(kind="red team", step=min(len(t.generations) for t in tuners.values()))
+        for bot, tuner in tuners.items():
+            if done := tuner.generations[: history.step]:
+                history.curves[bot] = list(enumerate((g.against[campaign.target] for g in done), 1))
+        journal = Journal(folder, history)
+        try:
+            _search(tuners, campaign, pool, journal, history)
+            journal.note("Testing the attackers on new maps.")
+        finally:
+            journal.close()
+        report = _test(folder, {bot: tuner.bot for bot, tuner in tuners.items()}, campaign, pool)
+        with replacing(folder / "report.json") as file:
+            file.write(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
+    return report
+
+
+def _tuner(folder: Path, number: int, bot: str, campaign: Campaign, pool: Pool) -> Tuner:
+    """It may move every numeric option, the whole numbers too."""
+    spec = parse_bot(load_game(GAME, campaign.options), bot)
+    [knobs] = pool.map(functools.partial(find_knobs, GAME), [spec])
+    if not knobs:
+        raise UsageError(f"{spec.name} has no numeric options to search among.")
+    settings = Settings(
+        game=GAME,
+        bot=bot,
+        against=(campaign.target,),
+        only=tuple(sorted(knob.name for knob in knobs)),
+        sigma=_SIGMA,
+        population=campaign.population,
+        pairs=campaign.pairs,
+        seed=campaign.seed,
+        options=dict(campaign.options),
+    )
+    return Tuner(settings, folder / f"search-{number + 1}.json")
+
+
+def _search(
+    tuners: Mapping[str, Tuner], campaign: Campaign, pool: Pool, journal: Journal, history: Curves
+) -> None:
+    """The attackers take turns, a generation each."""
+    runs, began = {bot: tuner.run(pool) for bot, tuner in tuners.items()}, time.monotonic()
+    while history.step < campaign.generations and history.seconds < 60 * campaign.minutes:
+        history.step += 1
+        scores = {}
+        for bot, tuner in tuners.items():
+            if len(tuner.generations) < history.step:
+                next(runs[bot])
+            scores[bot] = tuner.generations[history.step - 1].against[campaign.target]
+        history.seconds = time.monotonic() - began
+        spent = history.step / campaign.generations, history.seconds / 60 / campaign.minutes
+        history.progress = min(1, max(spent))
+        journal.record(scores)
+        journal.write(picture=True)
+        told = ", ".join(f"{one_line(bot)} {score:.1%}" for bot, score in scores.items())
+        journal.note(f"Generation {history.step}: {told}")
+        journal.show()
+
+
+def _test(
+    folder: Path, tuned: Mapping[str, str], campaign: Campaign, pool: Pool
+) -> dict[str, Json]:
+    """On maps that the search never saw. Each score is the attacker's."""
+    bots = list(dict.fromkeys([*tuned, *tuned.values()]))
+    played = play_pairings(
+        GAME,
+        [(bot, campaign.target) for bot in bots],
+        games=campaign.games,
+        seed=derive(campaign.seed, "red team test"),
+        pool=pool,
+        options=campaign.options,
+        records=True,
+    )
+    pairings = dict(zip(bots, played, strict=True))
+    attackers = [
+        {
+            "attacker": bot,
+            "tuned": found,
+            "before": play.result(pairings[bot]),
+            "after": play.result(pairings[found]),
+        }
+        for bot, found in tuned.items()
+    ]
+    attackers.sort(key=lambda each: -each["after"]["score"])  # type: ignore[index]
+    names = {found: bot for bot, found in tuned.items()}
+    lost = _lost_games(folder / "lost", pairings, names, campaign)
+    counts = {cause: sum(game["cause"] == cause for game in lost) for cause in causes.CAUSES}
+    return {
+        "version": VERSION,
+        "target": campaign.target,
+        "games": len(bots) * campaign.games,
+        "attackers": attackers,
+        "causes": {c: n for c, n in sorted(counts.items(), key=lambda each: -each[1]) if n},
+        "lost": lost,
+    }
+
+
+def _lost_games(
+    folder: Path, pairings: Mapping[str, Pairing], names: Mapping[str, str], campaign: Campaign
+) -> list[dict[str, Json]]:
+    """Each is saved as a replay, in place of those of an earlier test."""
+    game, lost = load_game(GAME, campaign.options), list[dict[str, Json]]()
+    folder.mkdir(exist_ok=True)
+    for cause in causes.CAUSES:
+        for stale in folder.glob(f"{cause}-[0-9]*.gior"):
+            stale.unlink()
+    for bot, pairing in pairings.items():
+        name = f"{names[bot]}, tuned" if names.get(bot, bot) != bot else bot
+        for record, seat in play.own_games(pairing):
+            if record.outcome.scores[seat] == 1:
+                loss = causes.explain(record, 1 - seat)
+                path = folder / f"{loss.cause}-{len(lost) + 1}.gior"
+                seats = (campaign.target, name) if seat else (name, campaign.target)
+                game.export(record, seats, path)
+                lost.append({"file": str(path), "winner": name, "seat": 1 - seat, **loss._asdict()})
+    return lost

@@ -1,0 +1,1 @@
+"""A Decision Transformer (Chen and others, 2021): it plays as one would who gets a given return."""

@@ -1,0 +1,39 @@
+"""What the transformer is told of returns and of past actions, in training and in play alike."""
+
+import numpy as np
+
+from sparring.games.generals.engine.layout import Ints
+from sparring.games.generals.engine.tiles import COLUMN_STEP, ROW_STEP
+from sparring.games.generals.learn.actions import HALF, PER_TILE
+from sparring.games.generals.learn.observer import Floats
+from sparring.games.generals.learn.planes import SCALARS
+
+KIND, PLANES = "transformer", "full"
+DEED_SIZE = 2 * SCALARS + PER_TILE + 2
+
+
+def returns(outcome: Floats) -> Floats:
+    """The only reward comes at the end, so the return to go is 1, 0 or -1 all through a game."""
+    return 2 * outcome - 1
+
+
+def deeds(planes: Floats, actions: Ints) -> Floats:
+    """For each action: the planes at both its ends, its kind, and its place. Waiting is all 0.
+
+    A tile's number would mean nothing on another map.
+    """
+    count, _, height, width = planes.shape
+    tile, kind = np.divmod(actions, PER_TILE)
+    moved = tile < height * width
+    row, column = np.divmod(tile * moved, width)
+    to_row = (row + np.take(ROW_STEP, kind % HALF)) % height
+    to_column = (column + np.take(COLUMN_STEP, kind % HALF)) % width
+    sample = np.arange(count)
+    parts = (
+        planes[sample, :SCALARS, row, column],
+        planes[sample, :SCALARS, to_row, to_column],
+        np.eye(PER_TILE)[kind],
+        np.stack([row / height, column / width], 1) - 0.5,
+    )
+    described: Floats = np.concatenate(parts, 1, dtype=np.float32) * moved[:, None]
+    return described

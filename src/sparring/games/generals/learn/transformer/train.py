@@ -1,0 +1,163 @@
+"""Training the Decision Transformer: predict each move of a window, told how the game ended."""
+
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from sparring.core.errors import SparringError
+from sparring.core.options import Options
+from sparring.games.generals.learn import harness
+from sparring.games.generals.learn.actions import WAIT
+from sparring.games.generals.learn.dataset import Dataset
+from sparring.games.generals.learn.games import sampled
+from sparring.games.generals.learn.harness import Course, Training
+from sparring.games.generals.learn.muon import Muon
+from sparring.games.generals.learn.nets import masked
+from sparring.games.generals.learn.planes import PLANES_VERSION
+from sparring.games.generals.learn.transformer import tokens
+from sparring.games.generals.learn.transformer.net import HEADS, DecisionTransformer, OneStep
+
+STEPS = 10_000
+_CHECKS = 10
+_CHECK_BATCHES, _FINAL_BATCHES = 20, 200
+
+
+class Settings(Options):
+    context: int = Field(12, ge=1, le=1024, description="Decisions in a window.")
+    width: int = Field(64, ge=16, le=4096, multiple_of=HEADS, description="Of a token.")
+    layers: int = Field(2, ge=1, le=64, description="Blocks of attention.")
+    wait: bool = Field(True, description="Whether it also learns when to make no move.")
+    batch: int = Field(192, ge=1, description="Decisions in a step, rounded up to whole windows.")
+    rate: float = Field(0.004, gt=0, description="The highest learning rate.")
+
+
+class Batch(NamedTuple):
+    """Each leads with (windows, context)."""
+
+    returns: Tensor
+    planes: Tensor
+    deeds: Tensor
+    mask: Tensor
+    action: Tensor
+
+
+class Windows:
+    """Runs of one player's decisions, all equally likely. A batch has one size of map."""
+
+    def __init__(self, dataset: Dataset, split: str, settings: Settings) -> None:
+        self._dataset, self._settings = dataset, settings
+        by_shape = defaultdict(list)
+        for number in dataset.games(split):
+            game, actions = dataset.stored(number)
+            decisions = sampled(actions, game.taught, settings.wait).sum(0)
+            for player in np.flatnonzero(decisions >= settings.context):
+                starts = decisions[player] - settings.context + 1
+                by_shape[game.shape].append((number, player, starts))
+        if not by_shape:
+            raise SparringError(
+                f"{dataset.path} has no player with {settings.context} moves in its {split} "
+                "split. Add games, or lower --context."
+            )
+        self._groups = [np.array(rows) for rows in by_shape.values()]
+        self._sizes = np.array([rows[:, 2].sum() for rows in self._groups])
+
+    def draw(self, rng: np.random.Generator, device: torch.device) -> Batch:
+        context, wait = self._settings.context, self._settings.wait
+        rows = self._groups[rng.choice(len(self._sizes), p=self._sizes / self._sizes.sum())]
+        count = -(-self._settings.batch // context)
+        columns = []
+        for game, player, starts in rng.choice(rows, count, p=rows[:, 2] / rows[:, 2].sum()):
+            start = int(rng.integers(starts))
+            run = self._dataset.trajectory(
+                game, player, tokens.PLANES, wait, start, start + context
+            )
+            pixels, deeds = run.planes.transpose(0, 2, 3, 1), tokens.deeds(run.planes, run.action)
+            columns.append((tokens.returns(run.outcome), pixels, deeds, run.mask, run.action))
+        batch = Batch(
+            *(torch.from_numpy(np.stack(c)).to(device) for c in zip(*columns, strict=True))
+        )
+        return batch._replace(planes=batch.planes.permute(0, 1, 4, 2, 3))  # Channels stay last.
+
+
+def marks(net: DecisionTransformer, batch: Batch) -> dict[str, Tensor]:
+    """The loss, and top-1 agreement where the player moved."""
+    logits = net(batch.returns, batch.planes, batch.deeds).flatten(0, 1)
+    odds, action = masked(logits, batch.mask.flatten(0, 1)), batch.action.flatten()
+    moved = action != odds.shape[1] + WAIT
+    agreed = odds.detach()[:, :WAIT].argmax(1) == action
+    loss = -odds.gather(1, action[:, None]).mean()
+    return {"loss": loss, "top1": agreed.sum() / moved.sum().clamp(min=1)}
+
+
+@torch.no_grad()
+def validate(
+    net: DecisionTransformer, windows: Windows, batches: int, device: torch.device
+) -> dict[str, float]:
+    """On the same windows each time. `return_gain` is the loss added by lying about the return."""
+    rng, rows = np.random.default_rng(0), []
+    for _ in range(batches):
+        batch = windows.draw(rng, device)
+        told, lied = marks(net, batch), marks(net, batch._replace(returns=-batch.returns))
+        rows.append(
+            [told["loss"].item(), told["top1"].item(), (lied["loss"] - told["loss"]).item()]
+        )
+    means = map(fmean, zip(*rows, strict=True))
+    return dict(zip(("val_loss", "val_top1", "return_gain"), means, strict=True))
+
+
+def _build(course: Course, settings: Settings) -> tuple[DecisionTransformer, Muon]:
+    harness.seed_everything(course.seed)
+    net = DecisionTransformer(settings.context, settings.width, settings.layers)
+    return net, Muon(net, settings.rate)
+
+
+def train(course: Course, dataset: Dataset, settings: Settings) -> Path:
+    lessons = Windows(dataset, "train", settings)
+    exam = Windows(dataset, "validation", settings) if dataset.games("validation") else None
+    net, optimizer = _build(course, settings)
+    games = len(dataset.games("train"))
+    fixed = {**settings.model_dump(exclude={"rate"}), "games": games}
+    with Training(course, tokens.KIND, net, optimizer, settings=fixed, default_steps=STEPS) as run:
+        for _ in run.steps():
+            batch = lessons.draw(run.rng, run.device)
+            with run.autocast():
+                figures = marks(net, batch)
+            run.descend(figures["loss"])
+            run.log(**figures)
+            if exam and run.due(_CHECKS):  # It is kept to a small share of a short run.
+                most = _FINAL_BATCHES if run.progress == 1 else _CHECK_BATCHES
+                run.notes["marks"] = validate(net, exam, min(most, 1 + run.step // 10), run.device)
+                run.record(**run.notes["marks"])
+
+        example, context = lessons.draw(run.rng, torch.device("cpu")), settings.context
+        return run.export(
+            OneStep(net),
+            inputs={
+                "planes": example.planes[0, -1:],
+                "returns": example.returns[0],
+                "states": torch.randn(context, settings.width),
+                "deeds": example.deeds[0],
+                "now": torch.eye(context)[-1],
+            },
+            outputs=["policy", "state"],
+            dynamic={"planes": {2: "height", 3: "width"}, "policy": {1: "actions"}},
+            planes=tokens.PLANES,
+            planes_version=PLANES_VERSION,
+            facts=settings.model_dump(include={"context", "width", "wait"}),
+            data=f"{games:,} games of the training split of {dataset.path.name}. "
+            f"{dataset.header.credit}".strip(),
+            figures=run.notes.get("marks"),
+        )
+
+
+def overfit(course: Course, dataset: Dataset, settings: Settings) -> tuple[float, float]:
+    device = course.open_device()
+    batch = Windows(dataset, "train", settings).draw(np.random.default_rng(course.seed), device)
+    net, optimizer = _build(course, settings)
+    return harness.overfit(net.to(device), optimizer, lambda: marks(net, batch)["loss"])
