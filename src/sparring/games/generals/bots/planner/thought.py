@@ -64,7 +64,7 @@ def describe(mind: Mind) -> Thought:
         name, why = "wait", "Letting this move go by, as this level does"
     elif plan["kind"] in _VALUED and plan["odds"] < 1:
         moves = int(plan["moves"])
-        why += f": worth {plan['value']:.1f} tiles in {moves} move{'s' * (moves != 1)}"
+        why += f": worth {plan['value']:z.1f} tiles in {moves} move{'s' * (moves != 1)}"
     return Thought(
         plan=name,
         why=why + ".",
