@@ -104,6 +104,14 @@ def test_any_size(width, height, modifiers):
         assert (scenario.width, scenario.height) == (width, height)
 
 
+def test_rates_multiply_the_cities_and_the_mountains():
+    bare, usual = generate(3, city_rate=0, mountain_rate=0), generate(3)
+    rich = generate(3, city_rate=2, mountain_rate=1.5)
+    assert (len(bare.cities), len(bare.mountains)) == (0, 0)
+    assert len(rich.cities) >= 2 * len(usual.cities) - 1
+    assert len(rich.mountains) > 1.2 * len(usual.mountains)
+
+
 def test_the_seed_decides():
     assert generate(5) == generate(5) != generate(6)
 
@@ -115,6 +123,7 @@ def test_the_seed_decides():
         ({"teams": [1, 2, 3]}, "3 team numbers for 2"),
         ({"width": 129}, "5 to 128"),
         ({"swamps": 0.9}, "0 to 0.4"),
+        ({"city_rate": 3}, "0 to 2"),
         ({"players": 16, "width": 5, "height": 5}, "no room"),
     ],
 )

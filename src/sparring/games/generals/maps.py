@@ -33,13 +33,18 @@ def generate(
     swamps: float = 0,
     deserts: float = 0,
     modifiers: Iterable[int] = (),
+    city_rate: float = 1,
+    mountain_rate: float = 1,
 ) -> Scenario:
     """Draw a map. `swamps` and `deserts` are shares of its tiles.
 
     A side that is not given is drawn as on the ladder. Given sides keep the usual density of
-    cities, and small ones bring the generals closer together.
+    cities, and small ones bring the generals closer together. The rates multiply the usual
+    numbers of cities and mountains, by up to 2.
     """
     _check(players, teams, (width, height), (swamps, deserts))
+    if not (0 <= city_rate <= 2 and 0 <= mountain_rate <= 2):
+        raise UsageError("The rates of cities and mountains must be 0 to 2.")
     uniform, modifiers = Random(seed).random, sorted(map(int, set(modifiers)))
     base = 16 + min(8, players) + max(0, players - 6) / 2
     sides = range(players) if teams is None else teams
@@ -47,8 +52,9 @@ def generate(
         columns, rows = (round(base + uniform() ** 2 * (4 + players / 2)) for _ in range(2))
         grid = _Grid(width or columns, height or rows, Modifier.TORUS in modifiers, uniform)
         scale = min(1, (grid.width + grid.height) / (2 * base))
-        city_count = math.ceil((5 + players * (2 + uniform())) * grid.area / (columns * rows))
-        if drawn := _lay_out(grid, sides, scale, city_count, Modifier.CITY_STATE in modifiers):
+        usual = (5 + players * (2 + uniform())) * grid.area / (columns * rows)
+        city_states = Modifier.CITY_STATE in modifiers
+        if drawn := _lay_out(grid, sides, scale, usual, (city_rate, mountain_rate), city_states):
             break
     else:
         raise UsageError(
@@ -144,17 +150,25 @@ class _Grid:
 
 
 def _lay_out(
-    grid: _Grid, sides: Sequence[int], scale: float, city_count: int, city_states: bool
+    grid: _Grid,
+    sides: Sequence[int],
+    scale: float,
+    usual_cities: float,
+    rates: tuple[float, float],
+    city_states: bool,
 ) -> tuple[list[int], list[int], list[int], list[int]] | None:
     """Generals, cities, the cities that City-State gives them, and mountains."""
     if grid.area < _LEAST_ROOM * len(sides):
         return None
-    mountain_draws = round(grid.area * (0.2 + 0.08 * grid.uniform()))
+    city_rate, mountain_rate = rates
+    city_count = math.ceil(usual_cities * city_rate)
+    mountain_draws = round(grid.area * (0.2 + 0.08 * grid.uniform()) * mountain_rate)
+    promised = len(sides) <= _CITY_PROMISED_UP_TO and city_rate >= 1
     for _ in range(_ATTEMPTS):
         if not (generals := _place_generals(grid, sides, scale)):
             continue
         cities = grid.distinct(city_count, avoiding=generals)
-        if len(sides) <= _CITY_PROMISED_UP_TO and not _each_has_a_city(grid, generals, cities):
+        if promised and not _each_has_a_city(grid, generals, cities):
             continue
         gifts = _city_states(grid, generals, cities) if city_states else []
         mountains = sorted(grid.scatter(mountain_draws, avoiding={*generals, *cities, *gifts}))

@@ -13,7 +13,7 @@ from sparring.core.contract import Json
 from sparring.core.errors import SparringError
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine import layout
-from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.engine.layout import NOWHERE, Ints
 from sparring.games.generals.scenario import LATEST_VERSION, MAX_PLAYERS, MAX_SIDE, Modifier
 from sparring.games.generals.view import View
 
@@ -138,15 +138,17 @@ def from_flat(flat: Sequence[int], **rest: Json) -> View:
     return from_json({**rest, "width": width, "height": height, "army": army, "owner": owner})
 
 
-def diff(old: Sequence[int] | None, new: Sequence[int]) -> list[int]:
+def diff(old: Sequence[int] | Ints | None, new: Sequence[int] | Ints) -> list[int]:
     """As the server sends it: how many to keep, how many change, their values, and so on."""
+    new = np.asarray(new, np.int64)
     if old is None or len(old) != len(new):
-        return [0, len(new), *new]
-    changed = np.not_equal(old, new)
-    edges = np.flatnonzero(np.diff(changed, prepend=False, append=False)).tolist()
+        return [0, len(new), *new.tolist()]
+    changed = np.zeros(len(new) + 2, np.bool_)
+    np.not_equal(old, new, out=changed[1:-1])
+    edges = (changed[1:] != changed[:-1]).nonzero()[0].tolist()
     changes, done = [], 0
     for start, end in zip(edges[::2], edges[1::2], strict=True):
-        changes += [start - done, end - start, *new[start:end]]
+        changes += [start - done, end - start, *new[start:end].tolist()]
         done = end
     return changes if changes and done == len(new) else [*changes, len(new) - done]
 
