@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, deque
+from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
@@ -43,6 +44,10 @@ class MoveQueue:
 
     def __len__(self) -> int:
         return len(self._moves)
+
+    def __iter__(self) -> Iterator[tuple[Move, int]]:
+        """Each waiting move, with its attack index."""
+        return iter(self._moves)
 
     def append(self, move: Move, attack_index: int = 0) -> None:
         if (checked := as_move(move)) is not None:
@@ -106,6 +111,7 @@ class LiveGame:
         moves = [queue.feed(board, player) for player, queue in enumerate(self.queues)]
         if board.players > 2:
             self._note_harm(moves)
+        scores = (board.total_army.tolist(), board.total_land.tolist()) if self._speed < 1 else None
         board.step()
         self.history.append(moves)
         turn = board.turn
@@ -117,8 +123,8 @@ class LiveGame:
                 self._credit_for(each.player)
         while self._early_leavers:
             self.surrender(self._early_leavers.pop(0))
-        if self._speed < 1 and not board.over:
-            self._end_stall()
+        if scores and not board.over:
+            self._end_stall(*scores)
         kick = None if board.over else self._kick  # All who are left may be kicked together.
         for player, alive in enumerate(board.alive.tolist()):
             if not alive:
@@ -156,6 +162,18 @@ class LiveGame:
         last = {player for player in board.winners if board.alive[player]} if board.over else ()
         return {*(captor for _, captor, _ in board.captures), *self._credited, *last}
 
+    @property
+    def ranking(self) -> list[int]:
+        """The server's leaderboard, which puts all `killers` first."""
+        board, killers = self.board, self.killers
+        deaths, army, land = board.deaths, board.total_army.tolist(), board.total_land.tolist()
+
+        def standing(player: int) -> tuple[int, ...]:
+            lasted = deaths.index(player) if player in deaths else board.players
+            return player in killers, lasted, army[player], land[player], -player
+
+        return sorted(range(board.players), key=standing, reverse=True)
+
     def _is_inactive(self, player: int, notice: int) -> bool:
         """Whether the kick is due within `notice` half-turns."""
         board, turn = self.board, self.board.turn
@@ -187,11 +205,11 @@ class LiveGame:
                 self._credited.add(player)
                 return
 
-    def _end_stall(self) -> None:
-        """The engine has the limits of normal speed. All but the strongest go, weakest first."""
+    def _end_stall(self, army: list[int], land: list[int]) -> None:
+        """As the engine does at normal speed: by the scores from before this half-turn."""
         board, idle = self.board, int(self.board._planes.head["idle"])
-        if idle > _IDLE_LIMIT * self._speed or board.turn > _TURN_LIMIT * self._speed:
-            strengths = zip(board.total_army, board.total_land, range(board.players), strict=True)
+        if idle > _IDLE_LIMIT * self._speed or board.turn - 1 > _TURN_LIMIT * self._speed:
+            strengths = zip(army, land, range(board.players), strict=True)
             for *_, player in sorted(each for each in strengths if board.alive[each[2]])[:-1]:
                 self.put_out(player, self._delay)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from sparring.core.records import Record
 from sparring.games.generals.board import Board
+from sparring.games.generals.engine.players import LEAVING_DELAY
 from sparring.games.generals.game import Generals, as_position
 from sparring.games.generals.live import LiveGame
 from sparring.games.generals.moves import Move
@@ -50,17 +51,26 @@ def as_record(
 
 def record_of(replay: Replay) -> Record:
     """The game in a server's replay, as it was played live."""
+    return as_record(replay.scenario, relive(replay), id=replay.id, extras=replay.extras)
+
+
+def relive(replay: Replay, until: int | None = None) -> LiveGame:
+    """Play a replay live, to its end or to half-turn `until`. From there it can be played on."""
     entries: dict[int, list[int]] = {}
     for player, turn in replay.afks.tolist():
         entries.setdefault(player, []).append(turn)
+    # With no second entry, the game ended before the land was given up.
+    kept = _NEVER if until is None else LEAVING_DELAY
     playback, live = Playback(replay), LiveGame(Board(replay.scenario))
-    while not live.board.over and not playback.board.over:
+    while not live.board.over and not playback.board.over and live.board.turn != until:
         for player, (left, *later) in entries.items():
             if left == live.board.turn:
-                live.put_out(player, later[0] - left if later else _NEVER)
+                live.put_out(
+                    player, later[0] - left if later else max(kept, (until or 0) - left + 1)
+                )
         playback.step()
         for queue, move in zip(live.queues, playback.last_moves, strict=True):
             if move is not None:
                 queue.append(move)
         live.step()
-    return as_record(replay.scenario, live, id=replay.id, extras=replay.extras)
+    return live

@@ -1,0 +1,1 @@
+"""The generals.io bot protocol: a client, a server, and collecting replays."""

@@ -1,0 +1,71 @@
+"""Where a server takes sockets, shows pages and keeps replays."""
+
+from dataclasses import astuple, dataclass
+from urllib.parse import quote, urlsplit
+
+from sparring.core.errors import UsageError
+
+PORT = 8080
+LOCAL = f"http://127.0.0.1:{PORT}"
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    socket: str
+    site: str
+    replays: str
+
+    @property
+    def is_public(self) -> bool:
+        return self in PUBLIC.values()
+
+    def room_link(self, room: str) -> str:
+        return f"{self.site}/games/{quote(room, safe='')}"
+
+    def replay_link(self, id: str) -> str:
+        return f"{self.site}/replays/{quote(id, safe='')}"
+
+    def replay_file(self, id: str) -> str:
+        return f"{self.replays}/{quote(id, safe='')}.gior"
+
+
+PUBLIC = {
+    "official": Address(
+        "https://botws.generals.io",
+        "https://bot.generals.io",
+        "https://generalsio-replays-bot.s3.amazonaws.com",
+    ),
+    "ladder": Address(
+        "https://ws.generals.io",
+        "https://generals.io",
+        "https://generalsio-replays-na.s3.amazonaws.com",
+    ),
+}
+"""The server for bots, and the one for people."""
+
+_SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
+
+
+def locate(server: str) -> Address:
+    """`local`, a name in `PUBLIC`, or a URL. Its scheme may be left out."""
+    text = server.strip()
+    if text.lower() in PUBLIC:
+        return PUBLIC[text.lower()]
+    text = LOCAL if text.lower() == "local" else text
+    try:
+        parts = urlsplit(text if "://" in text else f"http://{text}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = None
+    # A bare word is more likely a misspelt name than a host.
+    if not host or parts.scheme not in _SCHEMES or (text.isalnum() and host != "localhost"):
+        raise UsageError(f"A server is local, official or a URL such as {LOCAL}, not {server!r}.")
+    for address in PUBLIC.values():
+        if host in (urlsplit(url).hostname for url in astuple(address)):
+            return address
+    url = as_url(host, port, _SCHEMES[parts.scheme])
+    return Address(url, url, f"{url}/replays")
+
+
+def as_url(host: str, port: int | None, scheme: str = "http") -> str:
+    return f"{scheme}://{f'[{host}]' if ':' in host else host}{'' if port is None else f':{port}'}"

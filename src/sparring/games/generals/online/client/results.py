@@ -1,0 +1,116 @@
+"""What became of an online game: as far as a player saw it, or in full from the server's replay."""
+
+import asyncio
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import aiohttp
+
+from sparring.arena.faults import Fault
+from sparring.core.contract import Outcome
+from sparring.core.errors import SparringError
+from sparring.core.records import Record
+from sparring.games.generals.online.addresses import Address
+from sparring.games.generals.online.download import read_body
+from sparring.games.generals.online.events import End, Start
+from sparring.games.generals.recording import record_of
+from sparring.games.generals.replays.formats import decode
+from sparring.games.generals.view import View
+
+_PAUSES = (0, 0.3, 1)
+"""Before each request for a replay, in seconds."""
+
+
+@dataclass
+class Witness:
+    """One of our bots in one game."""
+
+    start: Start
+    seat: int
+    view: View | None = None
+    end: End | None = None
+    is_over: bool = False
+    """The server has said so."""
+    times: Sequence[float] = ()
+    late: int = 0
+    fault: Fault | None = None
+    _died: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def steps(self) -> int:
+        return self.view.turn if self.view else 0
+
+    @property
+    def is_decided(self) -> bool:
+        return self.is_over or len(self._living_teams) < 2
+
+    @property
+    def is_out(self) -> bool:
+        """Whether there is nothing more to wait for: it has won, or its whole team has lost."""
+        return self.is_decided or self.start.teams[self.seat] not in self._living_teams
+
+    def see(self, view: View) -> None:
+        self.view = view
+        for seat, alive in enumerate(view.alive.tolist()):
+            if not alive:
+                self._died.setdefault(seat, view.turn)
+
+    def hear(self, end: End) -> None:
+        self.end, teams = end, self.start.teams
+        rivals = [seat for seat, team in enumerate(teams) if team != teams[self.seat]]
+        for seat in rivals if end.won else [self.seat]:
+            self._died.setdefault(seat, self.steps + 1)
+
+    def outcome(self) -> Outcome:
+        """Those who were still playing as it left share first place, as in a draw."""
+        teams, view = self.start.teams, self.view
+        lasted = dict.fromkeys(teams, 0.0)
+        for seat, team in enumerate(teams):
+            lasted[team] = max(lasted[team], self._died.get(seat, math.inf))
+        if self.end and self.end.won:
+            lasted[teams[self.seat]] = math.inf
+        places = tuple(1 + sum(other > lasted[team] for other in lasted.values()) for team in teams)
+        prize = 1.0 if list(lasted.values()).count(max(lasted.values())) == 1 else 0.5
+        stats: list[dict[str, float]] = [{} for _ in teams]
+        if view and view.total_land.min() >= 0:
+            totals = zip(view.total_land.tolist(), view.total_army.tolist(), strict=True)
+            stats = [{"land": land, "army": army} for land, army in totals]
+        scores = tuple(prize * (place == 1) for place in places)
+        return Outcome(self._reason(stats), scores, places, tuple(stats))
+
+    def _reason(self, stats: list[dict[str, float]]) -> str:
+        if len(self._living_teams) > 1:
+            return "unseen"
+        last = max(self._died, key=self._died.__getitem__, default=self.seat)
+        if last == self.seat and self.end and not self.end.won:
+            return "surrender" if self.end.killer is None else "capture"
+        return "capture" if stats[last].get("land") == 0 else "surrender"
+
+    @property
+    def _living_teams(self) -> set[int]:
+        return {team for seat, team in enumerate(self.start.teams) if seat not in self._died}
+
+
+async def fetch_record(address: Address, witness: Witness) -> Record | None:
+    """None unless the server has the replay by now, and it tells the story that we saw."""
+    if not witness.start.replay_id:
+        return None
+    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=10)) as http:
+        for pause in _PAUSES if witness.is_decided else _PAUSES[:1]:
+            await asyncio.sleep(pause)
+            try:
+                async with http.get(address.replay_file(witness.start.replay_id)) as response:
+                    if response.status == 200:
+                        return await asyncio.to_thread(_agreed, await read_body(response), witness)
+            except (aiohttp.ClientError, TimeoutError, SparringError):
+                break
+    return None
+
+
+def _agreed(data: bytes, witness: Witness) -> Record | None:
+    record = record_of(decode(data))
+    seen, told = witness.outcome().scores, record.outcome.scores
+    if len(seen) != len(told) or (seen[witness.seat] == 1) != (told[witness.seat] == 1):
+        return None
+    return record

@@ -1,0 +1,168 @@
+"""Collecting replays from a server, at a rate that it will not mind."""
+
+import asyncio
+import email.utils
+import re
+import time
+from collections.abc import AsyncIterator, Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Self
+from urllib.parse import quote, unquote, urlencode, urlsplit
+
+import aiohttp
+import msgspec
+from yarl import URL
+
+from sparring.core.errors import SparringError, UsageError
+from sparring.core.files import replacing
+from sparring.games.generals.online.addresses import Address
+from sparring.games.generals.replays import lzstring
+from sparring.games.generals.replays.formats import MAX_BYTES
+
+PAGE = 200
+ATTEMPTS = 6
+FIRST_PAUSE, LONGEST_PAUSE = 2.0, 300
+_BODY_LIMIT = 16 << 20
+_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
+_OPENING = re.compile(r"\s*\[\s*\d+\s*,")
+
+
+class AnswerError(SparringError):
+    """One request came to nothing. Others may still work, unlike after any other error."""
+
+
+class _Listed(msgspec.Struct):
+    id: str
+    type: str | None = None
+
+
+def replay_id(text: str) -> str:
+    """From an id, or from a link to a replay."""
+    id = unquote(urlsplit(text.strip()).path.rstrip("/").rpartition("/")[2]).removesuffix(".gior")
+    if not _ID.fullmatch(id) or ("/" in text and "replay" not in text):
+        raise UsageError(f"{text!r} is neither a replay's id nor a link to one.")
+    return id
+
+
+async def read_body(response: aiohttp.ClientResponse) -> bytes:
+    body = bytearray()
+    async for chunk in response.content.iter_any():
+        body += chunk
+        if len(body) > _BODY_LIMIT:
+            raise AnswerError(f"The answer is larger than {_BODY_LIMIT >> 20} MB.")
+    return bytes(body)
+
+
+class Downloader:
+    """Makes one request at a time, and at most `rate` a second."""
+
+    def __init__(
+        self, address: Address, folder: Path, rate: float, log: Callable[[str], None]
+    ) -> None:
+        self.address, self.folder, self._gap, self._log = address, folder, 1 / rate, log
+        self._next_request, self._failing = 0.0, False
+
+    async def __aenter__(self) -> Self:
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise SparringError(
+                f"Cannot make the folder {self.folder}: {error.strerror}."
+            ) from None
+        self._http = aiohttp.ClientSession(
+            headers={"User-Agent": f"sparring/{version('sparring')}"},
+            timeout=aiohttp.ClientTimeout(total=60),
+            trust_env=self.address.is_public,  # A proxy is for the way out, not for loopback.
+        )
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._http.close()
+
+    async def games_of(self, player: str, kind: str | None = None) -> AsyncIterator[str]:
+        """Ids, newest first. Games that end meanwhile shift the pages, so some come twice."""
+        seen, offset, stale = set[str](), 0, 0
+        while stale < 2:  # Or a server that ignores the offset would be asked for ever.
+            query = urlencode({"u": player, "offset": offset, "count": PAGE}, quote_via=quote)
+            try:
+                body = await self._get(f"{self.address.site}/api/replaysForUsername?{query}")
+                page = msgspec.json.decode(body, type=list[_Listed])
+            except msgspec.DecodeError:
+                raise AnswerError("The server's answer is not a list of games.") from None
+            if not page:
+                return
+            offset, stale = offset + len(page), stale + 1
+            for game in page:
+                if game.id not in seen:
+                    seen.add(game.id)
+                    stale = 0
+                    if kind in (None, game.type):
+                        yield game.id
+        raise AnswerError("The server sends the same page of games again and again.")
+
+    async def fetch(self, id: str) -> bool:
+        """Returns False if the folder has it already."""
+        if not _ID.fullmatch(id):
+            raise AnswerError("That is not a replay's id.")
+        path = self.folder / f"{id}.gior"
+        if path.is_file() and _is_replay(path.read_bytes()):
+            return False
+        data = await self._get(self.address.replay_file(id))
+        if not _is_replay(data):
+            raise AnswerError("The server sent something that is not a replay.")
+        with replacing(path) as file:
+            file.write(data)
+        return True
+
+    async def _get(self, url: str) -> bytes:
+        """One file that the server keeps failing on is passed over. A second in a row ends it."""
+        pause, trouble, hopeless = FIRST_PAUSE, "", False
+        failed_before, self._failing = self._failing, False
+        for attempt in range(1, ATTEMPTS + 1):
+            await asyncio.sleep(self._next_request - time.monotonic())
+            self._next_request, asked = time.monotonic() + self._gap, 0.0
+            try:
+                async with self._http.get(URL(url, encoded=True)) as response:
+                    if response.status == 200:
+                        return await read_body(response)
+                    if response.status in (403, 404):  # A bucket says 403 for what it lacks.
+                        raise AnswerError(f"The server does not have it ({response.status}).")
+                    trouble = f"The server answered {response.status}"
+                    if response.status != 429 and response.status < 500:
+                        raise AnswerError(f"{trouble}.")
+                    hopeless = response.status == 429
+                    asked = _seconds(response.headers.get("Retry-After", ""))
+            except aiohttp.ClientConnectorError as error:
+                trouble = f"Cannot reach {error.host}:{error.port}"
+                if attempt == 3:
+                    raise SparringError(f"{trouble}.") from None
+            except (aiohttp.ClientError, TimeoutError):
+                trouble = "The answer broke off"
+            if asked > LONGEST_PAUSE:
+                raise SparringError(f"{trouble}, and asks for a pause of {asked / 60:.0f} minutes.")
+            if attempt < ATTEMPTS:
+                self._log(f"{trouble}. Trying again in {max(pause, asked):.0f} s.")
+                self._next_request = max(self._next_request, time.monotonic() + max(pause, asked))
+                pause *= 2
+        self._failing = True
+        raise (SparringError if hopeless or failed_before else AnswerError)(f"{trouble}.")
+
+
+def _is_replay(data: bytes) -> bool:
+    """Whole, and shaped like one. It may still be of a kind that the engine cannot play."""
+    try:
+        text = lzstring.decompress(data, MAX_BYTES) if data[:1] == b"\x36" else ""
+    except SparringError:
+        return False
+    return bool(_OPENING.match(text)) and text.rstrip().endswith("]")
+
+
+def _seconds(retry_after: str) -> float:
+    """The header is a number of seconds or a date."""
+    if retry_after.isascii() and retry_after.isdigit():
+        return float(retry_after)
+    try:
+        return email.utils.parsedate_to_datetime(retry_after).timestamp() - time.time()
+    except ValueError:
+        return 0

@@ -1,0 +1,69 @@
+"""What both ends must agree on: the protocol's constants, and the options of a private room."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from sparring.core.options import Options
+from sparring.games.generals.game import _listed, _Modifiers
+from sparring.games.generals.scenario import MAX_PLAYERS, Modifier
+
+HALF_TURN = 0.5
+"""In seconds, at speed 1."""
+MIN_SPEED, OFFICIAL_SPEED, MAX_SPEED = 0.25, 4, 1000
+NAME_LIMIT, CHAT_LIMIT, ROOM_LIMIT = 18, 250, 100
+BOT_PREFIX = "[Bot]"
+SPECTATOR_TEAM, SPECTATOR = 17, -100
+
+_Slider = Annotated[float, Field(ge=0, le=1)]
+
+
+class RoomOptions(Options):
+    """The keys of `set_custom_options`. A slider goes from 0 to 1."""
+
+    game_speed: float = Field(1, ge=MIN_SPEED, le=MAX_SPEED)
+    width: _Slider = 0.5
+    height: _Slider = 0.5
+    city_density: _Slider = 0.5
+    mountain_density: _Slider = 0.5
+    swamp_density: _Slider = 0
+    desert_density: _Slider = 0
+    lookout_density: _Slider = 0
+    observatory_density: _Slider = 0
+    city_fairness: _Slider = 0.5
+    spawn_fairness: _Slider = 0.5
+    map: str | None = None
+    modifiers: Annotated[_Modifiers, BeforeValidator(_listed)] = ()
+    max_players: int = Field(MAX_PLAYERS, ge=2, le=MAX_PLAYERS)
+    defeat_spectate: bool = True
+    spectate_chat: bool = True
+
+    @field_validator("modifiers")
+    @classmethod
+    def _supported(cls, modifiers: tuple[Modifier, ...]) -> tuple[Modifier, ...]:
+        if Modifier.FADING_SMOG in modifiers:
+            raise ValueError("the Fading Smog modifier is not supported")
+        return tuple(sorted(set(modifiers)))
+
+    def chosen(self) -> dict[str, Any]:
+        """Those that were given, as they go on the wire."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+
+def lobby_chat(room: str) -> str:
+    return f"chat_custom_queue_{room}"
+
+
+def name_length(name: str) -> int:
+    """As JavaScript counts: an emoji is two characters."""
+    return len(name.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def cut_name(name: str, limit: int = NAME_LIMIT) -> str:
+    return name.encode("utf-16-le", "replace")[: 2 * limit].decode("utf-16-le", "ignore").rstrip()
+
+
+def bot_name(bot: str, copy: int = 1) -> str:
+    """A name that the server accepts for `bot`. Further copies are numbered."""
+    number = f" {copy}" if copy > 1 else ""
+    return cut_name(f"{BOT_PREFIX} {bot}", NAME_LIMIT - len(number)) + number

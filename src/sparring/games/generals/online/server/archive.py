@@ -1,0 +1,109 @@
+"""The server's finished games: into the store, and out again as `.gior` files."""
+
+import asyncio
+import secrets
+import string
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sparring.arena.faults import Fault
+from sparring.arena.journal import Journal
+from sparring.arena.store import Store
+from sparring.core.contract import Outcome
+from sparring.games.generals.export import as_replay
+from sparring.games.generals.game import Generals
+from sparring.games.generals.live import LiveGame
+from sparring.games.generals.online.server.match import Match
+from sparring.games.generals.recording import as_record
+from sparring.games.generals.replays.writing import _as_gior
+from sparring.games.generals.scenario import Scenario
+
+_KINDS = {"D": "1v1", "F": "classic", "T": "2v2", "R": "custom"}
+"""By the first letter of a game's id."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    run: int
+    number: int
+    names: Sequence[str]
+    places: Sequence[int]
+    steps: int
+
+    def to_json(self) -> dict[str, Any]:
+        seats = sorted(range(len(self.names)), key=self.places.__getitem__)
+        ranking = [{"name": self.names[seat], "stars": 0} for seat in seats]
+        kind = _KINDS.get(self.id[0], "custom")
+        return {"id": self.id, "type": kind, "turns": self.steps, "ranking": ranking}
+
+
+def new_id(kind: str) -> str:
+    letter = next(letter for letter, known in _KINDS.items() if known == kind)
+    return letter + "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(9))
+
+
+class Archive:
+    """It also serves what earlier servers put into the same store.
+
+    One thread does its work in order, so a game can be fetched as soon as it has ended.
+    """
+
+    def __init__(self, db: str | Path | None, seed: int) -> None:
+        self.journal = Journal(Generals(), "server", db, seed)
+        self._thread = ThreadPoolExecutor(1, "archive")
+        self._entries: dict[str, Entry] = {}
+        with Store(self.journal.path) as store:
+            for run in store.runs():
+                if (run.plan.kind, run.plan.game) == ("server", Generals.name):
+                    for each in store.results(run.id):
+                        names = [run.plan.bots[bot].name for bot in each.bots]
+                        self._entries[each.id] = Entry(
+                            each.id, run.id, each.number, names, each.outcome.places, each.steps
+                        )
+
+    def keep(
+        self, match: Match, times: Sequence[Sequence[float]], faults: Sequence[Fault]
+    ) -> asyncio.Future[Outcome]:
+        extras = match.extras
+
+        def write() -> Outcome:
+            record = as_record(match.scenario, match.live, id=match.id, extras=extras)
+            place = self.journal.add(match.names, record, id=match.id, times=times, faults=faults)
+            places, steps = record.outcome.places, len(record.steps)
+            self._entries[match.id] = Entry(match.id, *place, match.names, places, steps)
+            return record.outcome
+
+        return asyncio.wrap_future(self._thread.submit(write))
+
+    async def replay(self, id: str) -> bytes | None:
+        """None while the game goes on."""
+
+        def read() -> bytes | None:
+            if (entry := self._entries.get(id)) is None:
+                return None
+            with Store(self.journal.path, create=False) as store:
+                record = store.record(entry.run, entry.number)
+            return record and _as_gior(as_replay(Generals(), record, entry.names))
+
+        return await asyncio.wrap_future(self._thread.submit(read))
+
+    async def games_of(self, name: str) -> list[Entry]:
+        """Newest first."""
+
+        def search() -> list[Entry]:
+            return [entry for entry in reversed(self._entries.values()) if name in entry.names]
+
+        return await asyncio.wrap_future(self._thread.submit(search))
+
+    def close(self) -> None:
+        """Waits for the games that are being written."""
+        self._thread.shutdown()
+
+
+def rehearse(scenario: Scenario, live: LiveGame) -> None:
+    """Load all that storing and serving a game takes, so that no real game waits for it."""
+    _as_gior(as_replay(Generals(), as_record(scenario, live), ["?"] * scenario.players))

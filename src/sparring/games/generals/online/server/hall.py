@@ -1,0 +1,172 @@
+"""The state of a server: accounts, lobbies and games."""
+
+import asyncio
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+
+from sparring.core.contract import Outcome
+from sparring.core.errors import SparringError
+from sparring.core.seeds import derive
+from sparring.games.generals.online.protocol import NAME_LIMIT, RoomOptions, name_length
+from sparring.games.generals.online.server import lobbies
+from sparring.games.generals.online.server.archive import Archive, new_id
+from sparring.games.generals.online.server.house import House, HouseBot
+from sparring.games.generals.online.server.lobbies import Lineup, Lobby, Room
+from sparring.games.generals.online.server.match import Match
+from sparring.games.generals.online.server.members import ANONYMOUS, Member, Settings
+from sparring.games.generals.online.server.terrain import draw_map
+
+MAX_ACCOUNTS = 10_000
+"""Beyond this many names, the oldest is forgotten."""
+
+
+class Hall:
+    def __init__(self, settings: Settings, archive: Archive) -> None:
+        self.settings, self.archive, self.house = settings, archive, House(settings)
+        self.names: dict[str, str] = {}
+        """By user id."""
+        self.rooms: dict[str, Room] = {}
+        self.matches: dict[Match, asyncio.Task[None]] = {}
+        self.closed = False
+        self._connected: dict[str, Member] = {}
+        self._options = RoomOptions(game_speed=settings.speed)
+        self._house_names = self.house.names(len(settings.fill))
+        house = self._house_names if settings.fill_room is None else ()
+        self.duels = lobbies.DuelQueue(self._options, house)
+        self.free_for_all = lobbies.FreeForAllQueue(self._options, house)
+        self.teams = lobbies.TeamQueue(self._options, house)
+        self._numbers = itertools.count()
+
+    def register(self, account: str, name: str) -> str:
+        """Name an account. Returns why not, in the official server's words, or an empty text.
+
+        A name is taken only while its owner is connected, so a bot may draw a new id each time.
+        """
+        if self.names.get(account, name) != name:
+            return "You already have a username! Only Supporters can change usernames."
+        if name_length(name) > NAME_LIMIT:
+            return "Username too long."
+        if not name:
+            return "Username too short."
+        if any(each.name == name and id != account for id, each in self._connected.items()):
+            return "This username is already taken."
+        self.names[account] = name
+        if len(self.names) > MAX_ACCOUNTS:
+            del self.names[next(iter(self.names))]
+        if member := self._connected.get(account):  # Some bots join first.
+            member.name = name
+            if member.lobby:
+                member.lobby.announce()
+        return ""
+
+    def room(self, id: str) -> Room:
+        """It is kept only while somebody is in it."""
+        filled = self.settings.fill_room in (None, id)
+        return self.rooms.get(id) or Room(id, self._options, self._house_names if filled else ())
+
+    def join(
+        self,
+        member: Member,
+        account: str,
+        lobby: Lobby,
+        admit: Callable[[Member], None] | None = None,
+    ) -> None:
+        """A player who is alive in a game stays there. Any other leaves where they were."""
+        if member.match and member.match.is_playing(member):
+            return
+        if self._connected.get(account, member) is not member:
+            member.send("error_user_id", "This account is already connected.")
+        elif member.lobby is lobby:
+            lobby.announce()
+        elif lobby.is_full:
+            member.send("error_queue_full", "This room is full.")
+        else:
+            self.dismiss(member)
+            self._connected[account] = member
+            member.account, member.name = account, self.names.get(account, ANONYMOUS)
+            (admit or lobby.admit)(member)
+            if isinstance(lobby, Room):
+                self.rooms[lobby.id] = lobby
+            self.review(lobby)
+
+    def cancel(self, member: Member) -> None:
+        if lobby := member.lobby:
+            lobby.release(member)
+            self.review(lobby)
+
+    def dismiss(self, member: Member) -> None:
+        """As when its connection is lost, which in a game is a surrender."""
+        self.cancel(member)
+        if member.match:
+            member.match.leave(member)
+        if member.account is not None:
+            del self._connected[member.account]
+            member.account = None
+
+    def review(self, lobby: Lobby, *, changed: bool = True) -> None:
+        """Tell its members how things stand, and start the games that are due."""
+        if changed:
+            lobby.announce()
+        while lobby.members and not self.closed and (lineup := lobby.lineup()):
+            if not self.house.can_seat(lineup.players.count(None)):
+                break
+            for member in filter(None, (*lineup.players, *lineup.spectators)):
+                lobby.release(member)
+            self._start(lineup)
+            lobby.announce()
+        if isinstance(lobby, Room) and not lobby.members and self.rooms.get(lobby.id) is lobby:
+            del self.rooms[lobby.id]
+
+    async def close(self) -> None:
+        """Games under way are kept as far as they got."""
+        self.closed = True
+        for match, task in self.matches.items():
+            if match.began is None:
+                task.cancel()
+            else:
+                match.ended.set()
+        await self.house.close()
+        await asyncio.gather(*self.matches.values(), return_exceptions=True)
+
+    def _start(self, lineup: Lineup) -> None:
+        seed, number = self.settings.seed, next(self._numbers)
+        seats = range(lineup.players.count(None))
+        bots = iter(self.house.lend([derive(seed, "bots", number, seat) for seat in seats]))
+        players = [player or next(bots) for player in lineup.players]
+        match = Match(new_id(lineup.kind), lineup, players)
+        holding = self._hold(match, players, lineup.teams, derive(seed, "map", number))
+        self.matches[match] = asyncio.create_task(holding)
+        self.matches[match].add_done_callback(lambda _: self.matches.pop(match))
+
+    async def _hold(
+        self, match: Match, players: list[Member], teams: Sequence[int] | None, seed: int
+    ) -> None:
+        bots = {seat: each for seat, each in enumerate(players) if isinstance(each, HouseBot)}
+        log, outcome, speed = self.settings.log, None, match.options.game_speed
+        await match.count_down()
+        try:
+            # A crowded map can take seconds to find.
+            scenario = await asyncio.to_thread(draw_map, seed, len(players), teams, match.options)
+            log(f"Game {match.id} ({match.kind}, {speed:g}×): {', '.join(match.names)}")
+            await match.play(scenario, self.settings.kicks)
+            outcome = await self._keep(match, bots)
+        except SparringError as error:
+            log(f"Game {match.id}: {error}")
+            for member in list(match.seats) if match.began is None else ():
+                member.send("gio_error", str(error))
+                match.leave(member)
+        await asyncio.gather(*(bot.retire(outcome) for bot in bots.values()))
+        if bots:  # Others may have been waiting for a free bot.
+            for lobby in (self.duels, self.free_for_all, self.teams, *self.rooms.values()):
+                self.review(lobby, changed=False)
+
+    async def _keep(self, match: Match, bots: Mapping[int, HouseBot]) -> Outcome:
+        log, names = self.settings.log, match.names
+        times = [list(bots[seat].pilot.times) if seat in bots else [] for seat in range(len(names))]
+        faults = [bot.pilot.fault for bot in bots.values() if bot.pilot.fault]
+        for fault in faults:
+            log(f"{names[fault.seat]} faulted {fault.moment} ({fault.kind}): {fault.message}")
+        winners = " and ".join(names[seat] for seat in match.board.winners)
+        ending = f"won by {winners or 'nobody'}" if match.board.over else "broken off"
+        log(f"Game {match.id} was {ending} at half-turn {match.board.turn:,}.")
+        return await self.archive.keep(match, times, faults)

@@ -1,0 +1,175 @@
+"""Where players wait: private rooms and the public queues."""
+
+import itertools
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sparring.games.generals.online.protocol import SPECTATOR_TEAM, RoomOptions
+from sparring.games.generals.online.server.members import Member
+
+FFA_PLAYERS = 8
+MATE_SECONDS = 2.0
+"""How long a lone player in the 2v2 queue is left to wait before a bot becomes their teammate."""
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """A game that can start. Its last seats may be left to the server's own bots."""
+
+    kind: str
+    players: Sequence[Member | None]
+    """None for a bot of the server's."""
+    teams: Sequence[int] | None
+    options: RoomOptions
+    spectators: Sequence[Member] = field(default_factory=list)
+
+
+def _enough(votes: int, players: int) -> bool:
+    return 10 * votes >= 7 * players
+
+
+class Lobby(ABC):
+    """`house` names the server's bots that wait here too. They vote as the others do."""
+
+    def __init__(self, options: RoomOptions, house: Sequence[str]) -> None:
+        self.options, self.house = options, house
+        self.members: list[Member] = []
+
+    @property
+    def is_full(self) -> bool:
+        return False
+
+    def admit(self, member: Member) -> None:
+        member.lobby, member.voted = self, False
+        self.members.append(member)
+
+    def release(self, member: Member) -> None:
+        member.lobby = None
+        self.members.remove(member)
+
+    def announce(self) -> None:
+        shared = self._describe()
+        for position, member in enumerate(self.members):
+            member.send(
+                "queue_update", shared | {"lobbyIndex": position, "isForcing": member.voted}
+            )
+
+    @abstractmethod
+    def lineup(self) -> Lineup | None:
+        """The game that is due, if any."""
+
+    def _describe(self) -> dict[str, Any]:
+        votes = [position for position, member in enumerate(self.members) if member.voted]
+        positions = list(range(len(self.members) + self._bots))
+        return {"numPlayers": len(positions), "numForce": votes, "playerIndices": positions}
+
+    @property
+    def _bots(self) -> int:
+        return 0
+
+
+class Room(Lobby):
+    """Whoever has been here longest is the host."""
+
+    def __init__(self, id: str, options: RoomOptions, house: Sequence[str]) -> None:
+        super().__init__(options, house)
+        self.id = id
+
+    @property
+    def players(self) -> list[Member]:
+        return [member for member in self.members if member.team != SPECTATOR_TEAM]
+
+    @property
+    def is_full(self) -> bool:
+        crowded = len(self.members) >= 4 * SPECTATOR_TEAM
+        return crowded or len(self.players) >= self.options.max_players
+
+    def admit(self, member: Member) -> None:
+        member.team = self._free_teams(1)[0]
+        super().admit(member)
+
+    def lineup(self) -> Lineup | None:
+        players = self.players
+        voters = players or self.members  # Spectators alone may start the server's bots.
+        teams = [member.team for member in players] + self._free_teams(self._bots)
+        if len(set(teams)) < 2 or not _enough(sum(each.voted for each in voters), len(voters)):
+            return None
+        spectators = [member for member in self.members if member not in players]
+        return Lineup("custom", players + [None] * self._bots, teams, self.options, spectators)
+
+    def _describe(self) -> dict[str, Any]:
+        described = super()._describe()
+        return described | {
+            "playerColors": described["playerIndices"],
+            "usernames": [member.name for member in self.members] + [*self.house[: self._bots]],
+            "teams": [member.team for member in self.members] + self._free_teams(self._bots),
+            "options": self.options.model_dump(mode="json"),
+        }
+
+    @property
+    def _bots(self) -> int:
+        return max(0, min(len(self.house), self.options.max_players - len(self.players)))
+
+    def _free_teams(self, count: int) -> list[int]:
+        taken = {member.team for member in self.members}
+        return list(itertools.islice((n for n in itertools.count(1) if n not in taken), count))
+
+
+class DuelQueue(Lobby):
+    def lineup(self) -> Lineup | None:
+        waiting = [*self.members, *[None] * len(self.house[:1])]
+        return Lineup("1v1", waiting[:2], None, self.options) if len(waiting) >= 2 else None
+
+
+class FreeForAllQueue(Lobby):
+    def lineup(self) -> Lineup | None:
+        waiting = [*self.members, *[None] * self._bots]
+        forced = _enough(sum(member.voted for member in self.members), len(self.members))
+        if len(self.members) >= FFA_PLAYERS or (forced and len(waiting) >= 2):
+            return Lineup("classic", waiting, None, self.options)
+        return None
+
+    @property
+    def _bots(self) -> int:
+        return min(len(self.house), FFA_PLAYERS - len(self.members))
+
+
+class TeamQueue(Lobby):
+    """Two who give the same team id are a team. One who votes alone will take any teammate."""
+
+    def __init__(self, options: RoomOptions, house: Sequence[str]) -> None:
+        super().__init__(options, house)
+        self._parties: dict[str, list[Member]] = {}
+        self._since: dict[Member, float] = {}
+
+    def has_room_in(self, party: str) -> bool:
+        return len(self._parties.get(party, ())) < 2
+
+    def admit(self, member: Member, party: str = "") -> None:
+        super().admit(member)
+        self._parties.setdefault(party, []).append(member)
+        self._since[member] = time.monotonic()
+
+    def release(self, member: Member) -> None:
+        super().release(member)
+        del self._since[member]
+        parties = (
+            (id, [m for m in party if m is not member]) for id, party in self._parties.items()
+        )
+        self._parties = {id: party for id, party in parties if party}
+
+    def lineup(self) -> Lineup | None:
+        parties = self._parties.values()
+        lone = [party[0] for party in parties if len(party) == 1 and party[0].voted]
+        seats: list[Member | None] = [
+            each for party in parties if len(party) == 2 for each in party
+        ]
+        seats += lone
+        if self.house and lone and time.monotonic() < self._since[lone[-1]] + MATE_SECONDS:
+            seats = seats if len(seats) >= 4 else seats[: -len(lone)]
+        if len(seats) >= 4 or (seats and self.house):
+            return Lineup("2v2", [*seats, None, None, None][:4], [1, 1, 2, 2], self.options)
+        return None

@@ -1,0 +1,50 @@
+"""Who is on the server."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from sparring.arena.specs import BotSpec
+
+if TYPE_CHECKING:
+    from sparring.games.generals.online.server.lobbies import Lobby
+    from sparring.games.generals.online.server.match import Match
+
+ANONYMOUS = "Anonymous"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    speed: float = 1
+    """Of the queues, and of a room until its host chooses another."""
+    fill: Sequence[BotSpec] = ()
+    fill_room: str | None = None
+    """The only room that is filled. By default all are, and the queues too."""
+    kicks: bool = True
+    seed: int = 0
+    origins: Sequence[str] = ()
+    """Web pages that may connect, besides the server's own."""
+    log: Callable[[str], None] = lambda _: None
+
+
+class Member(ABC):
+    """One connection, or one of the server's own bots."""
+
+    is_house = False
+
+    def __init__(self) -> None:
+        self.name = ANONYMOUS
+        self.account: str | None = None
+        """Its user id, from when it first joins a lobby. A secret."""
+        self.lobby: Lobby | None = None
+        self.match: Match | None = None
+        self.team, self.voted = 0, False
+        self.complaints: set[str] = set()
+
+    @abstractmethod
+    def send(self, event: str, *arguments: Any) -> None:
+        """In order, and without waiting."""
+
+    async def get_ready(self) -> None:
+        """Awaited before its game starts."""

@@ -1,0 +1,176 @@
+"""What each event from a client does. Nothing in one is trusted.
+
+As on the official server, surplus arguments are ignored, and a bad event gets no answer. The
+server's log says what was wrong with it.
+"""
+
+import asyncio
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from sparring.core.errors import UsageError
+from sparring.games.generals.moves import Move
+from sparring.games.generals.online import protocol
+from sparring.games.generals.online.protocol import SPECTATOR_TEAM, RoomOptions
+from sparring.games.generals.online.server.hall import Hall
+from sparring.games.generals.online.server.lobbies import MATE_SECONDS, Room
+from sparring.games.generals.online.server.members import Member
+
+_ID_LIMIT, _PREFIX_LIMIT = 200, 20
+_COMPLAINTS = 10
+"""In the log, for one connection."""
+
+
+class _BadEventError(Exception):
+    """Its text never quotes the event, which may hold a user id."""
+
+
+def handle(hall: Hall, member: Member, event: str, arguments: Sequence[Any]) -> Any:
+    """Returns the acknowledgement, for a client that wants one."""
+    try:
+        return _handle(hall, member, event, *[*arguments, None, None, None, None][:4])
+    except _BadEventError as error:
+        complain(hall, member, f"{event}: {error}")
+        return None
+
+
+def complain(hall: Hall, member: Member, what: str) -> None:
+    if what not in member.complaints and len(member.complaints) < _COMPLAINTS:
+        member.complaints.add(what)
+        hall.settings.log(f"Ignored from {member.name}: {what}.")
+
+
+def _handle(
+    hall: Hall, member: Member, event: str, first: Any, second: Any, third: Any, fourth: Any
+) -> Any:
+    game, lobby = member.match, member.lobby
+    match event:
+        case "attack" if game:
+            move = Move(_number(first, "a tile"), _number(second, "a tile"), bool(third))
+            game.attack(member, move, fourth if type(fourth) is int and 0 < fourth < 2**53 else 0)
+        case "undo_move" if game and (queue := game.queue_of(member)):
+            queue.undo()
+        case "clear_moves" if game and (queue := game.queue_of(member)):
+            queue.clear()
+        case "surrender" if game:
+            game.surrender(member)
+        case "leave_game" if game and game.began is not None:
+            # One that comes before the start was meant for the last game: bots often send two.
+            game.leave(member)
+        case "ping_tile" if game and game.began is not None:
+            game.ping(member, _number(first, "a tile"))
+        case "chat_message":
+            _chat(member, _text(first, "the room"), _text(second, "the text"), third)
+        case "set_username":
+            name = " ".join(second.split()) if isinstance(second, str) else ""
+            member.send("error_set_username", hall.register(_id(first), _text(name, "the name")))
+        case "get_username":
+            return (hall.names.get(_id(first)),)
+        case "stars_and_rank":
+            member.send("stars", {})
+            member.send("rank", {})
+        case "join_private":
+            hall.join(member, _id(second), hall.room(_id(first, "the room", protocol.ROOM_LIMIT)))
+        case "join_1v1":
+            hall.join(member, _id(first), hall.duels)
+        case "play":
+            hall.join(member, _id(first), hall.free_for_all)
+        case "join_team" | "join_party":
+            _join_team(hall, member, _id(first, "the team id"), _id(second))
+        case "cancel":
+            hall.cancel(member)
+        case "leave_team" | "leave_party" if lobby is hall.teams:
+            hall.cancel(member)
+        case "set_force_start" if lobby and member.voted != bool(second):
+            member.voted = bool(second)
+            hall.review(lobby)
+        case "set_custom_team" if isinstance(lobby, Room):
+            _set_team(hall, member, lobby, _number(second, "the team"))
+        case "set_custom_options" if isinstance(lobby, Room):
+            _set_options(hall, member, lobby, second)
+    return None
+
+
+def _join_team(hall: Hall, member: Member, party: str, account: str) -> None:
+    queue = hall.teams
+    if member.lobby is not queue and not queue.has_room_in(party):
+        member.send("error_queue_full", "This team is full.")
+        return
+    hall.join(member, account, queue, lambda newcomer: queue.admit(newcomer, party))
+    if queue.house:
+        loop = asyncio.get_running_loop()
+        loop.call_later(MATE_SECONDS + 0.01, lambda: hall.review(queue, changed=False))
+
+
+def _set_team(hall: Hall, member: Member, room: Room, team: int) -> None:
+    if not 1 <= team <= SPECTATOR_TEAM:
+        raise _BadEventError(f"the team must be 1 to {SPECTATOR_TEAM}")
+    if member.team == SPECTATOR_TEAM != team and len(room.players) >= room.options.max_players:
+        raise _BadEventError("every seat is taken")
+    if team != member.team:
+        member.team = team
+        hall.review(room)
+
+
+def _set_options(hall: Hall, member: Member, room: Room, wanted: Any) -> None:
+    """Each option stands or falls alone. The host is told in the chat of those that fall."""
+    if member is not room.members[0]:
+        raise _BadEventError("only the host may set them")
+    if not isinstance(wanted, dict):
+        raise _BadEventError("the options must be an object")
+    before, fastest = room.options, max(protocol.OFFICIAL_SPEED, hall.settings.speed)
+    for key in sorted(wanted.keys() & RoomOptions.model_fields.keys()):
+        try:
+            value = getattr(RoomOptions.parse({key: wanted[key]}, "room"), key)
+            if key == "map" and value:
+                raise UsageError("This server has no custom maps.")
+            if key == "game_speed" and value > fastest:
+                raise UsageError(f"This server goes up to speed {fastest:g}.")
+            if key == "max_players" and value < len(room.players):
+                raise UsageError(f"There are {len(room.players)} players here already.")
+            room.options = room.options.model_copy(update={key: value})
+        except UsageError as error:
+            text = _text(str(error), "")[: protocol.CHAT_LIMIT]
+            member.send("chat_message", protocol.lobby_chat(room.id), {"text": text})
+    if room.options.model_dump() != before.model_dump():
+        hall.review(room)
+
+
+def _chat(member: Member, channel: str, text: str, prefix: Any) -> None:
+    """Only to a room or game that the sender is in."""
+    text = text[: protocol.CHAT_LIMIT]
+    prefix = _text(prefix, "")[:_PREFIX_LIMIT] if isinstance(prefix, str) else ""
+    room = member.lobby
+    if member.match and member.match.began is not None:
+        member.match.chat(member, channel, text, prefix)
+    elif isinstance(room, Room) and channel == protocol.lobby_chat(room.id):
+        message = {"username": member.name, "text": text, "prefix": prefix}
+        for each in room.members:
+            each.send(
+                "chat_message", channel, message | {"playerColor": room.members.index(member)}
+            )
+
+
+def _text(value: Any, what: str) -> str:
+    """Half of an emoji, which JSON allows and UTF-8 does not, becomes a question mark."""
+    if type(value) not in (str, int, float):
+        raise _BadEventError(f"{what} must be text")
+    return str(value).encode(errors="replace").decode()
+
+
+def _id(value: Any, what: str = "the user id", limit: int = _ID_LIMIT) -> str:
+    if not 0 < len(text := _text(value, what)) <= limit:
+        raise _BadEventError(f"{what} must have 1 to {limit} characters")
+    return text
+
+
+def _number(value: Any, what: str) -> int:
+    """JavaScript is as happy with `7.0` or `"7"` as with `7`."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if isinstance(value, bool) or not number.is_integer() or abs(number) >= 2**31:
+        raise _BadEventError(f"{what} must be a whole number")
+    return int(number)
