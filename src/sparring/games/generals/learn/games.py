@@ -12,7 +12,7 @@ from sparring.games.generals.engine.layout import Buffer, Ints, open_board, view
 from sparring.games.generals.engine.order import offer
 from sparring.games.generals.engine.players import retire
 from sparring.games.generals.engine.tiles import neighbour
-from sparring.games.generals.engine.turn import advance
+from sparring.games.generals.engine.turn import CYCLE, advance
 from sparring.games.generals.learn.actions import HALF, PER_TILE, WAIT
 from sparring.games.generals.learn.memory import copy_bytes, memory_bytes, observe
 from sparring.games.generals.scenario import Scenario
@@ -53,12 +53,15 @@ class Game(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
 
 def sampled(actions: Ints, taught: list[bool], wait: bool) -> Mask:
-    """Shaped like `actions`: which of them are samples."""
+    """Shaped like `actions`: which of them are samples.
+
+    Waits count only in the opening. Later ones are lag, and a net that copies them stalls.
+    """
     chosen: Mask = actions != WAIT
     if wait:
         turns = np.arange(len(actions))[:, None]
         next_move = np.minimum.accumulate(np.where(chosen, turns, 2**31)[::-1])[::-1]
-        chosen = next_move - turns <= _LONGEST_WAIT
+        chosen |= (next_move - turns <= _LONGEST_WAIT) & (turns < CYCLE)
     return chosen & np.array(taught)
 
 

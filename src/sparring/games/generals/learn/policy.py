@@ -43,12 +43,26 @@ def open_model(path: Path) -> Model:
 
 
 def chances(logits: Floats, mask: Mask, temperature: float = 1.0) -> tuple[Ints, Floats]:
-    """The legal actions and their probabilities. With none, all that is left is to wait."""
+    """The legal actions and their probabilities. With none, all that is left is to wait.
+
+    The temperature sharpens the choice among moves, but not that between moving and waiting: at
+    any one half-turn of the opening a wait is likelier, so the sharpened net would never start.
+    """
     legal = np.flatnonzero(mask) if mask.any() else np.array([len(mask) - 1])
-    odds = np.exp((logits[legal] - logits[legal].max()) / np.float64(max(temperature, 1e-6)))
-    if not np.isfinite(odds).all():
+    scores: Floats = logits[legal].astype(np.float64)  # type: ignore[assignment]
+    if not np.isfinite(scores).all():
         raise SparringError("The net's output is not a number.")
-    return legal, odds / odds.sum()
+    probabilities = _softmax(scores)
+    if temperature != 1 and (moves := len(legal) - int(legal[-1] == len(mask) - 1)):
+        sharpened = _softmax(scores[:moves] / max(temperature, 1e-6))
+        probabilities[:moves] = probabilities[:moves].sum() * sharpened
+    return legal, probabilities
+
+
+def _softmax(scores: Floats) -> Floats:
+    odds: Floats = np.exp(scores - scores.max())
+    odds /= odds.sum()
+    return odds
 
 
 def draw(probabilities: Floats, rng: np.random.Generator) -> int:
