@@ -67,7 +67,7 @@ class Journal:
             steps, outcome, packed = len(record.steps), record.outcome, record.pack()
         else:
             steps, outcome, packed = *record, b""
-        names, times = _distinct(names), times or [()] * len(names)
+        names, times = distinct(names), times or [()] * len(names)
         with self._lock, Store(self.path) as store:
             run, number, plan = self.run, self._games, self._plan
             if len({*plan.names, *names}) > MAX_NAMES:
@@ -89,15 +89,15 @@ class Journal:
             return self.run, number
 
 
-def _distinct(names: Sequence[str]) -> list[str]:
+def distinct(names: Sequence[str]) -> list[str]:
     """As in a match, the second of two namesakes is `name#2`."""
-    distinct, seen = list[str](), Counter[str]()
+    taken, seen = list[str](), Counter[str]()
     for name in names:
         seen[name] += 1
-        while (unique := name if seen[name] == 1 else f"{name}#{seen[name]}") in distinct:
+        while (unique := name if seen[name] == 1 else f"{name}#{seen[name]}") in taken:
             seen[name] += 1
-        distinct.append(unique)
-    return distinct
+        taken.append(unique)
+    return taken
 
 
 def _admit(plan: Plan, names: Sequence[str]) -> Plan:

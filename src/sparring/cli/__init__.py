@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from sparring.cli import bots, generals, matches, runs
+from sparring.cli import bots, browser, generals, matches, runs
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.text import printable
 
@@ -47,6 +47,8 @@ for command in (
     bots.bots,
     bots.new,
     bots.check,
+    browser.play,
+    browser.ui,
 ):
     app.command()(command)
 app.add_typer(generals.app, name="generals")

@@ -1,0 +1,96 @@
+import type { ComponentChildren } from "preact";
+import { useErrorBoundary } from "preact/hooks";
+import { DataPage } from "../pages/data/DataPage";
+import { GamePage } from "../pages/play/GamePage";
+import { RoomPage } from "../pages/play/RoomPage";
+import { QuickStart, SetupPage } from "../pages/play/SetupPage";
+import { RunPage } from "../pages/runs/RunPage";
+import { RunsPage } from "../pages/runs/RunsPage";
+import { Dropping } from "../pages/watch/Dropping";
+import { LibraryPage } from "../pages/watch/LibraryPage";
+import { ReelPage } from "../pages/watch/ReelPage";
+import { IconButton } from "../ui/controls";
+import { Icon, type IconName } from "../ui/Icon";
+import { Empty, Failure, Loading } from "../ui/states";
+import { type About, cause } from "./api";
+import { AboutContext, useGet } from "./hooks";
+import { usePath } from "./router";
+import { toggleTheme, useDark } from "./theme";
+
+type Section = [path: string, label: string, icon: IconName];
+
+function sections(about: About): Section[] {
+  const play: Section = ["play", "Play", "swords"];
+  if (about.public) return [play, ["watch", "My games", "eye"]];
+  return [play, ["watch", "Watch", "eye"], ["runs", "Runs", "podium"], ["data", "Data", "layers"]];
+}
+
+function page([section = "play", id]: string[], about: About): ComponentChildren {
+  if (section === "play") {
+    if (!id) return <SetupPage />;
+    return id === "new" ? <QuickStart /> : <GamePage key={id} id={id} />;
+  }
+  if (section === "watch") {
+    if (id === "new" && !about.public) return <SetupPage key="bots" betweenBots />;
+    return id ? <ReelPage key={id} source={id} /> : <LibraryPage />;
+  }
+  if (!about.public) {
+    if (section === "room") return <RoomPage name={id ?? ""} />;
+    if (section === "runs") return id ? <RunPage key={id} id={id} /> : <RunsPage />;
+    if (section === "data") return <DataPage tab={id} />;
+  }
+  return (
+    <Empty icon="mountain" title="There is no page here">
+      <a href="/play">Go and play</a>
+    </Empty>
+  );
+}
+
+function Guarded({ children }: { children: ComponentChildren }) {
+  const [error] = useErrorBoundary((caught) => console.error(caught));
+  return error ? <Failure title="This page has failed" cause={cause(error)} /> : children;
+}
+
+export function App() {
+  const path = usePath();
+  const { data: about, error } = useGet<About>("about");
+  const dark = useDark();
+  const here = path[0] === "room" ? "play" : (path[0] ?? "play");
+  return (
+    <div class="app">
+      <a class="skip" href="#main">
+        Skip to the content
+      </a>
+      <header class="masthead">
+        <a class="brand" href="/play" aria-label="Sparring">
+          <img src="/logo.svg" alt="" width="26" height="26" />
+          <span>Sparring</span>
+        </a>
+        <nav aria-label="Pages">
+          {about &&
+            sections(about).map(([to, label, icon]) => (
+              <a key={to} href={`/${to}`} aria-current={to === here ? "page" : undefined}>
+                <Icon name={icon} />
+                {label}
+              </a>
+            ))}
+        </nav>
+        <IconButton
+          icon={dark ? "sun" : "moon"}
+          label={dark ? "Light colours" : "Dark colours"}
+          onClick={toggleTheme}
+        />
+      </header>
+      <main id="main" tabIndex={-1}>
+        {error && <Failure title="Sparring cannot start" cause={error} />}
+        {!about && !error && <Loading />}
+        {about && (
+          <AboutContext.Provider value={about}>
+            <Guarded key={path.join("/")}>{page(path, about)}</Guarded>
+            {!about.public && <Dropping />}
+          </AboutContext.Provider>
+        )}
+      </main>
+    </div>
+  );
+}

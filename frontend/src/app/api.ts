@@ -1,0 +1,143 @@
+/** The server's API: its shapes, and calling it. */
+
+export interface Bot {
+  id: string;
+  name: string;
+  family: string;
+  about: string;
+  level: number | null;
+  own: boolean;
+}
+
+export interface Menu {
+  name: string;
+  about: string;
+  least: number;
+  most: number;
+  teams: boolean;
+  beat: number;
+  realTime: boolean;
+  choices: Record<string, string[]>;
+  bots: Bot[];
+  opponents: string[];
+}
+
+export interface About {
+  public: boolean;
+  server: string | null;
+  seed: string | null;
+  speed: number;
+  games: Menu[];
+}
+
+export interface Outcome {
+  reason: string;
+  scores: number[];
+  places: number[];
+}
+
+export interface Notice {
+  text: string;
+  detail?: string;
+  kind: "info" | "warning" | "error";
+}
+
+export interface Fault {
+  seat: number;
+  step: number;
+  kind: string;
+  message: string;
+  detail: string;
+}
+
+export interface Room {
+  name: string;
+  names: string[];
+  teams: number[];
+  votes: number[];
+  position: number | null;
+  voted: boolean;
+  chat: { name: string; text: string }[];
+  won: boolean | null;
+}
+
+export interface Status {
+  id: string;
+  game: string;
+  phase: "loading" | "lobby" | "countdown" | "running" | "paused" | "over" | "failed";
+  notices: Notice[];
+  stored: string | null;
+  names: string[];
+  sides: number[];
+  seat: number | null;
+  out: boolean;
+  speed: number;
+  count?: number;
+  coach?: string | null;
+  outcome?: Outcome | null;
+  room?: Room;
+}
+
+export interface Reel {
+  game: string;
+  title: string;
+  run: number | null;
+  names: string[];
+  sides: number[];
+  length: number;
+  outcome: Outcome;
+  faults: Fault[];
+}
+
+export interface GameLine {
+  run: number;
+  number: number;
+  game: string;
+  names: string[];
+  scores: number[];
+  reason: string;
+  steps: number;
+  faults: { seat: number; step: number; kind: string }[];
+}
+
+export interface Overlay {
+  text: string;
+  winning: number | null;
+  heat: Record<string, number[]>;
+  paths: Record<string, number[]>;
+  moves: [unknown, number][];
+}
+
+type Query = Record<string, string | number | null | undefined>;
+
+export function address(path: string, query: Query = {}): string {
+  const given = Object.entries(query).filter(([, value]) => value != null);
+  const text = new URLSearchParams(given.map(([key, value]) => [key, String(value)])).toString();
+  return text ? `${path}?${text}` : path;
+}
+
+export async function request(path: string, init?: RequestInit): Promise<Response> {
+  const response = await fetch(`/api/${path}`, init).catch(() => {
+    throw new Error("The server does not answer. Is it still running?");
+  });
+  if (response.ok) return response;
+  const refusal = await response.json().catch(() => null);
+  throw new Error(refusal?.error ?? "The server has failed. Its terminal says why.");
+}
+
+export async function get<T>(path: string): Promise<T> {
+  return (await request(path)).json();
+}
+
+export async function post<T>(path: string, body: unknown = {}): Promise<T> {
+  const headers = { "Content-Type": "application/json" };
+  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+export function connect(path: string): WebSocket {
+  return new WebSocket(`${location.origin.replace("http", "ws")}/api/${path}`);
+}
+
+export function cause(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

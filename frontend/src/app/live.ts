@@ -1,0 +1,131 @@
+/** Following a live game, and a bot's thoughts, over their sockets. */
+
+import { useEffect, useRef, useState } from "preact/hooks";
+import { address, connect, type Overlay, type Status } from "./api";
+import { useLatest } from "./hooks";
+
+export interface Update {
+  step: number;
+  seat: number | null;
+  frame: unknown;
+  /** Commands that were sent, and that the frame does not reflect yet. */
+  pending: unknown[];
+}
+
+export interface Live {
+  status?: Status;
+  update?: Update;
+  link: "up" | "down" | "gone";
+  stored?: string | null;
+  error?: string;
+  send(type: string, data?: unknown): void;
+}
+
+const RETRY = 1000;
+
+export function useLive(id: string | null, seat: number | null, heard?: (u: Update) => void): Live {
+  const [state, setState] = useState<Omit<Live, "send">>({ link: "up" });
+  const line = useRef<{ socket?: WebSocket; sent: unknown[] }>({ sent: [] });
+  const listener = useLatest(heard);
+
+  useEffect(() => {
+    if (id === null) return;
+    let timer: number | undefined;
+    const open = () => {
+      const socket = connect(address(`games/${encodeURIComponent(id)}`, { seat }));
+      const sent: unknown[] = [];
+      line.current = { socket, sent };
+      socket.onclose = () => {
+        setState((last) => ({ ...last, link: "down" }));
+        timer = setTimeout(open, RETRY);
+      };
+      socket.onmessage = (event) => {
+        const { type, ...message } = JSON.parse(event.data);
+        if (type === "status") setState((last) => ({ ...last, link: "up", status: message }));
+        if (type === "error") setState((last) => ({ ...last, error: message.error }));
+        if (type === "frame") {
+          const update = { ...message, pending: sent.slice(message.handled) };
+          listener.current?.(update);
+          setState((last) => ({ ...last, update, error: undefined }));
+        }
+        if (type === "gone") {
+          socket.onclose = null;
+          setState((last) => ({ ...last, link: "gone", stored: message.stored }));
+        }
+      };
+    };
+    open();
+    return () => {
+      clearTimeout(timer);
+      hangUp(line.current.socket);
+    };
+  }, [id, seat]);
+
+  const send = (type: string, data: unknown = null) => {
+    const { socket, sent } = line.current;
+    if (socket?.readyState !== WebSocket.OPEN) return;
+    socket.send(JSON.stringify({ type, data }));
+    if (type !== "command") return;
+    sent.push(data);
+    setState(({ update, ...rest }) => ({
+      ...rest,
+      update: update && { ...update, pending: [...update.pending, data] },
+    }));
+  };
+  return { ...state, send };
+}
+
+export interface Thought {
+  overlay: Overlay | null;
+  /** Whether the answer for this step is yet to come. */
+  waiting: boolean;
+  error?: string;
+}
+
+/** How many steps an overlay may lag, so that it does not flicker while the next is fetched. */
+const LAG = 4;
+
+/** What a bot thinks at `step`. With no `bot`, the one that is playing that seat. */
+export function useThought(
+  asking: { source: string; seat: number; bot?: string } | null,
+  step: number,
+): Thought {
+  const path =
+    asking &&
+    address(`reels/${encodeURIComponent(asking.source)}/thoughts`, {
+      seat: asking.seat,
+      bot: asking.bot,
+    });
+  type Answer = { path: string; step: number; overlay: Overlay | null; error?: string };
+  const [answer, setAnswer] = useState<Answer>();
+  const line = useRef<WebSocket | null>(null);
+  const wanted = useLatest(step);
+
+  useEffect(() => {
+    if (path === null) return;
+    const socket = connect(path);
+    line.current = socket;
+    socket.onopen = () => socket.send(String(wanted.current));
+    socket.onmessage = (event) => {
+      const { step = wanted.current, overlay = null, error } = JSON.parse(event.data);
+      const problem = error ?? overlay?.error;
+      setAnswer({ path, step, overlay: problem ? null : overlay, error: problem });
+    };
+    return () => hangUp(socket);
+  }, [path]);
+  useEffect(() => {
+    if (line.current?.readyState === WebSocket.OPEN) line.current.send(String(step));
+  }, [step]);
+
+  if (answer?.path !== path) return { overlay: null, waiting: path !== null };
+  const near = Math.abs(answer.step - step) <= LAG;
+  return { overlay: near ? answer.overlay : null, waiting: !near, error: answer.error };
+}
+
+/** Closing a socket that is still opening would be logged as a failure. */
+function hangUp(socket: WebSocket | undefined): void {
+  if (!socket) return;
+  socket.onclose = socket.onmessage = null;
+  if (socket.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close();
+  else socket.close();
+}

@@ -1,0 +1,65 @@
+/** What the pages that show a board have in common. */
+
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import type { Outcome } from "../app/api";
+import { useKeys } from "../app/hooks";
+import type { Live } from "../app/live";
+import { Dialog, IconButton, type KeyList, Keys } from "../ui/controls";
+import { listed } from "../ui/format";
+import { Note, Problem } from "../ui/states";
+
+const ENDINGS: Record<string, string> = {
+  capture: "by capture",
+  surrender: "by surrender",
+  forfeit: "by forfeit",
+  stall: "after a stall",
+};
+
+export function verdict(
+  { scores, reason }: Pick<Outcome, "scores" | "reason">,
+  names: string[],
+): string {
+  const winners = names.filter((_, seat) => scores[seat] === 1);
+  if (!winners.length) return scores.some(Boolean) ? "A draw." : "Nobody won.";
+  return `${listed(winners)} won ${ENDINGS[reason] ?? `(${reason})`}.`;
+}
+
+export function Panel({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <section class="panel" aria-label={title}>
+      <h2>{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+export function Notices({ live }: { live: Live }) {
+  return (
+    <div class="notices">
+      {live.link === "down" && <Note kind="warning" text="The connection is lost. Trying again." />}
+      <Problem text={live.error} />
+      {live.status?.notices.map((notice, nth) => (
+        <Note key={nth} {...notice} />
+      ))}
+    </div>
+  );
+}
+
+export function Help({ keys }: { keys: KeyList }) {
+  const [open, setOpen] = useState(false);
+  useKeys((event) => {
+    if (event.key === "?") setOpen(true);
+    return event.key === "?";
+  });
+  return (
+    <>
+      <IconButton icon="keys" label="Keys" onClick={() => setOpen(true)} />
+      {open && (
+        <Dialog title="Keys" onClose={() => setOpen(false)}>
+          <Keys keys={keys} />
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,31 @@
+import type { Renderer } from "../renderer";
+import { Board } from "./Board";
+import { describe, type Frame, standings } from "./frame";
+import { GeneralsTape } from "./tape";
+
+export const generals: Renderer<Frame> = {
+  title: "generals.io",
+  step: "half-turn",
+  clock: (step) => `Turn ${Math.floor(step / 2)}${step % 2 ? "." : ""}`,
+  seesAll: true,
+  measures: ["Army", "Land"],
+  keys: [
+    ["W A S D", "Queue a move. So do the arrows, and a click"],
+    ["Z", "Send half the army"],
+    ["E", "Undo the last move"],
+    ["Q", "Clear the queue"],
+    ["G", "Select your general"],
+    ["Shift", "With a direction: move only the selection"],
+    ["Space", "Select nothing"],
+    ["+ − 0", "Zoom, or fit the map. Drag to pan"],
+  ],
+  primer: [
+    "Take the enemy's crown, and keep your own.",
+    "Pick one of your tiles, then its neighbour. All but one of the army moves.",
+    "Crowns and cities grow each turn, and all your land every 25 turns.",
+  ],
+  Board,
+  standings,
+  describe,
+  tape: (bytes) => new GeneralsTape(bytes),
+};

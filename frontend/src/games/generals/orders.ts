@@ -1,0 +1,97 @@
+/** Selecting tiles and queueing moves, as the game's own page does it. */
+
+import type { Hand } from "../renderer";
+import { type Direction, exits, type Frame, GENERAL, type Move, neighbour } from "./frame";
+
+type Command = { do: "move"; move: Move } | { do: "undo" } | { do: "clear" };
+
+/** Keys can come faster than the page is drawn, so this keeps its own state. */
+export class Orders {
+  selected: number | null = null;
+  half = false;
+  queue: Move[] = [];
+
+  constructor(
+    private frame: Frame,
+    private hand?: Hand,
+  ) {}
+
+  /** The queue is the server's, with the commands that it has not answered yet on top. */
+  update(frame: Frame, hand: Hand | undefined): void {
+    const joined = hand && !this.hand;
+    [this.frame, this.hand, this.queue] = [frame, hand, [...frame.queue]];
+    for (const command of hand?.pending ?? []) this.apply(command as Command);
+    if (!hand) this.select(null);
+    else if (joined) this.select(this.queue.at(-1)?.[1] ?? this.general());
+  }
+
+  general(): number | null {
+    const { owner, marks } = this.frame;
+    const mine = (tile: number) => owner[tile] === this.hand?.seat;
+    const tile = Array.from(marks).findIndex((mark, index) => mark & GENERAL && mine(index));
+    return tile < 0 ? null : tile;
+  }
+
+  select(tile: number | null): void {
+    [this.selected, this.half] = [tile, false];
+  }
+
+  /** A neighbour of the selected tile is moved to, and the tile itself toggles half. */
+  tap(tile: number | null): void {
+    if (tile !== null && tile === this.selected) {
+      if (this.half) this.select(null);
+      else this.toggleHalf();
+    } else if (tile === null || !this.moveTo(tile)) {
+      this.select(tile !== null && this.frame.owner[tile] === this.hand?.seat ? tile : null);
+    }
+  }
+
+  step(direction: Direction): void {
+    if (this.selected === null) this.select(this.general());
+    else this.moveTo(neighbour(this.frame, this.selected, direction));
+  }
+
+  /** Move the selection without moving an army, for those who have no pointer. */
+  glide(direction: Direction): void {
+    if (this.selected === null) this.select(this.general());
+    else this.select(neighbour(this.frame, this.selected, direction) ?? this.selected);
+  }
+
+  toggleHalf(): void {
+    this.half = !this.half && this.selected !== null;
+  }
+
+  undo(): void {
+    this.retract(this.queue.at(-1), { do: "undo" });
+  }
+
+  clear(): void {
+    this.retract(this.queue[0], { do: "clear" });
+  }
+
+  private retract(earliest: Move | undefined, command: Command): void {
+    if (!earliest) return;
+    this.send(command);
+    this.select(earliest[0]);
+  }
+
+  private moveTo(target: number | null): boolean {
+    const source = this.selected;
+    if (source === null || target === null) return false;
+    if (!exits(this.frame, source).includes(target)) return false;
+    this.send({ do: "move", move: [source, target, this.half] });
+    this.select(target);
+    return true;
+  }
+
+  private send(command: Command): void {
+    this.apply(command);
+    this.hand?.send(command);
+  }
+
+  private apply(command: Command): void {
+    if (command.do === "move") this.queue.push(command.move);
+    else if (command.do === "undo") this.queue.pop();
+    else this.queue = [];
+  }
+}

@@ -1,0 +1,141 @@
+/** The whole picture: the tiles, a bot's thought over them, and what the person is doing. */
+
+import type { Overlay } from "../../app/api";
+import { HEAT_COLOUR, PATH_COLOURS } from "../renderer";
+import type { Placement } from "./camera";
+import { DIRECTIONS, directionOf, exits, type Frame, type Move, spot } from "./frame";
+import { drawGround, drawNumbers, eachTile, type Theme } from "./tiles";
+
+export interface Scene {
+  frame: Frame;
+  theme: Theme;
+  overlay?: Overlay | null;
+  spotlight?: number | null;
+  queue: Move[];
+  selected: number | null;
+  half: boolean;
+}
+
+type Pen = CanvasRenderingContext2D;
+
+const OUTLINE = "#101218";
+const COLD = "#a78bfa";
+const LEAST_CHANCE = 0.01;
+// Both point right, on a square of 100 whose middle is the origin.
+const ARROW = new Path2D("M-19-5H0v-11L19 0 0 16V5h-19Z");
+const HALF_ARROW = new Path2D("M-19-5h6V5h-6Zm11 0H0v-11L19 0 0 16V5h-8Z");
+
+export function paint(pen: Pen, scene: Scene, at: Placement): void {
+  const { frame, overlay, selected, spotlight } = scene;
+  pen.clearRect(0, 0, pen.canvas.width, pen.canvas.height);
+  drawGround(pen, frame, at, scene.theme);
+  for (const values of Object.values(overlay?.heat ?? {})) drawHeat(pen, frame, at, values);
+  if (selected !== null) drawExits(pen, frame, at, selected);
+  Object.values(overlay?.paths ?? {}).forEach((tiles, nth) => {
+    drawPath(pen, frame, at, tiles, PATH_COLOURS[nth % PATH_COLOURS.length] ?? OUTLINE);
+  });
+  drawNumbers(pen, frame, at, scene.half ? selected : null);
+  if (spotlight != null) {
+    pen.fillStyle = `${scene.theme.veil}b0`;
+    eachTile(pen, frame, at, (index, x, y) => {
+      if (frame.owner[index] !== spotlight) pen.fillRect(x, y, at.tile, at.tile);
+    });
+  }
+  if (selected !== null) drawSelection(pen, frame, at, selected);
+  for (const [move, chance] of overlay?.moves.toReversed() ?? []) {
+    if (!Array.isArray(move) || chance < LEAST_CHANCE) continue;
+    drawArrow(pen, frame, at, move as Move, HEAT_COLOUR, 0.55 + 1.25 * Math.sqrt(chance));
+  }
+  for (const move of scene.queue) drawArrow(pen, frame, at, move, "#ffffff", 1);
+}
+
+function corner(frame: Frame, at: Placement, tile: number): [number, number] {
+  const [column, row] = spot(frame, tile);
+  return [at.left + column * at.tile, at.top + row * at.tile];
+}
+
+/** A square whose area follows the value, so that it reads on any colour. */
+function drawHeat(pen: Pen, frame: Frame, at: Placement, values: number[]): void {
+  const peak = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+  eachTile(pen, frame, at, (index, x, y) => {
+    const value = (values[index] ?? 0) / peak;
+    if (!(Math.abs(value) > 0.015)) return;
+    const side = at.tile * 0.88 * Math.sqrt(Math.abs(value));
+    const margin = (at.tile - 1 - side) / 2;
+    pen.globalAlpha = (frame.owner[index] ?? 0) >= 0 ? 0.55 : 0.55 + 0.35 * Math.abs(value);
+    pen.fillStyle = value > 0 ? HEAT_COLOUR : COLD;
+    pen.beginPath();
+    pen.roundRect(x + margin, y + margin, side, side, side / 4);
+    pen.fill();
+  });
+  pen.globalAlpha = 1;
+}
+
+function drawExits(pen: Pen, frame: Frame, at: Placement, selected: number): void {
+  pen.fillStyle = "#00000040";
+  for (const tile of exits(frame, selected)) {
+    pen.fillRect(...corner(frame, at, tile), at.tile, at.tile);
+  }
+}
+
+function drawSelection(pen: Pen, frame: Frame, at: Placement, selected: number): void {
+  const width = Math.max(2, Math.round(at.tile / 16));
+  pen.beginPath();
+  pen.roundRect(...corner(frame, at, selected), at.tile - 1, at.tile - 1, width);
+  outlined(pen, "#ffffff", width, width / 2);
+}
+
+function outlined(pen: Pen, colour: string, width: number, edge: number): void {
+  pen.lineJoin = pen.lineCap = "round";
+  pen.strokeStyle = `${OUTLINE}c0`;
+  pen.lineWidth = width + 2 * edge;
+  pen.stroke();
+  pen.strokeStyle = colour;
+  pen.lineWidth = width;
+  pen.stroke();
+}
+
+/** On the edge between the two tiles, clear of both numbers. */
+function drawArrow(pen: Pen, frame: Frame, at: Placement, move: Move, fill: string, size: number) {
+  const direction = directionOf(frame, move);
+  if (!direction) return;
+  const [[x, y], [across, down]] = [corner(frame, at, move[0]), DIRECTIONS[direction]];
+  const scale = (at.tile * size * 1.15) / 100;
+  const shape = move[2] ? HALF_ARROW : ARROW;
+  pen.translate(x + (at.tile * (1 + across)) / 2, y + (at.tile * (1 + down)) / 2);
+  pen.transform(across * scale, down * scale, -down * scale, across * scale, 0, 0);
+  pen.lineJoin = "round";
+  pen.lineWidth = 7 / size;
+  pen.strokeStyle = OUTLINE;
+  pen.stroke(shape);
+  pen.fillStyle = fill;
+  pen.fill(shape);
+  pen.resetTransform();
+}
+
+/** It runs beside the tiles' middles, which leaves their numbers to be read. */
+function drawPath(pen: Pen, frame: Frame, at: Placement, tiles: number[], colour: string): void {
+  const onBoard = tiles.filter((tile) => tile < frame.width * frame.height);
+  const points = onBoard.map((tile): [number, number] => {
+    const [x, y] = corner(frame, at, tile);
+    return [x + at.tile * 0.84, y + at.tile * 0.84];
+  });
+  const [end, before] = [points.at(-1), points.at(-2)];
+  if (!end) return;
+  pen.beginPath();
+  points.forEach(([x, y], nth) => {
+    const [lastX, lastY] = points[nth - 1] ?? [x, y];
+    const wraps = frame.torus && Math.hypot(x - lastX, y - lastY) > 1.5 * at.tile;
+    if (nth && !wraps) pen.lineTo(x, y);
+    else pen.moveTo(x, y);
+  });
+  const [[x, y], barb] = [end, at.tile * 0.26];
+  if (before) {
+    const angle = Math.atan2(y - before[1], x - before[0]);
+    for (const turn of [-0.65, 0.65]) {
+      pen.moveTo(x - barb * Math.cos(angle + turn), y - barb * Math.sin(angle + turn));
+      pen.lineTo(x, y);
+    }
+  } else pen.arc(x, y, barb / 3, 0, 2 * Math.PI);
+  outlined(pen, colour, Math.max(1.5, at.tile * 0.09), Math.max(1, at.tile * 0.035));
+}

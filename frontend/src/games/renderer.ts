@@ -1,0 +1,62 @@
+/** What a game gives the shell. To add a game, write one of these and list it in `index.ts`. */
+
+import type { ComponentType } from "preact";
+import type { Overlay } from "../app/api";
+import type { KeyList } from "../ui/controls";
+
+export interface BoardProps<Frame> {
+  frame: Frame;
+  overlay?: Overlay | null;
+  /** A player whose holdings are to stand out. */
+  spotlight?: number | null;
+  /** Only a picture: no panning, and no buttons. */
+  still?: boolean;
+  /** While a person may move. */
+  hand?: Hand;
+}
+
+export interface Hand {
+  seat: number;
+  /** Commands that were sent, and that the frame does not reflect yet. */
+  pending: unknown[];
+  /** It reaches `Match.command` on the server. */
+  send(command: unknown): void;
+}
+
+export interface Standing {
+  /** One for each of the renderer's `measures`. Negative where it is hidden. */
+  values: number[];
+  out: boolean;
+}
+
+/** Every frame of a game, from one point of view. */
+export interface Tape<Frame> {
+  readonly length: number;
+  at(step: number): Frame;
+  standings(step: number): Standing[];
+  append(frame: Frame): void;
+}
+
+export interface Renderer<Frame> {
+  title: string;
+  /** What a step is called. */
+  step: string;
+  /** The game's own way of telling the time, if it has one. */
+  clock?(step: number): string;
+  /** Whether the server can show it with nothing hidden. */
+  seesAll: boolean;
+  /** The columns of the scoreboard, each of which also gets a curve. */
+  measures: string[];
+  keys: KeyList;
+  /** A few sentences for somebody who has never played. */
+  primer: string[];
+  Board: ComponentType<BoardProps<Frame>>;
+  standings(frame: Frame): Standing[];
+  describe(move: unknown, frame: Frame): string;
+  /** From the bytes of the server's `Reel.tape`. */
+  tape(bytes: ArrayBuffer): Tape<Frame>;
+}
+
+/** The colours of an overlay's arrows, in order. */
+export const PATH_COLOURS = ["#ffffff", "#ff4d94", "#5ef0c4", "#ffd84d"];
+export const HEAT_COLOUR = "#ffb800";

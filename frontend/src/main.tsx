@@ -1,0 +1,10 @@
+import "@fontsource-variable/inter/wght.css";
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/pages.css";
+import "./styles/arena.css";
+import "./styles/figures.css";
+import { render } from "preact";
+import { App } from "./app/App";
+
+render(<App />, document.body.appendChild(document.createElement("div")));

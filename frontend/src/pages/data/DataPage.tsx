@@ -1,0 +1,58 @@
+import { useGet, useTitle } from "../../app/hooks";
+import { Empty, Failure, Loading } from "../../ui/states";
+import { type DatasetInfo, Samples } from "./Samples";
+import { Training } from "./Training";
+
+interface Catalogue {
+  datasets: DatasetInfo[];
+  models: string[];
+  trainings: string[];
+}
+
+export function DataPage({ tab }: { tab: string | undefined }) {
+  const { data, error } = useGet<Catalogue>("data");
+  useTitle("Data");
+  if (error) return <Failure title="The data cannot be shown" cause={error} />;
+  if (!data) return <Loading />;
+  const { datasets, models, trainings } = data;
+  const curves = tab ? tab === "training" : !datasets.length && trainings.length > 0;
+  return (
+    <div class="page wide">
+      <header class="heading">
+        <div>
+          <h1>Data</h1>
+          <p>
+            {curves ? "How each net is learning." : "What a net is shown, and what it makes of it."}
+          </p>
+        </div>
+        <nav class="tabs" aria-label="Data">
+          <a href="/data/samples" aria-current={curves ? undefined : "page"}>
+            Samples
+          </a>
+          <a href="/data/training" aria-current={curves ? "page" : undefined}>
+            Training
+          </a>
+        </nav>
+      </header>
+      {!curves && datasets.length > 0 && <Samples datasets={datasets} models={models} />}
+      {!curves && !datasets.length && (
+        <Empty icon="layers" title="No dataset is open">
+          <p>
+            <code>sparring generals dataset</code> makes one from replays. Then start the app with
+            it:
+          </p>
+          <code>sparring ui --dataset FILE</code>
+        </Empty>
+      )}
+      {curves && trainings.map((name, index) => <Training key={index} index={index} name={name} />)}
+      {curves && !trainings.length && (
+        <Empty icon="layers" title="No training is open">
+          <p>
+            Name the folder of a <code>sparring generals train</code> run, finished or not:
+          </p>
+          <code>sparring ui --training FOLDER</code>
+        </Empty>
+      )}
+    </div>
+  );
+}

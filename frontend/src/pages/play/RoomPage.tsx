@@ -1,0 +1,131 @@
+/** A room on a game server: entering it, waiting for its game, and its chat. */
+
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { post, type Room } from "../../app/api";
+import { useAbout, useAction, useKept, useTitle } from "../../app/hooks";
+import { go } from "../../app/router";
+import { Panel } from "../../arena/parts";
+import { Player } from "../../ui/colours";
+import { Button, Field, Select } from "../../ui/controls";
+import { Problem } from "../../ui/states";
+import { NameField } from "./Seats";
+
+const TEAMS = Array.from({ length: 12 }, (_, nth) => [nth + 1, `Team ${nth + 1}`] as const);
+
+interface Props {
+  room: Room;
+  send(type: string, data?: unknown): void;
+}
+
+export async function enter(room: string, name: string): Promise<void> {
+  go(`/play/${(await post<{ id: string }>("rooms", { room, name })).id}`);
+}
+
+export function RoomPage({ name: given }: { name: string }) {
+  const { server } = useAbout();
+  const [room, setRoom] = useState(given);
+  const [name, setName] = useKept("name", "");
+  const join = useAction(() => enter(room.trim(), name));
+  useTitle("Join a room");
+  return (
+    <div class="page narrow">
+      <header class="heading">
+        <div>
+          <h1>Join a room</h1>
+          <p>
+            Play whoever is in it, people or bots, on <code>{server}</code>.
+          </p>
+        </div>
+      </header>
+      <form
+        class="card"
+        onSubmit={(event) => {
+          event.preventDefault();
+          join.run();
+        }}
+      >
+        <Field label="Room">
+          <input
+            aria-label="Room"
+            required
+            maxLength={64}
+            value={room}
+            onInput={(event) => setRoom(event.currentTarget.value)}
+          />
+        </Field>
+        <Field label="Your name">
+          <NameField name={name} onName={setName} />
+        </Field>
+        <Problem text={join.error} />
+        <Button primary icon="people" disabled={join.busy}>
+          Join
+        </Button>
+      </form>
+      <p class="quiet">
+        <code>sparring generals server</code> starts a server on this machine, and{" "}
+        <code>sparring ui --server URL</code> names another.
+      </p>
+    </div>
+  );
+}
+
+export function Waiting({ room, send }: Props) {
+  return (
+    <section class="card">
+      <ul class="seats" aria-label="In the room">
+        {room.names.map((name, place) => (
+          <li key={place}>
+            <Player seat={place} name={name} />
+            {room.votes.includes(place) && <span class="tag good">Ready</span>}
+            {place === room.position ? (
+              <Select
+                label="Your team"
+                options={TEAMS}
+                value={room.teams[place] ?? 1}
+                onChange={(team) => send("team", team)}
+              />
+            ) : (
+              <span class="quiet">{TEAMS[(room.teams[place] ?? 0) - 1]?.[1] ?? "Watching"}</span>
+            )}
+          </li>
+        ))}
+      </ul>
+      <Button primary={!room.voted} icon="check" onClick={() => send("vote", !room.voted)}>
+        {room.voted ? "Take back my vote" : "Vote to start"}
+      </Button>
+    </section>
+  );
+}
+
+export function Chat({ room, send }: Props) {
+  const [text, setText] = useState("");
+  const log = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => log.current?.scrollTo(0, log.current.scrollHeight), [room.chat]);
+  const submit = (event: Event) => {
+    event.preventDefault();
+    if (text.trim()) send("chat", text);
+    setText("");
+    (document.activeElement as HTMLElement | null)?.blur(); // The keys move armies again.
+  };
+  return (
+    <Panel title="Chat">
+      <div ref={log} class="chat" role="log">
+        {room.chat.map((line, nth) => (
+          <p key={nth} class={line.name ? undefined : "quiet"}>
+            {line.name && <bdi class="speaker">{line.name}</bdi>} <bdi>{line.text}</bdi>
+          </p>
+        ))}
+      </div>
+      <form class="row" onSubmit={submit}>
+        <input
+          aria-label="Message"
+          placeholder="Say something"
+          maxLength={500}
+          value={text}
+          onInput={(event) => setText(event.currentTarget.value)}
+        />
+        <Button>Send</Button>
+      </form>
+    </Panel>
+  );
+}

@@ -1,0 +1,76 @@
+/** What a person chooses before a game, and starting it. */
+
+import { type Menu, post } from "../../app/api";
+import { recall } from "../../app/hooks";
+import { go } from "../../app/router";
+
+export type Mode = "duel" | "crowd" | "teams";
+
+export interface Plan {
+  mode: Mode;
+  /** The ids of the bots. A person sits before them. */
+  bots: string[];
+  /** One for each seat. */
+  teams: number[];
+  picks: Record<string, string>;
+  speed: number;
+  coach: string | null;
+}
+
+export const ownName = () => recall("name", "");
+
+export function usualPlan(menu: Menu, betweenBots: boolean, speed: number): Plan {
+  const bots = [...menu.opponents];
+  const rival = menu.bots.find((bot) => !bot.level && bot.id !== "random" && bot.id !== bots[0]);
+  const expert = menu.bots.findLast((bot) => bot.level);
+  if (betweenBots) {
+    if (menu.bots.find((bot) => bot.id === bots[0])?.level && expert) bots[0] = expert.id;
+    bots.push((rival ?? menu.bots[0])?.id ?? "");
+  }
+  const players = bots.length + Number(!betweenBots);
+  const mode = players > 2 ? "crowd" : "duel";
+  return { mode, bots, teams: [], picks: {}, speed: betweenBots ? 4 : speed, coach: null };
+}
+
+/** Whether a plan that this browser kept can still be played on this server. */
+export function fits(plan: Plan, menu: Menu, people: number): boolean {
+  const offered = (id: string) => menu.bots.some((bot) => bot.id === id);
+  return (
+    plan.bots.length + people <= menu.most &&
+    [...plan.bots, ...(plan.coach ? [plan.coach] : [])].every(offered) &&
+    Object.entries(plan.picks).every(([heading, pick]) => menu.choices[heading]?.includes(pick))
+  );
+}
+
+/** With `players` seats, of which `people` are not bots. */
+export function resized(plan: Plan, players: number, people: number): Plan {
+  const last = plan.bots.at(-1) ?? "";
+  return {
+    ...plan,
+    bots: Array.from({ length: players - people }, (_, nth) => plan.bots[nth] ?? last),
+    teams: Array.from({ length: players }, (_, seat) => plan.teams[seat] ?? 1 + (seat % 2)),
+  };
+}
+
+export function inMode(plan: Plan, mode: Mode, menu: Menu, people: number): Plan {
+  const players = Math.min(menu.most, mode === "duel" ? 2 : Math.max(4, plan.bots.length + people));
+  const teams = Array.from({ length: players }, (_, seat) => (2 * seat < players ? 1 : 2));
+  return resized({ ...plan, mode, teams }, players, people);
+}
+
+/** As the server takes it. `name` is null for a game between bots. */
+export function setup(menu: Menu, plan: Plan, name: string | null) {
+  const teams = plan.mode === "teams" ? plan.teams : null;
+  return { game: menu.name, name, bots: plan.bots, teams, picks: plan.picks };
+}
+
+export async function start(
+  menu: Menu,
+  plan: Plan,
+  name: string | null,
+  { seed, replace = false }: { seed: string | null; replace?: boolean },
+): Promise<void> {
+  const wishes = { ...setup(menu, plan, name), speed: plan.speed, coach: plan.coach, seed };
+  const { id } = await post<{ id: string }>("games", wishes);
+  go(name === null ? `/watch/live-${id}` : `/play/${id}`, { replace });
+}

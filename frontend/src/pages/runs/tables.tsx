@@ -1,0 +1,205 @@
+/** A run's figures. Each count of games is a button that lists them. */
+
+import { figure, percent, signed, whole } from "../../ui/format";
+import type { Details, Estimate, Filter, Summary } from "./run";
+
+interface Props {
+  run: Details;
+  summary: Summary;
+  show(filter: Filter): void;
+}
+
+/** A cross table of more would not fit a page. */
+const CROSSED = 16;
+
+function ranked({ ratings }: Summary) {
+  const all = ratings.map((rating, index) => ({ ...rating, index }));
+  return all.sort((a, b) => (b.elo.value ?? 0) - (a.elo.value ?? 0));
+}
+
+function Intervals(props: {
+  title: string;
+  note: string;
+  rows: [name: string, estimate: Estimate][];
+  format(value: number): string;
+}) {
+  const ends = props.rows.flatMap(([, each]) => [each.low, each.value, each.high]);
+  const known = ends.filter((end) => end !== null);
+  const [least, most] = [Math.min(...known), Math.max(...known)];
+  const share = (at: number) => (most > least ? (at - least) / (most - least) : 0.5);
+  return (
+    <section class="card flush" aria-label={props.title}>
+      <header>
+        <h2>{props.title}</h2>
+        <span class="quiet">{props.note}</span>
+      </header>
+      <table class="sheet intervals">
+        <tbody>
+          {props.rows.map(([name, { value, low, high }]) => {
+            const [from, to] = [share(low ?? least), share(high ?? most)];
+            const end = (at: number | null) => (at === null ? "?" : props.format(at));
+            return (
+              <tr key={name}>
+                <th scope="row" title={name}>
+                  <bdi>{name}</bdi>
+                </th>
+                <td>
+                  <b>{end(value)}</b>
+                </td>
+                <td class="whisker">
+                  <div aria-hidden="true">
+                    <span style={{ left: percent(from, 2), width: percent(to - from, 2) }} />
+                    {value !== null && <i style={{ left: percent(share(value), 2) }} />}
+                  </div>
+                </td>
+                <td class="quiet">{low === high ? "" : `${end(low)} to ${end(high)}`}</td>
+              </tr>
+            );
+          })}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+export function Ratings({ summary }: Props) {
+  const [first] = summary.means;
+  if (first) {
+    const rows = summary.means.flatMap(({ name, mean }): [string, Estimate][] =>
+      mean ? [[name, mean]] : [],
+    );
+    return (
+      <Intervals
+        title={`Mean ${first.measure}`}
+        note="With 95% intervals"
+        rows={rows}
+        format={figure}
+      />
+    );
+  }
+  return (
+    <Intervals
+      title="Ratings"
+      note={`Elo with 95% intervals; ${summary.anchor ?? "the average"} is 0`}
+      rows={ranked(summary).map((rating) => [rating.name, rating.elo])}
+      format={signed}
+    />
+  );
+}
+
+export function CrossTable({ run, summary, show }: Props) {
+  const order = ranked(summary).slice(0, CROSSED);
+  const bot = (index: number) => run.teams[index]?.[0] ?? index;
+  if (order.length < 2) return null;
+  return (
+    <section class="card flush" aria-label="Cross table">
+      <header>
+        <h2>Cross table</h2>
+        <span class="quiet">Each row's score. A cell lists its losses</span>
+      </header>
+      <div class="scroller">
+        <table class="sheet cross">
+          <thead>
+            <tr>
+              <td />
+              {order.map(({ name }, rank) => (
+                <th key={name} title={name}>
+                  {rank + 1}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {order.map((row, rank) => (
+              <tr key={row.name}>
+                <th scope="row" title={row.name}>
+                  <span class="quiet">{rank + 1}</span> <bdi>{row.name}</bdi>
+                </th>
+                {order.map(({ index, name }) => {
+                  const games = row.games[index] ?? 0;
+                  if (!games) return <td key={name} />;
+                  const score = (row.points[index] ?? 0) / games;
+                  return (
+                    <td key={name}>
+                      <button
+                        type="button"
+                        class={score < 0.5 ? "behind" : "ahead"}
+                        style={{ "--lead": percent(Math.abs(score - 0.5)) }}
+                        title={`${row.name} against ${name}, in ${whole(games)} games`}
+                        onClick={() =>
+                          show({ only: "lost", bot: bot(row.index), against: bot(index) })
+                        }
+                      >
+                        {percent(score)}
+                      </button>
+                    </td>
+                  );
+                })}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </section>
+  );
+}
+
+export function Results({ summary, show }: Props) {
+  const columns = [
+    ["Wins", "wins", "won"],
+    ["Draws", "draws", "drawn"],
+    ["Losses", "losses", "lost"],
+    ["Faults", "faults", "faulted"],
+  ] as const;
+  return (
+    <section class="card flush" aria-label="Results">
+      <header>
+        <h2>Results</h2>
+        <span class="quiet">A count lists its games</span>
+      </header>
+      <div class="scroller">
+        <table class="sheet">
+          <thead>
+            <tr>
+              <td />
+              {columns.map(([title]) => (
+                <th key={title}>{title}</th>
+              ))}
+              <th>Score</th>
+              <th>ms a move</th>
+            </tr>
+          </thead>
+          <tbody>
+            {summary.bots.map((each, bot) => (
+              <tr key={each.name}>
+                <th scope="row" title={each.name}>
+                  <bdi>{each.name}</bdi>
+                </th>
+                {columns.map(([, key, only]) => (
+                  <td key={key}>
+                    {each[key] ? (
+                      <button
+                        type="button"
+                        class={`count ${key}`}
+                        title={`The games that ${each.name} ${only === "drawn" ? "drew" : only}`}
+                        onClick={() => show({ only, bot, against: null })}
+                      >
+                        {whole(each[key])}
+                      </button>
+                    ) : (
+                      <span class="quiet">0</span>
+                    )}
+                  </td>
+                ))}
+                <td>
+                  <b>{percent(each.score, 1)}</b>
+                </td>
+                <td class="quiet">{each.ms_per_move ? figure(each.ms_per_move) : ""}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,138 @@
+/** Where in a game we are, and the controls that move through it. */
+
+import { useEffect, useState } from "preact/hooks";
+import { useKeys, useLatest } from "../../app/hooks";
+import type { Live } from "../../app/live";
+import { Help } from "../../arena/parts";
+import { IconButton, type KeyList, Select, speedOptions } from "../../ui/controls";
+import { capital, clamp, percent, whole } from "../../ui/format";
+import { WATCHING_SPEEDS } from "../play/SetupPage";
+
+const LEAP = 50;
+const KEYS: KeyList = [
+  ["Space", "Play or pause"],
+  ["← →", "One step back or on"],
+  ["Shift", `With an arrow: ${LEAP} steps`],
+  ["Home End", "The start, or the end"],
+  ["V", "The next point of view"],
+  ["+ − 0", "Zoom, or fit the map. Drag to pan"],
+];
+
+export interface Playhead {
+  step: number;
+  last: number;
+  playing: boolean;
+  speed: number;
+  /** Whether it keeps to the newest frame of a live game. */
+  following: boolean;
+  seek(step: number): void;
+  /** Pause, and move by so many steps. */
+  nudge(steps: number): void;
+  toggle(): void;
+  setSpeed(speed: number): void;
+}
+
+/** A live game has the server's pause and speed. `beat` is the seconds of a step at speed 1. */
+export function usePlayhead(first: number | null, last: number, beat: number, live: Live | null) {
+  const status = live?.status;
+  const onAir = !!live && live.link !== "gone" && !["over", "failed"].includes(status?.phase ?? "");
+  const [wanted, setWanted] = useState(first ?? (live ? Infinity : 0));
+  const [own, setOwn] = useState({ playing: first === null && !live, speed: 4 });
+  const playing = onAir ? status?.phase !== "paused" : own.playing;
+  const speed = onAir ? (status?.speed ?? 1) : own.speed;
+  const step = Math.min(wanted, last);
+  const now = useLatest({ last, onAir });
+  const settle = (to: number) =>
+    now.current.onAir && to >= now.current.last ? Infinity : clamp(to, 0, now.current.last);
+  const setPlaying = (to: boolean) =>
+    onAir ? live.send("pause", !to) : setOwn({ ...own, playing: to });
+
+  useEffect(() => {
+    if (!playing) return;
+    let [owed, before] = [0, performance.now()];
+    const tick = (time: number) => {
+      owed += (clamp(time - before, 0, 250) / 1000) * (speed / beat);
+      const steps = Math.floor(owed);
+      [owed, before] = [owed - steps, time];
+      if (steps) setWanted((at) => settle(at + steps));
+      request = requestAnimationFrame(tick);
+    };
+    let request = requestAnimationFrame(tick);
+    return () => cancelAnimationFrame(request);
+  }, [playing, speed]);
+  useEffect(() => {
+    if (!onAir && playing && last && step === last) setPlaying(false);
+  });
+
+  return {
+    step,
+    last,
+    playing,
+    speed,
+    following: onAir && wanted === Infinity,
+    seek: (to) => setWanted(settle(to)),
+    nudge(steps) {
+      if (playing) setPlaying(false);
+      setWanted((at) => settle(Math.min(at, last) + steps));
+    },
+    toggle() {
+      if (!playing && !onAir && step === last) setWanted(0);
+      setPlaying(!playing);
+    },
+    setSpeed: (to) => (onAir ? live.send("speed", to) : setOwn({ ...own, speed: to })),
+  } satisfies Playhead;
+}
+
+export function Transport({ head, unit }: { head: Playhead; unit: string }) {
+  const { step, last, playing } = head;
+  useKeys(({ key, shiftKey }) => {
+    const action = {
+      " ": head.toggle,
+      ArrowLeft: () => head.nudge(shiftKey ? -LEAP : -1),
+      ArrowRight: () => head.nudge(shiftKey ? LEAP : 1),
+      Home: () => head.seek(0),
+      End: () => head.seek(last),
+    }[key];
+    action?.();
+    return Boolean(action);
+  });
+  return (
+    <div class="transport">
+      <div class="cluster">
+        <IconButton icon="first" label="To the start" onClick={() => head.seek(0)} />
+        <IconButton icon="back" label="One step back" onClick={() => head.nudge(-1)} />
+        <IconButton
+          primary
+          icon={playing ? "pause" : "play"}
+          label={playing ? "Pause" : "Play"}
+          onClick={head.toggle}
+        />
+        <IconButton icon="next" label="One step on" onClick={() => head.nudge(1)} />
+        <IconButton icon="last" label="To the end" onClick={() => head.seek(last)} />
+      </div>
+      <input
+        type="range"
+        aria-label={capital(unit)}
+        max={last}
+        value={step}
+        style={{ "--filled": percent(last ? step / last : 0, 2) }}
+        onInput={(event) => head.seek(event.currentTarget.valueAsNumber)}
+      />
+      <span class="position" title={`${capital(unit)}s`}>
+        {whole(step)}{" "}
+        {head.following ? (
+          <span class="tag live">Live</span>
+        ) : (
+          <span class="quiet">/ {whole(last)}</span>
+        )}
+      </span>
+      <Select
+        label="Speed"
+        options={speedOptions(WATCHING_SPEEDS, head.speed)}
+        value={head.speed}
+        onChange={head.setSpeed}
+      />
+      <Help keys={KEYS} />
+    </div>
+  );
+}

@@ -1,0 +1,51 @@
+/** Players' colours. The first eight stay apart under each kind of colour blindness, which a test
+ * checks. Further players get the same ones again, striped. */
+
+const COLOURS = [
+  "#1f6fd0",
+  "#d4500f",
+  "#f2d53c",
+  "#12a88a",
+  "#7d1f4e",
+  "#8ccdf7",
+  "#e692b8",
+  "#3b2a8c",
+];
+const PALE = [2, 5, 6];
+
+export const colour = (seat: number) => COLOURS[seat % COLOURS.length] ?? "#888";
+export const isStriped = (seat: number) => seat >= COLOURS.length;
+/** For text on that colour. */
+export const ink = (seat: number) => (PALE.includes(seat % COLOURS.length) ? "#15171c" : "#ffffff");
+
+export function Swatch({ seat }: { seat: number }) {
+  const kind = isStriped(seat) ? "swatch striped" : "swatch";
+  return <span class={kind} style={{ backgroundColor: colour(seat) }} />;
+}
+
+/** A name as its owner wrote it, kept from reordering the text around it. */
+export function Player({ seat, name }: { seat: number; name: string | undefined }) {
+  return (
+    <span class="player" title={name}>
+      <Swatch seat={seat} />
+      <bdi>{name || "Anonymous"}</bdi>
+    </span>
+  );
+}
+
+const NAMED = 4;
+
+/** Everybody in a game, in a line. */
+export function Players({ names }: { names: string[] }) {
+  const shown = names.length > NAMED ? names.slice(0, NAMED - 1) : names;
+  return (
+    <span class="players">
+      {shown.map((name, seat) => (
+        <Player key={seat} seat={seat} name={name} />
+      ))}
+      {shown.length < names.length && (
+        <span class="quiet">and {names.length - shown.length} more</span>
+      )}
+    </span>
+  );
+}

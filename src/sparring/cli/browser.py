@@ -1,0 +1,155 @@
+"""The commands that open the browser app."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import quote
+
+from typer import Option
+
+from sparring.cli import flags
+from sparring.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from sparring.web.settings import Settings
+
+_PUBLIC_GAMES, _PUBLIC_IDLE, _GAMES = 8, 180, 32
+
+Port = Annotated[
+    int | None,
+    Option(metavar="P", min=0, max=65535, help="Default: 8420, or any if that one is in use."),
+]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the address.")]
+Server = Annotated[
+    str, Option(metavar="URL", help="The generals.io server whose rooms you can join.")
+]
+
+
+def ui(
+    bot: Annotated[
+        list[str] | None,
+        Option("--bot", metavar="BOT", help="Offer this bot too. Give it once for each."),
+    ] = None,
+    game: Annotated[
+        str | None, Option("--game", metavar="GAME", help="Offer only this game.")
+    ] = None,
+    settings: flags.Settings = None,
+    maps: flags.Maps = None,
+    db: flags.Db = None,
+    dataset: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A dataset for the Data page.")
+    ] = None,
+    model: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="A model to predict its samples.")
+    ] = None,
+    training: Annotated[
+        list[Path] | None, Option(metavar="FOLDER", help="A training run whose curves to show.")
+    ] = None,
+    server: Server = "local",
+    public: Annotated[
+        bool, Option("--public", help="Let others play the bots, and nothing else.")
+    ] = False,
+    max_games: Annotated[
+        int | None,
+        Option(metavar="N", min=1, help=f"At once. Default: {_GAMES}; public, {_PUBLIC_GAMES}."),
+    ] = None,
+    idle: Annotated[
+        int | None,
+        Option(
+            metavar="SECONDS",
+            min=1,
+            help=f"End a game whose player makes no move for so long. Public: {_PUBLIC_IDLE}.",
+        ),
+    ] = None,
+    host: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Listen here. Default: 127.0.0.1; public, 0.0.0.0."),
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A domain name by which browsers reach this server."),
+    ] = None,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Open the browser app: play the bots, watch games, and look at runs and data.
+
+    Example: sparring ui --bot mybot.py
+    """
+    from sparring.web.settings import Settings
+
+    if public and (dataset or model or training):
+        raise UsageError("A public server has no Data page. Leave out --public, or the files.")
+    chosen = Settings(
+        host=host or ("0.0.0.0" if public else "127.0.0.1"),
+        allowed_hosts=allow_host or (),
+        db=db,
+        game=game,
+        options=flags.game_options(settings, maps),
+        bots=bot or (),
+        public=public,
+        max_games=max_games or (_PUBLIC_GAMES if public else _GAMES),
+        idle=idle or (_PUBLIC_IDLE if public else None),
+        server=_located(server),
+        datasets=dataset or (),
+        models=model or (),
+        trainings=training or (),
+    )
+    _serve(chosen, port, "/", no_browser)
+
+
+def play(
+    game: flags.Game,
+    against: Annotated[
+        list[str] | None,
+        Option(metavar="BOT", help="An opponent. Give it once for each. Default: one of ours."),
+    ] = None,
+    settings: flags.Settings = None,
+    maps: flags.Maps = None,
+    seed: flags.Seed = None,
+    speed: Annotated[float, Option(metavar="X", help="Times the normal pace: 0.25 to 32.")] = 1,
+    db: flags.Db = None,
+    room: Annotated[
+        str | None, Option("--room", metavar="ROOM", help="Join this room on --server instead.")
+    ] = None,
+    server: Server = "local",
+    terminal: Annotated[
+        bool, Option("--terminal", help="Play here, if the game can be played in text.")
+    ] = False,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Play a game against bots, in the browser.
+
+    Example: sparring play generals --against planner:level=3
+    """
+    from sparring.core.registry import game_class
+    from sparring.web.settings import Settings
+
+    game_class(game)
+    if terminal:
+        raise UsageError(f"{game} cannot be played in a terminal. Leave out --terminal.")
+    if room is not None and (against or game != "generals" or not room.strip()):
+        raise UsageError("--room takes the name of a generals.io room, and no --against.")
+    chosen = Settings(
+        db=db,
+        game=game,
+        options=flags.game_options(settings, maps),
+        against=against or (),
+        seed=seed,
+        speed=speed,
+        server=_located(server),
+    )
+    page = "/play/new" if room is None else f"/room/{quote(room, safe='', errors='replace')}"
+    _serve(chosen, port, page, no_browser)
+
+
+def _located(server: str) -> str:
+    from sparring.games.generals.online.addresses import locate
+
+    return locate(server).socket
+
+
+def _serve(settings: "Settings", port: int | None, page: str, no_browser: bool) -> None:
+    from sparring.web.serve import serve
+
+    serve(settings, port, page, browser=not no_browser)

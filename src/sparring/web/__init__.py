@@ -1,0 +1,1 @@
+"""The server of the browser app. Nothing here is public: `sparring ui` is the way in."""

@@ -1,0 +1,84 @@
+"""The application: the built pages, and the routes that the settings allow."""
+
+import contextlib
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from starlette.exceptions import HTTPException
+
+from sparring.core.errors import SparringError
+from sparring.core.text import one_line
+from sparring.web.guard import Guard
+from sparring.web.hub import Hub, reply
+from sparring.web.routes import data, play, rooms, runs, watch
+from sparring.web.settings import RefusalError, Settings
+
+STATIC = Path(__file__).parent / "static"
+# Named here, since on Windows `mimetypes` trusts a registry that often calls scripts plain text.
+_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".woff2": "font/woff2",
+}
+
+
+def create_app(settings: Settings) -> FastAPI:
+    """Raises `SparringError` for a setting that cannot work."""
+    hub = Hub(settings)
+
+    @contextlib.asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        await hub.lobby.close()
+
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
+    app.state.hub = hub
+    app.add_middleware(Guard, settings=settings)
+    for kind in (SparringError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _explain)
+    for router in (play.router, watch.router, runs.router):
+        app.include_router(router)
+    if not settings.public:
+        for router in (watch.private, runs.private, rooms.private, data.router_for(settings)):
+            app.include_router(router)
+
+    about = {
+        "public": settings.public,
+        "server": None if settings.public else settings.server,
+        "seed": None if settings.seed is None else str(settings.seed),
+        "speed": settings.speed,
+        "games": [menu.to_json() for menu in hub.menus.values()],
+    }
+
+    @app.get("/api/about")
+    async def describe() -> Response:
+        return reply(about)
+
+    @app.get("/{path:path}")
+    async def page(path: str) -> Response:
+        """A request picks among the files that are there. It is never made into a path."""
+        files = {file.relative_to(STATIC).as_posix(): file for file in STATIC.rglob("*.*")}
+        if path not in files and path.startswith(("api/", "assets/")):
+            raise RefusalError(404, "There is nothing at that address.")
+        file = files.get(path, STATIC / "index.html")
+        keep = "max-age=31536000, immutable" if path.startswith("assets/") else "no-cache"
+        kind = _TYPES.get(file.suffix, "text/plain")
+        return FileResponse(file, media_type=kind, headers={"Cache-Control": keep})
+
+    for menu in hub.menus.values():
+        menu.stage.warm_up()
+    return app
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return JSONResponse({"error": one_line(f"Bad {first['loc'][-1]}: {first['msg']}.")}, 400)
+    if isinstance(error, HTTPException):
+        return JSONResponse({"error": f"{error.detail}."}, error.status_code)
+    return JSONResponse({"error": one_line(str(error))}, getattr(error, "status", 400))

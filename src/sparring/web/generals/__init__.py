@@ -1,0 +1,1 @@
+"""generals.io in the browser."""

@@ -1,0 +1,126 @@
+"""The sessions that are open, the caps on them, and closing those that nobody wants."""
+
+import asyncio
+import logging
+import time
+from collections import OrderedDict
+
+from sparring.core.errors import SparringError
+from sparring.web.session import Notice, Session
+from sparring.web.settings import RefusalError, Settings
+
+_ROUNDS = 0.25
+"""Seconds between two looks at a session."""
+_LINGER = 120
+"""Seconds for which an ended session keeps its bots for a rematch."""
+_REMEMBERED = 10_000
+_log = logging.getLogger(__name__)
+
+
+class Lobby:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.sessions: dict[str, Session] = {}
+        self.past = OrderedDict[str, tuple[str, str]]()
+        """By the id of a closed session: its owner, and its source in the store."""
+        self._keepers: dict[str, asyncio.Task[None]] = {}
+        self._dismissed: dict[str, asyncio.Event] = {}
+
+    def open(self, session: Session) -> None:
+        """In public a visitor has one game: a new one takes the place of the last."""
+        settings = self._settings
+        others = [each for each in self.sessions.values() if not self._dismissed[each.id].is_set()]
+        mine = [each for each in others if settings.public and each.owner == session.owner]
+        others = [each for each in others if each not in mine]
+        spare = [each for each in others if each.ended] if len(others) >= settings.max_games else []
+        # Those that are still closing hold processes too, so they cannot be left to pile up.
+        crowded = len(self.sessions) >= 2 * settings.max_games
+        if crowded or len(others) - len(spare[:1]) >= settings.max_games:
+            raise RefusalError(503, "Every table is taken. Try again in a few minutes.")
+        for each in (*mine, *spare[:1]):
+            self.dismiss(each)
+        self.sessions[session.id], self._dismissed[session.id] = session, asyncio.Event()
+        self._keepers[session.id] = asyncio.create_task(self._keep(session))
+
+    def find(self, id: str, visitor: str) -> Session:
+        session = self.sessions.get(id)
+        if session is None or not self._may_see(session.owner, visitor):
+            raise RefusalError(404, "This game is no longer running.")
+        return session
+
+    def stored_as(self, id: str, visitor: str) -> str | None:
+        owner, source = self.past.get(id, ("", None))
+        return source if self._may_see(owner, visitor) else None
+
+    def sources_of(self, visitor: str) -> list[str]:
+        """The stored games that a visitor has played, newest first."""
+        live = ((each.owner, each.stored) for each in self.sessions.values())
+        games = [*self.past.values(), *live]
+        return [source for owner, source in reversed(games) if owner == visitor and source]
+
+    def dismiss(self, session: Session) -> None:
+        if session.id in self._dismissed:
+            self._dismissed[session.id].set()
+
+    async def close(self) -> None:
+        for session in self.sessions.values():
+            self.dismiss(session)
+        await asyncio.gather(*self._keepers.values())
+
+    def _may_see(self, owner: str, visitor: str) -> bool:
+        return owner == visitor or not self._settings.public
+
+    async def _keep(self, session: Session) -> None:
+        playing = asyncio.create_task(self._play(session))
+        try:
+            await self._outlast(session)
+            playing.cancel()
+            await asyncio.wait([playing])
+            await session.close()
+        except Exception:
+            _log.exception("A game could not be closed.")
+        finally:
+            if session.stored:
+                self.past[session.id] = session.owner, session.stored
+                if len(self.past) > _REMEMBERED:
+                    self.past.popitem(last=False)
+            del self.sessions[session.id], self._keepers[session.id], self._dismissed[session.id]
+            session.closed = True
+            session.touch()
+
+    async def _play(self, session: Session) -> None:
+        try:
+            await session.run()
+        except Exception as error:
+            if isinstance(error, SparringError):
+                text, _, detail = str(error).partition("\n")
+            else:
+                _log.exception("A game has failed.")
+                text, detail = "The server has failed. Its terminal says why.", ""
+            if self._settings.public:
+                _log.error("%s", error)
+                text, detail = "The game could not go on. The host has been told why.", ""
+            session.tell("failure", Notice(text, detail, "error"))
+            session.enter("failed")
+
+    async def _outlast(self, session: Session) -> None:
+        """Return once there is no reason to keep the session."""
+        settings, dismissed, alive_at = self._settings, self._dismissed[session.id], 0.0
+        while not dismissed.is_set():
+            now = time.monotonic()
+            if session.phase == "loading":
+                session.active_at = now
+            if not session.ended or not alive_at:
+                alive_at = now
+            if now - alive_at > _LINGER:
+                return
+            if not session.viewers and now - session.left_at > settings.grace:
+                return
+            if settings.idle and not session.ended and now - session.active_at > settings.idle:
+                text = f"The game was ended after {settings.idle:g} seconds without a move."
+                session.tell("idle", Notice(text, kind="warning"))
+                return
+            try:
+                await asyncio.wait_for(dismissed.wait(), _ROUNDS)
+            except TimeoutError:
+                continue

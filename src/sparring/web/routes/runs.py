@@ -1,0 +1,129 @@
+"""Stored runs, their figures and their games. FastAPI runs these functions in threads."""
+
+import asyncio
+import copy
+import itertools
+import threading
+from collections import OrderedDict
+from pathlib import Path
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Response
+
+from sparring.arena import sheets
+from sparring.arena.store import Run, Store
+from sparring.arena.summary import Summary
+from sparring.arena.table import Result
+from sparring.arena.tally import Tally
+from sparring.core.contract import Json
+from sparring.core.registry import load_game
+from sparring.web.hub import TheHub, Visitor, reply
+
+router = APIRouter(prefix="/api")
+"""What a visitor of a public server may use too."""
+private = APIRouter(prefix="/api")
+
+PAGE, _RECENT, _TALLIES_KEPT = 50, 12, 16
+_tallies, _lock = OrderedDict[object, Tally](), threading.Lock()
+
+
+@private.get("/runs")
+def runs(hub: TheHub) -> Response:
+    with Store(hub.db, create=False) as store:
+        return reply([run.to_json() for run in reversed(store.runs())])
+
+
+@private.get("/runs/{id}")
+def run(id: int, hub: TheHub) -> Response:
+    with Store(hub.db, create=False) as store:
+        stored = store.run(id)
+        summary = _summary(store, stored) if stored.games else None
+        return reply(
+            {
+                **stored.to_json(),
+                "options": stored.plan.options,
+                "teams": stored.plan.schedule.teams,
+                "resume": store.command("resume", id),
+                "summary": summary,
+                "conclusions": sheets.conclusions(summary) if summary else [],
+            }
+        )
+
+
+@private.get("/runs/{id}/games")
+def games(
+    id: int,
+    hub: TheHub,
+    only: Literal["won", "drawn", "lost", "faulted"] | None = None,
+    bot: int | None = None,
+    against: int | None = None,
+    skip: Annotated[int, Query(ge=0, lt=2**40)] = 0,
+) -> Response:
+    """A page of games. `only` is said of `bot`, or of anybody if none is named."""
+
+    def is_wanted(result: Result) -> bool:
+        seats = [seat for seat, each in enumerate(result.bots) if bot in (None, each)]
+        if against is not None and against not in result.bots:
+            return False
+        if only == "faulted":
+            return any(fault.seat in seats for fault in result.faults)
+        return any(only in (None, _verdict(result.outcome.scores[seat])) for seat in seats)
+
+    with Store(hub.db, create=False) as store:
+        stored = store.run(id)
+        found = list(itertools.islice(filter(is_wanted, store.results(id)), skip, skip + PAGE + 1))
+    return reply(
+        {"games": [_line(stored, each) for each in found[:PAGE]], "more": len(found) > PAGE}
+    )
+
+
+@router.get("/recent")
+async def recent(hub: TheHub, visitor: Visitor) -> Response:
+    """The newest games; on a public server, the visitor's own."""
+    own = hub.lobby.sources_of(visitor)[:PAGE] if hub.settings.public else None
+    return reply(await asyncio.to_thread(_recent, hub.db, own))
+
+
+def _recent(db: Path, own: list[str] | None) -> list[Json]:
+    with Store(db, create=False) as store:
+        if own is None:
+            keys = store.newest(_RECENT)
+        else:
+            keys = [(int(run), int(n) - 1) for _, run, n in (each.split("-") for each in own)]
+        stored = {id: store.run(id) for id in {id for id, _ in keys}}
+        results = ((stored[id], store.result(id, number)) for id, number in keys)
+        return [_line(run, result) for run, result in results if result]
+
+
+def _verdict(score: float) -> str:
+    return "won" if score == 1 else "drawn" if score else "lost"
+
+
+def _line(run: Run, result: Result) -> Json:
+    return {
+        "run": run.id,
+        "number": result.number + 1,
+        "game": run.plan.game,
+        "names": [run.plan.bots[bot].name for bot in result.bots],
+        "scores": result.outcome.scores,
+        "reason": result.outcome.reason,
+        "steps": result.steps,
+        "faults": [
+            {"seat": each.seat, "step": each.step, "kind": each.kind} for each in result.faults
+        ],
+    }
+
+
+def _summary(store: Store, run: Run) -> Summary:
+    """A page asks each second while a run goes on, so only the new games are added up."""
+    key = store.path, run.id, run.started
+    with _lock:
+        tally = _tallies.pop(key, None)
+        if tally is None or tally.plan != run.plan:
+            tally = Tally(load_game(run.plan.game, run.plan.options), run.plan)
+        for result in store.results(run.id, since=tally.games):
+            tally.add(result)
+        _tallies[key] = tally
+        if len(_tallies) > _TALLIES_KEPT:
+            _tallies.popitem(last=False)
+        return copy.deepcopy(tally, {id(tally.game): tally.game}).summary(run.id)
