@@ -1,23 +1,46 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo play test lint app chromium
 
 demo: .venv/installed
 	$(BIN)/sparring match generals planner rusher --games 100
 
-test: lint tests/node_modules
-	$(BIN)/pytest
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m kernels
+play: .venv/installed app
+	$(BIN)/sparring ui
 
-lint: .venv/installed-dev
+# A file's tests stay in one process, so that its fixtures are made once.
+PYTEST := $(BIN)/pytest -n auto --dist loadfile
+
+test: lint app chromium tests/node_modules
+	$(PYTEST)
+	NUMBA_BOUNDSCHECK=1 $(PYTEST) -m kernels
+
+lint: .venv/installed-dev frontend/node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NPM) run --prefix frontend --silent lint
+
+# Without Node.js, the steps that need it are left out, and their tests skip.
+NPM := $(if $(shell command -v npm),npm,@echo "Node.js is missing, so this is left out:" npm)
+
+app: frontend/node_modules
+	$(NPM) run --prefix frontend --silent build
+
+frontend/node_modules: frontend/package-lock.json
+	$(NPM) ci --prefix frontend --include=dev --silent
 
 tests/node_modules: tests/package.json
-	if command -v npm; then npm install --prefix tests --no-package-lock --silent; fi
+	$(NPM) install --prefix tests --no-package-lock --silent
+
+# With none to be had, the browser tests skip; in CI they fail.
+chromium: .venv/installed-dev
+	@command -v chromium || command -v chromium-browser || command -v google-chrome \
+	|| { [ "$$(id -u)" = 0 ] && apt-get update && apt-get install --yes --no-install-recommends chromium; } \
+	|| $(BIN)/playwright install --no-shell chromium \
+	|| echo "Chromium could not be installed, so the browser tests cannot run."
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -73,6 +73,7 @@ export interface Status {
   out: boolean;
   speed: number;
   count?: number;
+  faulted?: boolean;
   coach?: string | null;
   outcome?: Outcome | null;
   room?: Room;

@@ -105,7 +105,8 @@ export function useKeys(handle: (event: KeyboardEvent) => boolean): void {
       const target = event.target as Element;
       if (event.ctrlKey || event.metaKey || event.altKey) return;
       if (target.closest("input:not([type=range], [type=checkbox]), select, dialog")) return;
-      if ([" ", "Enter"].includes(event.key) && target.closest("button, a, summary, input")) return;
+      const pressable = target.closest("button, a, summary, [type=checkbox]");
+      if (pressable && [" ", "Enter"].includes(event.key)) return;
       if (latest.current(event)) event.preventDefault();
     };
     addEventListener("keydown", listen);

@@ -16,13 +16,16 @@ const ENDINGS: Record<string, string> = {
   stall: "after a stall",
 };
 
+/** To the rules, a bot that faults has surrendered. */
 export function verdict(
   { scores, reason }: Pick<Outcome, "scores" | "reason">,
   names: string[],
+  faulted: boolean,
 ): string {
   const winners = names.filter((_, seat) => scores[seat] === 1);
   if (!winners.length) return scores.some(Boolean) ? "A draw." : "Nobody won.";
-  return `${listed(winners)} won ${ENDINGS[reason] ?? `(${reason})`}.`;
+  const how = ENDINGS[faulted && reason === "surrender" ? "forfeit" : reason];
+  return `${listed(winners)} won ${how ?? `(${reason})`}.`;
 }
 
 export function Panel({ title, children }: { title: string; children: ComponentChildren }) {

@@ -9,6 +9,8 @@ export interface BoardProps<Frame> {
   overlay?: Overlay | null;
   /** A player whose holdings are to stand out. */
   spotlight?: number | null;
+  /** Whether to number the cells, as the words beside the board name some. */
+  rulers?: boolean;
   /** Only a picture: no panning, and no buttons. */
   still?: boolean;
   /** While a person may move. */

@@ -129,7 +129,8 @@ def _built_in(game: Game[Any, Any]) -> Iterator[Offer]:
             parse_bot(game, name)
         except SparringError:
             continue  # It needs a file, or an extra.
-        bot = bot_class(game, name)
+        if not hasattr(bot := bot_class(game, name), "act"):
+            continue  # It only finds the bot that can play a file.
         about, schema = _summary(bot), getattr(bot, "Options", None)
         level = schema.model_json_schema()["properties"].get("level", {}) if schema else {}
         if not {"minimum", "maximum"} <= level.keys():

@@ -52,7 +52,7 @@ def serve(settings: Settings, port: int | None, page: str, *, browser: bool) -> 
     if not (STATIC / "index.html").is_file():
         raise SparringError(
             "The browser app was not built, because Sparring was installed from source without a "
-            "working Node.js. Install Node.js 20.19 or later, with npm, and install Sparring again."
+            "working Node.js. Install Node.js 18 or later, with npm, and install Sparring again."
         )
     with listen(settings.host, port) as listener:
         server = server_for(settings)

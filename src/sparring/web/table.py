@@ -45,7 +45,11 @@ class Table(Session):
         self.lineup, self.match, self.speed = lineup, match, lineup.speed
         self._settings, self._journal, self._first_step = settings, journal, match.step
         players = lineup.players
-        self.names = distinct([each if isinstance(each, str) else each.name for each in players])
+        names = [each if isinstance(each, str) else each.name for each in players]
+        for index, name in enumerate(lineup.earlier.names if lineup.earlier else ()):
+            if match.is_out(index):  # No bot has played that seat.
+                names[index] = name or "Anonymous"
+        self.names = distinct(names)
         self.person = next((i for i, each in enumerate(players) if isinstance(each, str)), None)
         self.seats = {
             index: BotSeat(index, each, watched=self.person is None)
@@ -69,7 +73,7 @@ class Table(Session):
             "sides": list(self.lineup.sides),
             "seat": self.person,
             "out": self.person is not None and self.match.is_out(self.person),
-            "toMove": self.person in self.match.to_move,
+            "faulted": bool(self._faults),
             "speed": self.speed,
             "count": self._count,
             "coach": self.lineup.coach and self.lineup.coach.name,

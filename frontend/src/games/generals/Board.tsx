@@ -21,11 +21,18 @@ const STEPS: Record<string, Direction> = {
   ArrowRight: "right",
 };
 const ZOOM = 1.3;
-const MARGIN = 0.02;
+const MARGIN = 16;
 /** A finger needs a tile of about this many pixels. */
 const TOUCHABLE = 34;
 
-export function Board({ frame, overlay, spotlight, still, hand }: BoardProps<Frame>) {
+export function Board({
+  frame,
+  overlay,
+  spotlight,
+  rulers = false,
+  still,
+  hand,
+}: BoardProps<Frame>) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const camera = useRef<Camera | null>(null);
   const [orders] = useState(() => new Orders(frame));
@@ -37,7 +44,7 @@ export function Board({ frame, overlay, spotlight, still, hand }: BoardProps<Fra
     const [pen, at] = [canvas.current?.getContext("2d"), camera.current?.placement()];
     if (!pen || !at) return;
     const { queue, selected, half } = orders;
-    paint(pen, { frame, theme, overlay, spotlight, queue, selected, half }, at);
+    paint(pen, { frame, theme, overlay, spotlight, rulers, queue, selected, half }, at);
     pen.canvas.dataset.placement = `${at.left} ${at.top} ${at.tile}`;
   });
   const act = (action: () => void) => {
@@ -56,7 +63,7 @@ export function Board({ frame, overlay, spotlight, still, hand }: BoardProps<Fra
       redraw();
     };
     const [watcher, listening] = [new ResizeObserver(resize), new AbortController()];
-    camera.current = new Camera(element, frame, still ? 0 : MARGIN, redraw);
+    camera.current = new Camera(element, frame, still && !rulers ? 0 : MARGIN, redraw);
     const tap = (tile: number | null) => {
       orders.tap(tile);
       refresh({});
@@ -73,9 +80,9 @@ export function Board({ frame, overlay, spotlight, still, hand }: BoardProps<Fra
 
   useLayoutEffect(() => {
     const [view, home] = [camera.current, orders.general()];
-    if (!view || home === null || view.fitted >= 0.7 * TOUCHABLE) return;
-    const [x, y] = spot(frame, home);
-    if (matchMedia("(pointer: coarse)").matches) view.lookAt(x + 0.5, y + 0.5, TOUCHABLE);
+    if (!view || view.fitted >= 0.7 * TOUCHABLE || !matchMedia("(pointer: coarse)").matches) return;
+    if (home === null) view.fit();
+    else view.closeIn(...spot(frame, home), TOUCHABLE);
   }, [Boolean(hand)]);
   useLayoutEffect(() => draw.current());
 

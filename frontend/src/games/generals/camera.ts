@@ -25,15 +25,15 @@ export class Camera {
   constructor(
     private readonly canvas: HTMLCanvasElement,
     private readonly grid: { width: number; height: number },
-    /** The share of the canvas that is left free on each side of a fitted grid. */
+    /** The pixels that are left free on each side of a fitted grid. */
     private readonly margin: number,
     private readonly onMove: () => void,
   ) {}
 
   get fitted(): number {
-    const { clientWidth, clientHeight } = this.canvas;
-    const size = Math.min(clientWidth / this.grid.width, clientHeight / this.grid.height);
-    return Math.min(size * (1 - 2 * this.margin), LARGEST_FITTED);
+    const { canvas, grid, margin } = this;
+    const [across, down] = [canvas.clientWidth - 2 * margin, canvas.clientHeight - 2 * margin];
+    return clamp(Math.min(across / grid.width, down / grid.height), 1, LARGEST_FITTED);
   }
 
   placement(): Placement {
@@ -57,10 +57,21 @@ export class Camera {
     else this.lookAt(x + offset.x * shift, y + offset.y * shift, after);
   }
 
-  lookAt(x: number, y: number, tile = this.tile ?? this.fitted): void {
+  private lookAt(x: number, y: number, tile = this.tile ?? this.fitted): void {
     this.tile = tile;
     this.centre = { x: clamp(x, 0, this.grid.width), y: clamp(y, 0, this.grid.height) };
     this.onMove();
+  }
+
+  /** Zoom in on a tile, but no nearer to the edge than leaves the canvas full. */
+  closeIn(column: number, row: number, tile: number): void {
+    const inside = (at: number, tiles: number, pixels: number) => {
+      const half = Math.min(tiles / 2, (pixels / 2 - this.margin) / tile);
+      return clamp(at + 0.5, half, tiles - half);
+    };
+    const { canvas, grid } = this;
+    const x = inside(column, grid.width, canvas.clientWidth);
+    this.lookAt(x, inside(row, grid.height, canvas.clientHeight), tile);
   }
 
   /** Pan just enough to show a tile and its neighbours. */

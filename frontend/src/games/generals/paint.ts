@@ -1,16 +1,18 @@
 /** The whole picture: the tiles, a bot's thought over them, and what the person is doing. */
 
 import type { Overlay } from "../../app/api";
+import { clamp } from "../../ui/format";
 import { HEAT_COLOUR, PATH_COLOURS } from "../renderer";
 import type { Placement } from "./camera";
 import { DIRECTIONS, directionOf, exits, type Frame, type Move, spot } from "./frame";
-import { drawGround, drawNumbers, eachTile, type Theme } from "./tiles";
+import { drawGround, drawNumbers, drawRulers, eachTile, type Theme } from "./tiles";
 
 export interface Scene {
   frame: Frame;
   theme: Theme;
   overlay?: Overlay | null;
   spotlight?: number | null;
+  rulers: boolean;
   queue: Move[];
   selected: number | null;
   half: boolean;
@@ -21,6 +23,8 @@ type Pen = CanvasRenderingContext2D;
 const OUTLINE = "#101218";
 const COLD = "#a78bfa";
 const LEAST_CHANCE = 0.01;
+/** Where in its tiles each path runs, so that two on the same tiles both show. */
+const LANES = [0.8, 0.2, 0.92, 0.08];
 // Both point right, on a square of 100 whose middle is the origin.
 const ARROW = new Path2D("M-19-5H0v-11L19 0 0 16V5h-19Z");
 const HALF_ARROW = new Path2D("M-19-5h6V5h-6Zm11 0H0v-11L19 0 0 16V5h-8Z");
@@ -29,10 +33,11 @@ export function paint(pen: Pen, scene: Scene, at: Placement): void {
   const { frame, overlay, selected, spotlight } = scene;
   pen.clearRect(0, 0, pen.canvas.width, pen.canvas.height);
   drawGround(pen, frame, at, scene.theme);
+  if (scene.rulers) drawRulers(pen, frame, at, scene.theme);
   for (const values of Object.values(overlay?.heat ?? {})) drawHeat(pen, frame, at, values);
   if (selected !== null) drawExits(pen, frame, at, selected);
   Object.values(overlay?.paths ?? {}).forEach((tiles, nth) => {
-    drawPath(pen, frame, at, tiles, PATH_COLOURS[nth % PATH_COLOURS.length] ?? OUTLINE);
+    drawPath(pen, frame, at, tiles, nth);
   });
   drawNumbers(pen, frame, at, scene.half ? selected : null);
   if (spotlight != null) {
@@ -54,13 +59,16 @@ function corner(frame: Frame, at: Placement, tile: number): [number, number] {
   return [at.left + column * at.tile, at.top + row * at.tile];
 }
 
-/** A square whose area follows the value, so that it reads on any colour. */
+/** A square whose area follows the value, so that it reads on any colour.
+ * The wider the heat is spread, the smaller they all are. */
 function drawHeat(pen: Pen, frame: Frame, at: Placement, values: number[]): void {
   const peak = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+  const spread = values.reduce((sum, value) => sum + Math.abs(value), 0) / peak;
+  const largest = at.tile * clamp(1.45 * spread ** -0.28, 0.42, 0.86);
   eachTile(pen, frame, at, (index, x, y) => {
     const value = (values[index] ?? 0) / peak;
     if (!(Math.abs(value) > 0.015)) return;
-    const side = at.tile * 0.88 * Math.sqrt(Math.abs(value));
+    const side = largest * Math.sqrt(Math.abs(value));
     const margin = (at.tile - 1 - side) / 2;
     pen.globalAlpha = (frame.owner[index] ?? 0) >= 0 ? 0.55 : 0.55 + 0.35 * Math.abs(value);
     pen.fillStyle = value > 0 ? HEAT_COLOUR : COLD;
@@ -114,19 +122,23 @@ function drawArrow(pen: Pen, frame: Frame, at: Placement, move: Move, fill: stri
 }
 
 /** It runs beside the tiles' middles, which leaves their numbers to be read. */
-function drawPath(pen: Pen, frame: Frame, at: Placement, tiles: number[], colour: string): void {
+function drawPath(pen: Pen, frame: Frame, at: Placement, tiles: number[], nth: number): void {
+  const [colour = OUTLINE, lane = 0] = [
+    PATH_COLOURS[nth % PATH_COLOURS.length],
+    LANES[nth % LANES.length],
+  ];
   const onBoard = tiles.filter((tile) => tile < frame.width * frame.height);
   const points = onBoard.map((tile): [number, number] => {
     const [x, y] = corner(frame, at, tile);
-    return [x + at.tile * 0.84, y + at.tile * 0.84];
+    return [x + at.tile * lane, y + at.tile * lane];
   });
   const [end, before] = [points.at(-1), points.at(-2)];
   if (!end) return;
   pen.beginPath();
-  points.forEach(([x, y], nth) => {
-    const [lastX, lastY] = points[nth - 1] ?? [x, y];
+  points.forEach(([x, y], index) => {
+    const [lastX, lastY] = points[index - 1] ?? [x, y];
     const wraps = frame.torus && Math.hypot(x - lastX, y - lastY) > 1.5 * at.tile;
-    if (nth && !wraps) pen.lineTo(x, y);
+    if (index && !wraps) pen.lineTo(x, y);
     else pen.moveTo(x, y);
   });
   const [[x, y], barb] = [end, at.tile * 0.26];

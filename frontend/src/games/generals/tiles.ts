@@ -128,6 +128,24 @@ export function drawGround(
   });
 }
 
+/** The numbers of the rows and columns, by which a bot's words name tiles. */
+export function drawRulers(
+  pen: CanvasRenderingContext2D,
+  { width, height }: kinds.Frame,
+  { left, top, tile }: Placement,
+  theme: Theme,
+): void {
+  const size = 9 * devicePixelRatio;
+  const every = tile < 1.8 * size ? 5 : 1;
+  [pen.font, pen.fillStyle, pen.textAlign] = [font(size), theme.rockInk, "center"];
+  for (let column = 0; column < width; column += every) {
+    pen.fillText(String(column), left + (column + 0.5) * tile, top - 0.45 * size);
+  }
+  for (let row = 0; row < height; row += every) {
+    pen.fillText(String(row), left - 0.9 * size, top + (row + 0.5) * tile + 0.36 * size);
+  }
+}
+
 /** `halved` is a tile that says 50% in place of its army. */
 export function drawNumbers(
   pen: CanvasRenderingContext2D,

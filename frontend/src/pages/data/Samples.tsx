@@ -122,7 +122,7 @@ export function Samples({ datasets, models }: { datasets: DatasetInfo[]; models:
               <Note kind="error" text="Invalid: the rules do not allow this move in this view." />
             )}
             <div class="picture">
-              <renderer.Board frame={sample.frame} overlay={overlay} still />
+              <renderer.Board frame={sample.frame} overlay={overlay} rulers still />
             </div>
             <p class="quiet">
               The white arrow is the move played.

@@ -17,13 +17,20 @@ interface Props {
   status: Status;
 }
 
-function headline({ outcome, room, seat, names, phase }: Status): [string, string] {
+function headline({
+  outcome,
+  room,
+  seat,
+  names,
+  phase,
+  faulted = false,
+}: Status): [string, string] {
   if (room && room.won !== null) {
     return [room.won ? "Victory" : "Defeat", phase === "over" ? "" : "The game goes on."];
   }
   if (!outcome || seat === null) return ["Game over", ""];
   const score = outcome.scores[seat];
-  return [score === 1 ? "Victory" : score ? "Draw" : "Defeat", verdict(outcome, names)];
+  return [score === 1 ? "Victory" : score ? "Draw" : "Defeat", verdict(outcome, names, faulted)];
 }
 
 /** The ways on from a game that is over. */

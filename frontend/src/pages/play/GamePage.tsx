@@ -93,7 +93,12 @@ function Game({ live, status, update }: { live: Live; status: Status; update: Up
   return (
     <div class="arena" data-phase={phase} data-step={update.step}>
       <div class="stage">
-        <renderer.Board frame={update.frame} hand={hand} overlay={layers.shown} />
+        <renderer.Board
+          frame={update.frame}
+          hand={hand}
+          overlay={layers.shown}
+          rulers={Boolean(coached)}
+        />
         <Banner live={live} status={status} />
       </div>
       <aside class="side">

@@ -33,7 +33,7 @@ function BotChoice(props: { menu: Menu; id: string; seat: number; onChange(id: s
   const families = [...new Set(bots.map((each) => each.family))];
   const choose = (family: string) => {
     const kin = bots.filter((each) => each.family === family);
-    const usual = kin.find((each) => props.menu.opponents.includes(each.id)) ?? kin[0];
+    const usual = kin.find((each) => props.menu.opponents.includes(each.id)) ?? kin[1] ?? kin[0];
     if (usual) props.onChange(usual.id);
   };
   return (

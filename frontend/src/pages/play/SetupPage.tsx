@@ -142,12 +142,19 @@ function Setup({ menu, betweenBots }: { menu: Menu; betweenBots: boolean }) {
         </Button>
       </form>
       <Preview menu={menu} plan={plan} name={name} />
+      {!betweenBots && (
+        <ol class="primer">
+          {rendererOf(menu.name).primer.map((line) => (
+            <li key={line}>{line}</li>
+          ))}
+        </ol>
+      )}
     </div>
   );
 }
 
 function Preview({ menu, plan, name }: { menu: Menu; plan: Plan; name: string | null }) {
-  const { Board, primer, seesAll } = rendererOf(menu.name);
+  const { Board, seesAll } = rendererOf(menu.name);
   const [round, setRound] = useState(0);
   const wishes = setup(menu, plan, name && "");
   const key = JSON.stringify([round, { ...wishes, bots: plan.bots.length }]);
@@ -163,13 +170,6 @@ function Preview({ menu, plan, name }: { menu: Menu; plan: Plan; name: string | 
         <span class="quiet">A map of this kind. The game gets a new one.</span>
         <IconButton icon="shuffle" label="Show another" onClick={() => setRound(round + 1)} />
       </div>
-      {name !== null && (
-        <ol class="primer">
-          {primer.map((line) => (
-            <li key={line}>{line}</li>
-          ))}
-        </ol>
-      )}
     </aside>
   );
 }

@@ -72,5 +72,5 @@ export async function start(
 ): Promise<void> {
   const wishes = { ...setup(menu, plan, name), speed: plan.speed, coach: plan.coach, seed };
   const { id } = await post<{ id: string }>("games", wishes);
-  go(name === null ? `/watch/live-${id}` : `/play/${id}`, { replace });
+  go(name === null ? `/watch/live-${id}?think=0` : `/play/${id}`, { replace });
 }

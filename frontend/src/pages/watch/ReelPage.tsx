@@ -89,7 +89,12 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
   return (
     <div class="arena" data-step={step}>
       <div class="stage">
-        <renderer.Board frame={frame} overlay={layers.shown} spotlight={spotlight} />
+        <renderer.Board
+          frame={frame}
+          overlay={layers.shown}
+          spotlight={spotlight}
+          rulers={thinker !== null}
+        />
         {live?.status?.phase === "loading" && (
           <div class="banner slim" role="status">
             <span class="spinner" />
@@ -99,7 +104,7 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
         {outcome && ended && (
           <div class="banner slim" role="status">
             <Icon name="crown" />
-            <bdi>{verdict(outcome, names)}</bdi>
+            <bdi>{verdict(outcome, names, reel.faults.length > 0)}</bdi>
           </div>
         )}
         <Transport head={head} unit={renderer.step} />

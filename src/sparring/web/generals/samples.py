@@ -40,6 +40,7 @@ class Samples:
         self._lock, self._checking = threading.Lock(), audit.check(dataset)
         self._checked = self._count = 0
         self._invalid: list[int] = []
+        self.sample(0, None)  # Compiling later would make the games stutter.
 
     def to_json(self) -> Json:
         size = len(self._dataset)
