@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from sparring.cli import flags
+from sparring.cli.generals.train.flags import even
 from sparring.core.errors import UsageError
 from sparring.core.text import counted, one_line
 
@@ -36,7 +37,7 @@ def evaluate(
         Option(metavar="BOT", help="An opponent. Default: each of our scripted bots."),
     ] = None,
     games: Annotated[
-        int, Option(min=0, metavar="N", help="Against each opponent, two on each map.")
+        int, Option(min=0, metavar="N", callback=even, help="Against each opponent, two a map.")
     ] = 40,
     seed: Annotated[int, Option(metavar="S", help="The same seed gives the same games.")] = 0,
     settings: flags.Settings = None,
@@ -47,10 +48,8 @@ def evaluate(
 ) -> None:
     """Mark a bot on held-out games, on the puzzles, and against other bots.
 
-    Example: sparring generals eval resnet --data ladder.data --against metrics --games 100
+    Example: sparring generals eval resnet --data games.data --against metrics --games 100
     """
-    if games % 2:
-        raise UsageError(f"--games must be even, as each map is played twice; not {games}.")
     if not (data or puzzles or games):
         raise UsageError("There is nothing to measure: give --data, --puzzles or --games.")
 

@@ -21,6 +21,12 @@ def _positive(rate: float | None) -> float | None:
     return rate
 
 
+def even(games: int) -> int:
+    if games % 2:
+        raise BadParameter(f"it must be even, as each map is played twice; not {games}.")
+    return games
+
+
 Out = Annotated[
     Path,
     Argument(metavar="FOLDER", help="For the model, its card, curves, logs and checkpoints."),

@@ -43,7 +43,10 @@ def red_team(
         int, Option(metavar="N", help="Maps for each candidate, two games on each.")
     ] = 4,
     games: Annotated[
-        int, Option(min=2, metavar="N", help="For each attacker in the test, tuned and untuned.")
+        int,
+        Option(
+            min=2, metavar="N", callback=flags.even, help="For each attacker, tuned and untuned."
+        ),
     ] = 100,
     seed: Annotated[int, Option(metavar="S", help="The same seed gives the same games.")] = 0,
     settings: common.Settings = None,
@@ -56,8 +59,6 @@ def red_team(
 
     Example: sparring generals train red-team runs/red planner --minutes 10
     """
-    if games % 2:
-        raise UsageError(f"--games must be even, as each map is played twice; not {games}.")
     if minutes is not None and not minutes > 0:
         raise UsageError(f"--minutes must be above 0, not {minutes:g}.")
     flags.need_extra()

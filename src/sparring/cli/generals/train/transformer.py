@@ -1,5 +1,6 @@
 """`sparring generals train transformer`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -9,13 +10,15 @@ from sparring.cli.generals.train import flags
 
 def transformer(
     out: flags.Out,
-    data: flags.Data,
+    data: flags.Data = Path("games.data"),
     steps: flags.Steps = None,
     minutes: flags.Minutes = None,
     context: Annotated[int, Option(metavar="N", help="The decisions that it remembers.")] = 12,
     width: Annotated[int, Option(metavar="N", help="The size of a token.")] = 64,
     layers: Annotated[int, Option(metavar="N", help="Blocks of attention.")] = 2,
-    wait: Annotated[bool, Option(help="Whether it also learns when to make no move.")] = True,
+    wait: Annotated[
+        bool, Option("--wait", help="Learn when to wait too, as a good opening needs.")
+    ] = False,
     batch: flags.Batch = 192,
     rate: flags.Rate = 0.004,
     overfit: flags.Overfit = False,
@@ -25,7 +28,7 @@ def transformer(
 ) -> None:
     """Train a Decision Transformer, which is told how each game ended.
 
-    Example: sparring generals train transformer runs/dt --data ladder.data --minutes 15
+    Example: sparring generals train transformer runs/dt --data games.data --wait --minutes 15
     """
     course = flags.course(out, steps, minutes, seed, device, threads)
 

@@ -24,8 +24,11 @@ def value(
     ] = 0.96,
     rate: flags.Rate = 0.002,
     test_games: Annotated[
-        int, Option(min=0, metavar="N", help="Games against metrics at each measurement.")
-    ] = 100,
+        int,
+        Option(
+            min=0, metavar="N", callback=flags.even, help="Against metrics, at each measurement."
+        ),
+    ] = 200,
     overfit: flags.Overfit = False,
     seed: flags.Seed = 0,
     device: flags.Device = "auto",

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
+from statistics import fmean
 
 from sparring.arena.pairings import Pairing
 from sparring.arena.ratings import elo
@@ -10,20 +11,27 @@ from sparring.core.contract import Json
 from sparring.core.records import Record
 
 
-def result(pairing: Pairing) -> dict[str, Json]:
-    """For the first bot of an even number of games, with the 95% interval of `sparring match`."""
-    scores = pairing.scores
+def estimate(scores: Sequence[float]) -> dict[str, Json]:
+    """The mean of games that come two to a map, with the 95% interval of `sparring match`."""
     pairs = Counter(round(2 * sum(pair)) for pair in zip(scores[::2], scores[1::2], strict=True))
-    lead = elo.difference([pairs[points] for points in range(5)]).elo
+    lead, mean = elo.difference([pairs[points] for points in range(5)]).elo, fmean(scores)
+    return {
+        "score": mean,
+        "low": min(mean, elo.expected_score(lead.low)),
+        "high": max(mean, elo.expected_score(lead.high)),
+    }
+
+
+def result(pairing: Pairing) -> dict[str, Json]:
+    """For the first bot of an even number of games."""
+    scores = pairing.scores
     return {
         "games": len(scores),
         "wins": scores.count(1),
         "draws": scores.count(0.5),
         "losses": scores.count(0),
         "faults": sum(each.bots[f.seat] == 0 for each in pairing.results for f in each.faults),
-        "score": pairing.score,
-        "low": min(pairing.score, elo.expected_score(lead.low)),
-        "high": max(pairing.score, elo.expected_score(lead.high)),
+        **estimate(scores),
     }
 
 

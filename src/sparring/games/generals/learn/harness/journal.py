@@ -39,7 +39,6 @@ class Journal:
             disable=not self._console.is_terminal,
         )
         self._task = self._bar.add_task("", total=1)
-        self._bar.start()
 
     def note(self, text: str) -> None:
         self._console.print(printable(text), soft_wrap=True)
@@ -57,9 +56,10 @@ class Journal:
         if self._console.is_terminal:
             text = ", ".join([f"step {history.step:,}", *latest[:_SHOWN]])
             self._bar.update(self._task, completed=history.progress, description=text)
+            self._bar.start()  # Not before the first step: a run may begin with another run.
         elif time.monotonic() > self._logged_at + _LOG_SECONDS:
             self._logged_at = time.monotonic()
-            self.note(f"Step {history.step:,} ({history.progress:.0%}): {', '.join(latest)}")
+            self.note(", ".join([f"Step {history.step:,} ({history.progress:.0%})", *latest]))
 
     def write(self, *, picture: bool) -> None:
         self._board.flush()

@@ -35,6 +35,7 @@ from sparring.games.generals.learn.runtime import ModelInfo
 SAVE_SECONDS = 30.0
 _POINTS = 100  # Of a logged figure, in a whole run.
 _PICTURES = 5
+_MODEL = "model.onnx"
 
 
 class Training:
@@ -77,6 +78,8 @@ class Training:
                 module.to(self.device)
             if found := checkpoint.find(self.course.out):
                 self._resume(found)
+            elif (model := self.course.out / _MODEL).exists():
+                raise UsageError(f"{model} exists, with no checkpoint. Name a new folder.")
             self._began = time.monotonic() - self._header.curves.seconds
             self._cpu_began = sitting.cpu_clock() - self._header.cpu_seconds
             self._header.curves.progress = self._spent(self.step)
@@ -258,7 +261,7 @@ class Training:
             planes_version=planes_version,
             facts=dict(facts or {}),
         )
-        path = self.course.out / "model.onnx"
+        path = self.course.out / _MODEL
         exporting.export(module, path, info, inputs, outputs, dynamic, half=half)
         card.write(
             path.with_name("card.md"),

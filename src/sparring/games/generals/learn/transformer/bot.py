@@ -1,23 +1,26 @@
 """The bot `transformer`."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
 
 from sparring.core import options
 from sparring.core.contract import Bot, Seat
-from sparring.core.errors import SparringError
+from sparring.core.errors import SparringError, UsageError
 from sparring.core.overlay import Overlay
+from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.observer import Floats, Observer
 from sparring.games.generals.learn.planes import PLANES_VERSION
+from sparring.games.generals.learn.policy import chances, draw
 from sparring.games.generals.learn.runtime import SHIPPED, Model
 from sparring.games.generals.learn.transformer import tokens
 from sparring.games.generals.moves import Move
-from sparring.games.generals.view import View
+from sparring.games.generals.view import Mask, View
 
-_SHOWN = 5
+_SHOWN = 8
 
 
 class TransformerOptions(options.Options):
@@ -28,8 +31,18 @@ class TransformerOptions(options.Options):
         1, ge=-4, le=4, description="1 asks for a win and -1 for a loss; beyond them it guesses."
     )
     temperature: float = Field(
-        0.5, ge=0, le=10, description="0 always makes the likeliest move; 1 draws as it learned."
+        0.3, ge=0, description="1 draws moves as the net rates them, and 0 takes the best."
     )
+
+
+class _Decision(NamedTuple):
+    turn: int
+    planes: Floats
+    mask: Mask
+    logits: Floats
+    state: Floats
+    """The token that was made of the planes."""
+    move: Move | None
 
 
 class Transformer(Bot[View, Move | None]):
@@ -56,46 +69,63 @@ class Transformer(Bot[View, Move | None]):
     def start(self, seat: Seat) -> None:
         self._observer, self._rng = Observer(tokens.PLANES), np.random.default_rng(seat.seed)
         self._known = 0
-        self._view: View | None = None
+        self._last: _Decision | None = None
 
     def act(self, view: View) -> Move | None:
         self._observer.see(view)
-        self._view, self._mask = None, self._observer.mask(self._waits)
-        if not self._mask.any():
+        planes, mask = self._observer.planes(), self._observer.mask(self._waits)
+        if self._last:
+            self._remember(self._last, planes)
+        self._last = None
+        if not mask.any():
             return None
-        if self._known == len(self._states):
-            self._states[:-1], self._deeds[:-1] = self._states[1:], self._deeds[1:]
-            self._known -= 1
-        planes, now = self._observer.planes()[None], self._known
         logits, state = self._model.run(
-            planes=planes,
+            planes=planes[None],
             returns=self._returns,
             states=self._states,
             deeds=self._deeds,
-            now=self._slots[now],
+            now=self._slots[self._known],
         )
-        self._view, self._logits = view, logits[0]
-        legal = np.flatnonzero(self._mask)
-        noise = self._rng.gumbel(0, self.options.temperature, len(legal))
-        action = legal[(self._logits[legal] + noise).argmax()]
-        self._states[now], self._deeds[now] = state[0], tokens.deeds(planes, action[None])[0]
-        self._known += 1
-        return actions.to_move(action, view.width, view.height)
+        legal, odds = chances(logits[0], mask, self.options.temperature)
+        move = actions.to_move(legal[draw(odds, self._rng)], view.width, view.height)
+        self._last = _Decision(view.turn, planes, mask, logits[0], state[0], move)
+        return move
+
+    def _remember(self, last: _Decision, planes: Floats) -> None:
+        """Add the last step to the window, with the move that the new view shows was played.
+
+        That is not always the one that was chosen: a move can be overtaken, or a replay be shown.
+        """
+        move = tokens.last_move(planes)
+        if move is None and not (self._waits and last.turn < CYCLE):
+            return  # Such a step is in no window of training.
+        if move and last.move and move[:2] == last.move[:2]:
+            move = last.move  # The planes do not tell half a stack from all of it.
+        action = np.array([actions.from_move(move, planes.shape[2], planes.shape[1])])
+        self._states[self._known] = last.state
+        self._deeds[self._known] = tokens.deeds(last.planes[None], action)[0]
+        if self._known + 1 < len(self._states):
+            self._known += 1
+        else:
+            self._states[:-1], self._deeds[:-1] = self._states[1:], self._deeds[1:]
 
     def logits(self) -> Floats:
-        """The unmasked scores behind the last move, one for each action."""
-        scores: Floats = self._logits
-        return scores
+        """The last view's score for every action, legal or not."""
+        if self._last is None:
+            raise UsageError("The net has no scores until it is shown a view with a legal move.")
+        return self._last.logits
 
     def overlay(self) -> Overlay | None:
-        if (view := self._view) is None:
+        if self._last is None:
             return None
-        logits = np.where(self._mask, self._logits, -np.inf)
-        odds = np.exp(logits - logits.max())
-        odds /= odds.sum()
-        best = [action for action in np.argsort(-odds)[:_SHOWN].tolist() if self._mask[action]]
+        _, height, width = self._last.planes.shape
+        legal, odds = chances(self._last.logits, self._last.mask)
+        heat = np.bincount(legal // actions.PER_TILE, odds, height * width + 1)[:-1]
         return Overlay(
             text=f"Asked for a return of {self.options.target_return:g}.",
-            heat={"move from": odds[: actions.WAIT].reshape(view.height, view.width, -1).sum(2)},
-            moves=[(actions.to_move(a, view.width, view.height), float(odds[a])) for a in best],
+            heat={"moves from": heat.reshape(height, width)},
+            moves=[
+                (actions.to_move(legal[at], width, height), float(odds[at]))
+                for at in np.argsort(-odds)[:_SHOWN]
+            ],
         )

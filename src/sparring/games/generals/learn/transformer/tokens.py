@@ -6,15 +6,24 @@ from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.engine.tiles import COLUMN_STEP, ROW_STEP
 from sparring.games.generals.learn.actions import HALF, PER_TILE
 from sparring.games.generals.learn.observer import Floats
-from sparring.games.generals.learn.planes import SCALARS
+from sparring.games.generals.learn.planes import SCALARS, plane_names
+from sparring.games.generals.moves import Move
 
 KIND, PLANES = "transformer", "full"
 DEED_SIZE = 2 * SCALARS + PER_TILE + 2
+_SOURCE, _TARGET, _WAITED = map(plane_names(PLANES).index, ("last_source", "last_target", "waited"))
 
 
 def returns(outcome: Floats) -> Floats:
     """The only reward comes at the end, so the return to go is 1, 0 or -1 all through a game."""
     return 2 * outcome - 1
+
+
+def last_move(planes: Floats) -> Move | None:
+    """The player's move of the half-turn before, if the planes show one."""
+    if planes[_WAITED, 0, 0] or not planes[_SOURCE].any():
+        return None
+    return Move(int(planes[_SOURCE].argmax()), int(planes[_TARGET].argmax()))
 
 
 def deeds(planes: Floats, actions: Ints) -> Floats:

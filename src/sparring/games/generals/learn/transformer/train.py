@@ -32,7 +32,7 @@ class Settings(Options):
     context: int = Field(12, ge=1, le=1024, description="Decisions in a window.")
     width: int = Field(64, ge=16, le=4096, multiple_of=HEADS, description="Of a token.")
     layers: int = Field(2, ge=1, le=64, description="Blocks of attention.")
-    wait: bool = Field(True, description="Whether it also learns when to make no move.")
+    wait: bool = Field(False, description="Whether it also learns when to wait.")
     batch: int = Field(192, ge=1, description="Decisions in a step, rounded up to whole windows.")
     rate: float = Field(0.004, gt=0, description="The highest learning rate.")
 

@@ -16,7 +16,7 @@ from sparring.games.generals.learn.value.lookahead import FINE, Floats, Lookahea
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
 
-_SHOWN = 5
+_SHOWN = 8
 
 
 class ValueOptions(options.Options):
@@ -69,6 +69,6 @@ class Value(Bot[View, Move | None]):
             text=f"The best of {len(logits)} next boards wins {chances.max():.1%}; "
             f"waiting wins {chances[0]:.1%}.",
             winning=float(chances.max()),
-            heat={"move from": heat},
+            heat={"moves from": heat},
             moves=[(self._sight.move(index), float(odds[index])) for index in best],
         )

@@ -24,7 +24,9 @@ from torch.nn import functional
 from sparring.arena.pool import Pool, Serial
 from sparring.core.options import Options
 from sparring.core.seeds import derive
+from sparring.core.text import counted
 from sparring.games.generals.learn import harness
+from sparring.games.generals.learn.evaluation.play import estimate, spelt
 from sparring.games.generals.learn.harness import Course, Training
 from sparring.games.generals.learn.value import games
 from sparring.games.generals.learn.value.games import Game
@@ -63,8 +65,9 @@ class Settings(Options):
 class Tests:
     """Games against `metrics` as the run goes. Nothing is learned or chosen by them."""
 
-    games: int = 100
-    times: int = 10
+    games: int = 200
+    """An even number: each map is played from both seats."""
+    times: int = 5
 
 
 class Views(NamedTuple):
@@ -242,10 +245,11 @@ def _test(run: Training, net: ValueNet, pool: Pool, count: int) -> None:
     if count:
         first = 2 * derive(run.course.seed, "test")
         play = partial(games.against_metrics, _packed(net))
-        score = fmean(pool.map(play, range(first, first + count)))
-        run.record(against_metrics=score)
-        run.notes.setdefault("scores", {})[str(run.step)] = f"{score:.1%} of {count:,} games"
-        run.note(f"After {run.step:,} episodes: {score:.1%} against metrics in {count:,} games.")
+        score = estimate(list(pool.map(play, range(first, first + count))))
+        run.record(against_metrics=score["score"])
+        told = f"{spelt(score)} in {count:,} games"
+        run.notes.setdefault("scores", {})[str(run.step)] = told
+        run.note(f"Against metrics after {counted(run.step, 'episode')}: {told}.")
 
 
 def _packed(net: ValueNet) -> Floats:

@@ -1,0 +1,81 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from sparring import Seat
+from sparring.games.generals import Board, generate
+from sparring.games.generals.learn import actions, curves
+from sparring.games.generals.learn.dataset import Dataset
+from sparring.games.generals.learn.harness import Course, read_weights
+from sparring.games.generals.learn.observer import Observer
+from sparring.games.generals.learn.transformer import tokens, train
+from sparring.games.generals.learn.transformer.bot import Transformer, TransformerOptions
+from sparring.games.generals.learn.transformer.net import DecisionTransformer
+
+pytestmark = pytest.mark.usefixtures("one_thread")
+SMALL = train.Settings(context=4, width=32, layers=1, wait=True, batch=64, rate=0.01)
+
+
+@pytest.fixture(scope="module")
+def trained(lopsided, tmp_path_factory):
+    course = Course(tmp_path_factory.mktemp("transformer"), steps=120, threads=1, device="cpu")
+    return train.train(course, Dataset(lopsided), SMALL)
+
+
+def test_it_learns_the_moves_and_what_the_return_says_of_them(trained):
+    learned = curves.read(trained.with_name("curves.json")).curves
+    assert learned["val_loss"][-1][1] < 0.8 * learned["loss"][0][1]
+    assert learned["return_gain"][-1][1] > 0.02
+    assert "Ours." in trained.with_name("card.md").read_text()
+
+
+def test_no_step_sees_its_own_action_or_the_future_but_each_sees_the_past(lopsided):
+    torch.manual_seed(0)
+    net = DecisionTransformer(4, 32, 2)
+    batch = train.Windows(Dataset(lopsided), "train", SMALL).draw(np.random.default_rng(0), "cpu")
+    deeds, planes = batch.deeds.clone(), batch.planes.clone()
+    deeds[:, 1] += 1
+    planes[:, 2:] *= 1.5
+    before = net(batch.returns, batch.planes, batch.deeds)
+    assert torch.allclose(net(batch.returns, planes, deeds)[:, :2], before[:, :2], atol=1e-5)
+    after = net(batch.returns, batch.planes, deeds)
+    assert not torch.allclose(after[:, 2], before[:, 2], atol=1e-4)
+
+
+@pytest.mark.parametrize("obeyed", [True, False])
+def test_the_bot_gives_the_logits_of_pytorch_on_the_moves_that_were_played(trained, obeyed):
+    net = DecisionTransformer(4, 32, 1)
+    net.load_state_dict(read_weights(trained.parent, "transformer")[0])
+    bot = Transformer(TransformerOptions(file=trained, target_return=-1, temperature=1))
+    bot.start(Seat(0, 2, 5))
+    board, observer, planes, made = Board(generate(3, width=9, height=11)), Observer(), [], []
+    for _ in range(40):
+        observer.see(view := board.view(0))
+        move = bot.act(view)
+        assert move is None or move in view.legal_moves(halves=True)
+        if not obeyed:
+            others = [each for each in view.legal_moves() if not move or each[:2] != move[:2]]
+            move = next(iter(others[view.turn % 3 :]), None)
+        planes.append(observer.planes())
+        made.append(actions.from_move(move, 9, 11))
+        board.step([move])
+        if len(made) >= 4:
+            window = np.stack(planes[-4:])
+            deeds = tokens.deeds(window, np.array(made[-4:]))
+            logits = net(-torch.ones(1, 4), torch.tensor(window)[None], torch.tensor(deeds)[None])
+            assert np.allclose(bot.logits(), logits[0, -1].detach(), atol=1e-3)
+    assert len(set(made)) > 3
+    assert 0.1 < sum(odds for _, odds in bot.overlay().moves) <= 1.001
+
+
+def test_the_command_overfits_trains_and_refuses_bad_input(cli, lopsided):
+    command = "generals", "train", "transformer", "run", "--data", lopsided
+    assert "learned one batch" in cli(*command, "--overfit", "--batch", 24).stdout
+    assert "lower --context" in cli(*command, "--context", 999).stderr
+    assert cli(*command, "--width", 33).exit_code == 2
+    assert not Path("run").exists()
+    assert cli(*command, "--steps", 2, "--wait").stdout == "run/model.onnx\n"
+    result = cli("match", "generals", "value:file=run/model.onnx", "random", "--workers", 0)
+    assert (result.exit_code, "is a transformer model" in result.stderr) == (1, True)
