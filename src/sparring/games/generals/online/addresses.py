@@ -1,7 +1,10 @@
 """Where a server takes sockets, shows pages and keeps replays."""
 
 from dataclasses import astuple, dataclass
+from importlib.metadata import version
 from urllib.parse import quote, urlsplit
+
+import aiohttp
 
 from sparring.core.errors import UsageError
 
@@ -18,6 +21,14 @@ class Address:
     @property
     def is_public(self) -> bool:
         return self in PUBLIC.values()
+
+    def session(self, seconds: float | None = None) -> aiohttp.ClientSession:
+        """For requests of at most `seconds`. Only a public server is reached through a proxy."""
+        return aiohttp.ClientSession(
+            headers={"User-Agent": f"sparring/{version('sparring')}"},
+            timeout=aiohttp.ClientTimeout(total=seconds),
+            trust_env=self.is_public,
+        )
 
     def room_link(self, room: str) -> str:
         return f"{self.site}/games/{quote(room, safe='')}"

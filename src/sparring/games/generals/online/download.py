@@ -5,7 +5,6 @@ import email.utils
 import re
 import time
 from collections.abc import AsyncIterator, Callable
-from importlib.metadata import version
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote, unquote, urlencode, urlsplit
@@ -70,11 +69,7 @@ class Downloader:
             raise SparringError(
                 f"Cannot make the folder {self.folder}: {error.strerror}."
             ) from None
-        self._http = aiohttp.ClientSession(
-            headers={"User-Agent": f"sparring/{version('sparring')}"},
-            timeout=aiohttp.ClientTimeout(total=60),
-            trust_env=self.address.is_public,  # A proxy is for the way out, not for loopback.
-        )
+        self._http = self.address.session(60)
         return self
 
     async def __aexit__(self, *_: object) -> None:

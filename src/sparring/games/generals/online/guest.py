@@ -42,7 +42,7 @@ class Guest:
         self._room: str | None = None
 
     async def __aenter__(self) -> Self:
-        self._http = aiohttp.ClientSession()
+        self._http = self.address.session()
         self._socket = socketio.AsyncClient(
             reconnection=False,
             handle_sigint=False,

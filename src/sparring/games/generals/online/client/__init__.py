@@ -1,6 +1,7 @@
 """Playing Sparring's bots on a generals.io server."""
 
 import asyncio
+import math
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -73,6 +74,7 @@ class Session:
         self.players = [Player(self, index, name) for index, name in enumerate(request.all_names)]
         self.games = 0
         self._open: dict[str, _Game] = {}
+        self._concluded = asyncio.Event()
         self._party = secrets.token_hex(4)
 
     @property
@@ -89,6 +91,13 @@ class Session:
         return (
             f"room {self.request.room}" if self.request.room else f"the {self.request.queue} queue"
         )
+
+    async def has_vacancy(self) -> bool:
+        """Whether to join again. While the games under way would be enough, it waits for them."""
+        while self.wants_more and self.games + len(self._open) >= (self.request.games or math.inf):
+            self._concluded.clear()
+            await self._concluded.wait()
+        return self.wants_more
 
     def party_of(self, bot: int) -> str:
         """Unless told otherwise, our bots pair off in order."""
@@ -133,6 +142,7 @@ class Session:
             self.log(f"{witness.start.names[witness.seat]}: The game was cut off, with no result.")
         if not game.playing:
             del self._open[id]
+            self._concluded.set()
             if game.witnesses:
                 self.games += 1
                 await self._keep(game.witnesses)

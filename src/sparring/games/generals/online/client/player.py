@@ -47,6 +47,7 @@ class Player:
         """It is in the lobby, with its team and the options as good as they will get."""
         self._lobby: Lobby | None = None
         self._joined_before = False
+        self._votes_due: dict[bool, float] = {}
         self._pause, self._lost_at = FIRST_PAUSE, time.monotonic()
 
     async def run(self) -> None:
@@ -58,7 +59,7 @@ class Player:
                 async with Guest(self.request.address.socket, self.name, user_id) as self._guest:
                     if self._guest.name != self.name and not self._joined_before:
                         self._say(f"The account is named {self._guest.name} already, for good.")
-                    while self.session.wants_more:
+                    while await self.session.has_vacancy():
                         await self._play(await self._wait())
             except DisconnectedError as error:
                 await self._back_off(error)

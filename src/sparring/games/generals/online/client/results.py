@@ -96,7 +96,7 @@ async def fetch_record(address: Address, witness: Witness) -> Record | None:
     """None unless the server has the replay by now, and it tells the story that we saw."""
     if not witness.start.replay_id:
         return None
-    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=10)) as http:
+    async with address.session(10) as http:
         for pause in _PAUSES if witness.is_decided else _PAUSES[:1]:
             await asyncio.sleep(pause)
             try:

@@ -38,6 +38,7 @@ class Server:
         self.hall = Hall(settings, Archive(db, settings.seed))
         self.url = ""
         self._host, self._port = host, port
+        self._rounds: asyncio.Task[None] | None = None
         self._transport = Transport(self.hall)
         app = web.Application(middlewares=[site.guard(site.is_loopback(host), settings.origins)])
         app.add_routes(site.routes(self.hall))
@@ -50,12 +51,15 @@ class Server:
             await self._runner.setup()
             await self.hall.house.open()
             await self._listen()
+            self._rounds = asyncio.create_task(self.hall.make_rounds())
         except BaseException:
             await self.__aexit__()
             raise
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        if self._rounds:
+            self._rounds.cancel()
         for listener in list(self._runner.sites):
             await listener.stop()
         try:
@@ -68,7 +72,7 @@ class Server:
         try:
             await web.TCPSite(self._runner, self._host, self._port, backlog=1024).start()
         except OSError as error:
-            cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
             hint = " Choose another with --port." * (error.errno == errno.EADDRINUSE)
             where = f"port {self._port} of {self._host}"
             raise SparringError(f"Cannot listen on {where}: {cause}.{hint}") from None

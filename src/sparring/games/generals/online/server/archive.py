@@ -87,7 +87,7 @@ class Archive:
                 return None
             with Store(self.journal.path, create=False) as store:
                 record = store.record(entry.run, entry.number)
-            return record and _as_gior(as_replay(Generals(), record, entry.names))
+            return _as_gior(as_replay(Generals(), record, entry.names)) if record else None
 
         return await asyncio.wrap_future(self._thread.submit(read))
 

@@ -18,6 +18,7 @@ from sparring.games.generals.online.server.terrain import draw_map
 
 MAX_ACCOUNTS = 10_000
 """Beyond this many names, the oldest is forgotten."""
+ROUND_SECONDS = 1.0
 
 
 class Hall:
@@ -117,6 +118,16 @@ class Hall:
         if isinstance(lobby, Room) and not lobby.members and self.rooms.get(lobby.id) is lobby:
             del self.rooms[lobby.id]
 
+    async def make_rounds(self) -> None:
+        """Some bots vote only when an event wakes them. And a game may have been waiting for one
+        of the server's bots to be free, or for a lone player's patience to end.
+        """
+        while not self.closed:
+            await asyncio.sleep(ROUND_SECONDS)
+            for lobby in (self.duels, self.free_for_all, self.teams, *self.rooms.values()):
+                lobby.announce(to_voters=False)
+                self.review(lobby, changed=False)
+
     async def close(self) -> None:
         """Games under way are kept as far as they got."""
         self.closed = True
@@ -134,19 +145,22 @@ class Hall:
         bots = iter(self.house.lend([derive(seed, "bots", number, seat) for seat in seats]))
         players = [player or next(bots) for player in lineup.players]
         match = Match(new_id(lineup.kind), lineup, players)
-        holding = self._hold(match, players, lineup.teams, derive(seed, "map", number))
-        self.matches[match] = asyncio.create_task(holding)
+        self.matches[match] = asyncio.create_task(self._hold(match, players, lineup.teams, number))
         self.matches[match].add_done_callback(lambda _: self.matches.pop(match))
 
     async def _hold(
-        self, match: Match, players: list[Member], teams: Sequence[int] | None, seed: int
+        self, match: Match, players: list[Member], teams: Sequence[int] | None, number: int
     ) -> None:
         bots = {seat: each for seat, each in enumerate(players) if isinstance(each, HouseBot)}
         log, outcome, speed = self.settings.log, None, match.options.game_speed
+        seed = derive(self.settings.seed, "map", number)
+        drawing = asyncio.get_running_loop().run_in_executor(
+            None, draw_map, seed, len(players), teams, match.options
+        )
         await match.count_down()
         try:
-            # A crowded map can take seconds to find.
-            scenario = await asyncio.to_thread(draw_map, seed, len(players), teams, match.options)
+            scenario = await drawing
+            await match.fall_in(number)
             log(f"Game {match.id} ({match.kind}, {speed:g}×): {', '.join(match.names)}")
             await match.play(scenario, self.settings.kicks)
             outcome = await self._keep(match, bots)
@@ -156,9 +170,6 @@ class Hall:
                 member.send("gio_error", str(error))
                 match.leave(member)
         await asyncio.gather(*(bot.retire(outcome) for bot in bots.values()))
-        if bots:  # Others may have been waiting for a free bot.
-            for lobby in (self.duels, self.free_for_all, self.teams, *self.rooms.values()):
-                self.review(lobby, changed=False)
 
     async def _keep(self, match: Match, bots: Mapping[int, HouseBot]) -> Outcome:
         log, names = self.settings.log, match.names

@@ -50,12 +50,12 @@ class Lobby(ABC):
         member.lobby = None
         self.members.remove(member)
 
-    def announce(self) -> None:
+    def announce(self, *, to_voters: bool = True) -> None:
         shared = self._describe()
         for position, member in enumerate(self.members):
-            member.send(
-                "queue_update", shared | {"lobbyIndex": position, "isForcing": member.voted}
-            )
+            if to_voters or not member.voted:
+                own = {"lobbyIndex": position, "isForcing": member.voted}
+                member.send("queue_update", shared | own)
 
     @abstractmethod
     def lineup(self) -> Lineup | None:

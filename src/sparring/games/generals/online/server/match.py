@@ -16,6 +16,7 @@ from sparring.games.generals.scenario import Modifier, Scenario
 
 QUEUE_LIMIT = 1000
 _COUNTDOWN = 1.5
+_GOLDEN = (1 + 5**0.5) / 2
 _KEPT_LINES = 2000
 """Of chat, and of pings, in the replay."""
 _KICKS = {"1v1": Kick.DUEL, "classic": Kick.CUSTOM, "custom": Kick.CUSTOM, "2v2": Kick.TEAM}
@@ -44,8 +45,8 @@ class Match:
     @property
     def extras(self) -> dict[str, Any]:
         """For the replay."""
-        sliders = ("city_density", "mountain_density", "swamp_density", "city_fairness")
-        sliders += ("spawn_fairness", "desert_density", "lookout_density", "observatory_density")
+        sliders = ["city_density", "mountain_density", "swamp_density", "city_fairness"]
+        sliders += ["spawn_fairness", "desert_density", "lookout_density", "observatory_density"]
         return {
             "chat": list(self._chat),
             "pings": list(self._pings),
@@ -59,14 +60,24 @@ class Match:
         wait = asyncio.sleep(_COUNTDOWN * min(1, OFFICIAL_SPEED / self.options.game_speed))
         await asyncio.gather(wait, *(member.get_ready() for member in self.seats))
 
+    async def fall_in(self, number: int) -> None:
+        """Games that start together would all be due at once, and wait for each other every time.
+
+        Multiples of the golden ratio spread any run of numbers evenly over a half-turn.
+        """
+        period = HALF_TURN / self.options.game_speed
+        await asyncio.sleep(
+            (number * _GOLDEN * period - asyncio.get_running_loop().time()) % period
+        )
+
     async def play(self, scenario: Scenario, kicks: bool) -> None:
         """Half-turns keep to a timetable, so that delays do not add up."""
         loop, speed = asyncio.get_running_loop(), self.options.game_speed
         self.scenario, self.board = scenario, Board(scenario)
         self.live = LiveGame(self.board, kick=_KICKS[self.kind] if kicks else None, speed=speed)
-        for seat in range(scenario.players):
-            if seat not in self.seats.values():
-                self.live.surrender(seat)
+        for player in range(scenario.players):
+            if player not in self.seats.values():
+                self.live.surrender(player)
         self.began = due = loop.time()
         for member, seat in self.seats.items():
             self._tell(member, "game_start", self._introduction(seat))

@@ -4,7 +4,6 @@ As on the official server, surplus arguments are ignored, and a bad event gets n
 server's log says what was wrong with it.
 """
 
-import asyncio
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +13,7 @@ from sparring.games.generals.moves import Move
 from sparring.games.generals.online import protocol
 from sparring.games.generals.online.protocol import SPECTATOR_TEAM, RoomOptions
 from sparring.games.generals.online.server.hall import Hall
-from sparring.games.generals.online.server.lobbies import MATE_SECONDS, Room
+from sparring.games.generals.online.server.lobbies import Room
 from sparring.games.generals.online.server.members import Member
 
 _ID_LIMIT, _PREFIX_LIMIT = 200, 20
@@ -63,8 +62,10 @@ def _handle(
         case "chat_message":
             _chat(member, _text(first, "the room"), _text(second, "the text"), third)
         case "set_username":
-            name = " ".join(second.split()) if isinstance(second, str) else ""
-            member.send("error_set_username", hall.register(_id(first), _text(name, "the name")))
+            name = _text(" ".join(second.split()), "") if isinstance(second, str) else ""
+            member.send("error_set_username", refusal := hall.register(_id(first), name))
+            if not refusal and member.account is None:
+                member.name = name  # For the log, until it joins under an account.
         case "get_username":
             return (hall.names.get(_id(first)),)
         case "stars_and_rank":
@@ -98,9 +99,6 @@ def _join_team(hall: Hall, member: Member, party: str, account: str) -> None:
         member.send("error_queue_full", "This team is full.")
         return
     hall.join(member, account, queue, lambda newcomer: queue.admit(newcomer, party))
-    if queue.house:
-        loop = asyncio.get_running_loop()
-        loop.call_later(MATE_SECONDS + 0.01, lambda: hall.review(queue, changed=False))
 
 
 def _set_team(hall: Hall, member: Member, room: Room, team: int) -> None:

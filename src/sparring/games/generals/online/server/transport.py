@@ -30,6 +30,7 @@ OLD_CLIENT = (
 )
 
 _LIGHT = ("attack", "undo_move", "clear_moves")
+_WITH_ATTACHMENTS = ("5", "6")
 _LINGER_SECONDS = 2
 
 # Or a client that polls would lose its moves whenever it sent more than 16 together.
@@ -42,7 +43,7 @@ class Peer(Member):
     def __init__(self, socket: Any, drop: Callable[["Peer", str], None]) -> None:
         super().__init__()
         self.socket, self._drop = socket, drop
-        self.wire: asyncio.BaseTransport | None = None
+        self.wire: asyncio.Transport | None = None
         """Of its WebSocket."""
         self.gone = False
         self._allowance, self._counted = float(BURST), time.monotonic()
@@ -113,10 +114,11 @@ class Transport:
             response: web.StreamResponse = await self._server.handle_request(request)
         except Exception:  # The library gives up on a frame that it cannot parse, and leaves it.
             response = web.Response(status=400, text="That is not Engine.IO.")
-            for each in [
-                p for p in self._peers.values() if upgrade and p.wire is request.transport
-            ]:
-                self._drop(each, "That is not Engine.IO.")
+            if upgrade and (wire := request.transport):
+                for each in [each for each in self._peers.values() if each.wire is wire]:
+                    self._drop(each, "That is not Engine.IO.")
+                await asyncio.shield(asyncio.gather(*self._closing))
+                wire.close()  # Or the response would be written in among the frames.
         return response or web.Response(status=400)
 
     async def close(self) -> None:
@@ -125,9 +127,7 @@ class Transport:
             peer.send("server_down")
             self._hang_up(peer)
         await asyncio.gather(*self._closing)
-        if self._engine.service_task_event:
-            await self._server.shutdown()
-        elif self._engine.service_task_handle:
+        if self._engine.service_task_handle:
             self._engine.service_task_handle.cancel()
 
     async def _opened(self, id: str, environ: dict[str, Any]) -> None:
@@ -138,14 +138,18 @@ class Transport:
         receive: Callable[[Any], Awaitable[None]] = socket.receive
 
         async def metered(received: Any) -> None:
-            size = len(received.data) if isinstance(received.data, str) else 0
-            if not peer.gone and peer.charge(1 + size // 256):
-                try:
+            text = str(received.data)
+            if peer.gone or not peer.charge(1 + len(text) // 256):
+                return
+            if received.packet_type == packet.PING:  # An Engine.IO 3 habit, and harmless.
+                return
+            # No event has attachments, which the library would hoard.
+            if not received.binary and not text.startswith(_WITH_ATTACHMENTS):
+                with contextlib.suppress(Exception):  # Any of many, from the library's parser.
                     await receive(received)
-                except Exception:  # Any of many, from the library's parser.
-                    if received.packet_type != packet.PING:  # An Engine.IO 3 habit, and harmless.
-                        requests.complain(self._hall, peer, "a packet that is not Socket.IO")
-                    peer.charge(HEAVY - 1)
+                    return
+            requests.complain(self._hall, peer, "a packet that is not a Socket.IO event")
+            peer.charge(HEAVY - 1)
 
         socket.receive = metered  # The one place that every packet passes.
         await self._library["connect"](id, environ)
