@@ -44,7 +44,7 @@ class Ground(NamedTuple):
 
     def march(self, free: Mask, source: int, goal: int, limit: int) -> March:
         """The march of at most `limit` moves over `free` tiles that leaves most on `goal`."""
-        margin, path = _best_march(*self, free, source, goal, limit)
+        margin, path = best_march(*self, free, source, goal, limit)
         return March(margin, path.tolist())
 
 
@@ -96,7 +96,7 @@ def _stacks(
 
 
 @allocating
-def _best_march(
+def best_march(
     army: Ints,
     owner: Ints,
     labels: Ints,

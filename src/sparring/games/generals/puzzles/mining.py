@@ -21,6 +21,7 @@ from sparring.games.generals.puzzles.puzzle import Puzzle, solution_works, under
 from sparring.games.generals.puzzles.sieges import Siege
 from sparring.games.generals.replays import Replay, boards
 from sparring.games.generals.replays.formats import SCENARIO_LISTS
+from sparring.games.generals.scenario import Scenario
 from sparring.games.generals.view import Mask, View
 
 SPARE_TURNS = 4
@@ -32,10 +33,13 @@ _PLAIN = {"mountains", "cities", "city_armies"}
 
 def reserved(game: Replay) -> bool:
     """Whether puzzles may come from this game. Models train on the other three in four."""
-    scenario = game.scenario
+    return zlib.crc32(game.id.encode()) % 4 == 0 and plain(game.scenario)
+
+
+def plain(scenario: Scenario) -> bool:
+    """A duel with nothing on the map but mountains and cities, which the searches suppose."""
     return (
-        zlib.crc32(game.id.encode()) % 4 == 0
-        and scenario.players == 2
+        scenario.players == 2
         and None not in scenario.generals
         and min(scenario.city_armies, default=0) >= 0
         and not any(getattr(scenario, name) for name in SCENARIO_LISTS if name not in _PLAIN)

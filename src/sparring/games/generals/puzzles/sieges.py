@@ -4,22 +4,22 @@ The search tries a few promising defences, each against every step that the stac
 defence that it finds is proven, though it can miss one.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from sparring.core.kernels import allocating
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Ints
 from sparring.games.generals.moves import Move
 from sparring.games.generals.puzzles.marches import HOPELESS, Ground, March, beside, spread
+from sparring.games.generals.puzzles.proofs import holds, rate
 from sparring.games.generals.view import Mask
 
 MOST_MOVES = 5
 """The longest defence that is looked for."""
-_REACH = 7
 
 
 @dataclass(frozen=True)
@@ -89,26 +89,42 @@ class Siege:
     def rescue(self) -> tuple[Move, int] | None:
         """The first move of the shortest defence found, and the most moves that it can take."""
         for moves in range(1, MOST_MOVES + 1):
-            for defence in self._hopeful(moves, 3, 3):
+            for defence in self._hopeful(moves):
                 if self._holds(defence, moves):
                     return defence, moves
         return None
 
-    def _holds(self, defence: Move, moves: int) -> bool:
-        for step in self.steps():
-            then = self.after(defence, step)
-            if not then.safe and not any(
-                then._holds(onward, moves - 1) for onward in then._hopeful(moves - 1, 2, 1)
-            ):
-                return False
-        return True
+    def quickest(self, options: Sequence[Move]) -> list[Move]:
+        """Of `options` and the search's own moves, all that begin a shortest defence found."""
+        for moves in range(1, MOST_MOVES + 1):
+            hopeful = self._hopeful(moves)
+            if hopeful or (moves == 1 and self.safe):
+                tried = dict.fromkeys([*options, *hopeful])
+                if held := [defence for defence in tried if self._holds(defence, moves)]:
+                    return held
+        return []
 
-    def _hopeful(self, moves: int, large: int, quick: int) -> list[Move]:
+    def _holds(self, defence: Move, moves: int) -> bool:
+        return holds(
+            self.board._buffer,
+            self.defender,
+            self.home,
+            self.ground.width,
+            self.stack,
+            self.field,
+            self._untrodden,
+            self.left,
+            self.fogged,
+            (defence.source, defence.target, defence.half),
+            moves,
+        )
+
+    def _hopeful(self, moves: int) -> list[Move]:
         """`defences`, unless even the best rate of gathering falls short in so few moves."""
-        if moves == 0 or not self.threat.path:
+        if not self.threat.path:
             return []
         enough = self._interceptions[1][1].max() * moves >= self.threat.margin
-        return self.defences(large, quick) if enough else []
+        return self.defences(3, 3) if enough else []
 
     def defences(self, large: int, quick: int) -> list[Move]:
         """First moves of the marches that put most in the stack's way, and most for each move."""
@@ -128,43 +144,9 @@ class Siege:
     @cached_property
     def _interceptions(self) -> tuple[Ints, Ints]:
         ground, (need, path) = self.ground, self.threat
-        worth = np.where(ground.owner == self.defender, ground.army, -ground.army)
-        free = self.field & (ground.owner >= NEUTRAL)
-        return _rate(worth, free, ground.width, np.array(path), need if need > 0 else -HOPELESS)
+        need = need if need > 0 else -HOPELESS
+        return rate(*ground[:2], self.defender, self.field, ground.width, np.array(path), need)
 
     @property
     def _in_sight(self) -> bool:
         return bool(self.board._planes.sight[self.defender * len(self.field) + self.stack])
-
-
-@allocating
-def _rate(worth: Ints, free: Mask, width: int, path: Ints, need: int) -> tuple[Ints, Ints]:
-    """For each tile, its best first step towards `path` and that step's score, by two measures.
-
-    One is the army brought, up to `need`, with the shorter way first. The other is army a move.
-    """
-    targets, scores = np.zeros((2, len(worth)), np.int64), np.zeros((2, len(worth)))
-    spare, gathered = worth - 1, np.zeros(len(worth), np.int64)
-    for tile in path:  # What already stands in the way adds nothing, unless the stack goes round.
-        spare[tile] = min(spare[tile], max(spare[tile] // 2, 0))
-    for index in range(len(path) - 1, -1, -1):
-        # A chaser strikes before the stack moves on, but nothing comes after a fallen general.
-        deadline = index + (index < len(path) - 1)
-        near, steps = spread(free, width, path[index], min(deadline, _REACH))
-        gathered[path[index]] = 0
-        for tile in near[1:]:
-            onward, best = NOWHERE, HOPELESS
-            for direction in range(4):
-                other = beside(width, len(worth), tile, direction)
-                if other != NOWHERE and steps[other] == steps[tile] - 1 and gathered[other] > best:
-                    onward, best = other, gathered[other]
-            gathered[tile] = best + spare[tile]
-            if worth[tile] > 1 and gathered[tile] > 0:
-                measures = (
-                    min(gathered[tile], need) - steps[tile] / 16,
-                    gathered[tile] / steps[tile],
-                )
-                for kind in range(2):
-                    if measures[kind] > scores[kind, tile]:
-                        scores[kind, tile], targets[kind, tile] = measures[kind], onward
-    return targets, scores
