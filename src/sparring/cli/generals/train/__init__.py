@@ -3,6 +3,7 @@
 import typer
 
 from sparring.cli.generals.train.policy import mlp, resnet
+from sparring.cli.generals.train.practice import dagger, ppo
 from sparring.cli.generals.train.red_team import red_team
 from sparring.cli.generals.train.transformer import transformer
 from sparring.cli.generals.train.value import value
@@ -23,5 +24,7 @@ def _group() -> None:
 app.command()(value)
 app.command()(mlp)
 app.command()(resnet)
+app.command()(dagger)
+app.command()(ppo)
 app.command()(transformer)
 app.command()(red_team)

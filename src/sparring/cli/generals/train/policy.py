@@ -1,4 +1,4 @@
-"""`sparring generals train mlp`, `resnet`, `dagger` and `ppo`."""
+"""`sparring generals train mlp` and `resnet`."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from sparring.cli import flags as common
 from sparring.cli.generals.train import flags
 from sparring.core.errors import UsageError
 

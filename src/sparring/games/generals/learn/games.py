@@ -87,7 +87,7 @@ def recall(game: Game, actions: Ints, turns: Ints, players: Ints, out: Ints) -> 
 
 
 @inlined
-def _play(buffer: Buffer, afks: Ints, actions: Ints, applied: int) -> int:
+def play_turn(buffer: Buffer, afks: Ints, actions: Ints, applied: int) -> int:
     """One half-turn, as a replay plays it. `applied` counts the AFK entries so far."""
     board = open_board(buffer)
     while applied < len(afks) and afks[applied, 1] <= board.head.turn:
@@ -123,5 +123,5 @@ def _recall(
         while row < len(wanted) and wanted[row, 0] <= turn:
             copy_bytes(memories[wanted[row, 1]], out[row])
             row += 1
-        applied = _play(board, afks, actions[turn], applied)
+        applied = play_turn(board, afks, actions[turn], applied)
         turn += 1

@@ -1,4 +1,4 @@
-"""What the trainers of policy nets share: the loss of imitation, loading a net, and exporting it."""
+"""What the trainers of policy nets share: the loss of imitation, and loading and exporting."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from sparring.core.errors import SparringError
 from sparring.games.generals import Board, generate
-from sparring.games.generals.learn.dataset import Samples
+from sparring.games.generals.learn.dataset import Dataset, Samples
 from sparring.games.generals.learn.harness import (
     Training,
     read_weights,
@@ -104,6 +104,11 @@ def export(run: Training, net: PolicyNet, data: str, figures: Mapping[str, float
         data=data,
         figures=figures,
     )
+
+
+def drilled_on(data: Dataset | None) -> str:
+    """For a card."""
+    return f" Its drills are checks from training games. {data.header.credit}" if data else ""
 
 
 def _example(net: PolicyNet) -> dict[str, Tensor]:

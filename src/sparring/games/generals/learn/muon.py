@@ -1,7 +1,7 @@
 """Muon (Keller Jordan, 2024) for a net's matrices, and AdamW for the rest.
 
-It makes each matrix's step orthogonal, which learns more from a sample than Adam does. PyTorch's own
-takes no convolutions, and computes in bfloat16, which most CPUs only emulate.
+It makes each matrix's step orthogonal, which learns more from a sample than Adam does. PyTorch's
+own takes no convolutions, and computes in bfloat16, which most CPUs only emulate.
 """
 
 from typing import Any

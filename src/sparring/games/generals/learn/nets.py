@@ -111,7 +111,7 @@ class _Block(nn.Module):
 
 
 class _Trunk(nn.Module):
-    """A U-Net of residual blocks. Most of its work is done on the coarse levels, which are cheap."""
+    """A U-Net of residual blocks. Most of its work is on the coarse levels, which are cheap."""
 
     def __init__(self, planes: int, channels: tuple[int, ...], blocks: int) -> None:
         super().__init__()
@@ -130,13 +130,12 @@ class _Trunk(nn.Module):
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         """Each tile's features, with channels last, and the coarsest level."""
-        levels = [self.top(self.stem(pixels).relu().permute(0, 3, 1, 2))]
+        levels = [self.top(self.stem(pixels).relu_().permute(0, 3, 1, 2))]
         for down in self.down:
             levels.append(down(levels[-1]))
         x = levels[-1]
         for up, fine in zip(self.up[::-1], levels[-2::-1], strict=True):  # type: ignore[call-overload]
-            coarse = functional.interpolate(up(x), scale_factor=2.0)
-            x = (coarse[:, :, : fine.shape[2], : fine.shape[3]] + fine).relu_()
+            x = functional.interpolate(up(x), fine.shape[2:]).add_(fine).relu_()
         return x.permute(0, 2, 3, 1), levels[-1]
 
 
@@ -176,8 +175,8 @@ class Steps(nn.Module):
         if features is not None:
             sources_see.append(_take(sources, features.flatten(0, 2)))
             targets_see.append(_take(targets, features.flatten(0, 2)) * on_board[..., None])
-        shared = self.source(torch.cat(sources_see, 1)) + _take(sample, self.board(board))
-        x = self.target(torch.cat(targets_see, 2)) + shared[:, None]
+        shared = _apply(self.source, sources_see) + _take(sample, self.board(board))
+        x = _apply(self.target, targets_see).add_(shared[:, None])
         whole, half = self.score(self.middle(x.relu_()).relu()).unbind(2)
         return sources, torch.cat((whole, half), 1)
 
@@ -190,6 +189,15 @@ class Steps(nn.Module):
         nearer = (there[..., self._near] - here[..., self._near]).sign()
         richer = (4 * (there[..., self._haul] - here[..., self._haul])).clamp(-1, 1)
         return torch.cat((spare.clamp(-0.5, 0.5), spare / (sent + garrison), nearer, richer), 2)
+
+
+def _apply(layer: nn.Linear, parts: list[Tensor]) -> Tensor:
+    """`layer(torch.cat(parts, -1))`, with no copy and no gradient for parts that need none."""
+    weights = layer.weight.split([int(part.shape[-1]) for part in parts], 1)  # type: ignore[no-untyped-call]
+    total = functional.linear(parts[0], weights[0], layer.bias)
+    for part, weight in zip(parts[1:], weights[1:], strict=True):
+        total = total.add_(functional.linear(part, weight))
+    return total
 
 
 def _take(indices: Tensor, table: Tensor) -> Tensor:

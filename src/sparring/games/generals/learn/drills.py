@@ -1,0 +1,131 @@
+"""Drills in answering a check: an enemy stack that takes the general unless the player acts.
+
+Checks are too rare in a net's own games to learn from. So they are taken from a dataset's training
+games, and the net plays each one out. The search that proves the puzzles marks its likeliest moves.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sparring.core.kernels import kernel
+from sparring.games.generals.board import Board
+from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_board
+from sparring.games.generals.learn import actions
+from sparring.games.generals.learn.games import Game, new_memories, play_turn, recall
+from sparring.games.generals.learn.memory import observe
+from sparring.games.generals.learn.policy import chances, draw
+from sparring.games.generals.learn.rollouts import think
+from sparring.games.generals.learn.runtime import Model
+from sparring.games.generals.moves import Move
+from sparring.games.generals.puzzles.mining import CHECK_RANGE, SIEGE_TURNS, checking_stack, plain
+from sparring.games.generals.puzzles.puzzle import under_current_rules
+from sparring.games.generals.puzzles.sieges import Siege
+
+ANSWERS = 6
+"""The most right answers that a position keeps."""
+_TRIED, _LIKELIEST = 12, 3
+_APART = 2
+"""Half-turns between two drills of one game."""
+
+
+class Drilled(NamedTuple):
+    """The positions from one game."""
+
+    shape: tuple[int, int]
+    memories: Ints
+    answers: Ints
+    """Shaped (positions, ANSWERS). A short list is filled up with repeats."""
+    right: int
+    """In how many the net's first choice was among them."""
+
+
+@dataclass(frozen=True)
+class Drill:
+    """The function that workers map over a game, its actions and a seed."""
+
+    model: Model
+
+    def __call__(self, task: tuple[Game, Ints, int]) -> Drilled:
+        game, played, seed = task
+        rng, found = np.random.default_rng(seed), list[tuple[Ints, Ints, bool]]()
+        for siege in _checks(game, played, rng):
+            memories = new_memories(1, game.shape)
+            recall(game, played, np.array([siege.board.turn]), np.array([siege.defender]), memories)
+            found += self._play_out(siege, memories, game.shape, rng)
+        memories = np.array([memory for memory, _, _ in found], np.uint8)
+        answers = np.array([np.resize(good, ANSWERS) for _, good, _ in found], np.int64)
+        return Drilled(game.shape, memories, answers, sum(right for _, _, right in found))
+
+    def _play_out(
+        self, siege: Siege, memories: Ints, shape: tuple[int, int], rng: np.random.Generator
+    ) -> Iterator[tuple[Ints, Ints, bool]]:
+        height, width = shape
+        while not siege.lost and (steps := siege.steps()):
+            [(logits, mask)] = think(self.model, memories, [0], shape)
+            mask[actions.WAIT] = False
+            legal, odds = chances(logits, mask)
+            liked = legal[np.argsort(-odds)[:_LIKELIEST]].tolist()
+            options = [move for each in liked if (move := actions.to_move(each, width, height))]
+            if not options or not (good := siege.quickest(options)):
+                return
+            answers = [actions.from_move(move, width, height) for move in good]
+            if not siege.safe or liked[0] not in answers:
+                yield memories[0].copy(), np.array(answers), liked[0] in answers
+            elif rng.random() < 0.5:
+                return
+            # Mostly a right move, as a wrong one often leaves nothing more to learn.
+            move = good[0] if rng.random() < 0.8 else _drawn(legal, odds, shape, rng)
+            futures = (siege.after(move, step) for step in steps)
+            siege = max(futures, key=lambda then: (then.lost, then.threat.margin))
+            observe(memories[0], siege.board.view(siege.defender)._buffer)
+
+
+def _drawn(
+    legal: Ints, odds: Ints, shape: tuple[int, int], rng: np.random.Generator
+) -> Move | None:
+    return actions.to_move(legal[draw(odds, rng)], shape[1], shape[0])
+
+
+def _checks(game: Game, played: Ints, rng: np.random.Generator) -> Iterator[Siege]:
+    if not plain(game.scenario):
+        return
+    afks, menaced = np.array(game.afks, np.int32).reshape(-1, 2), np.zeros(played.shape, np.bool_)
+    _replay(Board(game.scenario)._buffer, afks, played, menaced)
+    used: list[int] = []
+    for turn, player in rng.permutation(np.argwhere(menaced))[:_TRIED].tolist():
+        if all(abs(turn - other) >= _APART for other in used):
+            board = Board(game.scenario)
+            _replay(board._buffer, afks, played[:turn], menaced[:0])
+            view = board.view(player)
+            if (stack := checking_stack(view)) is not None:
+                used.append(turn)
+                field = view.visible.ravel()
+                yield Siege(under_current_rules(board), player, stack, field, (), SIEGE_TURNS)
+
+
+@kernel
+def _replay(buffer: Buffer, afks: Ints, played: Ints, menaced: Ints) -> None:
+    """Play the actions. If `menaced` has rows, note when a large stack is in sight near home."""
+    applied = 0
+    for turn in range(len(played)):
+        for player in range(2 if len(menaced) else 0):
+            menaced[turn, player] = _menaced(buffer, player)
+        applied = play_turn(buffer, afks, played[turn], applied)
+
+
+@kernel
+def _menaced(buffer: Buffer, player: int) -> bool:
+    board = open_board(buffer)
+    home, width, tiles = board.head.general[player], board.head.width, len(board.owner)
+    if home == NOWHERE or not (board.head.alive[0] and board.head.alive[1]):
+        return False
+    for tile in range(tiles):
+        if board.army[tile] > board.army[home] and board.owner[tile] == 1 - player:
+            steps = abs(tile // width - home // width) + abs(tile % width - home % width)
+            spare = board.army[tile] - board.army[home] - 2 * steps
+            if steps <= CHECK_RANGE and spare > 0 and board.sight[player * tiles + tile]:
+                return True
+    return False

@@ -1,0 +1,272 @@
+"""Self-play with PPO (Schulman and others, 2017), from a net that already plays.
+
+The reward is the result, 1 or -1, plus the change in a potential of land, army and cities, which
+leaves the best policy as it is (Ng, Harada and Russell, 1999). A small critic that sees through the
+fog grades the moves; it takes no part in play. A step is one round of games and its updates.
+"""
+
+import itertools
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy.signal import lfilter
+from torch import Tensor, nn
+from torch.nn import functional
+
+from sparring.arena.pool import Pool
+from sparring.arena.specs import BotSpec
+from sparring.games.generals.engine.layout import Ints
+from sparring.games.generals.learn import imitation, lessons, rollouts, standing
+from sparring.games.generals.learn.actions import WAIT
+from sparring.games.generals.learn.dataset import Dataset
+from sparring.games.generals.learn.harness import Course, Training, overfit, seed_everything
+from sparring.games.generals.learn.harness.descent import descend
+from sparring.games.generals.learn.muon import Muon
+from sparring.games.generals.learn.nets import PolicyNet, masked
+from sparring.games.generals.learn.observer import Floats
+from sparring.games.generals.learn.rollouts import Duels, Episode, Rollout
+from sparring.games.generals.learn.runtime import Model
+
+KIND, ROUNDS = "ppo", 100
+_PAST_SELVES = 6
+"""Copies of the net that join the pool of rivals, at even steps of the run."""
+_CRITIC_EPISODES, _CRITIC_STEPS, _CRITIC_BATCH, _CRITIC_RATE = 600, 60, 1024, 0.002
+_DRILLS_KEPT = 150_000
+
+
+@dataclass(frozen=True)
+class Ppo:
+    games: int = 24
+    """In a round."""
+    drills: int = 30
+    """Games of the dataset whose checks are set in a round."""
+    rate: float = 0.0004
+    batch: int = 256
+    share: float = 0.5
+    """Of a round's moves, as many as this are drawn to learn from."""
+    clip: float = 0.2
+    """How far one round may change the odds of a move."""
+    discount: float = 0.999
+    trace: float = 0.95
+    """The λ of generalised advantage estimation, for each half-turn."""
+    temperature: float = 0.6
+    """At which the net explores, and so that of the policy that is improved."""
+    value_weight: float = 0.3
+    """Of the loss of the net's own chance of winning, which only viewers see."""
+    drill_weight: float = 0.15
+    self_play: float = 0.8
+    """The share of games against itself, of which a quarter are against its past selves."""
+    max_turns: int = 1000
+    side: int | None = None
+    """Of the maps. By default they have the ladder's sizes."""
+
+
+class Moves(NamedTuple):
+    """Those of a round, a row each."""
+
+    memories: Ints
+    actions: Ints
+    chances: Floats
+    advantages: Floats
+    winning: Floats
+
+
+def train(
+    course: Course,
+    start: str,
+    rivals: Sequence[BotSpec],
+    data: Dataset | None,
+    config: Ppo,
+    pool: Pool,
+) -> Path:
+    """Improve the net `start`, and export it."""
+    seed_everything(course.seed)
+    net, critic, drilled = imitation.load_net(start), _critic(), lessons.Shelf(_DRILLS_KEPT)
+    recent = deque[tuple[Floats, float | None]](maxlen=_CRITIC_EPISODES)
+    with Training(
+        course,
+        KIND,
+        net,
+        Muon(net, config.rate),
+        settings=imitation.settings_of(net),
+        default_steps=ROUNDS,
+        others={"critic": critic},
+    ) as run:
+        critic_optimizer = torch.optim.Adam(critic.parameters(), _CRITIC_RATE)
+        for step in run.steps():
+            began, model = time.perf_counter(), imitation.as_model(net, KIND)
+            if step == 0 or run.due(_PAST_SELVES):
+                run.arrays[f"self-{step:09}"] = torch.tensor(np.frombuffer(model._data, np.uint8))
+            tasks = rollouts.plan(
+                run.rng, config.games, lambda: _rival(run, rivals, config), config.side
+            )
+            played = list(pool.map(Rollout(model, config.temperature, config.max_turns), tasks))
+            episodes = list(itertools.chain(*played))
+            _log_results(run, tasks, played)
+            if data and config.drills:
+                lessons.drill(run, model, data, config.drills, pool, drilled)
+
+            moves = _graded(critic, episodes, config)  # Before the critic has seen how they ended.
+            recent.extend((each.standings, each.outcome) for each in episodes)
+            run.log(explained_variance=_fit(critic, critic_optimizer, recent, config, run.rng))
+            for rows, weights in _batches(moves, config, run.rng):
+                loss, figures = _loss(net, moves, rows, weights, tasks[0].shape, config)
+                if drilled:
+                    figures["drill_loss"], _ = drilled.loss(net, 1 + config.batch // 4, run.rng)
+                    loss = loss + config.drill_weight * figures["drill_loss"]
+                run.descend(loss)
+                run.log(**figures)
+            run.notes["moves"] = run.notes.get("moves", 0) + len(moves.actions)
+            run.log(moves_a_second=len(moves.actions) / (time.perf_counter() - began))
+
+        about = (
+            f"It began as `{Path(start).name}`, and made {run.notes.get('moves', 0):,} moves in "
+            "games on generated maps against itself, its past selves and "
+            + ", ".join(f"`{each.name}`" for each in rivals)
+        )
+        return imitation.export(run, net, f"{about}.{imitation.drilled_on(data)}", asdict(config))
+
+
+def _rival(run: Training, bots: Sequence[BotSpec], config: Ppo) -> Model | BotSpec | None:
+    draw = run.rng.random()
+    if draw < 0.75 * config.self_play:
+        return None
+    if draw < config.self_play:
+        name = sorted(run.arrays)[run.rng.integers(len(run.arrays))]
+        return Model.from_bytes(run.arrays[name].numpy().tobytes())
+    return bots[run.rng.integers(len(bots))]
+
+
+def _log_results(run: Training, tasks: Sequence[Duels], played: Sequence[list[Episode]]) -> None:
+    for task, episodes in zip(tasks, played, strict=True):
+        run.log(game_length=float(np.mean([len(each.actions) for each in episodes])))
+        if task.rival is not None:
+            score = np.mean([0.5 if each.outcome is None else each.outcome for each in episodes])
+            name = "past_selves" if isinstance(task.rival, Model) else "bots"
+            run.log(**{f"against_{name}": float(score)})
+
+
+def advantages(values: Floats, potential: Floats, outcome: float | None, config: Ppo) -> Floats:
+    """Of each move. The arrays have an entry for each board, the last included.
+
+    A finished game has no value and no potential left. One that was cut short keeps both.
+    """
+    values, potential, result = values.copy(), potential.copy(), np.zeros(len(values) - 1)
+    if outcome is not None:
+        values[-1], potential[-1], result[-1] = 0, 0, 2 * outcome - 1
+    rewards = result + config.discount * potential[1:] - potential[:-1]
+    errors = rewards + config.discount * values[1:] - values[:-1]
+    summed: Floats = lfilter([1], [1, -config.discount * config.trace], errors[::-1])[::-1]
+    return summed.astype(np.float32)
+
+
+def _critic() -> nn.Module:
+    """It starts at zero, so the potential alone grades the first round."""
+    last = nn.Linear(64, 1)
+    nn.init.zeros_(last.weight), nn.init.zeros_(last.bias)
+    layers = nn.Linear(standing.SIZE, 64), nn.SiLU(), nn.Linear(64, 64), nn.SiLU(), last
+    return nn.Sequential(*layers, nn.Flatten(0))
+
+
+@torch.no_grad()
+def _grade(
+    critic: nn.Module, standings: Floats, outcome: float | None, config: Ppo
+) -> tuple[Floats, Floats]:
+    """Each move's advantage, and its shaped TD(λ) return."""
+    values = critic(_tensor(standings, critic)).cpu().numpy()
+    found = advantages(values, standing.potential(standings), outcome, config)
+    return found, values[:-1] + found
+
+
+def _graded(critic: nn.Module, episodes: Sequence[Episode], config: Ppo) -> Moves:
+    rows = []
+    for each in episodes:
+        found, returns = _grade(critic, each.standings, each.outcome, config)
+        winning = np.clip((1 + returns + standing.potential(each.standings[:-1])) / 2, 0, 1)
+        rows.append((each.memories, each.actions, each.chances, found, winning))
+    moves = Moves(*map(np.concatenate, zip(*rows, strict=True)))
+    centred = moves.advantages - moves.advantages.mean()
+    return moves._replace(advantages=centred / (centred.std() + 1e-6))
+
+
+def _fit(
+    critic: nn.Module,
+    optimizer: torch.optim.Optimizer,
+    recent: Sequence[tuple[Floats, float | None]],
+    config: Ppo,
+    rng: np.random.Generator,
+) -> float:
+    """Returns the share of the variance of the returns that the critic explains."""
+    inputs = _tensor(np.concatenate([standings[:-1] for standings, _ in recent]), critic)
+    wanted = _tensor(np.concatenate([_grade(critic, *each, config)[1] for each in recent]), critic)
+    for _ in range(_CRITIC_STEPS):
+        rows = torch.from_numpy(rng.integers(len(wanted), size=_CRITIC_BATCH))
+        error = functional.mse_loss(critic(inputs[rows]), wanted[rows])
+        descend(optimizer, error)
+    return 1 - error.item() / (wanted.var(correction=0).item() + 1e-9)
+
+
+def _batches(moves: Moves, config: Ppo, rng: np.random.Generator) -> list[tuple[Ints, Floats]]:
+    """Rows, drawn by the size of their gradients, and the weights that undo the bias of that.
+
+    Most moves are all but certain or make no difference, and would cost as much as the others.
+    """
+    sizes = (np.abs(moves.advantages) * (1 - moves.chances)).astype(np.float64)
+    sizes += 0.1 * sizes.mean() + 1e-9
+    count = 1 + int(config.share * len(sizes) / config.batch)
+    drawn = rng.choice(len(sizes), (count, config.batch), p=sizes / sizes.sum())
+    return [(rows, (sizes.mean() / sizes[rows]).astype(np.float32)) for rows in drawn]
+
+
+def _loss(
+    net: PolicyNet, moves: Moves, rows: Ints, weights: Floats, shape: tuple[int, int], config: Ppo
+) -> tuple[Tensor, dict[str, Tensor]]:
+    logits, winning, mask = lessons.look(net, moves.memories, rows, np.zeros_like(rows), shape)
+    mask[:, WAIT] |= ~mask.any(1)
+    action, before, advantage, won = (_tensor(each[rows], net) for each in moves[1:])
+    chances, weight = tempered(logits, mask, config.temperature), _tensor(weights, net)
+    change = chances.gather(1, action[:, None])[:, 0] - before.log()
+    ratio = change.clamp(max=2).exp()
+    bounded = ratio.clamp(1 - config.clip, 1 + config.clip)
+    gain = (weight * torch.minimum(ratio * advantage, bounded * advantage)).mean()
+    value_loss = functional.binary_cross_entropy_with_logits(winning, won)
+    loss = config.value_weight * value_loss + lessons.lawlessness(logits, mask) - gain
+    with torch.no_grad():
+        return loss, {
+            "kl": (weight * (ratio - 1 - change)).mean(),
+            "clipped": (weight * (ratio != bounded)).mean(),
+            "entropy": -(weight * (chances.exp() * chances).sum(1)).mean(),
+        }
+
+
+def tempered(logits: Tensor, mask: Tensor, temperature: float) -> Tensor:
+    """The logarithms of `policy.chances`."""
+    plain = masked(logits, mask)
+    among_moves = masked(logits[:, :WAIT] / temperature, mask[:, :WAIT])
+    return torch.cat((plain[:, :WAIT].logsumexp(1, keepdim=True) + among_moves, plain[:, WAIT:]), 1)
+
+
+def _tensor(array: Ints, beside: nn.Module) -> Tensor:
+    return torch.from_numpy(array).to(next(beside.parameters()).device)
+
+
+def overfit_one_batch(course: Course, start: str, config: Ppo) -> tuple[float, float]:
+    """Give its least likely moves an advantage, with no clipping: it must come to play them."""
+    seed_everything(course.seed)
+    net = imitation.load_net(start).to(course.open_device())
+    [task] = rollouts.plan(np.random.default_rng(course.seed), 1, lambda: None, config.side)
+    episode = Rollout(imitation.as_model(net, KIND), 1, 100)(task)[0]
+    rows = np.argsort(episode.chances)[:16]
+
+    def loss() -> Tensor:
+        logits, _, mask = lessons.look(net, episode.memories, rows, np.zeros_like(rows), task.shape)
+        chances = tempered(logits, mask, config.temperature)
+        return functional.nll_loss(chances, _tensor(episode.actions[rows], net))
+
+    return overfit(net, Muon(net, 10 * config.rate), loss)
