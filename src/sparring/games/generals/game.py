@@ -100,6 +100,7 @@ class Generals(Game["View", Move | None]):
         "expander": "sparring.games.generals.bots.partners.styles:Expander",
         "citytaker": "sparring.games.generals.bots.partners.styles:CityTaker",
         "value": "sparring.games.generals.learn.value.bot:Value",
+        "resnet": "sparring.games.generals.learn.policy:ResNet",
         "net": "sparring.games.generals.learn.policy:Net",
     }
     bot_files: ClassVar[Mapping[str, str]] = {".npz": "planner", ".onnx": "net"}
