@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 import sparring
+from sparring.arena.pool import open_pool
 from sparring.games.generals import Board, Modifier, maps, text
+from sparring.games.generals.puzzles import suite
+from sparring.games.generals.puzzles.exam import examine
 from sparring.games.generals.replays import Playback, read
 from tests.generals.planner.playing import planner, play_out
 
@@ -15,6 +18,17 @@ def test_it_wins_most_games(opponent):
     ours = summary["bots"][0]
     assert ours["score"] >= 0.7
     assert ours["faults"] == ours["stats"]["discarded"] == 0
+
+
+def test_the_judge_may_not_gamble_with_the_general():
+    gambles = {"Ao-6XBBbS", "Di406urx6", "SWVu4zllp", "hTRyxlX5C", "p1y4y5y0C"}
+    checks = [p for p in suite.load() if p.kind == "defence" and p.game.id in gambles]
+    with open_pool(0) as pool:
+        careful, reckless = (
+            sum(attempt.solved for attempt in examine(bot, checks, pool))
+            for bot in ("planner", "planner:daring=1")
+        )
+    assert reckless < careful == len(gambles)
 
 
 def test_each_level_takes_more_land_than_the_one_below():

@@ -109,19 +109,30 @@ def _try_out(mind: Mind, plan: Record) -> None:
 
 
 @inlined
-def _danger(mind: Mind, plan: Record) -> float:
-    weights, peril = mind.weights, 1.0 * plan.peril
+def _hazard(mind: Mind, plan: Record) -> float:
+    """The chance that we are killed after the plan's first move."""
+    peril = 1.0 * plan.peril
     if not mind.exposed[mind.home]:
-        peril *= max(weights.unaware, min(1.0, 1 - 0.15 * (plan.deadline - 2)))
-    cost = weights.alarm * mind.loss * peril / (1 + weights.patience)
-    if plan.moves <= plan.deadline:
-        return float(cost * (1 - plan.odds))  # We get there first.
-    return float(cost + max(0, plan.score) * min(1, 2 * peril))  # We would never get there.
+        peril *= max(mind.weights.unaware, min(1.0, 1 - 0.15 * (plan.deadline - 2)))
+    return float(peril * (1 - plan.odds) if plan.moves <= plan.deadline else peril)
+
+
+@inlined
+def _danger(mind: Mind, plan: Record) -> float:
+    hazard = _hazard(mind, plan)
+    cost = mind.weights.alarm * mind.loss * hazard / (1 + mind.weights.patience)
+    if plan.moves > plan.deadline:  # We would never collect what it earns.
+        cost += max(0, plan.score) * min(1, 2 * hazard)
+    return float(cost)
 
 
 @kernel
 def _shortlist(mind: Mind, judge: Judge) -> None:
-    """Best first. Of plans of one kind that begin alike, only the best is listed."""
+    """Best first. Of plans of one kind that begin alike, only the best is listed.
+
+    A plan much riskier than the first is left off: the judge has learned against bots that miss
+    kills, and would gamble on that.
+    """
     struck = mind.steps
     struck[: mind.plans] = False
     judge.count = 0
@@ -135,6 +146,8 @@ def _shortlist(mind: Mind, judge: Judge) -> None:
             break
         judge.listed[judge.count] = best
         judge.count += 1
+        limit = _hazard(mind, mind.plan[judge.listed[0]]) + mind.weights.daring
         for index in range(mind.plans):
             plan = mind.plan[index]
+            struck[index] |= _hazard(mind, plan) > limit
             struck[index] |= plan.kind == mind.plan[best].kind and _same_move(plan, mind.plan[best])

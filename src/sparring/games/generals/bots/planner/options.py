@@ -16,6 +16,7 @@ class PlannerOptions(Options):
     level: int = Field(5, ge=1, le=5, description="From a beginner's opponent to full strength.")
     file: Path | None = Field(None, description="A judge from train-judge, in place of ours.")
     instinct: float = _weight(1, 0, 1.5, "Trust in the learned judge. 0 leaves it out.")
+    daring: float = _weight(0.05, 0, 1, "The most that the judge may add to our general's peril.")
 
     move_price: float = _weight(0.74, 0, 1.2, "What a spare move is worth.")
     inflation: float = _weight(0.148, 0, 0.6, "Extra for each army lying loose on an average tile.")
@@ -65,8 +66,8 @@ class PlannerOptions(Options):
     tenacity: float = _weight(0.215, 0, 1, "How far risk goes on rising once we are outnumbered.")
     suspicion: float = _weight(0.5, 0, 1, "The share of a third player's hidden army to fear.")
     crowd_caution: float = _weight(0.85, 0.5, 5, "Scales caution while there are several enemies.")
-    crowd_win: float = _weight(2.6, 0.5, 6, "Scales a kill in a crowd, where it brings loot.")
-    crowd_muster: float = _weight(0.8, 0.3, 1.5, "Scales what armies are worth in a crowd.")
+    crowd_win: float = _weight(3.1, 0.5, 6, "Scales a kill in a crowd, where it brings loot.")
+    crowd_muster: float = _weight(1, 0.3, 1.5, "Scales what armies are worth in a crowd.")
     alarm: float = _weight(2.09, 0.2, 5, "Scales the danger from a stack that we can see.")
     unaware: float = _weight(0.44, 0, 1, "Danger from an enemy who has not seen our general.")
     ambush: float = _weight(0.727, 0.3, 1.6, "Scales the hidden stack that we guard against.")
