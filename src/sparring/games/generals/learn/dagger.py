@@ -13,6 +13,7 @@ import numpy as np
 
 from sparring.arena.pool import Pool
 from sparring.arena.specs import BotSpec
+from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.learn import imitation, lessons, rollouts
 from sparring.games.generals.learn.actions import WAIT
 from sparring.games.generals.learn.dataset import Dataset
@@ -28,7 +29,7 @@ KIND, ROUNDS = "dagger", 50
 class Dagger:
     games: int = 16
     """In a round."""
-    drills: int = 30
+    drills: int = 150
     """Games of the dataset whose checks are set in a round."""
     rate: float = 0.002
     batch: int = 128
@@ -36,7 +37,7 @@ class Dagger:
     """How often a position is learned from, on average."""
     capacity: int = 150_000
     """Positions kept, at about 7 kB each."""
-    drill_weight: float = 0.25
+    drill_weight: float = 0.3
     temperature: float = 0.5
     max_turns: int = 800
     side: int | None = None
@@ -77,7 +78,7 @@ def train(
                 loss, agreement = taught.loss(net, config.batch, run.rng)
                 run.log(loss=loss, agreement=agreement)
                 if drilled:
-                    extra, _ = drilled.loss(net, 1 + config.batch // 8, run.rng)
+                    extra, _ = drilled.loss(net, 1 + config.batch // 4, run.rng)
                     run.log(drill_loss=extra)
                     loss = loss + config.drill_weight * extra
                 run.descend(loss)
@@ -102,8 +103,13 @@ def overfit_one_batch(
 
 
 def _advice(episodes: Iterable[Episode]) -> Lessons:
-    parts = [
-        (each.memories[each.advice != WAIT], each.advice[each.advice != WAIT, None])
-        for each in episodes
-    ]
+    """In the opening the net is held to its own moves.
+
+    `planner` plans an opening as a whole, and mostly tells a net that has left that plan to wait.
+    """
+    parts = []
+    for each in episodes:
+        own = np.where(each.chances < 1, each.actions, WAIT)  # A forced wait teaches nothing.
+        advice = np.concatenate((own[:CYCLE], each.advice[CYCLE:]))
+        parts.append((each.memories[advice != WAIT], advice[advice != WAIT, None]))
     return Lessons(*map(np.concatenate, zip(*parts, strict=True)))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from sparring.arena.pool import Pool
 from sparring.core.errors import SparringError
@@ -65,13 +66,12 @@ class Shelf:
         turn_actions(right, np.full_like(right, height), height * width, repeated, *shape)
 
         logits, _, mask = look(net, memories, rows, symmetries, shape)
-        chances = masked(logits, mask)
-        good = torch.zeros_like(mask).scatter_(
-            1, torch.from_numpy(right).view(size, -1).to(mask.device), True
-        )
-        loss = -chances.masked_fill(~good, -torch.inf).logsumexp(1).mean()
-        hits = good.gather(1, chances.argmax(1, keepdim=True))
-        return loss + lawlessness(logits, mask), hits.float().mean()
+        chances, ordered = masked(logits, mask), np.sort(right.reshape(size, -1))
+        good = torch.from_numpy(ordered).to(mask.device)
+        repeats = torch.from_numpy(np.diff(ordered, prepend=-1) == 0).to(mask.device)
+        loss = -chances.gather(1, good).masked_fill(repeats, -torch.inf).logsumexp(1).mean()
+        hits = (good == chances.argmax(1, keepdim=True)).any(1)
+        return loss + lawlessness(logits, chances, good[:, 0]), hits.float().mean()
 
 
 def look(
@@ -84,9 +84,10 @@ def look(
     return *net(torch.from_numpy(planes).to(device)), torch.from_numpy(mask).to(device)
 
 
-def lawlessness(logits: Tensor, mask: Tensor) -> Tensor:
-    """A loss that keeps the net's unmasked choice legal."""
-    return _LEGALITY * (logits.logsumexp(1) - logits.masked_fill(~mask, -1e9).logsumexp(1)).mean()
+def lawlessness(logits: Tensor, chances: Tensor, legal: Tensor) -> Tensor:
+    """A loss that keeps the unmasked choice legal: what the mask adds to a `legal` action's odds."""
+    unmasked = functional.cross_entropy(logits, legal)
+    return _LEGALITY * (unmasked - functional.nll_loss(chances, legal))
 
 
 def drill(run: Training, model: Model, data: Dataset, games: int, pool: Pool, shelf: Shelf) -> None:

@@ -44,7 +44,7 @@ _DRILLS_KEPT = 150_000
 class Ppo:
     games: int = 24
     """In a round."""
-    drills: int = 30
+    drills: int = 80
     """Games of the dataset whose checks are set in a round."""
     rate: float = 0.0004
     batch: int = 256
@@ -53,13 +53,13 @@ class Ppo:
     clip: float = 0.2
     """How far one round may change the odds of a move."""
     discount: float = 0.999
-    trace: float = 0.95
+    trace: float = 0.92
     """The λ of generalised advantage estimation, for each half-turn."""
-    temperature: float = 0.6
+    temperature: float = 0.5
     """At which the net explores, and so that of the policy that is improved."""
     value_weight: float = 0.3
     """Of the loss of the net's own chance of winning, which only viewers see."""
-    drill_weight: float = 0.15
+    drill_weight: float = 0.3
     self_play: float = 0.8
     """The share of games against itself, of which a quarter are against its past selves."""
     max_turns: int = 1000
@@ -230,26 +230,29 @@ def _loss(
     logits, winning, mask = lessons.look(net, moves.memories, rows, np.zeros_like(rows), shape)
     mask[:, WAIT] |= ~mask.any(1)
     action, before, advantage, won = (_tensor(each[rows], net) for each in moves[1:])
-    chances, weight = tempered(logits, mask, config.temperature), _tensor(weights, net)
-    change = chances.gather(1, action[:, None])[:, 0] - before.log()
+    chances, weight = masked(logits, mask), _tensor(weights, net)
+    now = tempered(chances, action, config.temperature)
+    change = now - before.log()
     ratio = change.clamp(max=2).exp()
     bounded = ratio.clamp(1 - config.clip, 1 + config.clip)
     gain = (weight * torch.minimum(ratio * advantage, bounded * advantage)).mean()
     value_loss = functional.binary_cross_entropy_with_logits(winning, won)
-    loss = config.value_weight * value_loss + lessons.lawlessness(logits, mask) - gain
+    loss = config.value_weight * value_loss + lessons.lawlessness(logits, chances, action) - gain
     with torch.no_grad():
         return loss, {
             "kl": (weight * (ratio - 1 - change)).mean(),
             "clipped": (weight * (ratio != bounded)).mean(),
-            "entropy": -(weight * (chances.exp() * chances).sum(1)).mean(),
+            "entropy": -(weight * now).mean(),
         }
 
 
-def tempered(logits: Tensor, mask: Tensor, temperature: float) -> Tensor:
-    """The logarithms of `policy.chances`."""
-    plain = masked(logits, mask)
-    among_moves = masked(logits[:, :WAIT] / temperature, mask[:, :WAIT])
-    return torch.cat((plain[:, :WAIT].logsumexp(1, keepdim=True) + among_moves, plain[:, WAIT:]), 1)
+def tempered(chances: Tensor, action: Tensor, temperature: float) -> Tensor:
+    """From `masked` to each action's log-probability, as `policy.chances` gives it."""
+    moves, waits = chances[:, :WAIT], action == chances.shape[1] - 1
+    move = action.masked_fill(waits, 0)[:, None]
+    moving = moves.gather(1, move) - moves.log_softmax(1).gather(1, move)
+    which = (moves / temperature).log_softmax(1).gather(1, move)
+    return torch.where(waits, chances[:, WAIT], (moving + which)[:, 0])
 
 
 def _tensor(array: Ints, beside: nn.Module) -> Tensor:
@@ -266,7 +269,7 @@ def overfit_one_batch(course: Course, start: str, config: Ppo) -> tuple[float, f
 
     def loss() -> Tensor:
         logits, _, mask = lessons.look(net, episode.memories, rows, np.zeros_like(rows), task.shape)
-        chances = tempered(logits, mask, config.temperature)
-        return functional.nll_loss(chances, _tensor(episode.actions[rows], net))
+        action = _tensor(episode.actions[rows], net)
+        return -tempered(masked(logits, mask), action, config.temperature).mean()
 
     return overfit(net, Muon(net, 10 * config.rate), loss)
