@@ -52,7 +52,7 @@ def test_the_javascript_example_plays_planner(url, cli):
     assert (done.returncode, done.stderr) == (0, "")
     verb, _, id, *_ = done.stdout.split()
     replay, playback = downloaded(cli, url, id)
-    assert replay.names == ["[Bot] JavaScript", "[Bot] planner"]
+    assert replay.names == ["[Bot] JavaScript", "[House] planner"]
     assert (playback.end, playback.board.winners) == ("capture", [int(verb == "Lost")])
     assert set(replay.moves[:, 0]) == {0, 1}
 

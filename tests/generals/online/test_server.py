@@ -163,7 +163,7 @@ async def test_the_servers_bots_are_opponents_at_once(house, serve, enter, clock
     await ann.ask(*event, ann.id)
     await ann.ask("set_force_start", None, True)
     await ann.reach(1)
-    names = ["ann", "[Bot] random", "[Bot] random 2", "[Bot] random 3"]
+    names = ["ann", "[House] random", "[House] random 2", "[House] random 3"]
     assert ann.start["usernames"] == names[:players]
     [game] = server.hall.matches
     await clock.run_to(2, ann)

@@ -63,7 +63,7 @@ def cut_name(name: str, limit: int = NAME_LIMIT) -> str:
     return name.encode("utf-16-le", "replace")[: 2 * limit].decode("utf-16-le", "ignore").rstrip()
 
 
-def bot_name(bot: str, copy: int = 1) -> str:
+def bot_name(bot: str, copy: int = 1, prefix: str = BOT_PREFIX) -> str:
     """A name that the server accepts for `bot`. Further copies are numbered."""
     number = f" {copy}" if copy > 1 else ""
-    return cut_name(f"{BOT_PREFIX} {bot}", NAME_LIMIT - len(number)) + number
+    return cut_name(f"{prefix} {bot}", NAME_LIMIT - len(number)) + number

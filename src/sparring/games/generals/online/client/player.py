@@ -182,7 +182,6 @@ class Player:
             known = witness.end is not None or witness.is_over
             try:
                 if known and not asyncio.current_task().cancelling():  # type: ignore[union-attr]
-                    self._pause = FIRST_PAUSE
                     await pilot.end(witness.outcome())
             finally:
                 witness.times, witness.late, witness.fault = pilot.times, pilot.late, pilot.fault
@@ -201,6 +200,7 @@ class Player:
                 continue
             match event:
                 case Update(view=view):
+                    self._pause = FIRST_PAUSE
                     witness.see(view)
                     await self.pilot.see(event)
                     if leaving:

@@ -16,6 +16,8 @@ from sparring.games.generals.online.server.members import Member, Settings
 MAX_BOTS = 32
 """Playing at once, each in a process."""
 _SPARES = 3
+_PREFIX = "[House]"
+"""Not that of other bots, or a visiting copy would share its name and its results."""
 
 
 class HouseBot(Member):
@@ -84,8 +86,8 @@ class House:
         """Of the bots that fill `count` seats."""
         copies, names = Counter[str](), []
         for name in map(short_name, self._cast(count)):
-            copies[bot_name(name)] += 1
-            names.append(bot_name(name, copies[bot_name(name)]))
+            copies[first := bot_name(name, 1, _PREFIX)] += 1
+            names.append(bot_name(name, copies[first], _PREFIX))
         return names
 
     def can_seat(self, count: int) -> bool:

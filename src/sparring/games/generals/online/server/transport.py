@@ -111,7 +111,7 @@ class Transport:
                 peer.charge(0.5)
                 await request.content.wait_eof()  # The library reads only what has arrived.
         try:
-            response: web.StreamResponse = await self._server.handle_request(request)
+            response: web.StreamResponse | None = await self._server.handle_request(request)
         except Exception:  # The library gives up on a frame that it cannot parse, and leaves it.
             response = web.Response(status=400, text="That is not Engine.IO.")
             if upgrade and (wire := request.transport):
@@ -119,7 +119,7 @@ class Transport:
                     self._drop(each, "That is not Engine.IO.")
                 await asyncio.shield(asyncio.gather(*self._closing))
                 wire.close()  # Or the response would be written in among the frames.
-        return response or web.Response(status=400)
+        return web.Response(status=400) if response is None else response
 
     async def close(self) -> None:
         """No Socket.IO goodbye is sent, as after one a client would not come back by itself."""
@@ -138,6 +138,8 @@ class Transport:
         receive: Callable[[Any], Awaitable[None]] = socket.receive
 
         async def metered(received: Any) -> None:
+            if not socket.upgraded:  # One POST may hold hundreds, and other games come between.
+                await asyncio.sleep(0)
             text = str(received.data)
             if peer.gone or not peer.charge(1 + len(text) // 256):
                 return

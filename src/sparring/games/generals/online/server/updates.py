@@ -36,7 +36,8 @@ class Viewer:
     """Remembers what was last sent to one player or spectator."""
 
     def __init__(self) -> None:
-        self._sent: dict[str, Ints | list[int]] = {}
+        self._map: Ints | None = None
+        self._cities: list[int] | None = None
 
     def changes(self, board: Board, player: int | None, deserts: list[int]) -> dict[str, Any]:
         """What `player` sees; or, for None, the whole board."""
@@ -47,11 +48,12 @@ class Viewer:
             view = board.view(player)
             army, owner, generals = view._planes.army, view._planes.owner, view.generals
             cities = wire.cities_in_sight(board, view)
-        now: dict[str, Ints | list[int]] = {
-            "map_diff": np.concatenate(((board.width, board.height), army, owner)),
-            "cities_diff": cities,
-            "deserts_diff": deserts,
+        flat, before = np.concatenate(((board.width, board.height), army, owner)), self._cities
+        changes = {
+            "map_diff": wire.diff(self._map, flat),
+            "cities_diff": [len(cities)] if cities == before else wire.diff(before, cities),
+            "deserts_diff": wire.diff(None, deserts) if self._map is None else [len(deserts)],
+            "generals": generals.tolist(),
         }
-        changes = {key: wire.diff(self._sent.get(key), values) for key, values in now.items()}
-        self._sent = now
-        return {**changes, "generals": generals.tolist()}
+        self._map, self._cities = flat, cities
+        return changes
