@@ -31,6 +31,7 @@ export function useLive(id: string | null, seat: number | null, heard?: (u: Upda
   useEffect(() => {
     if (id === null) return;
     let timer: number | undefined;
+    let drawing = 0;
     const open = () => {
       const socket = connect(address(`games/${encodeURIComponent(id)}`, { seat }));
       const sent: unknown[] = [];
@@ -44,9 +45,13 @@ export function useLive(id: string | null, seat: number | null, heard?: (u: Upda
         if (type === "status") setState((last) => ({ ...last, link: "up", status: message }));
         if (type === "error") setState((last) => ({ ...last, error: message.error }));
         if (type === "frame") {
-          const update = { ...message, pending: sent.slice(message.handled) };
-          listener.current?.(update);
-          setState((last) => ({ ...last, update, error: undefined }));
+          listener.current?.({ ...message, pending: [] });
+          // Only the newest is drawn, or a slow device would fall ever further behind.
+          cancelAnimationFrame(drawing);
+          drawing = requestAnimationFrame(() => {
+            const update = { ...message, pending: sent.slice(message.handled) };
+            setState((last) => ({ ...last, update, error: undefined }));
+          });
         }
         if (type === "gone") {
           socket.onclose = null;
@@ -57,6 +62,7 @@ export function useLive(id: string | null, seat: number | null, heard?: (u: Upda
     open();
     return () => {
       clearTimeout(timer);
+      cancelAnimationFrame(drawing);
       hangUp(line.current.socket);
     };
   }, [id, seat]);

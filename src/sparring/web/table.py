@@ -105,7 +105,7 @@ class Table(Session):
                 self._put_out(self.person)
                 self.phase = "running"
         elif sent.type == "end":
-            self._cut_short = playing and self.may_see(None)
+            self._cut_short = playing and (self.person is None or match.is_out(self.person))
         else:
             raise UsageError(f"There is no message {sent.type[:40]!r}.")
         self.touch()

@@ -86,7 +86,7 @@ function Game({ live, status, update }: { live: Live; status: Status; update: Up
   });
   const keys = [
     ...renderer.keys,
-    ...(room ? [] : [["P", "Pause"] as const]),
+    room ? (["Enter", "Chat"] as const) : (["P", "Pause"] as const),
     ["Esc", "Surrender"] as const,
   ];
 

@@ -2,7 +2,7 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { post, type Room } from "../../app/api";
-import { useAbout, useAction, useKept, useTitle } from "../../app/hooks";
+import { useAbout, useAction, useKept, useKeys, useTitle } from "../../app/hooks";
 import { go } from "../../app/router";
 import { Panel } from "../../arena/parts";
 import { Player } from "../../ui/colours";
@@ -100,12 +100,20 @@ export function Waiting({ room, send }: Props) {
 export function Chat({ room, send }: Props) {
   const [text, setText] = useState("");
   const log = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => log.current?.scrollTo(0, log.current.scrollHeight), [room.chat]);
+  useLayoutEffect(
+    () => log.current?.scrollTo(0, log.current.scrollHeight),
+    [JSON.stringify(room.chat.at(-1))],
+  );
+  const field = useRef<HTMLInputElement>(null);
+  useKeys(({ key }) => {
+    if (key === "Enter") field.current?.focus();
+    return key === "Enter";
+  });
   const submit = (event: Event) => {
     event.preventDefault();
     if (text.trim()) send("chat", text);
     setText("");
-    (document.activeElement as HTMLElement | null)?.blur(); // The keys move armies again.
+    field.current?.blur(); // The keys move armies again.
   };
   return (
     <Panel title="Chat">
@@ -118,6 +126,7 @@ export function Chat({ room, send }: Props) {
       </div>
       <form class="row" onSubmit={submit}>
         <input
+          ref={field}
           aria-label="Message"
           placeholder="Say something"
           maxLength={500}

@@ -1,6 +1,7 @@
 /** Who is to play: the person's name, each bot with its level, and the teams. */
 
 import type { Menu } from "../../app/api";
+import { useAbout } from "../../app/hooks";
 import { Swatch } from "../../ui/colours";
 import { Button, IconButton, Segments, Select } from "../../ui/controls";
 import { type Plan, resized } from "./plan";
@@ -60,6 +61,7 @@ function BotChoice(props: { menu: Menu; id: string; seat: number; onChange(id: s
 }
 
 export function Seats({ menu, plan, onChange, name, onName }: Props) {
+  const hosted = useAbout().public;
   const people = Number(name !== null);
   const players = plan.bots.length + people;
   const teams = Array.from({ length: players }, (_, nth) => [nth + 1, `Team ${nth + 1}`] as const);
@@ -107,7 +109,9 @@ export function Seats({ menu, plan, onChange, name, onName }: Props) {
               />
             )}
             {bot && first && (
-              <p class="quiet">{bot.own ? "Named on the command line." : bot.about}</p>
+              <p class="quiet">
+                {bot.own ? `${hosted ? "The host's" : "Your"} own bot.` : bot.about}
+              </p>
             )}
           </li>
         );
