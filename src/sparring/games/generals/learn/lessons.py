@@ -85,7 +85,7 @@ def look(
 
 
 def lawlessness(logits: Tensor, chances: Tensor, legal: Tensor) -> Tensor:
-    """A loss that keeps the unmasked choice legal: what the mask adds to a `legal` action's odds."""
+    """Keeps the unmasked choice legal: it is what the mask adds to a `legal` action's odds."""
     unmasked = functional.cross_entropy(logits, legal)
     return _LEGALITY * (unmasked - functional.nll_loss(chances, legal))
 
