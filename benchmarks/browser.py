@@ -26,7 +26,8 @@ GAMES, BEAT, SEEKS = 10, 0.5, 300
 
 # Each seek is timed from the slider's event until the canvas has its pixels.
 SCRUB = """async (count) => {
-  const [slider, canvas] = ["[type=range]", ".board canvas"].map((at) => document.querySelector(at));
+  const slider = document.querySelector("[type=range]");
+  const canvas = document.querySelector(".board canvas");
   const frame = () => new Promise(requestAnimationFrame);
   const [seeks, frames] = [[], []];
   for (let nth = 1; nth <= count; nth++) {

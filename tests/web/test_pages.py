@@ -290,7 +290,7 @@ def test_samples_are_stepped_through_and_invalid_ones_found(serve, visit, flawed
     expect(sample).to_contain_text(re.compile(rf"{re.escape(MARKUP)}.*\(0, 0\) right"))
     assert page.get_by_role("alert").count() == 0
     button(page, "own army").click()
-    expect(sample).to_contain_text("The squares are “own army”")
+    expect(page.get_by_role("region", name="View")).to_contain_text("The squares are “own army”")
 
     button(page, "Find invalid samples").click()
     button(page, re.compile(r"Next of \d invalid")).click()

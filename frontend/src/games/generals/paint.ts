@@ -49,7 +49,7 @@ export function paint(pen: Pen, scene: Scene, at: Placement): void {
   if (selected !== null) drawSelection(pen, frame, at, selected);
   for (const [move, chance] of overlay?.moves.toReversed() ?? []) {
     if (!Array.isArray(move) || chance < LEAST_CHANCE) continue;
-    drawArrow(pen, frame, at, move as Move, HEAT_COLOUR, 0.55 + 1.25 * Math.sqrt(chance));
+    drawArrow(pen, frame, at, move as Move, HEAT_COLOUR, 0.55 + Math.sqrt(chance));
   }
   for (const move of scene.queue) drawArrow(pen, frame, at, move, "#ffffff", 1);
 }
@@ -103,14 +103,15 @@ function outlined(pen: Pen, colour: string, width: number, edge: number): void {
   pen.stroke();
 }
 
-/** On the edge between the two tiles, clear of both numbers. */
+/** On the edge between the two tiles, clear of both numbers. A large one leans to its target. */
 function drawArrow(pen: Pen, frame: Frame, at: Placement, move: Move, fill: string, size: number) {
   const direction = directionOf(frame, move);
   if (!direction) return;
   const [[x, y], [across, down]] = [corner(frame, at, move[0]), DIRECTIONS[direction]];
   const scale = (at.tile * size * 1.15) / 100;
   const shape = move[2] ? HALF_ARROW : ARROW;
-  pen.translate(x + (at.tile * (1 + across)) / 2, y + (at.tile * (1 + down)) / 2);
+  const reach = 0.5 + 0.22 * Math.max(0, size - 1);
+  pen.translate(x + at.tile * (0.5 + across * reach), y + at.tile * (0.5 + down * reach));
   pen.transform(across * scale, down * scale, -down * scale, across * scale, 0, 0);
   pen.lineJoin = "round";
   pen.lineWidth = 7 / size;

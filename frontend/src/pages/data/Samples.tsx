@@ -117,10 +117,7 @@ export function Samples({ datasets, models }: { datasets: DatasetInfo[]; models:
       {!sample && !error && <Loading>Making the planes</Loading>}
       {sample && (
         <div class="sample" data-sample={sample.number}>
-          <section class="card" aria-label="Sample">
-            {!sample.valid && (
-              <Note kind="error" text="Invalid: the rules do not allow this move in this view." />
-            )}
+          <section class="card" aria-label="View">
             <div class="picture">
               <renderer.Board frame={sample.frame} overlay={overlay} rulers still />
             </div>
@@ -128,37 +125,42 @@ export function Samples({ datasets, models }: { datasets: DatasetInfo[]; models:
               The white arrow is the move played.
               {laid && ` The squares are “${spoken(laid.name)}”.`}
             </p>
-            <div class="row">
-              <IconButton
-                icon="back"
-                label="This player's move before"
-                disabled={sample.earlier === null}
-                onClick={() => walk("earlier")}
-              />
-              <Player seat={sample.player} name={sample.name} />
-              <IconButton
-                icon="next"
-                label="This player's next move"
-                disabled={sample.later === null}
-                onClick={() => walk("later")}
-              />
-            </div>
-            <dl class="facts">
-              {Object.entries({
-                Played: describe(sample.move),
-                [capital(renderer.step)]: whole(sample.turn),
-                "Went on to": sample.outcome === 1 ? "win" : sample.outcome ? "draw" : "lose",
-                Game: sample.id || whole(sample.game),
-                Split: sample.split,
-              }).map(([term, value]) => (
-                <div key={term}>
-                  <dt>{term}</dt>
-                  <dd>{value}</dd>
-                </div>
-              ))}
-            </dl>
           </section>
           <div class="stack">
+            <section class="card" aria-label="Sample">
+              {!sample.valid && (
+                <Note kind="error" text="Invalid: the rules do not allow this move in this view." />
+              )}
+              <div class="row">
+                <IconButton
+                  icon="back"
+                  label="This player's move before"
+                  disabled={sample.earlier === null}
+                  onClick={() => walk("earlier")}
+                />
+                <Player seat={sample.player} name={sample.name} />
+                <IconButton
+                  icon="next"
+                  label="This player's next move"
+                  disabled={sample.later === null}
+                  onClick={() => walk("later")}
+                />
+              </div>
+              <dl class="facts">
+                {Object.entries({
+                  Played: describe(sample.move),
+                  [capital(renderer.step)]: whole(sample.turn),
+                  "Went on to": sample.outcome === 1 ? "win" : sample.outcome ? "draw" : "lose",
+                  Game: sample.id || whole(sample.game),
+                  Split: sample.split,
+                }).map(([term, value]) => (
+                  <div key={term}>
+                    <dt>{term}</dt>
+                    <dd>{value}</dd>
+                  </div>
+                ))}
+              </dl>
+            </section>
             {model !== null && (
               <section class="card" aria-label="Prediction">
                 <header>
