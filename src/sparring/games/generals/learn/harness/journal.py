@@ -42,6 +42,7 @@ class Journal:
 
     def note(self, text: str) -> None:
         self._console.print(printable(text), soft_wrap=True)
+        self._logged_at = time.monotonic()
 
     def record(self, figures: Mapping[str, float]) -> None:
         step = self._history.step
@@ -58,7 +59,6 @@ class Journal:
             self._bar.update(self._task, completed=history.progress, description=text)
             self._bar.start()  # Not before the first step: a run may begin with another run.
         elif time.monotonic() > self._logged_at + _LOG_SECONDS:
-            self._logged_at = time.monotonic()
             self.note(", ".join([f"Step {history.step:,} ({history.progress:.0%})", *latest]))
 
     def write(self, *, picture: bool) -> None:
