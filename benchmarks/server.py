@@ -119,13 +119,13 @@ def flood(url: str) -> None:
         frames = ['42["attack",0,1]', '42["join_private","flood","x"]', "42[", '42["cancel"]']
         async with aiohttp.ClientSession() as http:
             while True:
-                with contextlib.suppress(aiohttp.ClientError, ConnectionError):
+                with contextlib.suppress(aiohttp.ClientError, OSError, TypeError):
                     async with http.ws_connect(url) as socket:
-                        for frame in ["40", *[random.choice(frames)] * 3000]:
+                        for frame in ["40", *[random.choice(frames)] * 5000]:
                             await socket.send_str(frame)
-                        async for message in socket:
-                            if message.data == "41":
-                                break
+                        async with asyncio.timeout(10):
+                            while (await socket.receive_str()) != "41":
+                                pass
 
     asyncio.run(pester())
 
@@ -154,7 +154,7 @@ def show(name: str, late: list[float]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=100)
-    parser.add_argument("--seconds", type=float, default=120)
+    parser.add_argument("--seconds", type=float, default=90)
     parser.add_argument("--flood", action="store_true", help="Add a client that floods the server.")
     options, spawn = parser.parse_args(), multiprocessing.get_context("spawn")
     with tempfile.TemporaryDirectory() as folder, spawn.Pool(2) as pool:
@@ -167,7 +167,7 @@ def main() -> None:
             process = psutil.Process(server.pid)
             process.cpu_percent()
             if options.flood:
-                pool.apply_async(flood, [url])
+                pool.apply_async(flood, [url], error_callback=print)
             peer = pool.apply_async(sleep_to_a_timetable, [options.seconds])
             arrivals = asyncio.run(play(url, options.games, options.seconds))
             load, memory = process.cpu_percent(), process.memory_info().rss

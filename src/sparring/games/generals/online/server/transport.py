@@ -32,6 +32,7 @@ OLD_CLIENT = (
 _LIGHT = ("attack", "undo_move", "clear_moves")
 _WITH_ATTACHMENTS = ("5", "6")
 _LINGER_SECONDS = 2
+_UNPACED, _PACE_SECONDS = 50, 0.001
 
 # Or a client that polls would lose its moves whenever it sent more than 16 together.
 payload.Payload.max_decode_packets = BURST
@@ -59,6 +60,10 @@ class Peer(Member):
 
     def write(self, text: str) -> None:
         self.socket.queue.put_nowait(packet.Packet(packet.MESSAGE, text))
+
+    @property
+    def is_bursting(self) -> bool:
+        return not self.gone and self._allowance < BURST - _UNPACED
 
     def charge(self, messages: float) -> bool:
         """Whether it may go on."""
@@ -138,8 +143,8 @@ class Transport:
         receive: Callable[[Any], Awaitable[None]] = socket.receive
 
         async def metered(received: Any) -> None:
-            if not socket.upgraded:  # One POST may hold hundreds, and other games come between.
-                await asyncio.sleep(0)
+            if peer.is_bursting:  # Or a flood would take all the time that the games leave.
+                await asyncio.sleep(_PACE_SECONDS)
             text = str(received.data)
             if peer.gone or not peer.charge(1 + len(text) // 256):
                 return
