@@ -102,6 +102,7 @@ class Generals(Game["View", Move | None]):
         "value": "sparring.games.generals.learn.value.bot:Value",
         "mlp": "sparring.games.generals.learn.policy:Mlp",
         "resnet": "sparring.games.generals.learn.policy:ResNet",
+        "neural": "sparring.games.generals.learn.policy:Neural",
         "net": "sparring.games.generals.learn.policy:Net",
     }
     bot_files: ClassVar[Mapping[str, str]] = {".npz": "planner", ".onnx": "net"}

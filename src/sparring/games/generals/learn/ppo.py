@@ -23,7 +23,7 @@ from sparring.arena.pool import Pool
 from sparring.arena.specs import BotSpec
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import imitation, lessons, rollouts, standing
-from sparring.games.generals.learn.actions import WAIT
+from sparring.games.generals.learn.actions import WAIT, to_move
 from sparring.games.generals.learn.dataset import Dataset
 from sparring.games.generals.learn.harness import Course, Training, overfit, seed_everything
 from sparring.games.generals.learn.harness.descent import descend
@@ -57,6 +57,8 @@ class Ppo:
     """The λ of generalised advantage estimation, for each half-turn."""
     temperature: float = 0.5
     """At which the net explores, and so that of the policy that is improved."""
+    undo_cost: float = 0.02
+    """Taken from the advantage of a move that undoes the last. Its harm is too small to be seen."""
     value_weight: float = 0.3
     """Of the loss of the net's own chance of winning, which only viewers see."""
     drill_weight: float = 0.3
@@ -166,6 +168,13 @@ def advantages(values: Floats, potential: Floats, outcome: float | None, config:
     return summed.astype(np.float32)
 
 
+def undoing(played: Ints, height: int, width: int) -> Ints:
+    """Whether each action walks the one before it backwards."""
+    steps = [move and move[:2] for move in (to_move(each, width, height) for each in played)]
+    pairs = itertools.pairwise([None, *steps])
+    return np.array([last is not None and now == last[::-1] for last, now in pairs])
+
+
 def _critic() -> nn.Module:
     """It starts at zero, so the potential alone grades the first round."""
     last = nn.Linear(64, 1)
@@ -189,6 +198,7 @@ def _graded(critic: nn.Module, episodes: Sequence[Episode], config: Ppo) -> Move
     for each in episodes:
         found, returns = _grade(critic, each.standings, each.outcome, config)
         winning = np.clip((1 + returns + standing.potential(each.standings[:-1])) / 2, 0, 1)
+        found -= config.undo_cost * undoing(each.actions, *each.shape)
         rows.append((each.memories, each.actions, each.chances, found, winning))
     moves = Moves(*map(np.concatenate, zip(*rows, strict=True)))
     centred = moves.advantages - moves.advantages.mean()
