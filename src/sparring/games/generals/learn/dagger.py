@@ -56,7 +56,7 @@ def train(
     """Teach the net `start`, in games against itself and `rivals`, and export it."""
     seed_everything(course.seed)
     net = imitation.load_net(start)
-    settings = imitation.settings_of(net, teacher=teacher.name)
+    settings = imitation.settings_of(net, start=Path(start).name, teacher=teacher.name)
     taught, drilled = Shelf(config.capacity), Shelf(config.capacity)
     optimizer = Muon(net, config.rate)
     with Training(course, KIND, net, optimizer, settings=settings, default_steps=ROUNDS) as run:

@@ -96,7 +96,7 @@ def train(
         KIND,
         net,
         Muon(net, config.rate),
-        settings=imitation.settings_of(net),
+        settings=imitation.settings_of(net, start=Path(start).name),
         default_steps=ROUNDS,
         others={"critic": critic},
     ) as run:
