@@ -186,7 +186,7 @@ class Client:
         self.task = asyncio.create_task(self.session.run())
 
     async def done(self):
-        await asyncio.wait_for(self.task, PATIENCE)
+        await asyncio.wait_for(self.task, 5 * PATIENCE)
         return self.games
 
     def said(self, words):

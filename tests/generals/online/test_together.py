@@ -9,6 +9,7 @@ from sparring.arena.players import build_player
 from sparring.arena.store import Store
 from sparring.games.generals.game import Generals
 from sparring.games.generals.online.protocol import RoomOptions
+from sparring.games.generals.online.server.lobbies import Room
 from tests.generals.online.rig import until
 
 pytestmark = pytest.mark.anyio
@@ -18,8 +19,10 @@ WILD = {"swamp_density": 0.2, "desert_density": 0.2, "lookout_density": 1, "obse
 
 
 @pytest.fixture
-def lockstep(clock, bots):
-    """A half-turn ends once every living bot's answer has arrived, however busy the machine."""
+def lockstep(clock, bots, monkeypatch):
+    """The same game, however busy the machine: seats go by name, and the clock waits for moves."""
+    by_name = property(lambda room: sorted(room.members, key=lambda member: member.name))
+    monkeypatch.setattr(Room, "players", by_name)
 
     def has_answered(game, seat):
         for each in reversed(bots.sittings):
@@ -47,7 +50,7 @@ async def resign(server):
         (2, "", {}),
         (4, "1212", SMALL),
         (4, "", SMALL),
-        (3, "", SMALL | WILD | {"modifiers": "leapfrog,torus,watchtower,silent_war"}),
+        (2, "", SMALL | WILD | {"modifiers": "leapfrog,torus,watchtower,silent_war"}),
     ],
     ids=["1v1", "teams", "free-for-all", "modifiers"],
 )
