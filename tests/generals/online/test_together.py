@@ -118,8 +118,10 @@ async def test_the_same_command_twice_plays_itself(server, connect):
 
 
 async def test_it_waits_for_as_many_players_as_asked(server, connect, enter):
-    connect(server.url, "random", "metrics", players=3)
-    await until(lambda: len(server.hall.room("den").members) == 2)
+    client = connect(server.url, "random", "metrics", players=3)
+    await until(lambda: client.session.is_settled)
+    await asyncio.sleep(0.1)
+    assert [member.voted for member in server.hall.room("den").members] == [False, False]
     [ann] = await enter(server, "ann")
     await ann.ask("join_private", "den", ann.id)
     await ann.ask("set_force_start", "den", True)
