@@ -2,14 +2,13 @@
 
     python benchmarks/browser.py [--replay FILE] [--seconds 60]
 
-The beat's peer is a bare asyncio timer in the same run. Scrubbing is measured in Chromium, beside
-the frame that the screen allows; it needs a replay.
+The beat's peer is a bare asyncio timer in the same run. Scrubbing is measured in Chromium with no GPU,
+beside the time of a frame; it needs a replay.
 """
 
 import argparse
 import asyncio
 import contextlib
-import json
 import shutil
 import subprocess
 import sys
@@ -22,7 +21,7 @@ import aiohttp
 import numpy as np
 import psutil
 
-GAMES, BEAT, SEEKS = 10, 0.5, 300
+GAMES, BEAT, SEEKS = 10, 0.5, 200
 
 # Each seek is timed from the slider's event until the canvas has its pixels.
 SCRUB = """async (count) => {
@@ -71,13 +70,13 @@ async def play(http: aiohttp.ClientSession, start: asyncio.Barrier, steps: int) 
         await socket.send_json({"type": "pause", "data": False})
         times: dict[int, float] = {}
         while len(times) <= steps:
-            message = json.loads(await socket.receive_str())
+            message = await socket.receive_json()
             if message.get("notices") or message.get("phase") == "over":
-                print("A game says:", message["notices"] or "it is over")
+                print(f"One game stops at beat {len(times)}:", message["notices"] or "it is won.")
                 break
             if message["type"] == "frame" and message["step"]:
                 times.setdefault(message["step"], time.perf_counter())
-                tile = message["frame"]["owner"].index(0)
+                tile = int(np.argmax(np.equal(message["frame"]["owner"], 0)))
                 move = {"do": "move", "move": [tile, tile + 1]}
                 await socket.send_json({"type": "command", "data": move})
         return list(times.values())
@@ -110,7 +109,9 @@ def scrub(url: str, replay: Path) -> None:
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+        )
         page = browser.new_page(viewport={"width": 1360, "height": 820})
         page.goto(f"{url}watch")
         chooser = page.wait_for_selector("[type=file]", state="attached")
@@ -120,7 +121,16 @@ def scrub(url: str, replay: Path) -> None:
         opening, players = time.perf_counter() - start, page.locator("tbody tr").count()
         print(f"{length} half-turns of {players} players open in {opening:.2f} s.")
         page.get_by_role("button", name="Pause").click()
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable")
+
+        def cpu() -> float:
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            return next(each["value"] for each in metrics if each["name"] == "ThreadTime")
+
+        before = cpu()
         seeks, frames = page.evaluate(SCRUB, SEEKS)
+        print(f"The page's thread works {1000 * (cpu() - before) / SEEKS:.1f} ms for each seek.")
     print(f"a seek        {spread(seeks)}")
     print(f"a frame       {spread(frames)}")
     print(f"A seek takes {np.median(seeks) / np.median(frames):.2f} frames.")
