@@ -22,9 +22,24 @@ from sparring.games.generals.bots.planner.plan_features import (
 from sparring.games.generals.bots.planner.training.truth import TRUTH, TRUTH_FEATURES, observe
 from sparring.games.generals.game import Generals
 
-POOL = dict(self=30, rusher=19, expander=17, citytaker=9, turtle=5, metrics=7, crowd=13)  # noqa: C408
-"""Opponents, and how often each is met. The crowd is a free-for-all among `metrics` bots."""
-CRITIC_FEATURES = SITUATION_FEATURES + TRUTH_FEATURES + 8
+POOL = {
+    "self": 25,
+    "rusher": 18,
+    "expander": 14,
+    "citytaker": 8,
+    "turtle": 5,
+    "metrics": 5,
+    "crowd": 13,
+    "resnet": 4,
+    "neural": 8,
+}
+"""Opponents, and how often each is met. The crowd is a free-for-all among `metrics` bots.
+
+The critic knows an opponent by its place here, so a new one goes at the end.
+"""
+_EXTRAS = 16
+"""The critic's inputs for who the opponent is and, last, for the odds of a kill."""
+CRITIC_FEATURES = SITUATION_FEATURES + TRUTH_FEATURES + _EXTRAS
 
 _CAP = 1400
 _CROWD = 8
@@ -86,7 +101,7 @@ class _Pupil:
         odds /= odds.sum(axis=1, keepdims=True)
         times = np.flatnonzero(odds.max(axis=1) < _SETTLED)
         truths = self._truths[:rows].reshape(rows, TRUTH_FEATURES)
-        extra = np.zeros((rows, 8), np.float32)
+        extra = np.zeros((rows, _EXTRAS), np.float32)
         extra[:, list(POOL).index(opponent)] = 1
         extra[:, -1] = plans[:, 0, KILL_ODDS]
         return Episode(
