@@ -2,8 +2,8 @@
 
     python benchmarks/browser.py [--replay FILE] [--seconds 60]
 
-The beat's peer is a bare asyncio timer in the same run. Scrubbing is measured in Chromium with no GPU,
-beside the time of a frame; it needs a replay.
+The beat's peer is a bare asyncio timer in the same run. Scrubbing is measured in Chromium with no
+GPU, beside the time of a frame; it needs a replay.
 """
 
 import argparse
