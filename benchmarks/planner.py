@@ -1,8 +1,8 @@
 """How strong `planner` is, on seeds that no training or tuning has used.
 
-    python benchmarks/planner.py [pool] [judge] [crowd] [levels] [land] [large] [--maps REPLAYS]
+    python benchmarks/planner.py [PART...] [--maps REPLAYS]
 
-`land` plays on the maps of `--maps` if it is given.
+With no part it runs them all. `land` plays on the maps of `--maps` if it is given.
 """
 
 import argparse
@@ -35,6 +35,11 @@ def pool(_: object) -> None:
         play("planner", opponent)
 
 
+def nets(_: object) -> None:
+    for opponent in "resnet", "neural":
+        play("planner", opponent, games=200)
+
+
 def judge(_: object) -> None:
     play("planner", "planner:instinct=0", games=200)
 
@@ -61,7 +66,7 @@ def large(_: object) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (pool, judge, crowd, levels, land, large)}
+    parts = {part.__name__: part for part in (pool, nets, judge, crowd, levels, land, large)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--maps")
