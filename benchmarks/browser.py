@@ -89,8 +89,7 @@ async def tick(start: asyncio.Barrier, steps: int, server: psutil.Process) -> li
         await asyncio.sleep(first + step * BEAT - time.perf_counter())
         times.append(time.perf_counter())
     share = (sum(server.cpu_times()[:2]) - cpu) / (steps * BEAT)
-    bots = sum(child.memory_full_info().uss for child in server.children()) / GAMES
-    print(f"The server takes {share:.1%} of a core, and each bot {bots / 1e6:.0f} MB of its own.")
+    print(f"The server takes {share:.1%} of a core.")
     return times
 
 
@@ -99,6 +98,9 @@ async def beat(url: str, server: psutil.Process, seconds: float) -> None:
     async with aiohttp.ClientSession(url) as http:
         players = (play(http, start, steps) for _ in range(GAMES))
         timer, *games = await asyncio.gather(tick(start, steps, server), *players)
+    # Only now, as reading it takes long enough to make us late for a frame.
+    bots = sum(child.memory_full_info().uss for child in server.children()) / GAMES
+    print(f"Each bot has {bots / 1e6:.0f} MB of its own.")
     for name, runs in ((f"{GAMES} games", games), ("a bare timer", [timer])):
         gaps = 1000 * np.concatenate([np.diff(times) for times in runs])
         off = spread(np.abs(gaps - 1000 * BEAT))

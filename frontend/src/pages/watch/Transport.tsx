@@ -54,7 +54,7 @@ export function usePlayhead(first: number | null, last: number, beat: number, li
       owed += (clamp(time - before, 0, 250) / 1000) * (speed / beat);
       const steps = Math.floor(owed);
       [owed, before] = [owed - steps, time];
-      if (steps) setWanted((at) => settle(at + steps));
+      if (steps) setWanted((at) => (at === Infinity ? at : settle(at + steps)));
       request = requestAnimationFrame(tick);
     };
     let request = requestAnimationFrame(tick);
