@@ -100,6 +100,7 @@ class Generals(Game["View", Move | None]):
         "expander": "sparring.games.generals.bots.partners.styles:Expander",
         "citytaker": "sparring.games.generals.bots.partners.styles:CityTaker",
         "value": "sparring.games.generals.learn.value.bot:Value",
+        "transformer": "sparring.games.generals.learn.transformer.bot:Transformer",
         "mlp": "sparring.games.generals.learn.policy:Mlp",
         "resnet": "sparring.games.generals.learn.policy:ResNet",
         "neural": "sparring.games.generals.learn.policy:Neural",
