@@ -178,9 +178,8 @@ class LiveGame:
         """Whether the kick is due within `notice` half-turns."""
         board, turn = self.board, self.board.turn
         if self._kick is Kick.TEAM:
-            return turn + notice - self._last_moved[player] >= _TEAM_PATIENCE and (
-                np.count_nonzero(board.alive & (board.teams == board.teams[player])) >= 2
-            )
+            living = int(np.count_nonzero(board.alive & (board.teams == board.teams[player])))
+            return turn + notice - self._last_moved[player] >= _TEAM_PATIENCE and living >= 2
         if self._kick is None or not 0 <= _OPENING_DEADLINES[self._kick] - turn <= notice:
             return False
         return not _has_begun(board, player)
