@@ -89,8 +89,8 @@ def resnet(
         raise UsageError(f"--channels takes numbers, as in 32 or 16,32,64, not {channels!r}.")
     course = flags.course(out, steps, minutes, seed, device, threads)
     design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
-    design |= {"channels": list(map(int, levels)), "blocks": blocks}
-    _clone(course, data, design, batch, rate, weighting, overfit)
+    trunk = {"channels": list(map(int, levels)), "blocks": blocks}
+    _clone(course, data, {**design, **trunk}, batch, rate, weighting, overfit)
 
 
 def _clone(

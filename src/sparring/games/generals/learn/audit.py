@@ -90,4 +90,5 @@ def _colours(plane: Ints) -> Ints:
     """Orange above zero and blue below, at full strength for the plane's largest value."""
     share = (plane / max(float(np.abs(plane).max()), 1e-9))[..., None]
     tint = np.where(share > 0, (215, 125, -20), (10, 110, 205))
-    return (np.array((40, 43, 50)) + np.abs(share) * tint).astype(np.uint8)
+    colours: Ints = (np.array((40, 43, 50)) + np.abs(share) * tint).astype(np.uint8)
+    return colours

@@ -64,14 +64,14 @@ def train(course: Course, data: Dataset, design: Design, config: Cloning) -> Pat
             run.log(loss=losses.policy.mean(), top1=losses.right.float().mean())
             run.log(value_loss=losses.value.mean(), illegal_loss=losses.illegal.mean())
             spent = {"loading": loaded - began, "working": time.perf_counter() - began}
-            tally.update(spent, samples=len(samples.action))  # type: ignore[arg-type]
+            tally.update(spent, samples=len(samples.action))
             run.notes.update(tally)
             if run.due(_CHECKS) and data.games("validation"):
                 most = min(_CHECKED, tally["samples"] // _CHECKS)
-                figures = measure(net, _held_out(data, "validation", design, most))
-                run.record(**{f"val_{name}": figures[name] for name in ("loss", "top1")})
+                checked = measure(net, _held_out(data, "validation", design, most))
+                run.record(**{f"val_{name}": checked[name] for name in ("loss", "top1")})
 
-        figures = {"samples": f"{tally['samples']:,}", **asdict(config)}
+        figures: dict[str, float | str] = {"samples": f"{tally['samples']:,}", **asdict(config)}
         figures["loader's share of the time"] = tally["loading"] / tally["working"]
         if data.games("test"):
             tested = measure(net, _held_out(data, "test", design, min(_TESTED, tally["samples"])))

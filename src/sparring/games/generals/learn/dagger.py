@@ -62,7 +62,7 @@ def train(
     with Training(course, KIND, net, optimizer, settings=settings, default_steps=ROUNDS) as run:
 
         def rival() -> BotSpec | None:
-            return rivals[run.rng.integers(len(rivals))] if run.rng.random() < 0.5 else None
+            return rivals[int(run.rng.integers(len(rivals)))] if run.rng.random() < 0.5 else None
 
         for _ in run.steps():
             model = imitation.as_model(net, KIND)

@@ -62,7 +62,8 @@ def sampled(actions: Ints, taught: list[bool], wait: bool) -> Mask:
         turns = np.arange(len(actions))[:, None]
         next_move = np.minimum.accumulate(np.where(chosen, turns, 2**31)[::-1])[::-1]
         chosen |= (next_move - turns <= _LONGEST_WAIT) & (turns < CYCLE)
-    return chosen & np.array(taught)
+    chosen &= np.array(taught)
+    return chosen
 
 
 def new_memories(count: int, shape: tuple[int, int]) -> Ints:

@@ -81,7 +81,8 @@ def look(
     planes, mask = render(memories, rows, symmetries, shape, len(plane_names(net.design.planes)))
     mask[:, WAIT] = net.design.wait
     device = net.shown.device
-    return *net(torch.from_numpy(planes).to(device)), torch.from_numpy(mask).to(device)
+    logits, winning = net(torch.from_numpy(planes).to(device))
+    return logits, winning, torch.from_numpy(mask).to(device)
 
 
 def lawlessness(logits: Tensor, chances: Tensor, legal: Tensor) -> Tensor:

@@ -23,7 +23,7 @@ class Muon(torch.optim.AdamW):
         super().__init__(groups, rate, betas=(0.9, 0.98), weight_decay=0.0)
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         group = self.param_groups[1]
         for weight in group["params"]:
             if weight.grad is None:
@@ -37,7 +37,7 @@ class Muon(torch.optim.AdamW):
             weight.mul_(1 - group["lr"] * _DECAY)
             weight.sub_(update.reshape(weight.shape), alpha=group["lr"] * size)
             weight.grad = None  # So Adam passes it over.
-        super().step()  # type: ignore[no-untyped-call]
+        super().step()
 
 
 def _orthogonal(matrix: Tensor) -> Tensor:

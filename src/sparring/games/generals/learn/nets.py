@@ -134,7 +134,7 @@ class _Trunk(nn.Module):
         for down in self.down:
             levels.append(down(levels[-1]))
         x = levels[-1]
-        for up, fine in zip(self.up[::-1], levels[-2::-1], strict=True):  # type: ignore[call-overload]
+        for up, fine in zip(self.up[::-1], levels[-2::-1], strict=True):
             x = functional.interpolate(up(x), fine.shape[2:]).add_(fine).relu_()
         return x.permute(0, 2, 3, 1), levels[-1]
 

@@ -49,7 +49,7 @@ def chances(logits: Floats, mask: Mask, temperature: float = 1.0) -> tuple[Ints,
     any one half-turn of the opening a wait is likelier, so the sharpened net would never start.
     """
     legal = np.flatnonzero(mask) if mask.any() else np.array([len(mask) - 1])
-    scores: Floats = logits[legal].astype(np.float64)  # type: ignore[assignment]
+    scores = logits[legal].astype(np.float64)
     if not np.isfinite(scores).all():
         raise SparringError("The net's output is not a number.")
     probabilities = _softmax(scores)
@@ -59,8 +59,8 @@ def chances(logits: Floats, mask: Mask, temperature: float = 1.0) -> tuple[Ints,
     return legal, probabilities
 
 
-def _softmax(scores: Floats) -> Floats:
-    odds: Floats = np.exp(scores - scores.max())
+def _softmax(scores: Ints) -> Ints:
+    odds: Ints = np.exp(scores - scores.max())
     odds /= odds.sum()
     return odds
 

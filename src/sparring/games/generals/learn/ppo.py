@@ -142,7 +142,7 @@ def _rival(run: Training, bots: Sequence[BotSpec], config: Ppo) -> Model | BotSp
     if draw < config.self_play:
         name = sorted(run.arrays)[run.rng.integers(len(run.arrays))]
         return Model.from_bytes(run.arrays[name].numpy().tobytes())
-    return bots[run.rng.integers(len(bots))]
+    return bots[int(run.rng.integers(len(bots)))]
 
 
 def _log_results(run: Training, tasks: Sequence[Duels], played: Sequence[list[Episode]]) -> None:

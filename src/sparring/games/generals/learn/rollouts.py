@@ -122,17 +122,15 @@ class Rollout:
                     playing.remove(first + 1)
 
         for seat in ours:
-            board, (seen, taken, odds, advice, facts) = (
-                boards[seat // 2],
-                zip(*rows.pop(seat), strict=True),
-            )
+            board = boards[seat // 2]
+            seen, taken, likelihoods, advised, stood = zip(*rows.pop(seat), strict=True)
             yield Episode(
                 duels.shape,
                 np.array(seen),
                 np.array(taken),
-                np.array(odds, np.float32),
-                np.array(advice),
-                np.array([*facts, standing.of(board, seat % 2, memories, seat)]),
+                np.array(likelihoods, np.float32),
+                np.array(advised),
+                np.array([*stood, standing.of(board, seat % 2, memories, seat)]),
                 float(seat % 2 in board.winners) if board.winners else None,
             )
 
