@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo play test lint app chromium
+.PHONY: demo play test lint bounds kernels app chromium
 
 demo: .venv/installed
 	$(BIN)/sparring match generals planner rusher --games 100
@@ -9,12 +9,17 @@ demo: .venv/installed
 play: .venv/installed app
 	$(BIN)/sparring ui
 
-# A file's tests stay in one process, so that its fixtures are made once.
-PYTEST := $(BIN)/pytest -n auto --dist loadfile
+# With loadfile, a file's tests stay in one process, so that its fixtures are made once.
+test: app chromium tests/node_modules
+	$(MAKE) --jobs 2 bounds lint kernels
+	$(BIN)/pytest -n auto --dist loadfile
 
-test: lint app chromium tests/node_modules
-	$(PYTEST)
-	NUMBA_BOUNDSCHECK=1 $(PYTEST) -m kernels
+bounds: .venv/installed-dev
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m kernels
+
+# Compiles the largest kernels once, where each test process would do it for itself.
+kernels: .venv/installed
+	$(BIN)/sparring match generals planner rusher metrics --games 1 --workers 0 --db .venv/runs.db >/dev/null
 
 lint: .venv/installed-dev frontend/node_modules
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -54,10 +55,14 @@ def launch(write):
     """Starts `python -m MODULE` as a job of its own, and kills it after the test."""
     started = []
 
+    def heed_ctrl_c():  # Tests that run in a shell's background hand down an ignored SIGINT.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
     def launch(*words, module="sparring", **settings):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         command = [sys.executable, "-m", module, *map(str, words)]
-        started.append(subprocess.Popen(command, start_new_session=True, **pipes | settings))
+        job = {"start_new_session": True, "preexec_fn": heed_ctrl_c}
+        started.append(subprocess.Popen(command, **job | pipes | settings))
         return started[-1]
 
     yield launch
