@@ -37,7 +37,7 @@ def pool(_: object) -> None:
 
 def nets(_: object) -> None:
     for opponent in "resnet", "neural":
-        play("planner", opponent, games=200)
+        play("planner", opponent, games=100)
 
 
 def judge(_: object) -> None:
