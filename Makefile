@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo play test lint bounds kernels app chromium
+.PHONY: demo play test suite lint bounds kernels app chromium
 
 demo: .venv/installed
 	$(BIN)/sparring match generals planner rusher --games 100
@@ -9,13 +9,16 @@ demo: .venv/installed
 play: .venv/installed app
 	$(BIN)/sparring ui
 
-# With loadfile, a file's tests stay in one process, so that its fixtures are made once.
+# The pass with bounds checks is mostly compiling, in one process, so the rest runs beside it.
 test: app chromium tests/node_modules
-	$(MAKE) --jobs 2 bounds lint kernels
+	$(MAKE) --jobs 2 bounds suite
+
+# With loadfile, a file's tests stay in one process, so that its fixtures are made once.
+suite: lint kernels
 	$(BIN)/pytest -n auto --dist loadfile
 
 bounds: .venv/installed-dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m kernels
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m kernels -p no:cacheprovider
 
 # Compiles the largest kernels once, where each test process would do it for itself.
 kernels: .venv/installed

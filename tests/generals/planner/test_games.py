@@ -81,8 +81,7 @@ def test_what_lies_under_the_fog_changes_nothing():
             board.step([first])
 
 
-@pytest.mark.kernels
-@pytest.mark.parametrize("folder", ["mixed", "made"])
+@pytest.mark.parametrize("folder", [pytest.param("mixed", marks=pytest.mark.kernels), "made"])
 def test_every_view_of_the_recorded_games_gets_a_legal_answer(replay_sets, folder):
     """Each game from one seat, in turn; the first 400 half-turns, and the view after the end."""
     for number, replay in enumerate(read(replay_sets / folder)):
