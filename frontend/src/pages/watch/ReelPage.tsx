@@ -85,6 +85,7 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
   if (!tape || frame === undefined) return <Loading>Playing the game through</Loading>;
   const standings = tape.standings(step);
   const outcome = live ? live.status?.outcome : reel.outcome;
+  const faulted = reel.faults.length > 0 || Boolean(live?.status?.faulted);
   const ended = Boolean(outcome) && step === last;
   return (
     <div class="arena" data-step={step}>
@@ -104,7 +105,7 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
         {outcome && ended && (
           <div class="banner slim" role="status">
             <Icon name="crown" />
-            <bdi>{verdict(outcome, names, reel.faults.length > 0)}</bdi>
+            <bdi>{verdict(outcome, names, faulted)}</bdi>
           </div>
         )}
         <Transport head={head} unit={renderer.step} />
