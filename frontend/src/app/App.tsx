@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useErrorBoundary } from "preact/hooks";
+import { rendererOf } from "../games";
 import { DataPage } from "../pages/data/DataPage";
 import { GamePage } from "../pages/play/GamePage";
 import { RoomPage } from "../pages/play/RoomPage";
@@ -19,10 +20,24 @@ import { toggleTheme, useDark } from "./theme";
 
 type Section = [path: string, label: string, icon: IconName];
 
+const PLAY: Section = ["play", "Play", "swords"];
+const PUBLIC: Section[] = [PLAY, ["watch", "My games", "eye"]];
+const PRIVATE: Section[] = [
+  PLAY,
+  ["watch", "Watch", "eye"],
+  ["runs", "Runs", "podium"],
+  ["data", "Data", "layers"],
+];
+
+function gamePages(about: About) {
+  return about.games
+    .flatMap((game) => rendererOf(game.name).pages ?? [])
+    .filter((each) => !(each.private && about.public));
+}
+
 function sections(about: About): Section[] {
-  const play: Section = ["play", "Play", "swords"];
-  if (about.public) return [play, ["watch", "My games", "eye"]];
-  return [play, ["watch", "Watch", "eye"], ["runs", "Runs", "podium"], ["data", "Data", "layers"]];
+  const own = gamePages(about).map(({ path, label, icon }): Section => [path, label, icon]);
+  return [...(about.public ? PUBLIC : PRIVATE), ...own];
 }
 
 function page([section = "play", id]: string[], about: About): ComponentChildren {
@@ -39,6 +54,8 @@ function page([section = "play", id]: string[], about: About): ComponentChildren
     if (section === "runs") return id ? <RunPage key={id} id={id} /> : <RunsPage />;
     if (section === "data") return <DataPage tab={id} />;
   }
+  const own = gamePages(about).find((each) => each.path === section);
+  if (own) return <own.Page />;
   return (
     <Empty icon="mountain" title="There is no page here">
       <a href="/play">Go and play</a>

@@ -107,6 +107,8 @@ export interface Overlay {
   heat: Record<string, number[]>;
   paths: Record<string, number[]>;
   moves: [unknown, number][];
+  /** Its shape is the renderer's business. Any bot may fill it, so check it before drawing. */
+  data?: unknown;
 }
 
 type Query = Record<string, string | number | null | undefined>;

@@ -1,10 +1,12 @@
-import { generals } from "./generals";
 import { plain } from "./plain";
 import type { Renderer } from "./renderer";
 
 /** The shell only hands a renderer the frames of its own game, so it may forget their type. */
-const RENDERERS = new Map<string, unknown>([["generals", generals]]);
+const RENDERERS = import.meta.glob<Renderer<unknown>>("./*/index.ts", {
+  eager: true,
+  import: "default",
+});
 
 export function rendererOf(game: string): Renderer<unknown> {
-  return (RENDERERS.get(game) as Renderer<unknown> | undefined) ?? { ...plain, title: game };
+  return RENDERERS[`./${game}/index.ts`] ?? ({ ...plain, title: game } as Renderer<unknown>);
 }

@@ -1,8 +1,9 @@
-/** What a game gives the shell. To add a game, write one of these and list it in `index.ts`. */
+/** What a game gives the shell. To add a game, export a `Renderer` from `NAME/index.ts`. */
 
 import type { ComponentType } from "preact";
 import type { Overlay } from "../app/api";
 import type { KeyList } from "../ui/controls";
+import type { IconName } from "../ui/Icon";
 
 export interface BoardProps<Frame> {
   frame: Frame;
@@ -39,6 +40,17 @@ export interface Tape<Frame> {
   append(frame: Frame): void;
 }
 
+/** A page that only one game has, with a place in the masthead. */
+export interface GamePage {
+  /** It is shown at `/PATH`, and at every address below. */
+  path: string;
+  label: string;
+  icon: IconName;
+  /** Whether a public server leaves it out. */
+  private?: boolean;
+  Page: ComponentType;
+}
+
 export interface Renderer<Frame> {
   title: string;
   /** What a step is called. */
@@ -57,6 +69,7 @@ export interface Renderer<Frame> {
   describe(move: unknown, frame: Frame): string;
   /** From the bytes of the server's `Reel.tape`. */
   tape(bytes: ArrayBuffer): Tape<Frame>;
+  pages?: GamePage[];
 }
 
 /** The colours of an overlay's arrows, in order. */

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from operator import index
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from sparring.arena.faults import explain
@@ -14,6 +15,7 @@ from sparring.core.overlay import Overlay
 from sparring.core.text import one_line, printable
 
 MAX_TEXT, MAX_NAME, MAX_LAYERS, MAX_CELLS, MAX_PATH, MAX_MOVES = 500, 40, 8, 128 * 128, 1024, 64
+MAX_DATA = 512 * 1024
 
 
 def read_overlay(game: Game[Any, Any], hook: Callable[[], object]) -> Json:
@@ -34,7 +36,7 @@ def _plain(game: Game[Any, Any], overlay: object) -> Json:
     if not isinstance(overlay, Overlay):
         raise TypeError(f"expected a sparring.Overlay, not {type(overlay).__name__}")
     likeliest = sorted(overlay.moves, key=lambda pair: -_chance(pair[1]))[:MAX_MOVES]
-    return {
+    parts = {
         "text": printable(str(overlay.text)[:MAX_TEXT]),
         "winning": None if overlay.winning is None else _chance(overlay.winning),
         "heat": {name: _heat(values) for name, values in _layers(overlay.heat)},
@@ -47,6 +49,14 @@ def _plain(game: Game[Any, Any], overlay: object) -> Json:
             for move, chance in likeliest
         ],
     }
+    return parts if overlay.data is None else parts | {"data": _data(overlay.data)}
+
+
+def _data(data: object) -> Json:
+    text = msgspec.json.encode(data, enc_hook=lambda array: array.tolist())
+    if len(text) > MAX_DATA:
+        raise ValueError(f"its data takes {len(text):,} bytes, and {MAX_DATA:,} are allowed")
+    return msgspec.json.decode(text)
 
 
 def _layers(named: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:

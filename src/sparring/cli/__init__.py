@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from sparring.cli import bots, browser, generals, matches, runs
+from sparring.cli import bots, browser, connect4, duel, generals, matches, runs, snake
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.text import printable
 
@@ -52,6 +52,9 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(generals.app, name="generals")
+app.add_typer(connect4.app, name="connect4")
+app.add_typer(snake.app, name="snake")
+app.add_typer(duel.app, name="duel")
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,5 +1,6 @@
 """The commands that open the browser app."""
 
+import pkgutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
     from sparring.web.settings import Settings
 
 _PUBLIC_GAMES, _PUBLIC_IDLE, _GAMES = 8, 180, 32
+_TERMINALS = {
+    "connect4": "sparring.cli.connect4.terminal:play",
+    "snake": "sparring.cli.snake.terminal:play",
+}
 
 Port = Annotated[
     int | None,
@@ -118,22 +123,27 @@ def play(
     port: Port = None,
     no_browser: NoBrowser = False,
 ) -> None:
-    """Play a game against bots, in the browser.
+    """Play a game against bots, in the browser or the terminal.
 
     Example: sparring play generals --against planner:level=3
     """
-    from sparring.core.registry import game_class
+    from sparring.core.registry import game_class, load_game
     from sparring.web.settings import Settings
 
     game_class(game)
-    if terminal:
-        raise UsageError(f"{game} cannot be played in a terminal. Leave out --terminal.")
+    options = flags.game_options(settings, maps)
     if room is not None and (against or game != "generals" or not room.strip()):
         raise UsageError("--room takes the name of a generals.io room, and no --against.")
+    if terminal:
+        if game not in _TERMINALS:
+            raise UsageError(f"{game} cannot be played in a terminal. Leave out --terminal.")
+        play_here = pkgutil.resolve_name(_TERMINALS[game])
+        play_here(load_game(game, options), against=against or [], seed=seed, speed=speed, db=db)
+        return
     chosen = Settings(
         db=db,
         game=game,
-        options=flags.game_options(settings, maps),
+        options=options,
         against=against or (),
         seed=seed,
         speed=speed,

@@ -18,3 +18,5 @@ class Overlay:
     """By name, the cells of an arrow."""
     moves: Sequence[tuple[Any, float]] = ()
     """Moves that were considered, each with its probability."""
+    data: Any = None
+    """Any JSON, for a game's renderer that draws more than the rest, such as a net's activity."""

@@ -46,6 +46,8 @@ def create_app(settings: Settings) -> FastAPI:
     if not settings.public:
         for router in (watch.private, runs.private, rooms.private, data.router_for(settings)):
             app.include_router(router)
+    for name, menu in hub.menus.items():
+        app.include_router(menu.stage.routes(settings.public), prefix=f"/api/games/{name}")
 
     about = {
         "public": settings.public,

@@ -14,13 +14,19 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import msgspec
+from fastapi import APIRouter
 
 from sparring.core.contract import Game, Json, Outcome
 from sparring.core.errors import IllegalMoveError, SparringError, UsageError
 from sparring.core.records import Record, encode
 from sparring.core.registry import load_game
 
-STAGES = {"generals": "sparring.web.generals.stage:GeneralsStage"}
+STAGES = {
+    "generals": "sparring.web.generals.stage:GeneralsStage",
+    "connect4": "sparring.web.connect4.stage:Connect4Stage",
+    "snake": "sparring.web.snake.stage:SnakeStage",
+    "duel": "sparring.web.duel.stage:DuelStage",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,6 +198,10 @@ class Stage:
 
     def warm_up(self) -> None:
         """Do now whatever is slow the first time."""
+
+    def routes(self, public: bool) -> APIRouter:
+        """What the game's own pages ask for, under `/api/games/NAME`."""
+        return APIRouter()
 
     def begin(self, game: Game[Any, Any], position: Json) -> Match:
         return Match(game, position)

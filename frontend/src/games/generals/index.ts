@@ -3,7 +3,7 @@ import { Board } from "./Board";
 import { describe, type Frame, standings } from "./frame";
 import { GeneralsTape } from "./tape";
 
-export const generals: Renderer<Frame> = {
+const generals: Renderer<Frame> = {
   title: "generals.io",
   step: "half-turn",
   clock: (step) => `Turn ${Math.floor(step / 2)}${step % 2 ? "." : ""}`,
@@ -29,3 +29,5 @@ export const generals: Renderer<Frame> = {
   describe,
   tape: (bytes) => new GeneralsTape(bytes),
 };
+
+export default generals;

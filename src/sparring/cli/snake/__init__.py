@@ -1,0 +1,10 @@
+"""`sparring snake`: the commands that only this game has."""
+
+import typer
+
+app = typer.Typer(help="Tools for Snake.", no_args_is_help=True)
+
+
+@app.callback()
+def _group() -> None:
+    pass
