@@ -1,0 +1,1 @@
+"""Snake: the rules, views and bots."""
