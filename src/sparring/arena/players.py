@@ -36,6 +36,8 @@ class Player:
     """Its next move is part of starting up."""
     always_fresh: bool = False
     """It starts up again for each game."""
+    built_in: object = None
+    """The bot itself, if it is the game's own: only such a one may `State.fast_forward`."""
 
 
 def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
@@ -55,7 +57,10 @@ def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
         else:
             source = load_script(spec) if spec.kind == "python" else pickle.loads(spec.pickled)
         owner = spec.target or (spec.path.name if spec.path else spec.name)
-        return _adapt(_construct(source, options, owner), foreign=spec.kind != "built-in")
+        bot = _construct(source, options, owner)
+        player = _adapt(bot, foreign=spec.kind != "built-in")
+        player.built_in = None if player.foreign else bot
+        return player
     except (UsageError, CannotStartError):
         raise
     except SparringError as error:

@@ -12,7 +12,7 @@ from sparring.arena.players import Player
 from sparring.arena.watch import COMPILING, DEADLINE, SEAT, STEP
 from sparring.core.contract import Game, Json, Seat, State
 from sparring.core.errors import IllegalMoveError, MalformedMoveError
-from sparring.core.records import Record
+from sparring.core.records import Record, compact
 
 _FAILED: Any = object()
 
@@ -59,6 +59,8 @@ class _Referee:
             player.fresh |= player.always_fresh
             self.notify(seat.index, START, player.start, seat)
         self.put_out()
+        if len(self.players) == 1 and self.limit == math.inf and (played := self.fast_forward()):
+            return played
 
         state, steps, faults, ask, cells = self.state, self.steps, self.faults, self.ask, self.cells
         known = len(faults)
@@ -75,25 +77,48 @@ class _Referee:
             self.mend_step(dict(zip(to_move, moves, strict=True)))
             known = len(faults)
 
-        outcome = state.outcome
-        assert outcome is not None, "nobody is to move, yet the game has no outcome"
-        for index, player in enumerate(self.players):
-            self.notify(index, FINISH, player.finish, outcome)
         to_json = self.game.move_to_json
-        record = Record(
-            game=self.game.name,
-            rules_version=self.game.rules_version,
-            position=self.position,
-            steps=[list(map(to_json, moves)) for moves in steps],
-            forfeits=self.forfeits,
-            outcome=outcome,
-        )
         return Played(
-            record,
+            self.finish(compact([list(map(to_json, moves)) for moves in steps])),
             faults,
             seconds=[sum(times) for times in self.times],
             moves=[len(times) for times in self.times],
             slowest=[max(times, default=0.0) for times in self.times],
+        )
+
+    def fast_forward(self) -> Played | None:
+        """The whole of a one-player game, unless it has to be played step by step."""
+        bot, cells = self.players[0].built_in, self.cells
+        if bot is None:
+            return None
+        stretches, began = [], perf_counter()
+        cells[SEAT], cells[STEP], cells[DEADLINE] = 0, 0, began + watch.FOREVER
+        try:
+            while letters := self.state.fast_forward(bot):
+                stretches.append(letters)
+        except Exception as error:
+            self.blame(0, step := sum(map(len, stretches)), error)
+            self.state.forfeit(0)
+            self.forfeits.append((step, 0))
+        finally:
+            spent = perf_counter() - began - cells[COMPILING]
+            cells[DEADLINE] = cells[COMPILING] = 0.0
+        if not (steps := "".join(stretches)):
+            return None
+        return Played(self.finish(steps), self.faults, [spent], [len(steps)], [spent / len(steps)])
+
+    def finish(self, steps: list[list[Json]] | str) -> Record:
+        outcome = self.state.outcome
+        assert outcome is not None, "nobody is to move, yet the game has no outcome"
+        for index, player in enumerate(self.players):
+            self.notify(index, FINISH, player.finish, outcome)
+        return Record(
+            game=self.game.name,
+            rules_version=self.game.rules_version,
+            position=self.position,
+            steps=steps,
+            forfeits=self.forfeits,
+            outcome=outcome,
         )
 
     def ask(self, seat: int) -> Any:

@@ -28,6 +28,8 @@ def headline(summary: Summary) -> str:
 
 
 def results(summary: Summary) -> Sheet:
+    if summary.means:
+        return _solo_results(summary)
     return Sheet(
         "Results",
         ["bot", "wins", "draws", "losses", "faults", "score", "ms/move"],
@@ -43,13 +45,38 @@ def results(summary: Summary) -> Sheet:
     )
 
 
+def _solo_results(summary: Summary) -> Sheet:
+    """With nobody to beat, the game's own figures are the results."""
+    own = _own_figures(summary)
+    return Sheet(
+        "Results",
+        ["bot", "games", "wins", *own.header[1:], "faults", "ms/game"],
+        [
+            [
+                bot.name,
+                f"{bot.wins + bot.draws + bot.losses:,}",
+                f"{bot.wins:,}",
+                *row[1:],
+                f"{bot.faults:,}",
+                _number(bot.ms_per_game),
+            ]
+            for bot, row in zip(summary.bots, own.rows, strict=True)
+        ],
+    )
+
+
 def stats(summary: Summary) -> Sheet | None:
+    own = _own_figures(summary)
+    return own if len(own.header) > 1 and not summary.means else None
+
+
+def _own_figures(summary: Summary) -> Sheet:
     names = list(dict.fromkeys(name for bot in summary.bots for name in bot.stats))
     rows = [
         [bot.name, *(_number(bot.stats[name]) if name in bot.stats else "" for name in names)]
         for bot in summary.bots
     ]
-    return Sheet("The game's own figures", ["bot", *names], rows) if names else None
+    return Sheet("The game's own figures", ["bot", *names], rows)
 
 
 def ranked(summary: Summary) -> list[tuple[int, Rating]]:

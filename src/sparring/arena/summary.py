@@ -23,6 +23,7 @@ class BotSummary:
     score: float
     """From 0 to 1."""
     ms_per_move: float
+    ms_per_game: float
     slowest_ms: float
     stats: Mapping[str, float]
 

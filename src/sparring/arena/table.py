@@ -212,6 +212,7 @@ def _failing_on_cue(player: Player, crash: Fault) -> Player:
 
     doomed = replace(
         player,
+        built_in=None,
         start=stand_in(player.start, lambda: crash.step == START),
         act=stand_in(player.act, lambda: 0 <= crash.step <= watch.cells[watch.STEP]),
         finish=stand_in(lambda _: None, lambda: crash.step == FINISH),

@@ -36,8 +36,12 @@ class Totals:
     stats: defaultdict[str, Mean] = field(default_factory=lambda: defaultdict(Mean))
 
     @property
+    def games(self) -> int:
+        return self.wins + self.draws + self.losses
+
+    @property
     def score(self) -> float:
-        return self.points / max(1, self.wins + self.draws + self.losses)
+        return self.points / max(1, self.games)
 
 
 class Tally:
@@ -178,6 +182,7 @@ class Tally:
             totals.faults,
             totals.score,
             ms_per_move=1000 * totals.seconds / max(1, totals.moves),
+            ms_per_game=1000 * totals.seconds / max(1, totals.games),
             slowest_ms=1000 * totals.slowest,
             stats=dict(self.game.summarize(figures)) if figures else {},
         )

@@ -108,6 +108,14 @@ class State(ABC, Generic[ViewT, MoveT]):
         the game.
         """
 
+    def fast_forward(self, bot: object) -> str:
+        """Let a built-in bot play a stretch of a one-player game in one call, if it is able to.
+
+        The moves must be those that its `act` would have chosen. They are returned as in
+        `Record.steps`, a letter each; none means that the game is over or goes on step by step.
+        """
+        return ""
+
 
 class Game(ABC, Generic[ViewT, MoveT]):
     """A set of rules with its options chosen. Register the class under `sparring.games`."""

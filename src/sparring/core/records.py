@@ -21,8 +21,8 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     game: str
     rules_version: int
     position: Json
-    steps: list[list[Json]]
-    """For each step, the moves of the seats that moved."""
+    steps: list[list[Json]] | str
+    """For each step, the moves of the seats that moved. See `compact` for the string."""
     forfeits: list[tuple[int, int]]
     """In order, as (step, seat): the seat was put out before that step."""
     outcome: Outcome
@@ -66,6 +66,13 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
             yield state
             if step < len(self.steps):
                 state.play([game.move_from_json(move) for move in self.steps[step]])
+
+
+def compact(steps: list[list[Json]]) -> list[list[Json]] | str:
+    """Steps that are each one move of one letter, as a string. It indexes and iterates alike."""
+    if steps and all(len(s) == 1 and isinstance(s[0], str) and len(s[0]) == 1 for s in steps):
+        return "".join(letter for (letter,) in steps)
+    return steps
 
 
 def _plain(value: Any) -> Json:

@@ -7,6 +7,7 @@ that is kept apart from the board and given to `reset` and `step`.
 A cell is `row * width + column`, with row 0 at the top.
 """
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -35,6 +36,11 @@ _PLANES = 12
 
 def new_board(width: int, height: int) -> Board:
     """An empty board, for `reset` or `lay` to put a snake on, any number of times."""
+    return _empty(width, height).copy()
+
+
+@functools.lru_cache(maxsize=16)
+def _empty(width: int, height: int) -> Board:
     cells = width * height
     ring = 1 << (cells - 1).bit_length()
     board = np.zeros(_PLANES + 2 * cells + ring, np.int32)
@@ -43,6 +49,18 @@ def new_board(width: int, height: int) -> Board:
     exits = (y > 0) << UP | (x < width - 1) << RIGHT | (y < height - 1) << DOWN | (x > 0) << LEFT
     board[_PLANES + cells : _PLANES + 2 * cells] = x | y << 8 | exits << 16
     return board
+
+
+def stays(boards: Board) -> Board:
+    """`stay` of every cell, for one board or along the last axis of several of one size."""
+    stamps = boards[..., _PLANES : _PLANES + boards.item(CELLS)]
+    return np.maximum(stamps - boards[..., _LEFT_BEHIND, None], 0)
+
+
+def body(board: Board) -> Board:
+    """Every `segment`, from the head to the tail."""
+    gone, ring = board.item(_LEFT_BEHIND), board[_PLANES + 2 * board.item(CELLS) :]
+    return ring.take(np.arange(gone + board.item(LENGTH), gone, -1) & board.item(_MASK))
 
 
 @inlined
@@ -106,11 +124,11 @@ def is_safe(board: Board, direction: int) -> bool:
 def reset(board: Board, luck: int) -> None:
     """Start a game: one segment on a random cell, not facing a wall, and the first fruit."""
     _clear(board)
-    _enter(board, _draw(luck, 0, board[CELLS]))
+    _enter(board, draw(luck, 0, board[CELLS]))
     attempt = 1
-    while neighbour(board, board[HEAD], _draw(luck, attempt, 4)) == NOWHERE:
+    while neighbour(board, board[HEAD], draw(luck, attempt, 4)) == NOWHERE:
         attempt += 1
-    board[HEADING] = _draw(luck, attempt, 4)
+    board[HEADING] = draw(luck, attempt, 4)
     _drop_fruit(board, luck)
 
 
@@ -188,13 +206,13 @@ def _enter(board: Board, cell: int) -> None:
 def _drop_fruit(board: Board, luck: int) -> None:
     """Draw cells until one is free. Each fruit has a sequence of its own."""
     attempt = board[LENGTH] << 32
-    while stay(board, _draw(luck, attempt, board[CELLS])):
+    while stay(board, draw(luck, attempt, board[CELLS])):
         attempt += 1
-    board[FRUIT] = _draw(luck, attempt, board[CELLS])
+    board[FRUIT] = draw(luck, attempt, board[CELLS])
 
 
 @inlined
-def _draw(luck: int, index: int, count: int) -> int:
+def draw(luck: int, index: int, count: int) -> int:
     """A number below `count`, from that place in the SplitMix64 sequence of `luck`."""
     bits = np.uint64(luck) + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)

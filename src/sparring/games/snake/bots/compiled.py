@@ -1,0 +1,47 @@
+"""Bots whose whole game can run inside one kernel."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from sparring.core.contract import Bot, Seat
+from sparring.games.snake.engine import CELLS, WIDTH, Board, Ints
+from sparring.games.snake.moves import MOVES, Move
+from sparring.games.snake.view import View
+
+
+class CompiledBot(Bot[View, Move]):
+    """A kernel `choose(board, mind)` picks each move. It is never given the game's luck.
+
+    `act` runs the same loop as a whole game does, for one move on a copy of the board, so the two
+    ways of playing cannot differ.
+    """
+
+    play_on: ClassVar[Callable[[Board, Any, int, Ints], int]]
+    """A static kernel of `(board, mind, luck, log)` that calls `engine.play_on` with `choose`."""
+
+    seed = 0
+    mind: Any = None
+    board: Board
+    """What `act` last saw."""
+    _size = (0, 0)
+
+    @abstractmethod
+    def new_mind(self, board: Board) -> Any:
+        """The arrays that `choose` works in during one game."""
+
+    def start(self, seat: Seat) -> None:
+        self.seed, self.mind = seat.seed, None
+
+    def act(self, view: View) -> Move:
+        self.board, log = view._board, np.zeros(1, np.uint8)
+        return MOVES[log.item()] if self.run(self.board.copy(), 0, log) else view.heading
+
+    def run(self, board: Board, luck: int, log: Ints) -> int:
+        """Play on `board` until the game ends or `log` is full, and count the moves."""
+        size = board.item(WIDTH), board.item(CELLS)
+        if self.mind is None or size != self._size:
+            self.mind, self._size = self.new_mind(board), size
+        return type(self).play_on(board, self.mind, luck, log)

@@ -1,0 +1,123 @@
+"""Snake as the arena sees it. Numba is imported only once a game starts."""
+
+from collections.abc import Mapping
+from random import Random
+from typing import TYPE_CHECKING, Annotated, ClassVar, TypeVar
+
+import msgspec
+from pydantic import Field
+
+from sparring.core.contract import Figure, Game, Json
+from sparring.core.errors import SparringError
+from sparring.core.options import Options
+from sparring.core.seeds import derive
+from sparring.games.snake.moves import LETTERS, MOVES, Move, as_move
+
+if TYPE_CHECKING:
+    from sparring.games.snake.state import SnakeState
+    from sparring.games.snake.view import View
+
+MIN_SIDE, MAX_SIDE = 2, 64
+
+_T = TypeVar("_T")
+
+
+class SnakeOptions(Options):
+    width: int = Field(10, ge=MIN_SIDE, le=MAX_SIDE, description="The board's columns.")
+    height: int = Field(10, ge=MIN_SIDE, le=MAX_SIDE, description="The board's rows.")
+
+
+class _Scene(msgspec.Struct):
+    """A view in JSON."""
+
+    width: int
+    height: int
+    body: list[int]
+    heading: str
+    fruit: int | None
+    moves: int
+
+    def view(self) -> "View":
+        from sparring.games.snake.view import View
+
+        return View.of(self.width, self.height, self.body, self.heading, self.fruit, self.moves)
+
+
+class _Position(_Scene):
+    luck: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+
+
+class Snake(Game["View", Move]):
+    """Eat fruit until the snake fills the board, and never hit a wall or the body."""
+
+    name = "snake"
+    rules_version = 1
+    players = range(1, 2)
+    Options = SnakeOptions
+    bots: ClassVar[Mapping[str, str]] = {
+        "random": "sparring.games.snake.bots.simple:Random",
+        "greedy": "sparring.games.snake.bots.simple:Greedy",
+    }
+    starter = "sparring.games.snake.bots.starter"
+    measure = "score"
+    options: SnakeOptions
+
+    def setup(self, seed: int, players: int) -> Json:
+        """The first view, and the `luck` from which the rules draw all further fruit."""
+        from sparring.games.snake import engine
+        from sparring.games.snake.view import View
+
+        board, luck = (
+            engine.new_board(self.options.width, self.options.height),
+            derive(seed, "luck"),
+        )
+        engine.reset(board, luck)
+        return {**self.view_to_json(View(board)), "luck": luck}
+
+    def start(self, position: Json) -> "SnakeState":
+        from sparring.games.snake.state import SnakeState
+
+        checked = _converted(position, _Position, "position")
+        if checked.fruit is None:
+            raise SparringError("This is not a Snake position: it has no fruit.")
+        return SnakeState(checked.view(), checked.luck)
+
+    def random_move(self, view: "View", rng: Random) -> Move:
+        """One that does not end the game, while there is any."""
+        return rng.choice(view.safe_moves() or MOVES)
+
+    def view_to_json(self, view: "View") -> Json:
+        return {
+            "width": view.width,
+            "height": view.height,
+            "body": view.body,
+            "heading": LETTERS[view.heading],
+            "fruit": view.fruit,
+            "moves": view.moves,
+        }
+
+    def view_from_json(self, data: Json) -> "View":
+        return _converted(data, _Scene, "view").view()
+
+    def move_to_json(self, move: Move) -> Json:
+        return LETTERS[move]
+
+    def move_from_json(self, data: Json) -> Move:
+        return as_move(data)
+
+    def summarize(self, figures: Mapping[str, Figure]) -> Mapping[str, float]:
+        score = figures["score"]
+        return {
+            "stalled": round(figures["stalled"].total),
+            "mean_score": score.mean,
+            "best": round(score.most),
+            "worst": round(score.least),
+            "mean_moves": figures["moves"].mean,
+        }
+
+
+def _converted(data: Json, kind: type[_T], what: str) -> _T:
+    try:
+        return msgspec.convert(data, kind)
+    except msgspec.ValidationError as error:
+        raise SparringError(f"This is not a Snake {what}: {error}.") from None

@@ -1,0 +1,60 @@
+"""A game of Snake in progress."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sparring.core.contract import Outcome, State
+from sparring.core.errors import SparringError
+from sparring.games.snake import engine
+from sparring.games.snake.bots.compiled import CompiledBot
+from sparring.games.snake.engine import PLAYING, STATUS
+from sparring.games.snake.moves import LETTERS, Move
+from sparring.games.snake.view import View
+
+_ENDS = {
+    engine.WON: ("won", 1.0),
+    engine.STALLED: ("stalled", 0.5),
+    engine.HIT_WALL: ("wall", 0.0),
+    engine.HIT_BODY: ("body", 0.0),
+}
+_SPELL = bytes.maketrans(bytes(range(4)), LETTERS.encode())
+_STRETCH = 4096
+"""The moves of one call of a kernel, which Ctrl-C has to wait for."""
+
+
+class SnakeState(State[View, Move]):
+    def __init__(self, start: View, luck: int) -> None:
+        self._board, self._luck, self._forfeited = start._board.copy(), luck, False
+
+    @property
+    def to_move(self) -> Sequence[int]:
+        return () if self._forfeited or self._board.item(STATUS) != PLAYING else (0,)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        if self.to_move:
+            return None
+        reason, points = ("forfeit", 0.0) if self._forfeited else _ENDS[self._board.item(STATUS)]
+        last = View(self._board)
+        stats = {"score": last.score, "moves": last.moves, "stalled": int(reason == "stalled")}
+        return Outcome(reason, (points,), (1,), (stats,))
+
+    def view(self, seat: int) -> View:
+        return View(self._board.copy())
+
+    def play(self, moves: Sequence[Move]) -> None:
+        if not self.to_move:
+            raise SparringError("The game is over.")
+        (move,) = moves
+        engine.step(self._board, move & 3, self._luck)
+
+    def fast_forward(self, bot: object) -> str:
+        if not (isinstance(bot, CompiledBot) and self.to_move):
+            return ""
+        log = np.empty(_STRETCH, np.uint8)
+        count = bot.run(self._board, self._luck, log)
+        return log[:count].tobytes().translate(_SPELL).decode()
+
+    def forfeit(self, seat: int) -> None:
+        self._forfeited = True
