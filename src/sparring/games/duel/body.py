@@ -26,6 +26,12 @@ HAND_SPEED, HAND_ACCELERATION, REACH = 5.0, 60.0, 0.65
 """All three are measured from the shoulder."""
 HEAD_TURN, HAND_TURN = 400.0, 720.0
 """Degrees a second."""
+AT_EASE: tuple[Vector, Vector, Vector] = (
+    (0.0, STANDING, 0.0),
+    (-0.25, 1.2, -0.25),
+    (0.25, 1.2, -0.25),
+)
+"""The head and the hands as a match begins."""
 
 GRAB_RADIUS = 0.15
 THROW_BOOST = 2.0

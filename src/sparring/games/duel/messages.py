@@ -6,7 +6,7 @@ Each carries the `time` at which it happened, so one that comes late or out of o
 """
 
 import math
-from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 from msgspec import Meta, Struct
@@ -26,15 +26,14 @@ from sparring.games.duel.units import (
     Vector,
     Who,
 )
+from sparring.games.duel.vectors import along
 from sparring.games.duel.weapons import Weapon
 
 MAX_COMMANDS = 32
 """In one move."""
 
 
-class Message(
-    Struct, frozen=True, tag=str.lower, forbid_unknown_fields=True, omit_defaults=True, gc=False
-):
+class Message(Struct, frozen=True, tag=str.lower, forbid_unknown_fields=True, gc=False):
     time: Time
 
 
@@ -125,9 +124,8 @@ class Fired(Message, frozen=True):
         """Where its centre is at `time`, unless something stops it first."""
         t = min(max(time - self.time, 0.0), self.life)
         cos, sin = math.cos(math.tau * self.turns * t), math.sin(math.tau * self.turns * t)
-        terms = zip(self.position, self.velocity, self.acceleration, *self.coil, strict=True)
-        x, y, z = (p + (v + a * t / 2) * t + c * cos + s * sin for p, v, a, c, s in terms)
-        return x, y, z
+        point = along(self.position, along(self.velocity, self.acceleration, t / 2), t)
+        return along(along(point, self.coil[0], cos), self.coil[1], sin)
 
 
 class Placed(Message, frozen=True):
@@ -226,8 +224,8 @@ Move: TypeAlias = tuple[Command, ...]
 """Most are empty: a body goes on doing what it was last told. The impossible is ignored."""
 
 
-class View(NamedTuple):
-    """What has happened since the last step."""
+class View(Struct, frozen=True, gc=False):
+    """What has happened since the last step. To join views, join their events."""
 
     time: float
     events: tuple[Event, ...]

@@ -1,0 +1,96 @@
+"""The duel as the arena sees it. Numba is imported only once a match starts."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import msgspec
+from pydantic import Field, field_serializer
+
+from sparring.core.contract import Game, Json
+from sparring.core.errors import MalformedMoveError, SparringError
+from sparring.core.options import Options
+from sparring.core.records import encode
+from sparring.games.duel.flailing import flail
+from sparring.games.duel.messages import Move, View, read_commands
+from sparring.games.duel.position import Position, draw_spawns
+from sparring.games.duel.weapons import Weapon, load_weapons
+
+if TYPE_CHECKING:
+    from sparring.games.duel.state import DuelState
+
+_BOTS = "sparring.games.duel.bots"
+
+
+class DuelOptions(Options):
+    rounds: int = Field(3, ge=1, le=9, description="The match is the best of this many rounds.")
+    round_seconds: float = Field(120, ge=0.1, le=600, description="Then more health wins.")
+    health: int = Field(100, ge=1, le=10_000, description="At the start of each round.")
+    distance: float = Field(5, ge=3, le=12, description="Metres between the podiums' centres.")
+    spawn_seconds: float = Field(1.6, ge=0.3, le=30, description="From one weapon to the next.")
+    weapons: Path | None = Field(None, description="A TOML file in place of the built-in weapons.")
+    emotes: bool = Field(True, description="Leave time for emotes before and after the match.")
+
+    @field_serializer("weapons")
+    def _from_anywhere(self, path: Path | None) -> str | None:
+        """A stored run may be resumed from another folder."""
+        return None if path is None else str(path.expanduser().absolute())
+
+
+class Duel(Game[View, Move]):
+    """Grab weapons, shoot slow projectiles, and dodge with your whole body."""
+
+    name = "duel"
+    rules_version = 1
+    players = range(2, 3)
+    Options = DuelOptions
+    bots: ClassVar[Mapping[str, str]] = {
+        name: f"{_BOTS}:{name.title()}"
+        for name in ("random", "novice", "regular", "expert", "master", "profile")
+    }
+    bot_files: ClassVar[Mapping[str, str]] = {".toml": "profile"}
+    starter = "sparring.games.duel.starter"
+    options: DuelOptions
+
+    @cached_property
+    def _weapons(self) -> tuple[Weapon, ...]:
+        return load_weapons(self.options.weapons)
+
+    def setup(self, seed: int, players: int) -> Json:
+        settings = self.options.model_dump(exclude={"weapons"})
+        spawns = draw_spawns(self._weapons, seed)
+        return msgspec.to_builtins(Position(**settings, weapons=self._weapons, spawns=spawns))
+
+    def start(self, position: Json) -> "DuelState":
+        from sparring.games.duel.state import DuelState
+
+        try:
+            return DuelState(msgspec.convert(position, Position))
+        except (msgspec.ValidationError, IndexError) as error:
+            raise SparringError(f"This is not a position of the duel: {error}.") from None
+
+    def random_move(self, view: View, rng: Random) -> Move:
+        return flail(view, rng)
+
+    def view_to_json(self, view: View) -> Json:
+        return msgspec.to_builtins(view)
+
+    def view_from_json(self, data: Json) -> View:
+        return msgspec.convert(data, View)
+
+    def move_to_json(self, move: Move) -> Json:
+        return msgspec.to_builtins(move) if move else ()
+
+    def move_from_json(self, data: Json) -> Move:
+        return () if data is None else read_commands(data)
+
+    def check_move(self, answer: Any) -> Move:
+        """Commands are not checked as they are made, so each goes through its JSON form."""
+        if answer is None or (isinstance(answer, tuple | list) and not answer):
+            return ()
+        try:
+            return read_commands(msgspec.json.decode(encode(answer)))
+        except (NotImplementedError, TypeError, ValueError, RecursionError) as error:
+            raise MalformedMoveError(f"A move is a list of commands: {error}.") from None

@@ -1,0 +1,1 @@
+"""The evolved snake: what it senses, how it is evolved, and the champion."""
