@@ -59,25 +59,25 @@ def resume(
 
 def report(
     run: flags.Run,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Default: run-RUN.html.")
+    out: Annotated[
+        Path | None, Option("--out", "-o", metavar="FILE", help="Default: run-RUN.html.")
     ] = None,
     db: flags.Db = None,
 ) -> None:
     """Write a run's ratings, plots and faults as one HTML file.
 
-    Example: sparring report 3 --output report.html
+    Example: sparring report 3 --out report.html
     """
     from sparring.arena.report import render
     from sparring.arena.store import Store
 
-    output = output or Path(f"run-{run}.html")
+    out = out or Path(f"run-{run}.html")
     with Store(db, create=False) as store:
-        _spare(store.path, output)
+        _spare(store.path, out)
         page = render(store, store.run(run))
-    with replacing(output) as file:
+    with replacing(out) as file:
         file.write(page.encode())
-    print(one_line(str(output)))
+    print(one_line(str(out)))
 
 
 def export(
@@ -85,10 +85,10 @@ def export(
     form: Annotated[
         Format | None, Option("--format", help="Default: as the output's name suggests, or csv.")
     ] = None,
-    output: Annotated[
+    out: Annotated[
         Path | None,
         Option(
-            "--output",
+            "--out",
             "-o",
             metavar="PATH",
             help="A file, or for replays a folder. Default: standard output, or run-RUN/.",
@@ -98,42 +98,42 @@ def export(
 ) -> None:
     """Write a run's games as CSV, JSON lines or replay files.
 
-    Example: sparring export 3 --format replays --output games
+    Example: sparring export 3 --format replays --out games
     """
     from sparring.arena import export
     from sparring.arena.store import Store
 
-    form = form or _format_of(output)
+    form = form or _format_of(out)
     with Store(db, create=False) as store:
         stored = store.run(run)
         if form is Format.REPLAYS:
-            folder = output or Path(f"run-{run}")
+            folder = out or Path(f"run-{run}")
             written = export.write_replays(store, stored, folder)
             print(one_line(f"{counted(written, 'replay')} in {folder}"))
             if (unknown := stored.games - written) > 0:
                 print(f"Of {counted(unknown, 'game')}, only the result is known.", file=sys.stderr)
             return
         lines = (export.csv_lines if form is Format.CSV else export.json_lines)(store, stored)
-        if output is None:
+        if out is None:
             sys.stdout.buffer.writelines(lines)
             return
-        _spare(store.path, output)
-        with replacing(output) as file:
+        _spare(store.path, out)
+        with replacing(out) as file:
             file.writelines(lines)
-        print(one_line(str(output)))
+        print(one_line(str(out)))
 
 
-def _format_of(output: Path | None) -> Format:
-    if output is None:
+def _format_of(out: Path | None) -> Format:
+    if out is None:
         return Format.CSV
     formats = {".csv": Format.CSV, ".jsonl": Format.JSONL, ".ndjson": Format.JSONL}
-    if output.is_dir() or not output.suffix:
+    if out.is_dir() or not out.suffix:
         return Format.REPLAYS
-    if output.suffix.lower() not in formats:
-        raise UsageError(f"Say what {output} should hold: --format csv, jsonl or replays.")
-    return formats[output.suffix.lower()]
+    if out.suffix.lower() not in formats:
+        raise UsageError(f"Say what {out} should hold: --format csv, jsonl or replays.")
+    return formats[out.suffix.lower()]
 
 
-def _spare(store: Path, output: Path) -> None:
-    if output.resolve() == store.resolve():
-        raise UsageError(f"{output} is the store itself. Name another output.")
+def _spare(store: Path, out: Path) -> None:
+    if out.resolve() == store.resolve():
+        raise UsageError(f"{out} is the store itself. Name another output.")

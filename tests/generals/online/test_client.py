@@ -227,7 +227,7 @@ async def test_an_empty_name_error_or_an_old_name_is_success(site, connect, erro
 
 async def test_a_refused_name_is_an_error(site, connect):
     site.name_error = "This username is already taken."
-    with pytest.raises(SparringError, match=r"already taken.*--name"):
+    with pytest.raises(SparringError, match=r"already taken.*--username"):
         await connect(site.url, "east.py", names=["[Bot] new"]).done()
 
 
@@ -286,9 +286,9 @@ def test_ids_from_the_environment_are_kept_from_the_bots(secret, monkeypatch):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["--name", "mine"], "must begin with [Bot]"),
-        (["--name", "[Bot] " + "😀" * 7], "may have 18 characters"),
-        (["--name", "[Bot] a", "--name", "[Bot] a"], "a name of its own"),
+        (["--username", "mine"], "must begin with [Bot]"),
+        (["--username", "[Bot] " + "😀" * 7], "may have 18 characters"),
+        (["--username", "[Bot] a", "--username", "[Bot] a"], "a name of its own"),
         (["--room", "den", "--queue", "ffa"], "either --room or --queue"),
         (["--team", "1,2,3"], "3 teams for 2 bots"),
         (["--team", "1,red"], "a number from 1 to 16"),

@@ -48,7 +48,7 @@ async def site(stack, cli, tmp_path, monkeypatch):
     site.url = await stack.enter_async_context(serving(app))
 
     async def run(*words):
-        fixed = "generals", "download", "--server", site.url, "--rate", 1000
+        fixed = "generals", "download", "--server", site.url, "--per-second", 1000
         return await asyncio.to_thread(cli, *fixed, *words)
 
     site.run, site.saved = run, lambda: sorted(p.name for p in (tmp_path / "replays").iterdir())
@@ -57,27 +57,27 @@ async def site(stack, cli, tmp_path, monkeypatch):
 
 async def test_it_pages_to_the_end_and_skips_what_it_has(site, tmp_path):
     name = "[Bot] a&b=é #1"
-    assert (await site.run("--player", name)).stdout == "Saved 5 replays in replays.\n"
+    assert (await site.run("--name", name)).stdout == "Saved 5 replays in replays.\n"
     pages = [query for *_, query in site.asked if query]
     assert pages == [{"u": name, "offset": offset, "count": "200"} for offset in "0245"]
     assert len(list(read("replays"))) == 5
 
     (tmp_path / "replays" / "g1.gior").write_bytes(site.replay[:-20])
     site.games, site.asked = 6, []
-    assert "Saved 2 replays in replays, which had 4" in (await site.run("--player", name)).stdout
+    assert "Saved 2 replays in replays, which had 4" in (await site.run("--name", name)).stdout
     fetched = [path for _, path, query in site.asked if not query]
     assert fetched == ["/replays/g1.gior", "/replays/g5.gior"]
 
 
 async def test_ids_links_and_a_players_newest_of_one_kind(site):
     links = f"{site.url}/replays/x-1?p=2", "y.gior"
-    result = await site.run(*links, "--player", "a", "--kind", "1v1", "--games", 2)
+    result = await site.run(*links, "--name", "a", "--kind", "1v1", "--games", 2)
     assert (result.exit_code, site.saved()) == (0, ["g0.gior", "g2.gior", "x-1.gior", "y.gior"])
 
 
 async def test_it_keeps_to_the_rate(site):
     began = time.monotonic()
-    await site.run(*"abcdef", "--rate", 20)
+    await site.run(*"abcdef", "--per-second", 20)
     assert site.asked[5][0] - began >= 5 / 20
 
 
@@ -116,10 +116,10 @@ async def test_only_replays_are_saved(site):
 )
 async def test_a_strange_list_is_explained(site, pages, message):
     site.troubles = [web.Response(text=page) for page in pages]
-    result = await site.run("--player", "a")
+    result = await site.run("--name", "a")
     assert (result.exit_code, message in result.stderr, site.saved()) == (1, True, [])
 
 
-@pytest.mark.parametrize("words", [[], ["../a"], ["a b"], ["a", "--rate", 0]])
+@pytest.mark.parametrize("words", [[], ["../a"], ["a b"], ["a", "--per-second", 0]])
 async def test_a_wrong_call_asks_for_nothing(site, words):
     assert ((await site.run(*words)).exit_code, site.asked) == (2, [])

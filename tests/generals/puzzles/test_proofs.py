@@ -47,7 +47,6 @@ def wins_against_everything(board, line):
     return all(wins_against_everything(after(board, line[0], r), line[1:]) for r in replies)
 
 
-@pytest.mark.kernels
 def test_the_best_march_kills_exactly_when_some_march_does():
     def kills(board, tile, trodden, left):
         for move in steps(board, tile, trodden) if left else ():
@@ -81,7 +80,6 @@ def test_a_proven_kill_wins_against_every_defence():
     assert set(lengths) == {1, 2, 3}
 
 
-@pytest.mark.kernels
 def test_a_proven_defence_holds_against_every_march():
     def survives(siege):
         if siege.board.over or not siege.left or siege.stack < 0:
@@ -101,7 +99,6 @@ def test_a_proven_defence_holds_against_every_march():
     assert max(depths) >= 2
 
 
-@pytest.mark.kernels
 def test_a_kill_by_merging_two_stacks():
     board = parse("""
         A9 #   a12 #  #  #

@@ -69,7 +69,6 @@ def test_a_defence_is_found_from_the_players_own_view(puzzles):
         assert mining.find_defence(puzzle.game, view, puzzle.stack).solution == puzzle.solution
 
 
-@pytest.mark.kernels
 def test_a_bot_sees_each_view_in_order_and_its_early_answers_do_nothing(puzzles):
     puzzle = min(puzzles, key=lambda puzzle: puzzle.turn)
     trial, shown = Trial(puzzle), []
@@ -130,10 +129,10 @@ def test_the_command_scores_a_bot(run):
 def test_a_failure_is_shown_as_text(puzzles, run):
     Path("idle.py").write_text("def act(view):\n    return None\n")
     puzzle = of_kind(puzzles, "defence")[0]
-    out = run(f"puzzles idle.py --only {puzzle.id} --workers 0")[1]
+    out = run(f"puzzles idle.py --puzzle {puzzle.id} --workers 0")[1]
     assert "lost its general after" in out
     assert "bot:      wait" in out
-    assert run(f"puzzles idle.py --only {puzzle.id}x")[0] == 2
+    assert run(f"puzzles idle.py --puzzle {puzzle.id}x")[0] == 2
 
 
 def test_a_bot_that_crashes_fails_and_is_told_why(run):

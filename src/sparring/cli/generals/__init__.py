@@ -13,7 +13,11 @@ from sparring.cli.generals.train_judge import train_judge
 from sparring.cli.generals.train_planner import train_planner
 from sparring.cli.generals.tune import tune
 
-app = typer.Typer(help="Tools for generals.io.", no_args_is_help=True)
+app = typer.Typer(
+    help="Tools for generals.io.",
+    no_args_is_help=True,
+    epilog="Example: sparring generals replay game.gior",
+)
 
 
 @app.callback()

@@ -29,8 +29,8 @@ def download(
     replays: Annotated[
         list[str] | None, Argument(metavar="[ID]...", help="Ids of replays, or links to them.")
     ] = None,
-    player: Annotated[
-        list[str] | None, Option(metavar="NAME", help="All the games of this player.")
+    names: Annotated[
+        list[str] | None, Option("--name", metavar="NAME", help="All the games of this player.")
     ] = None,
     out: Annotated[Path, Option(metavar="FOLDER", help="Where to save them.")] = Path("replays"),
     server: Annotated[
@@ -45,35 +45,35 @@ def download(
     games: Annotated[
         int | None, Option(min=1, metavar="N", help="Only each player's newest N.")
     ] = None,
-    rate: Annotated[float, Option(metavar="N", help="Requests a second.")] = 1,
+    per_second: Annotated[float, Option(metavar="N", help="Requests a second.")] = 1,
 ) -> None:
     """Download replays, by id or by player, into a folder that `dataset` reads.
 
-    Example: sparring generals download --player NAME --kind 1v1 --out replays
+    Example: sparring generals download --name NAME --kind 1v1 --out replays
     """
     import asyncio
 
     from sparring.games.generals.online.addresses import locate
     from sparring.games.generals.online.download import Downloader, replay_id
 
-    if not replays and not player:
-        raise UsageError("Give the ids of replays, or --player NAME.")
+    if not replays and not names:
+        raise UsageError("Give the ids of replays, or --name NAME.")
     ids = list(dict.fromkeys(map(replay_id, replays or ())))
     linked = {locate(each) for each in replays or () if "/" in each}
     if server is None and len(linked) > 1:
         raise UsageError("These links are to different servers. Download from one at a time.")
     address = linked.pop() if linked and server is None else locate(server or "ladder")
-    if not rate > 0 or (address.is_public and rate > _PUBLIC_RATE):
+    if not per_second > 0 or (address.is_public and per_second > _PUBLIC_RATE):
         raise UsageError(
-            f"The rate must be above 0, and on a public server at most {_PUBLIC_RATE}."
+            f"--per-second must be above 0, and on a public server at most {_PUBLIC_RATE}."
         )
     tally = Counter[str]()
 
     async def collect() -> None:
-        async with Downloader(address, out.expanduser(), rate, log) as downloader:
+        async with Downloader(address, out.expanduser(), per_second, log) as downloader:
             for id in ids:
                 await _fetch(downloader, id, tally)
-            for name in player or ():
+            for name in names or ():
                 await _fetch_player(downloader, name, kind and _TYPES[kind], games, tally)
 
     try:

@@ -34,9 +34,9 @@ def connect(
     queue: Annotated[Queue | None, Option(help="A public queue, in place of a room.")] = None,
     games: Annotated[int, Option(min=1, metavar="N", help="Leave after this many.")] = 1,
     forever: Annotated[bool, Option("--forever", help="Play until stopped.")] = False,
-    name: Annotated[
+    username: Annotated[
         list[str] | None,
-        Option("--name", metavar="NAME", help="Such as '[Bot] mine'; once for each bot."),
+        Option(metavar="NAME", help="Such as '[Bot] mine'; once for each bot."),
     ] = None,
     team: Annotated[
         str | None,
@@ -47,7 +47,7 @@ def connect(
         Option("--set", metavar="KEY=VALUE", help="A room option, such as game_speed=4."),
     ] = None,
     force_start: Annotated[bool, Option(help="Vote to start with whoever is there.")] = True,
-    players: Annotated[
+    min_players: Annotated[
         int, Option(min=1, max=16, metavar="N", help="Vote only once there are this many.")
     ] = 1,
     chat: Annotated[
@@ -83,11 +83,11 @@ def connect(
         bots=parse_bots(Generals(), bots),
         room=secrets.token_hex(3) if room is None and queue is None else room,
         queue=queue and queue.value,
-        names=name or (),
+        names=username or (),
         teams=[each.strip() for each in team.split(",")] if team else (),
         options=RoomOptions.parse(flags.game_options(settings), "room"),
         force_start=force_start,
-        players=players,
+        players=min_players,
         chat=chat or (),
         games=None if forever else games,
         seed=secrets.randbelow(10**9) if seed is None else seed,

@@ -34,7 +34,7 @@ def puzzles(
         int | None, Option(min=1, metavar="N", help="Only the first N of each kind.")
     ] = None,
     only: Annotated[
-        str | None, Option(metavar="ID", help="Only this puzzle, shown move by move.")
+        str | None, Option("--puzzle", metavar="ID", help="Only this puzzle, shown move by move.")
     ] = None,
     failed: Annotated[bool, Option("--failed", help="List the failed puzzles.")] = False,
     show: Annotated[
@@ -47,7 +47,10 @@ def puzzles(
     workers: flags.Workers = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Test a bot on real positions: forced kills, and checks that can be answered."""
+    """Test a bot on real positions: forced kills, and checks that can be answered.
+
+    Example: sparring generals puzzles mybot.py --kind kill --show 3
+    """
     from sparring.arena.pool import open_pool
     from sparring.games.generals.puzzles import reports
     from sparring.games.generals.puzzles.exam import examine
@@ -87,7 +90,10 @@ def mine_puzzles(
     ] = 500,
     workers: flags.Workers = None,
 ) -> None:
-    """Build a puzzle suite from replays."""
+    """Build a puzzle suite from replays.
+
+    Example: sparring generals mine-puzzles replays/ --out suite.xz
+    """
     from sparring.arena.pool import open_pool
     from sparring.games.generals.puzzles import mining, suite
     from sparring.games.generals.replays import read

@@ -56,7 +56,10 @@ def replay(
     force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON a game.")] = False,
 ) -> None:
-    """Play replays through and report each; print a board, convert, or make a GIF."""
+    """Play replays through and report each; print a board, convert, or make a GIF.
+
+    Example: sparring generals replay game.gior --out game.gif
+    """
     saver = _Saver.checked(out, kind, every, player, force)
     if player is not None and at is None and not (saver and saver.kind is Format.GIF):
         raise UsageError("--player needs --at, or a GIF to save.")

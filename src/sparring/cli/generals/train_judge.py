@@ -31,7 +31,10 @@ def train_judge(
     workers: flags.Workers = None,
     cluster: flags.Cluster = None,
 ) -> None:
-    """Train the planner's choice among plans by self-play. FILE.npz is then a BOT."""
+    """Train the planner's choice among plans by self-play. FILE.npz is then a BOT.
+
+    Example: sparring generals train-judge mine.npz --minutes 60
+    """
     if not math.isfinite(rate):
         raise UsageError(f"The learning rate cannot be {rate}.")
     if fresh and file.exists():

@@ -35,7 +35,10 @@ def train_planner(
     seed: Annotated[int, typer.Option(min=0, help="For the simulated games and sampling.")] = 0,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
 ) -> None:
-    """Train the planner's beliefs on three quarters of the games, and mark them on the rest."""
+    """Train the planner's beliefs on three quarters of the games, and mark them on the rest.
+
+    Example: sparring generals train-planner replays/ --out beliefs.npz
+    """
     if mark_only == (out is not None):
         raise UsageError("Give either --out FILE, to train, or --mark-only.")
     if out is not None:

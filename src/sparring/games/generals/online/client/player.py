@@ -71,7 +71,9 @@ class Player:
                 ):
                     self.name = bot_name(short_name(self.pilot.spec), copy := copy + 1)
                 else:
-                    hint = " Choose another with --name." * (error.event == "error_set_username")
+                    hint = " Choose another with --username." * (
+                        error.event == "error_set_username"
+                    )
                     raise SparringError(f"{self.name}: {error}{hint}") from None
             finally:
                 self.settled, self._lobby = False, None
