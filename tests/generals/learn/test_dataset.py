@@ -34,7 +34,6 @@ def test_a_stored_game_plays_back_as_the_replay_did(replays, data):
         assert checksum(ends[0].board) == checksum(ends[1].board)
 
 
-@pytest.mark.kernels
 def test_a_sample_is_exactly_what_a_bot_sees_in_play(replays, data):
     samples, observer, checked = data.trajectory(3, 1), Observer(), 0
     for board in boards(replays[3]):
@@ -136,7 +135,6 @@ def test_a_damaged_or_later_dataset_is_refused(data, tmp_path):
         Dataset(path)
 
 
-@pytest.mark.kernels
 def test_the_audit_counts_an_illegal_sample_and_draws_any(cli, data):
     assert f"Invalid: 0 of {len(data):,}" in cli("generals", "audit", data.path).stdout
     game, played = data.stored(0)
@@ -154,7 +152,6 @@ def test_the_audit_counts_an_illegal_sample_and_draws_any(cli, data):
     assert "no sample" in cli("generals", "audit", data.path, "--sample", len(data)).stderr
 
 
-@pytest.mark.kernels
 def test_every_move_of_real_games_of_all_kinds_is_legal_in_its_view(replay_sets, tmp_path):
     found = build(read(replay_sets / "mixed", on_error=lambda _: None), tmp_path / "a")
     checked, invalid = np.sum(list(audit.check(found)), 0)

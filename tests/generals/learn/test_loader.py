@@ -7,8 +7,6 @@ import torch
 from sparring import SparringError
 from sparring.games.generals.learn.loader import Loader, data_loader
 
-pytestmark = pytest.mark.kernels
-
 
 def keys(batches):
     return [

@@ -9,7 +9,6 @@ from sparring.games.generals.learn.observer import Observer, render
 from sparring.games.generals.learn.planes import PLANE_SETS, SCALARS
 from sparring.games.generals.replays import Playback, boards
 
-pytestmark = pytest.mark.kernels
 FULL = PLANE_SETS["full"]
 
 

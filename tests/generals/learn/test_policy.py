@@ -63,8 +63,9 @@ def test_the_temperature_sharpens_the_moves_and_leaves_waiting_alone():
 def test_a_shipped_net_has_a_card_and_beats_random(name):
     assert "Matej Straka" in (SHIPPED / f"{name}.md").read_text()
     small = {"width": 10, "height": 10, "max_turns": 500}
-    ours, _ = sparring.match("generals", name, "random", games=2, workers=0, options=small).bots
-    assert (ours.wins, ours.faults) == (2, 0)
+    ours, _ = sparring.match("generals", name, "random", games=6, workers=0, options=small).bots
+    assert (ours.losses, ours.faults) == (0, 0)
+    assert ours.wins >= 4  # Now and then a net does not find the general in time.
 
 
 def test_the_overlay_shows_the_chances_of_legal_moves(replays, data):

@@ -11,6 +11,7 @@ from sparring.games.generals.learn import actions, cloning, drills, imitation, l
 from sparring.games.generals.learn.harness import read_weights
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design, PolicyNet, masked
+from sparring.games.generals.learn.planes import plane_names
 from sparring.games.generals.learn.rollouts import Duels, Rollout
 from sparring.games.generals.puzzles.opponents import Attacker
 
@@ -138,7 +139,6 @@ def test_only_the_very_reverse_of_the_last_move_is_an_undoing():
     assert np.flatnonzero(ppo.undoing(played, 6, 5)).tolist() == [1]
 
 
-@pytest.mark.kernels
 def test_ppo_rates_a_move_as_the_worker_did_that_drew_it():
     [episode, _] = Rollout(model_of("resnet"), 0.6, 70)(Duels(0, 1, (7, 8), None))
     rows = np.arange(len(episode.actions))
@@ -149,7 +149,6 @@ def test_ppo_rates_a_move_as_the_worker_did_that_drew_it():
     assert again.exp().tolist() == pytest.approx(episode.chances, abs=1e-3)
 
 
-@pytest.mark.kernels
 def test_the_answers_of_a_drill_save_the_general_where_waiting_does_not(data):
     rng, saved = np.random.default_rng(0), 0
     for siege in (s for game in data.games() for s in drills._checks(*data.stored(game), rng)):
@@ -174,3 +173,21 @@ def test_drills_teach_the_answers_under_every_symmetry(data):
     net = imitation.load_net("mlp")
     losses = [shelf.loss(net, 64, rng)[0].item() for _ in range(6)]
     assert max(losses) < 10  # An answer that the mask forbade would cost millions.
+
+
+def test_cloning_goes_on_from_a_net(cli, data):
+    words = "--data", data.path, "--steps", 2, "--rate", 1e-5, "--peril", 4
+    tuned = imitation.load_net(train(cli, "resnet", "run", "--start", "resnet", *words))
+    shipped = imitation.load_net("resnet")
+    assert tuned.design == shipped.design
+    assert 0 < (tuned.tiles.weight - shipped.tiles.weight).abs().max() < 1e-3
+    refused = cli("generals", "train", "mlp", "other", "--planes", "basic", *words)
+    assert "--peril needs the full planes" in refused.stderr
+
+
+def test_only_a_deadly_stack_close_by_makes_a_move_count_more(data):
+    samples = next(iter(Loader(data, "train", 3)))
+    peril, near = map(plane_names("full").index, ("peril", "threat_near"))
+    samples.planes[:, peril, 0, 0] = 0.5, 0.5, -0.5
+    samples.planes[:, near, 0, 0] = 6 / (6 + 10), 6 / (6 + 11), 6 / (6 + 2)
+    assert cloning._urgency(samples, Design(), cloning.Cloning(peril=5)).tolist() == [5, 1, 1]

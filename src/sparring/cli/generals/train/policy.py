@@ -28,6 +28,17 @@ _Hidden = Annotated[int, Option(min=1, max=4096, metavar="N", help="Units in a d
 _Weighting = Annotated[
     Weighting, Option(help="Count a move more if its player won, or did better than expected.")
 ]
+_Peril = Annotated[
+    float,
+    Option(min=1, max=1000, metavar="X", help="Count a move X times if the general is in peril."),
+]
+_Start = Annotated[
+    str | None,
+    Option(
+        metavar="NET",
+        help="Go on from a shipped net, an .onnx file or a run's folder, and keep its design.",
+    ),
+]
 
 
 def mlp(
@@ -37,6 +48,8 @@ def mlp(
     minutes: flags.Minutes = None,
     wait: _Wait = False,
     weighting: _Weighting = Weighting.NONE,
+    peril: _Peril = 1,
+    start: _Start = None,
     planes: _Planes = "full",
     without: _Without = None,
     hidden: _Hidden = 48,
@@ -53,7 +66,7 @@ def mlp(
     """
     course = flags.course(out, steps, minutes, seed, device, threads)
     design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
-    _clone(course, data, design | {"channels": ()}, batch, rate, weighting, overfit)
+    _clone(course, data, start or design | {"channels": ()}, batch, rate, weighting, peril, overfit)
 
 
 def resnet(
@@ -63,6 +76,8 @@ def resnet(
     minutes: flags.Minutes = None,
     wait: _Wait = False,
     weighting: _Weighting = Weighting.NONE,
+    peril: _Peril = 1,
+    start: _Start = None,
     planes: _Planes = "full",
     without: _Without = None,
     channels: Annotated[
@@ -90,23 +105,25 @@ def resnet(
     course = flags.course(out, steps, minutes, seed, device, threads)
     design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
     trunk = {"channels": list(map(int, levels)), "blocks": blocks}
-    _clone(course, data, {**design, **trunk}, batch, rate, weighting, overfit)
+    _clone(course, data, start or {**design, **trunk}, batch, rate, weighting, peril, overfit)
 
 
 def _clone(
     course: "Course",
     data: Path,
-    shape: dict[str, Any],
+    start: str | dict[str, Any],
     batch: int,
     rate: float,
     weighting: Weighting,
+    peril: float,
     overfit: bool,
 ) -> None:
     from sparring.games.generals.learn import cloning
     from sparring.games.generals.learn.dataset import Dataset
     from sparring.games.generals.learn.nets import Design
 
-    design, config = Design.of(shape), cloning.Cloning(batch, rate, weighting.value)
+    design = start if isinstance(start, str) else Design.of(start)
+    config = cloning.Cloning(batch, rate, weighting.value, peril=peril)
     if overfit:
         flags.show_overfit(cloning.overfit_one_batch(course, Dataset(data), design, config))
     else:

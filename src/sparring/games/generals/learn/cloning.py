@@ -1,7 +1,6 @@
 """Behaviour cloning: learn the recorded move, and who won. It trains `mlp` and `resnet`."""
 
 import itertools
-import time
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -12,18 +11,23 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sparring.core.errors import UsageError
 from sparring.games.generals.learn import imitation
 from sparring.games.generals.learn.actions import WAIT
 from sparring.games.generals.learn.dataset import Dataset, Samples
 from sparring.games.generals.learn.harness import Course, Training, overfit, seed_everything
+from sparring.games.generals.learn.harness.feed import Feed
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.muon import Muon
 from sparring.games.generals.learn.nets import Design, PolicyNet
+from sparring.games.generals.learn.planes import plane_names
 
 _CHECKS = 8
 _CHECKED, _TESTED = 4_000, 60_000
 """Held-out samples at each check along the way, and at the end. Never over a share of the run."""
 _OVERFIT_BATCH = 16
+_CLOSE = 6 / (6 + 10.5)
+"""In the plane `threat_near`: within ten steps."""
 
 
 @dataclass(frozen=True)
@@ -34,47 +38,49 @@ class Cloning:
     """Count a move more if its player won, or won against the net's own expectation."""
     sharpness: float = 1.5
     """A move's weight is `exp(sharpness * that)`."""
+    peril: float = 1.0
+    """How much more a move counts when a stack close by could take the player's general."""
     value: float = 0.3
     """The weight of the loss of the chance of winning."""
     legality: float = 0.2
     """The weight of the loss that teaches the rules."""
 
 
-def train(course: Course, data: Dataset, design: Design, config: Cloning) -> Path:
-    """Train until the course's budget is spent, by default for one epoch, and export the net."""
-    seed_everything(course.seed)
-    net = PolicyNet(design)
+def train(course: Course, data: Dataset, start: Design | str, config: Cloning) -> Path:
+    """Train a new net or a stored one until the budget is spent, by default for one epoch."""
+    net = _begin(course, start, config)
+    design, origin = net.design, {} if isinstance(start, Design) else {"start": Path(start).name}
     loader = _loader(data, "train", design, config.batch, course.seed)
-    with Training(
-        course,
-        "resnet" if design.channels else "mlp",
-        net,
-        Muon(net, config.rate),
-        settings=imitation.settings_of(net, batch=config.batch, weighting=config.weighting),
-        default_steps=-(-loader.samples // config.batch),
-    ) as run:
-        batches, tally = loader.stream(run.step), Counter[str](run.notes)
+    fixed = {"batch": config.batch, "weighting": config.weighting, "peril": config.peril}
+    with (
+        Training(
+            course,
+            "resnet" if design.channels else "mlp",
+            net,
+            Muon(net, config.rate),
+            settings=imitation.settings_of(net, **fixed, **origin),
+            default_steps=-(-loader.samples // config.batch),
+        ) as run,
+        Feed(loader.stream(run.step), run.notes) as feed,
+    ):
         for _ in run.steps():
-            began = time.perf_counter()
-            samples = next(batches)
-            loaded = time.perf_counter()
+            samples = feed.take()
             with run.autocast():
                 losses = imitation.losses(net, samples)
-            run.descend(_total(losses, config))
+            run.descend(_total(losses, config, _urgency(samples, design, config)))
             run.log(loss=losses.policy.mean(), top1=losses.right.float().mean())
             run.log(value_loss=losses.value.mean(), illegal_loss=losses.illegal.mean())
-            spent = {"loading": loaded - began, "working": time.perf_counter() - began}
-            tally.update(spent, samples=len(samples.action))
-            run.notes.update(tally)
+            run.notes["samples"] = run.notes.get("samples", 0) + len(samples.action)
             if run.due(_CHECKS) and data.games("validation"):
-                most = min(_CHECKED, tally["samples"] // _CHECKS)
+                most = min(_CHECKED, run.notes["samples"] // _CHECKS)
                 checked = measure(net, _held_out(data, "validation", design, most))
                 run.record(**{f"val_{name}": checked[name] for name in ("loss", "top1")})
 
-        figures: dict[str, float | str] = {"samples": f"{tally['samples']:,}", **asdict(config)}
-        figures["loader's share of the time"] = tally["loading"] / tally["working"]
+        seen = run.notes["samples"]
+        figures: dict[str, float | str] = {"samples": f"{seen:,}", **asdict(config)}
+        figures |= feed.figures()
         if data.games("test"):
-            tested = measure(net, _held_out(data, "test", design, min(_TESTED, tally["samples"])))
+            tested = measure(net, _held_out(data, "test", design, min(_TESTED, seen)))
             figures |= {f"test {name}": value for name, value in tested.items()}
             run.note(f"Top-1 on {tested['moves']:,} moves of the test split: {tested['top1']:.1%}.")
         about = f"{len(data.games('train')):,} games. {data.header.credit}"
@@ -82,18 +88,36 @@ def train(course: Course, data: Dataset, design: Design, config: Cloning) -> Pat
 
 
 def overfit_one_batch(
-    course: Course, data: Dataset, design: Design, config: Cloning
+    course: Course, data: Dataset, start: Design | str, config: Cloning
 ) -> tuple[float, float]:
-    seed_everything(course.seed)
-    net = PolicyNet(design).to(course.open_device())
-    samples = next(_loader(data, "train", design, _OVERFIT_BATCH, course.seed).stream())
+    net = _begin(course, start, config).to(course.open_device())
+    samples = next(_loader(data, "train", net.design, _OVERFIT_BATCH, course.seed).stream())
     return overfit(
         net, Muon(net, config.rate), lambda: _total(imitation.losses(net, samples), config)
     )
 
 
-def _total(losses: imitation.Losses, config: Cloning) -> Tensor:
+def _begin(course: Course, start: Design | str, config: Cloning) -> PolicyNet:
+    seed_everything(course.seed)
+    net = PolicyNet(start) if isinstance(start, Design) else imitation.load_net(start)
+    if config.peril != 1 and "peril" not in plane_names(net.design.planes):
+        raise UsageError("--peril needs the full planes.")
+    return net
+
+
+def _urgency(samples: Samples, design: Design, config: Cloning) -> Tensor | None:
+    """Each sample's weight. Checks are rare, and one that is not answered loses the game."""
+    if config.peril == 1:
+        return None
+    scalar = dict(zip(plane_names(design.planes), samples.planes[:, :, 0, 0].T, strict=True))
+    in_peril = (scalar["peril"] > 0) & (scalar["threat_near"] > _CLOSE)
+    return torch.from_numpy(np.where(in_peril, np.float32(config.peril), np.float32(1)))
+
+
+def _total(losses: imitation.Losses, config: Cloning, urgency: Tensor | None = None) -> Tensor:
     policy = losses.policy
+    if urgency is not None:
+        policy = policy * urgency.to(policy.device) / urgency.mean().item()
     if config.weighting != "none":
         good = losses.outcome if config.weighting == "outcome" else losses.surprise
         weights = (config.sharpness * good).exp()

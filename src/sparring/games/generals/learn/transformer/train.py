@@ -1,6 +1,8 @@
 """Training the Decision Transformer: predict each move of a window, told how the game ended."""
 
+import itertools
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -17,6 +19,7 @@ from sparring.games.generals.learn.actions import WAIT
 from sparring.games.generals.learn.dataset import Dataset
 from sparring.games.generals.learn.games import sampled
 from sparring.games.generals.learn.harness import Course, Training
+from sparring.games.generals.learn.harness.feed import Feed
 from sparring.games.generals.learn.muon import Muon
 from sparring.games.generals.learn.nets import masked
 from sparring.games.generals.learn.planes import PLANES_VERSION
@@ -84,6 +87,11 @@ class Windows:
         )
         return batch._replace(planes=batch.planes.permute(0, 1, 4, 2, 3))  # Channels stay last.
 
+    def stream(self, seed: int, start: int, device: torch.device) -> Iterator[Batch]:
+        """A batch depends only on the seed and its number, so a run can resume."""
+        for number in itertools.count(start):
+            yield self.draw(np.random.default_rng([seed, number]), device)
+
 
 def marks(net: DecisionTransformer, batch: Batch) -> dict[str, Tensor]:
     """The loss, and top-1 agreement where the player moved."""
@@ -123,9 +131,12 @@ def train(course: Course, dataset: Dataset, settings: Settings) -> Path:
     net, optimizer = _build(course, settings)
     games = len(dataset.games("train"))
     fixed = {**settings.model_dump(exclude={"rate"}), "games": games}
-    with Training(course, tokens.KIND, net, optimizer, settings=fixed, default_steps=STEPS) as run:
+    with (
+        Training(course, tokens.KIND, net, optimizer, settings=fixed, default_steps=STEPS) as run,
+        Feed(lessons.stream(course.seed, run.step, run.device), run.notes) as feed,
+    ):
         for _ in run.steps():
-            batch = lessons.draw(run.rng, run.device)
+            batch = feed.take()
             with run.autocast():
                 figures = marks(net, batch)
             run.descend(figures["loss"])
@@ -152,7 +163,7 @@ def train(course: Course, dataset: Dataset, settings: Settings) -> Path:
             facts=settings.model_dump(include={"context", "width", "wait"}),
             data=f"{games:,} games of the training split of {dataset.path.name}. "
             f"{dataset.header.credit}".strip(),
-            figures=run.notes.get("marks"),
+            figures=run.notes.get("marks", {}) | feed.figures(),
         )
 
 
