@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo play test suite lint bounds kernels app chromium
+.PHONY: demo play test suite lint wheel installs bench app chromium
 
 demo: .venv/installed
 	$(BIN)/sparring match generals planner rusher --games 100
@@ -9,20 +9,27 @@ demo: .venv/installed
 play: .venv/installed app
 	$(BIN)/sparring ui
 
-# The pass with bounds checks is mostly compiling, in one process, so the rest runs beside it.
-test: app chromium tests/node_modules
-	$(MAKE) --jobs 2 bounds suite
+# The build hook makes the app, so that building the wheel leaves it alone while it is tested.
+test: .venv/installed-dev chromium tests/node_modules lint
+	$(BIN)/hatchling build --hooks-only --target wheel
+	$(MAKE) --jobs 2 suite wheel
 
-# With loadfile, a file's tests stay in one process, so that its fixtures are made once.
-suite: lint kernels
+# Kernels are compiled with bounds checks here, and as users get them in `wheel`. The first line
+# compiles the largest once, where each test process would do it for itself. With loadfile, a file's
+# tests stay in one process, so that its fixtures are made once.
+suite: export NUMBA_BOUNDSCHECK = 1
+suite: .venv/installed-dev
+	$(BIN)/sparring match generals planner rusher metrics --games 1 --workers 0 --db .venv/runs.db >/dev/null
 	$(BIN)/pytest -n auto --dist loadfile
 
-bounds: .venv/installed-dev
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -m kernels -p no:cacheprovider
+wheel: .venv/installed-dev
+	$(BIN)/python tests/installs.py wheel
 
-# Compiles the largest kernels once, where each test process would do it for itself.
-kernels: .venv/installed
-	$(BIN)/sparring match generals planner rusher metrics --games 1 --workers 0 --db .venv/runs.db >/dev/null
+installs: .venv/installed-dev
+	$(BIN)/python tests/installs.py wheel sdist git
+
+bench: .venv/installed-dev app
+	$(BIN)/python benchmarks/all.py
 
 lint: .venv/installed-dev frontend/node_modules
 	$(BIN)/ruff check .

@@ -1,5 +1,7 @@
 import contextlib
 import os
+import random
+import secrets
 import signal
 import subprocess
 import sys
@@ -22,6 +24,14 @@ def db(tmp_path_factory, monkeypatch):
     path = tmp_path_factory.mktemp("store") / "runs.db"
     monkeypatch.setenv("SPARRING_DB", str(path))
     return path
+
+
+@pytest.fixture(autouse=True)
+def _same_luck(monkeypatch):
+    """A game that is given no seed gets the same one each time that its test runs."""
+    luck = random.Random(0)
+    monkeypatch.setattr(secrets, "randbelow", luck.randrange)
+    monkeypatch.setattr(secrets, "randbits", luck.getrandbits)
 
 
 @pytest.fixture

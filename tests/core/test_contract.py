@@ -11,10 +11,9 @@ from sparring.core.conformance import ConformanceError, check_game, transcript
 from sparring.core.registry import game_class, game_names
 
 TRANSCRIPTS = Path(__file__).parent / "transcripts"
-SHORT = {"generals": {"max_turns": 60}}
+SHORT = {"generals": {"max_turns": 60}, "duel": {"rounds": 1, "round_seconds": 4, "emotes": False}}
 
 
-@pytest.mark.kernels
 @pytest.mark.parametrize("name", game_names())
 def test_a_game_meets_the_contract(name):
     game = sparring.load_game(name, SHORT.get(name))

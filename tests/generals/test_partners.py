@@ -97,7 +97,6 @@ def test_the_seed_decides_the_play(style):
     assert moves(1) == moves(1) != moves(5)
 
 
-@pytest.mark.kernels
 @each_style
 def test_takes_a_kill_that_needs_a_pickup(style):
     board = text.parse(
@@ -114,7 +113,6 @@ def test_takes_a_kill_that_needs_a_pickup(style):
     assert board.winners == [0]
 
 
-@pytest.mark.kernels
 @each_style
 def test_brings_help_home_in_time(style):
     board = text.parse(
@@ -162,7 +160,6 @@ ODD_MAPS = {
 }
 
 
-@pytest.mark.kernels
 @pytest.mark.parametrize("name", ODD_MAPS)
 def test_plays_legally_on_odd_maps_with_some_answers_ignored(name):
     board = Board(ODD_MAPS[name]())
@@ -171,7 +168,6 @@ def test_plays_legally_on_odd_maps_with_some_answers_ignored(name):
     assert any(map(any, moves)) == (name not in ("walled in", "two tiles"))
 
 
-@pytest.mark.kernels
 @each_style
 def test_joins_late_and_moves_on_to_another_map_unannounced(style):
     bot = style()

@@ -1,5 +1,6 @@
 """The app in a real Chromium. `visit` fails a test whose page logs an error."""
 
+import itertools
 import json
 import re
 
@@ -301,10 +302,9 @@ def test_samples_are_stepped_through_and_invalid_ones_found(serve, visit, flawed
     expect(page.locator("figcaption")).to_have_text("Losstraining 1.25validation 1.5")
 
 
-def test_a_person_chats_and_plays_in_a_room_of_a_game_server(serve, visit, launch):
-    server = launch(
-        "generals", "server", "--port", 0, "--speed", 4, "--fill", "random", "--no-kicks"
-    )
+def test_a_person_chats_and_plays_in_a_room_of_a_game_server(serve, visit, launch, wait_for):
+    words = "--port", 0, "--speed", 4, "--fill", "random", "--no-kicks", "--seed", 1
+    server = launch("generals", "server", *words)
     url = next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
     page = visit(serve(game="generals", server=url), "/room/den")
     page.get_by_label("Your name").fill("<b>Ann</b>")
@@ -317,9 +317,15 @@ def test_a_person_chats_and_plays_in_a_room_of_a_game_server(serve, visit, launc
 
     button(page, "Vote to start").click()
     wait_for_step(page, 4)
-    for key in "wasd":  # At least one way is free.
-        page.keyboard.type(f"g{key}")
-    expect(page.locator(".scoreboard .own td").last).not_to_have_text("1")
+    land, ways = page.locator(".scoreboard .own td").last, itertools.cycle("wasd")
+
+    def has_grown():
+        """One way at a time: a step into a city spends the army that the next way would need."""
+        page.keyboard.type(f"g{next(ways)}")
+        wait_for_step(page, int(page.locator(".arena").get_attribute("data-step")) + 4)
+        return land.text_content() != "1"
+
+    wait_for(has_grown)
     button(page, "Surrender").click()
     page.get_by_role("dialog").get_by_role("button", name="Surrender").click()
     expect(page.get_by_role("heading", name="Defeat")).to_be_visible()

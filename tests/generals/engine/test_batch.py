@@ -4,7 +4,6 @@ import pytest
 from sparring import UsageError
 from sparring.games.generals import Batch, Board, Modifier, Move, Scenario, generate
 
-pytestmark = pytest.mark.kernels
 CORRIDOR = Scenario(width=2, height=1, generals=[0, 1])
 
 

@@ -9,8 +9,6 @@ from sparring import SparringError
 from sparring.games.generals import Board, Modifier, Scenario, text
 from sparring.games.generals.board import board_from_planes
 
-pytestmark = pytest.mark.kernels
-
 
 def test_a_board_from_a_view_knows_only_the_view():
     view = text.parse("A5 b1 b7 40c B9", turn=7).view(0)

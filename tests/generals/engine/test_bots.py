@@ -9,8 +9,6 @@ from sparring.games.generals import Board, Modifier, generate, text
 from sparring.games.generals.bots.metrics import Metrics, Weights
 from sparring.games.generals.bots.random import Random
 
-pytestmark = pytest.mark.kernels
-
 
 def play(scenario, bots, seed=0, turns=2000):
     """The last board. No move may be discarded."""

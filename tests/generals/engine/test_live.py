@@ -3,8 +3,6 @@ import pytest
 from sparring.games.generals import Move, text
 from sparring.games.generals.live import Kick, LiveGame
 
-pytestmark = pytest.mark.kernels
-
 
 def run(game, until):
     while game.board.turn < until and not game.board.over:

@@ -9,7 +9,6 @@ from scipy.ndimage import binary_dilation
 from sparring.games.generals import View
 from sparring.games.generals.board import board_from_planes
 
-pytestmark = pytest.mark.kernels
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 seeds = st.integers(0, 2**32)
 TEAMS = st.sampled_from([[0, 1], [0, 1, 2], [0, 0, 1, 1]])

@@ -4,8 +4,6 @@ import pytest
 
 from sparring.games.generals import Board, Modifier, Move, Scenario, text
 
-pytestmark = pytest.mark.kernels
-
 
 def board(picture, **rules):
     return text.parse(picture.replace("/", "\n"), **rules)

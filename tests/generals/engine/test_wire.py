@@ -7,8 +7,6 @@ from hypothesis import strategies as st
 from sparring import SparringError
 from sparring.games.generals import Modifier, text, wire
 
-pytestmark = pytest.mark.kernels
-
 
 @pytest.fixture
 def view():

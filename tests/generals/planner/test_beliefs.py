@@ -6,8 +6,6 @@ from sparring.games.generals.board import Board
 from sparring.games.generals.scenario import Modifier
 from tests.generals.planner.watching import Watcher
 
-pytestmark = pytest.mark.kernels
-
 
 def field(*words, side=20):
     """An open board, with each (row, column, word) written on it."""

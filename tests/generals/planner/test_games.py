@@ -42,7 +42,6 @@ def test_each_level_takes_more_land_than_the_one_below():
     assert land[0] < land[1] < land[2]
 
 
-@pytest.mark.kernels
 @pytest.mark.parametrize(
     ("players", "settings"),
     [
@@ -65,7 +64,6 @@ def test_allies_leave_each_other_alone_and_win_together():
     assert board.winners == [0, 1]
 
 
-@pytest.mark.kernels
 def test_what_lies_under_the_fog_changes_nothing():
     """Both boards have the same scores, so only cheating could tell them apart."""
     ours = "a3 a3 A9 a3 a2 . . . . . . . . . . . . . ."
@@ -81,7 +79,7 @@ def test_what_lies_under_the_fog_changes_nothing():
             board.step([first])
 
 
-@pytest.mark.parametrize("folder", [pytest.param("mixed", marks=pytest.mark.kernels), "made"])
+@pytest.mark.parametrize("folder", ["mixed", "made"])
 def test_every_view_of_the_recorded_games_gets_a_legal_answer(replay_sets, folder):
     """Each game from one seat, in turn; the first 400 half-turns, and the view after the end."""
     for number, replay in enumerate(read(replay_sets / folder)):

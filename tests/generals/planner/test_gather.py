@@ -19,8 +19,6 @@ from sparring.games.generals.moves import Move
 from sparring.games.generals.scenario import Modifier
 from sparring.games.generals.text import parse
 
-pytestmark = pytest.mark.kernels
-
 
 @kernel
 def _gather(minds, view, budget):

@@ -8,8 +8,6 @@ from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.replays import Playback, read
 from tests.generals.planner.watching import Watcher
 
-pytestmark = pytest.mark.kernels
-
 
 def test_hidden_cities_are_counted_from_growth():
     watcher = Watcher("A1 . . b1c b1c B1", turn=60)

@@ -1,9 +1,5 @@
-import pytest
-
 from sparring.games.generals.bots.planner.mind import FOE, FREE, MAYBE_ROCK, NEVER, ROCK, TOWN, WALL
 from tests.generals.planner.watching import Watcher
-
-pytestmark = pytest.mark.kernels
 
 
 def test_an_obstacle_is_known_once_it_has_been_seen():

@@ -7,8 +7,6 @@ from sparring import UsageError
 from sparring.games.generals.scenario import Modifier
 from tests.generals.planner.playing import Table, planner
 
-pytestmark = pytest.mark.kernels
-
 FIELD = "\n".join(
     [". " * 9] * 4 + [". . . . A1 . . . ."] + [". " * 9] * 4 + ["# " * 9, "B1" + " #" * 8]
 )

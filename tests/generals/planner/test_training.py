@@ -32,7 +32,6 @@ def train(games, tmp_path, monkeypatch):
     return lambda words: CliRunner().invoke(app, command + words.split(), catch_exceptions=False)
 
 
-@pytest.mark.kernels
 def test_the_kernel_computes_what_numpy_does():
     net = insight.load(insight.SHIPPED)["tiles"]
     values = np.random.default_rng(0).normal(1, 3, (insight.TILE_FEATURES, 40)).astype(np.float32)

@@ -54,7 +54,7 @@ def result(replay, expected):
 
 @pytest.mark.parametrize(
     ("name", "games"),
-    [("mixed", 75), pytest.param("made", 1_241, marks=pytest.mark.kernels), ("ladder", 17_979)],
+    [("mixed", 75), ("made", 1_241), ("ladder", 17_979)],
 )
 def test_results_boards_and_views_match_the_official_engine(replay_sets, name, games):
     count = 0

@@ -13,7 +13,6 @@ from sparring.games.generals.replays import read, write
 from sparring.games.generals.replays.lzstring import TooLongError, compress, decompress
 from tests.generals.replays.samples import GAME, as_object
 
-pytestmark = pytest.mark.kernels
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 TESTS = Path(__file__).parents[2]
 SCRIPT = """

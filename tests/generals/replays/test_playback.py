@@ -10,8 +10,6 @@ from sparring.games.generals.replays.formats import decode
 from sparring.games.generals.text import render
 from tests.generals.replays.samples import as_gior
 
-pytestmark = pytest.mark.kernels
-
 
 def played(until=None, **changes):
     return Playback(decode(as_gior(**changes))).run(until)

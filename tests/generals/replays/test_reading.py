@@ -88,7 +88,6 @@ SPELLINGS = {
 }
 
 
-@pytest.mark.kernels
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_each_spelling_reads_like_the_clean_file(load, spelling):
     games, errors = load(SPELLINGS[spelling]())
@@ -137,7 +136,6 @@ REFUSALS = {
 }
 
 
-@pytest.mark.kernels
 @pytest.mark.parametrize("case", REFUSALS)
 def test_a_refusal_names_the_file_and_the_cause(load, case):
     make, cause = REFUSALS[case]

@@ -59,7 +59,6 @@ def replays(draw, plain):
     )
 
 
-@pytest.mark.kernels
 @pytest.mark.parametrize("name", ["game.gior", "GAME.GIOREPLAY"])
 @seeded
 @given(data=st.data())

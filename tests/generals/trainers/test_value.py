@@ -43,7 +43,6 @@ def whole_boards(sight, count):
     return {"planes": planes, "standing": standing, "changes": sight.changes[:count].copy()}
 
 
-@pytest.mark.kernels
 @pytest.mark.parametrize("name", MAPS)
 def test_the_quick_look_ahead_equals_the_net_on_each_whole_next_board(name):
     torch.manual_seed(0)
