@@ -7,8 +7,9 @@ if TYPE_CHECKING:
     from sparring.arena.ratings.sprt import Sprt
     from sparring.arena.runs import match, resume, tournament
     from sparring.arena.summary import Summary
+    from sparring.core.conformance import check_game
     from sparring.core.contract import Bot, Game, Outcome, Seat, State
-    from sparring.core.errors import SparringError, UsageError
+    from sparring.core.errors import IllegalMoveError, MalformedMoveError, SparringError, UsageError
     from sparring.core.options import Options
     from sparring.core.overlay import Overlay
     from sparring.core.registry import load_game
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 __all__ = [
     "Bot",
     "Game",
+    "IllegalMoveError",
+    "MalformedMoveError",
     "Options",
     "Outcome",
     "Overlay",
@@ -25,6 +28,7 @@ __all__ = [
     "State",
     "Summary",
     "UsageError",
+    "check_game",
     "load_game",
     "match",
     "resume",
@@ -36,8 +40,9 @@ _HOMES = {
     "arena.ratings.sprt": ("Sprt",),
     "arena.runs": ("match", "resume", "tournament"),
     "arena.summary": ("Summary",),
+    "core.conformance": ("check_game",),
     "core.contract": ("Bot", "Game", "Outcome", "Seat", "State"),
-    "core.errors": ("SparringError", "UsageError"),
+    "core.errors": ("IllegalMoveError", "MalformedMoveError", "SparringError", "UsageError"),
     "core.options": ("Options",),
     "core.overlay": ("Overlay",),
     "core.registry": ("load_game",),
