@@ -1,9 +1,8 @@
 """The generals.io engine on one core, beside generals-bots 2.5.0 in the same run.
 
-    python benchmarks/engine.py [--peer VENV] [--only batch|match|cold]
+    python benchmarks/engine.py [--only batch|match|cold]
 
-The peer pins an older Numba, so it gets an environment of its own, made on first use. All times
-are CPU times, those of child processes included, and each is the best of a few rounds.
+All times are CPU times, those of child processes included, and each is the best of a few rounds.
 """
 
 import argparse
@@ -17,7 +16,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import platformdirs
+from peers import peer_python
 
 from sparring.games.generals import Batch, Board, Move, Scenario, generate
 from sparring.games.generals.bots.metrics import Metrics
@@ -29,16 +28,6 @@ ROUNDS = 3
 SIDE, GAMES, PEER_GAMES = 20, 256, 16
 UNTIMED, TIMED = 150, 100  # Half-turns: the clock starts in mid-game.
 MATCH_GAMES = 3000
-
-
-def peer_python(venv: Path) -> Path:
-    python = venv / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", venv], check=True)
-    found = [python, "-c", "import importlib.metadata as m; m.version('generals-bots')"]
-    if subprocess.run(found, capture_output=True).returncode:
-        subprocess.run([python, "-m", "pip", "install", "--quiet", PEER], check=True)
-    return python
 
 
 def ask_peer(python: Path, task: str, **job: object) -> float:
@@ -144,10 +133,9 @@ def cold(_: Path) -> None:
 def main() -> None:
     parts = {part.__name__: part for part in (batch, match, cold)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer", type=Path, help="the peer's virtual environment")
     parser.add_argument("--only", choices=parts, action="append")
     arguments = parser.parse_args()
-    python = peer_python(arguments.peer or platformdirs.user_cache_path("sparring") / "peer")
+    python = peer_python(PEER)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Or idle threads add to each process's CPU time.
     for name in arguments.only or parts:
         parts[name](python)
