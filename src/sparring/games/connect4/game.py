@@ -1,0 +1,139 @@
+"""Connect 4 as the arena sees it. A view is the whole `Position`, and a move is a column."""
+
+from collections.abc import Mapping, Sequence
+from random import Random
+from typing import ClassVar, Self
+
+import msgspec
+from pydantic import ConfigDict, Field, model_validator
+
+from sparring.core.contract import Game, Json, Outcome, State
+from sparring.core.errors import SparringError
+from sparring.core.options import Options
+from sparring.core.seeds import derive
+from sparring.games.connect4.position import Position, as_column
+
+
+class Connect4Options(Options):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    width: int = Field(7, ge=1, le=32, description="The board's columns.")
+    height: int = Field(6, ge=1, le=63, description="The board's rows.")
+    opening: int = Field(
+        4, ge=0, le=20, description="The random moves that are made before the players take over."
+    )
+    moves: str = Field("", description="An opening of your own, such as 4453, in place of those.")
+
+    @model_validator(mode="after")
+    def _playable(self) -> Self:
+        try:
+            if Position(self.moves, self.width, self.height).is_over:
+                raise ValueError("the game is over after those moves")
+        except SparringError as error:
+            raise ValueError(str(error).removesuffix(".")) from None
+        return self
+
+
+class _Described(msgspec.Struct):
+    """A position in JSON."""
+
+    width: int
+    height: int
+    moves: list[int]
+
+
+class Connect4State(State[Position, int]):
+    def __init__(self, position: Position) -> None:
+        self.position = position
+        self._forfeited: set[int] = set()
+
+    @property
+    def to_move(self) -> Sequence[int]:
+        return () if self._forfeited or self.position.is_over else (self.position.to_move,)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        if self.to_move:
+            return None
+        if self._forfeited:
+            reason, losers = "forfeit", self._forfeited
+        elif self.position.winner is None:
+            return Outcome("full board", (0.5, 0.5), (1, 1), ({}, {}))
+        else:
+            reason, losers = "four in a row", {self.position.to_move}
+        scores = tuple(float(seat not in losers) for seat in range(2))
+        return Outcome(reason, scores, tuple(1 + (s < max(scores)) for s in scores), ({}, {}))
+
+    def view(self, seat: int) -> Position:
+        return self.position
+
+    def play(self, moves: Sequence[int]) -> None:
+        if not self.to_move:
+            raise SparringError("The game is over.")
+        (column,) = moves
+        self.position = self.position.play(column)
+
+    def forfeit(self, seat: int) -> None:
+        if not self.position.is_over:
+            self._forfeited.add(seat)
+
+
+class Connect4(Game[Position, int]):
+    """Drop stones into columns, and be the first to have four in a line."""
+
+    name = "connect4"
+    rules_version = 1
+    players = range(2, 3)
+    Options = Connect4Options
+    bots: ClassVar[Mapping[str, str]] = {
+        "random": "sparring.games.connect4.bots.random:RandomBot",
+    }
+    starter = "sparring.games.connect4.bots.starter"
+    options: Connect4Options
+
+    def setup(self, seed: int, players: int) -> Json:
+        options = self.options
+        position = Position(options.moves, options.width, options.height)
+        if not position.moves:
+            position = random_opening(position, options.opening, Random(derive(seed, "opening")))
+        return {"width": position.width, "height": position.height, "moves": list(position.moves)}
+
+    def start(self, position: Json) -> Connect4State:
+        return Connect4State(self.view_from_json(position))
+
+    def random_move(self, view: Position, rng: Random) -> int:
+        return rng.choice(view.legal_moves())
+
+    def view_to_json(self, view: Position) -> Json:
+        return {
+            "width": view.width,
+            "height": view.height,
+            "moves": list(view.moves),
+            "to_move": view.to_move,
+            "grid": view.grid,
+            "legal_moves": view.legal_moves(),
+        }
+
+    def view_from_json(self, data: Json) -> Position:
+        try:
+            described = msgspec.convert(data, _Described)
+        except msgspec.ValidationError as error:
+            raise SparringError(f"This is not a Connect 4 position: {error}.") from None
+        return Position(described.moves, described.width, described.height)
+
+    def move_to_json(self, move: int) -> Json:
+        return move
+
+    def move_from_json(self, data: Json) -> int:
+        return as_column(data)
+
+
+def random_opening(position: Position, plies: int, rng: Random) -> Position:
+    """Up to `plies` random moves, none of which ends the game or lets the next move win it."""
+    for _ in range(plies):
+        children = map(position.play, position.legal_moves())
+        quiet = [child for child in children if not (child.is_over or child.winning_moves())]
+        if not quiet:
+            break
+        position = rng.choice(quiet)
+    return position
