@@ -21,6 +21,7 @@ export default defineConfig({
     target: "es2023",
     outDir: "../src/sparring/web/static",
     emptyOutDir: true,
+    chunkSizeWarningLimit: 700, // For three.js, which only the duel's pages load.
     assetsInlineLimit: 0, // The server's content security policy allows no data: address.
   },
 });

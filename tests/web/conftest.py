@@ -62,7 +62,7 @@ def browser(built):
         if not Path(program).is_file():
             lacking("There is no Chromium. `make chromium` installs it.")
         with playwright.chromium.launch(
-            executable_path=program, args=["--disable-gpu"]
+            executable_path=program, args=["--disable-gpu", "--enable-unsafe-swiftshader"]
         ) as chromium:
             yield chromium
 

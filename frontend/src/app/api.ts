@@ -16,10 +16,13 @@ export interface Menu {
   most: number;
   teams: boolean;
   beat: number;
+  /** A bot has one overlay for each stretch of so many steps. */
+  glance: number;
   realTime: boolean;
   choices: Record<string, string[]>;
   bots: Bot[];
   opponents: string[];
+  favourite: string;
 }
 
 export interface About {
@@ -34,6 +37,7 @@ export interface Outcome {
   reason: string;
   scores: number[];
   places: number[];
+  stats: Record<string, number>[];
 }
 
 export interface Notice {
@@ -75,6 +79,8 @@ export interface Status {
   count?: number;
   faulted?: boolean;
   coach?: string | null;
+  /** Whether the person may look into the thoughts of their opponent. */
+  candid?: boolean;
   outcome?: Outcome | null;
   room?: Room;
 }

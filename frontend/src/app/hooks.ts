@@ -12,6 +12,8 @@ export const AboutContext = createContext<About>({
 
 export const useAbout = () => useContext(AboutContext);
 
+export const useMenu = (game: string) => useAbout().games.find((each) => each.name === game);
+
 export interface Loaded<T> {
   data: T | undefined;
   error: string | undefined;

@@ -1,7 +1,7 @@
 /** Following a live game, and a bot's thoughts, over their sockets. */
 
 import { useEffect, useRef, useState } from "preact/hooks";
-import { address, connect, type Overlay, type Status } from "./api";
+import { address, connect, type Menu, type Overlay, type Status } from "./api";
 import { useLatest } from "./hooks";
 
 export interface Update {
@@ -88,14 +88,16 @@ export interface Thought {
   error?: string;
 }
 
-/** How many steps an overlay may lag, so that it does not flicker while the next is fetched. */
-const LAG = 4;
+/** How far an overlay may lag, so that it does not flicker while the next is fetched. */
+const [LAG_STEPS, LAG_SECONDS] = [4, 1];
 
 /** What a bot thinks at `step`. With no `bot`, the one that is playing that seat. */
 export function useThought(
   asking: { source: string; seat: number; bot?: string } | null,
-  step: number,
+  exactly: number,
+  menu: Menu | undefined,
 ): Thought {
+  const step = exactly - (exactly % (menu?.glance ?? 1));
   const path =
     asking &&
     address(`reels/${encodeURIComponent(asking.source)}/thoughts`, {
@@ -124,7 +126,7 @@ export function useThought(
   }, [step]);
 
   if (answer?.path !== path) return { overlay: null, waiting: path !== null };
-  const near = Math.abs(answer.step - step) <= LAG;
+  const near = Math.abs(answer.step - step) <= Math.max(LAG_STEPS, LAG_SECONDS / (menu?.beat ?? 1));
   return { overlay: near ? answer.overlay : null, waiting: !near, error: answer.error };
 }
 

@@ -2,9 +2,10 @@
 
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { Outcome } from "../app/api";
 import { useKeys } from "../app/hooks";
 import type { Live } from "../app/live";
+import { rendererOf } from "../games";
+import type { Ending } from "../games/renderer";
 import { Dialog, IconButton, type KeyList, Keys } from "../ui/controls";
 import { listed } from "../ui/format";
 import { Note, Problem } from "../ui/states";
@@ -14,14 +15,15 @@ const ENDINGS: Record<string, string> = {
   surrender: "by surrender",
   forfeit: "by forfeit",
   stall: "after a stall",
+  knockout: "by knockout",
+  time: "on time",
 };
 
 /** To the rules, a bot that faults has surrendered. */
-export function verdict(
-  { scores, reason }: Pick<Outcome, "scores" | "reason">,
-  names: string[],
-  faulted: boolean,
-): string {
+export function verdict(game: string, outcome: Ending, names: string[], faulted: boolean): string {
+  const own = rendererOf(game).verdict?.(outcome, names);
+  if (own) return own;
+  const { scores, reason } = outcome;
   const winners = names.filter((_, seat) => scores[seat] === 1);
   if (!winners.length) return scores.some(Boolean) ? "A draw." : "Nobody won.";
   const how = ENDINGS[faulted && reason === "surrender" ? "forfeit" : reason];

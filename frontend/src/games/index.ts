@@ -10,3 +10,5 @@ const RENDERERS = import.meta.glob<Renderer<unknown>>("./*/index.ts", {
 export function rendererOf(game: string): Renderer<unknown> {
   return RENDERERS[`./${game}/index.ts`] ?? ({ ...plain, title: game } as Renderer<unknown>);
 }
+
+export const paceOf = (game: string) => rendererOf(game).pace ?? 4;

@@ -1,13 +1,18 @@
 /** What a game gives the shell. To add a game, export a `Renderer` from `NAME/index.ts`. */
 
 import type { ComponentType } from "preact";
-import type { Overlay } from "../app/api";
+import type { Outcome, Overlay, Status } from "../app/api";
 import type { KeyList } from "../ui/controls";
 import type { IconName } from "../ui/Icon";
 
 export interface BoardProps<Frame> {
   frame: Frame;
+  names?: string[];
+  /** The speed at which the game is going by: 0 while it stands still. */
+  pace?: number;
   overlay?: Overlay | null;
+  /** The seat whose thought `overlay` is. */
+  thinker?: number | null;
   /** A player whose holdings are to stand out. */
   spotlight?: number | null;
   /** Whether to number the cells, as the words beside the board name some. */
@@ -16,6 +21,17 @@ export interface BoardProps<Frame> {
   still?: boolean;
   /** While a person may move. */
   hand?: Hand;
+  /** In a person's game. */
+  table?: Table<Frame>;
+}
+
+/** For a board that is shown in a headset, where the page is out of sight and is not redrawn. */
+export interface Table<Frame> {
+  phase: Status["phase"];
+  /** The last frame that came, which may be newer than the board's own. */
+  newest(): Frame;
+  pause(paused: boolean): void;
+  rematch(): void;
 }
 
 export interface Hand {
@@ -24,6 +40,8 @@ export interface Hand {
   pending: unknown[];
   /** It reaches `Match.command` on the server. */
   send(command: unknown): void;
+  /** Like `send`, for a stream of them: it is never `pending`. */
+  steer(command: unknown): void;
 }
 
 export interface Standing {
@@ -38,6 +56,8 @@ export interface Tape<Frame> {
   at(step: number): Frame;
   standings(step: number): Standing[];
   append(frame: Frame): void;
+  /** If it can do with gaps, this is given a live game's frames in place of `append`. */
+  put?(step: number, frame: Frame): void;
 }
 
 /** A page that only one game has, with a place in the masthead. */
@@ -50,6 +70,9 @@ export interface GamePage {
   private?: boolean;
   Page: ComponentType;
 }
+
+/** A list of games knows no more of an outcome than this. */
+export type Ending = Pick<Outcome, "scores" | "reason"> & Partial<Outcome>;
 
 export interface Renderer<Frame> {
   title: string;
@@ -64,6 +87,18 @@ export interface Renderer<Frame> {
   keys: KeyList;
   /** A few sentences for somebody who has never played. */
   primer: string[];
+  /** The line under the heading of the page that sets up a game. */
+  invitation?: string;
+  /** Under the picture there, if each game begins differently. */
+  caption?: string;
+  /** What a person can do during a pause. */
+  paused?: string;
+  /** The speed at which games are watched at first. */
+  pace?: number;
+  /** How a game ended, in a sentence, where the usual one will not do. */
+  verdict?(outcome: Ending, names: string[]): string | undefined;
+  /** In place of Victory, Draw or Defeat. */
+  headline?(outcome: Outcome, seat: number): string;
   Board: ComponentType<BoardProps<Frame>>;
   standings(frame: Frame): Standing[];
   describe(move: unknown, frame: Frame): string;

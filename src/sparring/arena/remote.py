@@ -3,7 +3,7 @@
 import asyncio
 import random
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from time import perf_counter
@@ -36,7 +36,7 @@ class Answer:
 class RemoteBot:
     """Plays many games, one after another. Calls run in order, and may be cancelled.
 
-    `start`, `act` and `finish` raise `FaultError`. A bot that takes `patience` seconds has hung.
+    Those of a game raise `FaultError`. A bot that takes `patience` seconds for a move has hung.
     """
 
     def __init__(
@@ -84,6 +84,10 @@ class RemoteBot:
         """The move is well formed, though it may be illegal."""
         answer: Answer = await self._run(self._ask, "act", view, step, overlay)
         return answer
+
+    async def show(self, views: Sequence[tuple[int, Any]]) -> None:
+        """Let it act on each view, given with its step, in one journey. The moves are dropped."""
+        await self._run(self._ask, "show", views)
 
     async def finish(self, outcome: Outcome) -> None:
         await self._run(self._ask, "finish", outcome)
@@ -200,6 +204,10 @@ class _Host:
         move = self.game.check_move(move)
         thought = read_overlay(self.game, self.player.overlay) if overlay else None
         return Answer(move, seconds, thought)
+
+    def show(self, views: Sequence[tuple[int, Any]]) -> None:
+        for step, view in views:
+            self.act(view, step, overlay=False)
 
     def finish(self, outcome: Outcome) -> None:
         assert self.player

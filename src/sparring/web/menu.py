@@ -73,6 +73,7 @@ class Menu:
             "most": self.most,
             "teams": stage.has_teams,
             "beat": stage.beat,
+            "glance": stage.glance,
             "realTime": stage.real_time,
             "choices": {
                 heading: [pick.label for pick in picks]
@@ -80,12 +81,14 @@ class Menu:
             },
             "bots": [{key: getattr(offer, key) for key in keys} for offer in offers],
             "opponents": self.default if self.most > 1 else [],
+            "favourite": self.default[0],
         }
 
 
 def menus_for(settings: Settings) -> dict[str, Menu]:
     """An option or a bot of the command line goes to each game that takes it."""
-    names = sorted(game_names(), key=lambda name: name not in STAGES)
+    installed = game_names()
+    names = [name for name in dict.fromkeys([*STAGES, *installed]) if name in installed]
     schemas = {
         name: game_class(name).Options.model_fields
         for name in ([settings.game] if settings.game else names)

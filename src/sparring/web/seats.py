@@ -2,8 +2,9 @@
 
 import asyncio
 import contextlib
+import itertools
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Any
 
 from sparring.arena.faults import FaultError
@@ -12,9 +13,11 @@ from sparring.core.contract import Game, Json, Seat
 from sparring.core.records import encode
 from sparring.core.seeds import derive
 from sparring.web.menu import Offer
+from sparring.web.stage import Stage
 
 _CATCH_UP = 10.0
 """The most seconds that a bot is given to read the earlier part of a game that it takes over."""
+_BATCH = 32
 
 
 def bot_seed(game_id: str, seat: int) -> int:
@@ -25,24 +28,31 @@ def bot_seed(game_id: str, seat: int) -> int:
 class Thoughts:
     """A bot's overlays by step. Packed, as a long game has thousands of boards of them."""
 
-    def __init__(self) -> None:
-        self._packed: dict[int, bytes] = {}
+    def __init__(self, glance: int) -> None:
+        """One overlay stands for each stretch of `glance` steps."""
+        self._glance, self._packed = glance, dict[int, bytes]()
         self.latest = -1
 
+    def lacks(self, step: int) -> bool:
+        return step // self._glance not in self._packed
+
     def add(self, step: int, overlay: Json) -> None:
-        self._packed[step], self.latest = zlib.compress(encode(overlay), 1), step
+        self._packed[step // self._glance], self.latest = zlib.compress(encode(overlay), 1), step
 
     def at(self, step: int) -> bytes:
         """As JSON."""
-        return zlib.decompress(self._packed[step]) if step in self._packed else b"null"
+        packed = self._packed.get(step // self._glance)
+        return zlib.decompress(packed) if packed else b"null"
 
 
 class BotSeat:
-    def __init__(self, index: int, offer: Offer, *, watched: bool, coach: bool = False) -> None:
+    def __init__(
+        self, index: int, offer: Offer, stage: Stage, *, watched: bool, coach: bool = False
+    ) -> None:
         """A coach is shown a person's view and thinks aloud, but makes no move."""
         self.index, self.offer, self.watched, self.coach = index, offer, watched, coach
         self.bot: RemoteBot | None = None
-        self.thoughts = Thoughts()
+        self._stage, self.thoughts = stage, Thoughts(stage.glance)
         self.times: list[float] = []
         self.answered = -1
         """The last step whose view it has answered."""
@@ -51,7 +61,7 @@ class BotSeat:
 
     async def load(self, game: Game[Any, Any], spares: list[RemoteBot]) -> None:
         """Take the bot from `spares`, which are running already, or else start it."""
-        spec = await asyncio.to_thread(self.offer.spec, game)
+        spec = self._stage.seated(await asyncio.to_thread(self.offer.spec, game))
         for spare in spares:
             if spare.spec == spec and spare.alive and not spare.busy:
                 spares.remove(spare)
@@ -60,22 +70,23 @@ class BotSeat:
         self.bot = RemoteBot(game, spec)
         await self.bot.open()
 
-    async def start(self, seat: Seat, earlier: Iterable[tuple[int, Any]]) -> None:
+    async def start(self, seat: Seat, earlier: Iterator[tuple[int, Any]]) -> None:
         """Show it the views that went before, so that it remembers what its seat has seen."""
         assert self.bot
         await self.bot.start(seat)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_CATCH_UP):
-                for step, view in earlier:
-                    await self.bot.act(view, step)
+                while batch := list(itertools.islice(earlier, _BATCH)):
+                    await self.bot.show(batch)
 
     async def think(self, view: Any, step: int) -> Any:
         """Raises `FaultError`."""
         assert self.bot
-        answer = await self.bot.act(view, step, overlay=self.watched)
+        aloud = self.watched and self.thoughts.lacks(step)
+        answer = await self.bot.act(view, step, overlay=aloud)
         self.times.append(answer.seconds)
         self.answered = step
-        if self.watched:
+        if aloud:
             self.thoughts.add(step, answer.overlay)
         return answer.move
 

@@ -8,7 +8,7 @@ import copy
 import itertools
 import pkgutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -16,6 +16,7 @@ from typing import Any, ClassVar, Self
 import msgspec
 from fastapi import APIRouter
 
+from sparring.arena.specs import BotSpec
 from sparring.core.contract import Game, Json, Outcome
 from sparring.core.errors import IllegalMoveError, SparringError, UsageError
 from sparring.core.records import Record, encode
@@ -84,18 +85,24 @@ class Match:
 
     def advance(self) -> None:
         """Raises `IllegalMoveError`, and forgets that move."""
-        moves = [self._offers[seat] for seat in self.to_move]
         try:
-            self._state.play(moves)
+            self._play([self._offers[seat] for seat in self.to_move])
         except IllegalMoveError as error:
             del self._offers[error.seat]
             raise
-        self._steps.append(list(map(self.game.move_to_json, moves)))
         self._offers.clear()
 
     def forfeit(self, seat: int) -> None:
         self._state.forfeit(seat)
         self._forfeits.append((self.step, seat))
+
+    def relive(self, steps: Iterable[Sequence[Json]], forfeits: Sequence[tuple[int, int]]) -> None:
+        """Play these steps of a record, one at a time."""
+        for moves in steps:
+            for when, seat in forfeits:
+                if when == self.step:
+                    self.forfeit(seat)
+            self._play(list(map(self.game.move_from_json, moves)))
 
     def snapshot(self) -> Self:
         """A copy that another thread may read while this game goes on."""
@@ -114,6 +121,10 @@ class Match:
             forfeits=self._forfeits,
             outcome=self._state.outcome,
         )
+
+    def _play(self, moves: Sequence[Any]) -> None:
+        self._state.play(moves)
+        self._steps.append(list(map(self.game.move_to_json, moves)))
 
 
 class Reel:
@@ -139,13 +150,7 @@ class Reel:
     def resume(self, step: int) -> Match:
         """The game as it stood, ready to go another way."""
         match = Match(self.game, self._record.position)
-        for moves in itertools.islice(self._record.steps, step):
-            for when, seat in self._record.forfeits:
-                if when == match.step:
-                    match.forfeit(seat)
-            for seat, move in zip(match.to_move, moves, strict=True):
-                match.command(seat, move)
-            match.advance()
+        match.relive(itertools.islice(self._record.steps, step), self._record.forfeits)
         return match
 
     def download(self) -> tuple[str, bytes]:
@@ -166,6 +171,14 @@ class Stage:
     """The seconds of a step at normal speed."""
     real_time: ClassVar[bool] = False
     """Whether steps go by without waiting for anybody."""
+    stride: ClassVar[int] = 1
+    """The steps that `Match.advance` plays at once."""
+    slack: ClassVar[int] = 0
+    """The steps by which a bot may lag without having missed a move."""
+    glance: ClassVar[int] = 1
+    """A bot is asked for its overlay once in so many steps."""
+    candid: ClassVar[bool] = False
+    """Whether a person may look into the thoughts of the bot that they are playing."""
     has_teams: ClassVar[bool] = False
     favourite: ClassVar[str | None] = None
     """The BOT that a newcomer meets first."""
@@ -202,6 +215,10 @@ class Stage:
     def routes(self, public: bool) -> APIRouter:
         """What the game's own pages ask for, under `/api/games/NAME`."""
         return APIRouter()
+
+    def seated(self, spec: BotSpec) -> BotSpec:
+        """A bot as it is to play a live game."""
+        return spec
 
     def begin(self, game: Game[Any, Any], position: Json) -> Match:
         return Match(game, position)

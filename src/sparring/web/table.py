@@ -52,12 +52,13 @@ class Table(Session):
         self.names = distinct(names)
         self.person = next((i for i, each in enumerate(players) if isinstance(each, str)), None)
         self.seats = {
-            index: BotSeat(index, each, watched=self.person is None)
+            index: BotSeat(index, each, lineup.stage, watched=self.person is None)
             for index, each in enumerate(players)
             if isinstance(each, Offer) and not match.is_out(index)
         }
         if self.person is not None and lineup.coach:
-            self.seats[self.person] = BotSeat(self.person, lineup.coach, watched=True, coach=True)
+            coach = BotSeat(self.person, lineup.coach, lineup.stage, watched=True, coach=True)
+            self.seats[self.person] = coach
         self.spares: list[RemoteBot] = []
         self._faults: list[Fault] = []
         self._outcome: Outcome | None = None
@@ -77,6 +78,7 @@ class Table(Session):
             "speed": self.speed,
             "count": self._count,
             "coach": self.lineup.coach and self.lineup.coach.name,
+            "candid": self.lineup.stage.candid and not self._settings.public,
             "outcome": self._outcome,
         }
 
@@ -89,8 +91,8 @@ class Table(Session):
     async def handle(self, viewer: Viewer, message: Json) -> None:
         sent, match = checked(message, Message), self.match
         playing = self.phase in ("countdown", "running", "paused")
-        if sent.type == "command":
-            viewer.handled += 1
+        if sent.type in ("command", "steer"):
+            viewer.handled += sent.type == "command"
             if self.person is not None and playing and not match.is_out(self.person):
                 match.command(self.person, sent.data)
                 if self.phase == "running":
@@ -177,8 +179,8 @@ class Table(Session):
         return self.enter("running")
 
     async def _keep_the_beat(self) -> None:
-        match, beat, loop = self.match, self.lineup.stage.beat, asyncio.get_running_loop()
-        last = loop.time()
+        match, stage, loop = self.match, self.lineup.stage, asyncio.get_running_loop()
+        beat, last = stage.beat * stage.stride, loop.time()
         while not self._is_done():
             if not self._is_going():
                 await self.until(lambda: self._is_going() or self._is_done())
@@ -205,12 +207,12 @@ class Table(Session):
     def _is_upset(self, speed: float) -> bool:
         return self._is_done() or not self._is_going() or speed != self.speed
 
-    def _thinking(self) -> list[BotSeat]:
+    def _thinking(self, slack: int = 0) -> list[BotSeat]:
         seats = (self.seats.get(index) for index in self.match.to_move if index != self.person)
-        return [seat for seat in seats if seat and seat.answered < self.match.step]
+        return [seat for seat in seats if seat and seat.answered < self.match.step - slack]
 
     def _step(self) -> None:
-        for seat in self._thinking():
+        for seat in self._thinking(self.lineup.stage.slack):
             seat.missed += 1
             if seat.missed >= _TOO_SLOW:
                 text = f"{self.names[seat.index]} {seat.slowness()}"

@@ -24,7 +24,9 @@ _AT_ONCE = 8
 async def overhear(table: Table, index: int) -> AsyncIterator[Think]:
     """What the bot in a seat of a live game really thought."""
     seat = table.seats.get(index)
-    if seat is None or not seat.watched or not table.may_see(index):
+    if seat and table.lineup.stage.candid:
+        seat.watched = True
+    elif seat is None or not seat.watched or not table.may_see(index):
         raise SparringError("Nobody in that seat is thinking aloud.")
 
     async def think(step: int) -> bytes:
@@ -42,15 +44,22 @@ async def ask_again(hub: Hub, showing: Showing, seat: int, offer: Offer) -> Asyn
     """What any bot makes of a seat's views. It is shown them in order, as far as it is asked."""
     if hub.thinkers >= _AT_ONCE:
         raise SparringError(f"{_AT_ONCE} pages are asking bots already. Close one of them.")
-    reel, thoughts = showing.reel, Thoughts()
-    views = reel.views(seat)
+    reel = showing.reel
+    thoughts, views = Thoughts(hub.menu(reel.game.name).stage.glance), reel.views(seat)
     hub.thinkers += 1
     try:
         async with RemoteBot(reel.game, await asyncio.to_thread(offer.spec, reel.game)) as bot:
             await bot.start(Seat(seat, len(reel.names), showing.seeds[seat]))
 
             async def think(step: int) -> bytes:
+                passed = []
                 while thoughts.latest < step and (shown := next(views, None)):
+                    if not thoughts.lacks(shown[0]):
+                        passed.append(shown)
+                        continue
+                    if passed:
+                        await bot.show(passed)
+                        passed = []
                     answer = await bot.act(shown[1], shown[0], overlay=True)
                     thoughts.add(shown[0], answer.overlay)
                 return thoughts.at(step)

@@ -6,6 +6,7 @@ import { useAction } from "../../app/hooks";
 import type { Live } from "../../app/live";
 import { go } from "../../app/router";
 import { verdict } from "../../arena/parts";
+import { rendererOf } from "../../games";
 import { Button, IconButton } from "../../ui/controls";
 import { Icon } from "../../ui/Icon";
 import { Problem } from "../../ui/states";
@@ -18,6 +19,7 @@ interface Props {
 }
 
 function headline({
+  game,
   outcome,
   room,
   seat,
@@ -30,17 +32,21 @@ function headline({
   }
   if (!outcome || seat === null) return ["Game over", ""];
   const score = outcome.scores[seat];
-  return [score === 1 ? "Victory" : score ? "Draw" : "Defeat", verdict(outcome, names, faulted)];
+  const usual = score === 1 ? "Victory" : score ? "Draw" : "Defeat";
+  const title = rendererOf(game).headline?.(outcome, seat) ?? usual;
+  return [title, verdict(game, outcome, names, faulted)];
+}
+
+export async function rematch(status: Status): Promise<void> {
+  if (status.room) return enter(status.room.name, ownName());
+  const { id } = await post<{ id: string }>(`games/${status.id}/rematch`);
+  return go(`/play/${id}`, { replace: true });
 }
 
 /** The ways on from a game that is over. */
 export function Onward({ live, status }: Props) {
   const stored = live.stored ?? status.stored;
-  const again = useAction(async () => {
-    if (status.room) return enter(status.room.name, ownName());
-    const { id } = await post<{ id: string }>(`games/${status.id}/rematch`);
-    return go(`/play/${id}`, { replace: true });
-  });
+  const again = useAction(() => rematch(status));
   return (
     <>
       <div class="row wrap">
@@ -108,7 +114,7 @@ export function Banner({ live, status }: Props) {
   }
   return status.phase === "paused" ? (
     <div class="banner slim" role="status">
-      <b>Paused.</b> You can queue moves.
+      <b>Paused.</b> {rendererOf(status.game).paused}
       <Button primary icon="play" onClick={() => live.send("pause", false)}>
         Go on
       </Button>

@@ -1,8 +1,8 @@
 /** A person's game, here or in a room. */
 
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Status } from "../../app/api";
-import { useKeys, useTitle } from "../../app/hooks";
+import { useAction, useKeys, useMenu, useTitle } from "../../app/hooks";
 import { type Live, type Update, useLive, useThought } from "../../app/live";
 import { go } from "../../app/router";
 import { Notices, Panel } from "../../arena/parts";
@@ -10,13 +10,16 @@ import { Scoreboard } from "../../arena/Scoreboard";
 import { Thinking, useLayers } from "../../arena/Thinking";
 import { rendererOf } from "../../games";
 import { Button, Dialog, Keys, Select, speedOptions } from "../../ui/controls";
-import { Empty, Loading } from "../../ui/states";
-import { Banner, Onward } from "./Banner";
+import { Empty, Loading, Problem } from "../../ui/states";
+import { Banner, Onward, rematch } from "./Banner";
 import { Chat, Waiting } from "./RoomPage";
 import { PLAYING_SPEEDS } from "./SetupPage";
 
 export function GamePage({ id }: { id: string }) {
-  const live = useLive(id, null);
+  const newest = useRef<unknown>(null);
+  const live = useLive(id, null, ({ frame }) => {
+    newest.current = frame;
+  });
   const { status, update } = live;
   const betweenBots = status?.seat === null && !status.room;
   useTitle(status?.room ? `Room ${status.room.name}` : "Playing");
@@ -63,19 +66,40 @@ export function GamePage({ id }: { id: string }) {
   if (!status || !update) {
     return <Loading>{live.link === "down" ? "The server does not answer" : "Joining"}</Loading>;
   }
-  return <Game live={live} status={status} update={update} />;
+  return <Game live={live} status={status} update={update} newest={() => newest.current} />;
 }
 
-function Game({ live, status, update }: { live: Live; status: Status; update: Update }) {
+interface Props {
+  live: Live;
+  status: Status;
+  update: Update;
+  newest(): unknown;
+}
+
+function Game({ live, status, update, newest }: Props) {
   const renderer = rendererOf(status.game);
   const { seat, phase, room } = status;
   const going = ["countdown", "running", "paused"].includes(phase) && live.link !== "gone";
   const playing = going && seat !== null && !status.out;
   const send = (command: unknown) => live.send("command", command);
-  const hand = playing ? { seat, pending: update.pending, send } : undefined;
-  const coached = playing && status.coach ? { source: `live-${status.id}`, seat } : null;
-  const thought = useThought(coached, update.step);
+  const steer = (command: unknown) => live.send("steer", command);
+  const hand = playing ? { seat, pending: update.pending, send, steer } : undefined;
+  const again = useAction(() => rematch(status));
+  const table = {
+    phase,
+    newest,
+    pause: (on: boolean) => live.send("pause", on),
+    rematch: again.run,
+  };
+  const [prying, setPrying] = useState(false);
+  const rival = playing && status.candid && !status.coach ? Number(seat === 0) : null;
+  const coached = playing && status.coach ? seat : null;
+  const thinker = prying ? rival : coached;
+  const asking = thinker === null ? null : { source: `live-${status.id}`, seat: thinker };
+  const thought = useThought(asking, update.step, useMenu(status.game));
   const layers = useLayers(thought.overlay);
+  const describe = (move: unknown) => renderer.describe(move, update.frame);
+  const thinking = <Thinking thought={thought} layers={layers} describe={describe} />;
   const [giving, setGiving] = useState(false);
   const pause = () => live.send("pause", phase !== "paused");
   useKeys(({ key, code }) => {
@@ -95,9 +119,13 @@ function Game({ live, status, update }: { live: Live; status: Status; update: Up
       <div class="stage">
         <renderer.Board
           frame={update.frame}
+          names={status.names}
+          pace={phase === "running" && going ? status.speed : 0}
           hand={hand}
+          table={table}
           overlay={layers.shown}
-          rulers={Boolean(coached)}
+          thinker={thinker}
+          rulers={thinker !== null}
         />
         <Banner live={live} status={status} />
       </div>
@@ -137,16 +165,17 @@ function Game({ live, status, update }: { live: Live; status: Status; update: Up
               )}
             </div>
           )}
+          <Problem text={again.error} />
           {!going && phase !== "loading" && <Onward live={live} status={status} />}
         </div>
-        {coached && (
-          <Panel title={`What ${status.coach} would do`}>
-            <Thinking
-              thought={thought}
-              layers={layers}
-              describe={(move) => renderer.describe(move, update.frame)}
-            />
-          </Panel>
+        {coached !== null && <Panel title={`What ${status.coach} would do`}>{thinking}</Panel>}
+        {rival !== null && (
+          <div class="panel">
+            <Button icon="bulb" pressed={prying} onClick={() => setPrying(!prying)}>
+              Show what the bot thinks
+            </Button>
+            {prying && thinking}
+          </div>
         )}
         {room && <Chat room={room} send={live.send} />}
         <details class="panel keyboard" open>

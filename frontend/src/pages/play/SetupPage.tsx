@@ -48,7 +48,7 @@ export function SetupPage({ betweenBots = false }) {
           <p>
             {betweenBots
               ? "Set up a game, and watch it live with what each bot is thinking."
-              : "Choose your opponents and a map."}
+              : (rendererOf(menu.name).invitation ?? "Choose your opponents.")}
           </p>
         </div>
         {about.games.length > 1 && (
@@ -154,22 +154,24 @@ function Setup({ menu, betweenBots }: { menu: Menu; betweenBots: boolean }) {
 }
 
 function Preview({ menu, plan, name }: { menu: Menu; plan: Plan; name: string | null }) {
-  const { Board, seesAll } = rendererOf(menu.name);
+  const { Board, seesAll, caption } = rendererOf(menu.name);
   const [round, setRound] = useState(0);
   const wishes = setup(menu, plan, name && "");
   const key = JSON.stringify([round, { ...wishes, bots: plan.bots.length }]);
   const { data, error } = useLoad(seesAll ? key : null, () => post<unknown>("preview", wishes));
   if (!seesAll) return <p class="quiet">{menu.about}</p>;
   return (
-    <aside class="preview" aria-label="The map">
+    <aside class="preview" aria-label="The start">
       <div class="picture">
         {data !== undefined && <Board frame={data} still />}
         <Problem text={error} />
       </div>
-      <div class="row caption">
-        <span class="quiet">A map of this kind. The game gets a new one.</span>
-        <IconButton icon="shuffle" label="Show another" onClick={() => setRound(round + 1)} />
-      </div>
+      {caption && (
+        <div class="row caption">
+          <span class="quiet">{caption}</span>
+          <IconButton icon="shuffle" label="Show another" onClick={() => setRound(round + 1)} />
+        </div>
+      )}
     </aside>
   );
 }

@@ -3,6 +3,7 @@
 import { type Menu, post } from "../../app/api";
 import { recall } from "../../app/hooks";
 import { go } from "../../app/router";
+import { paceOf } from "../../games";
 
 export type Mode = "duel" | "crowd" | "teams";
 
@@ -25,11 +26,18 @@ export function usualPlan(menu: Menu, betweenBots: boolean, speed: number): Plan
   const expert = menu.bots.findLast((bot) => bot.level);
   if (betweenBots) {
     if (menu.bots.find((bot) => bot.id === bots[0])?.level && expert) bots[0] = expert.id;
-    bots.push((rival ?? menu.bots[0])?.id ?? "");
+    bots.push(bots.length ? ((rival ?? menu.bots[0])?.id ?? "") : menu.favourite);
   }
   const players = bots.length + Number(!betweenBots);
   const mode = players > 2 ? "crowd" : "duel";
-  return { mode, bots, teams: [], picks: {}, speed: betweenBots ? 4 : speed, coach: null };
+  return {
+    mode,
+    bots,
+    teams: [],
+    picks: {},
+    speed: betweenBots ? paceOf(menu.name) : speed,
+    coach: null,
+  };
 }
 
 /** Whether a plan that this browser kept can still be played on this server. */

@@ -2,13 +2,13 @@
 
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { address, type Menu, type Reel } from "../../app/api";
-import { useAbout, useGet, useKeys, useTitle } from "../../app/hooks";
+import { useAbout, useGet, useKeys, useMenu, useTitle } from "../../app/hooks";
 import { useThought } from "../../app/live";
 import { asked, askedNumber, go, useAddress } from "../../app/router";
 import { Notices, Panel, verdict } from "../../arena/parts";
 import { Scoreboard } from "../../arena/Scoreboard";
 import { Thinking, useLayers } from "../../arena/Thinking";
-import { rendererOf } from "../../games";
+import { paceOf, rendererOf } from "../../games";
 import { Button, botOptions, Field, IconButton, Select } from "../../ui/controls";
 import { whole } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
@@ -37,12 +37,13 @@ export function ReelPage({ source }: { source: string }) {
 function likeliest(menu: Menu | undefined, name = ""): string | undefined {
   const bots = menu?.bots ?? [];
   const named = bots.find((bot) => bot.name === name.replace(/#\d+$/, ""));
-  return (named ?? bots.findLast((bot) => bot.level) ?? bots[0])?.id;
+  return (named ?? bots.findLast((bot) => bot.level))?.id ?? menu?.favourite;
 }
 
 function Watching({ source, reel }: { source: string; reel: Reel }) {
   const about = useAbout();
-  const menu = about.public ? undefined : about.games.find((each) => each.name === reel.game);
+  const offered = useMenu(reel.game);
+  const menu = about.public ? undefined : offered;
   const renderer = rendererOf(reel.game);
   const { names } = reel;
   const seats = names.map((name, seat): [number, string] => [seat, name || "Anonymous"]);
@@ -50,16 +51,16 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
 
   const [viewed, setViewed] = useState(askedSeat("view") ?? (renderer.seesAll ? null : 0));
   const { tape, error, live } = useTape(source, viewed, renderer);
-  const beat = about.games.find((each) => each.name === reel.game)?.beat ?? 0.5;
+  const tempo = { beat: offered?.beat ?? 0.5, pace: paceOf(reel.game) };
   const last = tape ? tape.length - 1 : reel.length;
-  const head = usePlayhead(askedNumber("t"), last, beat, live);
+  const head = usePlayhead(askedNumber("t"), last, tempo, live);
   const { step } = head;
   const frame = useMemo(() => tape?.at(step), [tape, step]);
 
   const [thinker, setThinker] = useState(menu ? askedSeat("think") : null);
   const [chosen, setChosen] = useState(asked("bot"));
   const bot = live ? undefined : (chosen ?? likeliest(menu, names[thinker ?? 0]));
-  const thought = useThought(thinker === null ? null : { source, seat: thinker, bot }, step);
+  const thought = useThought(thinker === null ? null : { source, seat: thinker, bot }, step, menu);
   const layers = useLayers(thought.overlay);
   const [spotlight, setSpotlight] = useState<number | null>(null);
   const [taking, setTaking] = useState<number>();
@@ -92,7 +93,10 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
       <div class="stage">
         <renderer.Board
           frame={frame}
+          names={names}
+          pace={head.playing && !ended ? head.speed : 0}
           overlay={layers.shown}
+          thinker={thinker}
           spotlight={spotlight}
           rulers={thinker !== null}
         />
@@ -105,7 +109,7 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
         {outcome && ended && (
           <div class="banner slim" role="status">
             <Icon name="crown" />
-            <bdi>{verdict(outcome, names, faulted)}</bdi>
+            <bdi>{verdict(reel.game, outcome, names, faulted)}</bdi>
           </div>
         )}
         <Transport head={head} unit={renderer.step} />

@@ -33,11 +33,16 @@ export interface Playhead {
 }
 
 /** A live game has the server's pause and speed. `beat` is the seconds of a step at speed 1. */
-export function usePlayhead(first: number | null, last: number, beat: number, live: Live | null) {
+export function usePlayhead(
+  first: number | null,
+  last: number,
+  { beat, pace }: { beat: number; pace: number },
+  live: Live | null,
+) {
   const status = live?.status;
   const onAir = !!live && live.link !== "gone" && !["over", "failed"].includes(status?.phase ?? "");
   const [wanted, setWanted] = useState(first ?? (live ? Infinity : 0));
-  const [own, setOwn] = useState({ playing: first === null && !live, speed: 4 });
+  const [own, setOwn] = useState({ playing: first === null && !live, speed: pace });
   const playing = onAir ? status?.phase !== "paused" : own.playing;
   const speed = onAir ? (status?.speed ?? 1) : own.speed;
   const step = Math.min(wanted, last);

@@ -32,7 +32,8 @@ export function useTape(source: string, seat: number | null, renderer: Renderer<
   if (data && !stale) {
     for (const update of early.current.splice(0)) {
       if (update.seat !== seat || update.step < data.length) continue;
-      if (update.step === data.length) data.append(update.frame);
+      if (data.put) data.put(update.step, update.frame);
+      else if (update.step === data.length) data.append(update.frame);
       else setRound(round + 1); // The server skips frames for a page that falls behind.
     }
   }

@@ -48,6 +48,8 @@ class Began(Message, frozen=True):
     """How far the head may be from the podium's axis."""
     slots: Annotated[tuple[Vector, ...], Meta(max_length=32)] = ()
     """Where barriers can stand."""
+    health: Count = 100
+    """At the start of each round."""
 
 
 class Bell(Message, frozen=True):

@@ -21,7 +21,9 @@ _BOTH = (0, 1)
 
 class DuelState(State[View, Move]):
     def __init__(self, position: Position) -> None:
-        self.began = Began(0.0, position.weapons, position.distance, body.PODIUM_RADIUS, SLOTS)
+        self.began = Began(
+            0.0, position.weapons, position.distance, slots=SLOTS, health=position.health
+        )
         self._position, self._world = position, World(position.distance)
         self._spawns = itertools.cycle(position.spawns)
         self._round, self._wins, self._quit = 0, [0, 0], set[int]()

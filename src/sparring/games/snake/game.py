@@ -57,6 +57,10 @@ class Snake(Game["View", Move]):
     bots: ClassVar[Mapping[str, str]] = {
         "random": "sparring.games.snake.bots.simple:Random",
         "greedy": "sparring.games.snake.bots.simple:Greedy",
+        "safe": "sparring.games.snake.bots.safe:Safe",
+        "hamiltonian": "sparring.games.snake.bots.touring:Hamiltonian",
+        "zigzag": "sparring.games.snake.bots.touring:Zigzag",
+        "shortcut": "sparring.games.snake.bots.touring:Shortcut",
     }
     starter = "sparring.games.snake.bots.starter"
     measure = "score"

@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from sparring.core.contract import Bot, Seat
-from sparring.games.snake.engine import CELLS, WIDTH, Board, Ints
+from sparring.games.snake import engine
+from sparring.games.snake.engine import CELLS, HEADING, WIDTH, Board, Ints
 from sparring.games.snake.moves import MOVES, Move
 from sparring.games.snake.view import View
 
@@ -45,3 +46,21 @@ class CompiledBot(Bot[View, Move]):
         if self.mind is None or size != self._size:
             self.mind, self._size = self.new_mind(board), size
         return type(self).play_on(board, self.mind, luck, log)
+
+
+class PlanningBot(CompiledBot):
+    """One whose mind holds only while its own moves are played, which a coach's are not."""
+
+    after: Board
+    """The board that its last move led to."""
+
+    def run(self, board: Board, luck: int, log: Ints) -> int:
+        if self.mind is not None and _snake(board) != _snake(self.after):
+            self.mind = None
+        count = super().run(board, luck, log)
+        self.after = board.copy()
+        return count
+
+
+def _snake(board: Board) -> tuple[int, bytes]:
+    return board.item(HEADING), engine.body(board).tobytes()

@@ -1,0 +1,124 @@
+"""PettingZoo environments: every seat is a learner, named `player_0`, `player_1` and so on."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.utils import EzPickle
+from pettingzoo import AECEnv, ParallelEnv
+
+from sparring.core.errors import UsageError
+from sparring.envs.codec import Actions, Floats
+from sparring.envs.episode import Episode, begun
+from sparring.envs.task import Task
+
+
+def aec_env(
+    game: str, players: int = 2, render_mode: str | None = None, **settings: object
+) -> "Turns":
+    """Agents act one by one. Where the rules have them move at once, none sees another's move."""
+    return Turns(game, players, render_mode, settings)
+
+
+def parallel_env(
+    game: str, players: int = 2, render_mode: str | None = None, **settings: object
+) -> "Together":
+    """All agents act in each step. The action of one that is not to move is ignored."""
+    return Together(game, players, render_mode, settings)
+
+
+class _Table(EzPickle):
+    """What the two kinds share. All agents stay until the game ends, as their team may yet win."""
+
+    def __init__(
+        self, game: str, players: int, render_mode: str | None, settings: Mapping[str, object]
+    ) -> None:
+        EzPickle.__init__(self, game, players, render_mode, settings)
+        self._task = task = Task(game, settings, render_mode)
+        task.check_players(players)
+        self.metadata = {**task.metadata, "name": f"sparring_{game}_v0"}
+        self.render_mode = render_mode
+        self._seats = {f"player_{seat}": seat for seat in range(players)}
+        self.possible_agents = list(self._seats)
+        self.observation_spaces = {name: copy.deepcopy(task.observations) for name in self._seats}
+        self.action_spaces = {name: copy.deepcopy(task.actions) for name in self._seats}
+        self._rng = np.random.default_rng()
+        self._episode: Episode | None = None
+
+    def observation_space(self, agent: str) -> spaces.Box:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Actions:
+        return self.action_spaces[agent]
+
+    def observe(self, agent: str) -> Floats:
+        return begun(self._episode).codecs[self._seats[agent]].observation()
+
+    def render(self) -> Any:
+        """What `player_0` sees."""
+        return begun(self._episode).picture(0) if self.render_mode else None
+
+    def close(self) -> None:
+        self._episode = None
+
+    def _begin(self, seed: int | None) -> Episode:
+        if seed is not None:
+            self._rng = np.random.default_rng(seed)
+        self.agents = list(self._seats)
+        self._episode = Episode(self._task, int(self._rng.integers(2**63)), len(self._seats), {})
+        self._take_stock(self._episode)
+        return self._episode
+
+    def _take_stock(self, episode: Episode) -> None:
+        terminated, truncated = episode.ending()
+        self.rewards = {name: episode.reward(seat) for name, seat in self._seats.items()}
+        self.terminations = dict.fromkeys(self._seats, terminated)
+        self.truncations = dict.fromkeys(self._seats, truncated)
+        self.infos = {name: episode.info(seat) for name, seat in self._seats.items()}
+
+
+class Turns(_Table, AECEnv):  # type: ignore[misc]
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self.agent_selection = self.possible_agents[self._begin(seed).waiting[0]]
+        self._cumulative_rewards = dict.fromkeys(self._seats, 0.0)
+        self._decided: dict[int, Any] = {}
+
+    def step(self, action: Any) -> None:
+        episode = begun(self._episode)
+        if not episode.waiting:
+            self._was_dead_step(action)
+            return
+        self._decided[self._seats[self.agent_selection]] = self._task.check_action(action)
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self._clear_rewards()
+        if len(self._decided) == len(episode.waiting):
+            episode.play(self._decided)
+            self._decided = {}
+            self._take_stock(episode)
+            self._accumulate_rewards()
+        following = episode.waiting[len(self._decided)] if episode.waiting else 0
+        self.agent_selection = self.possible_agents[following]
+
+
+class Together(_Table, ParallelEnv):  # type: ignore[misc]
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Floats], dict[str, Any]]:
+        self._begin(seed)
+        return self._observations(), self.infos
+
+    def step(self, actions: Mapping[str, Any]) -> tuple[dict[str, Any], ...]:
+        episode = begun(self._episode)
+        due = {seat: self.possible_agents[seat] for seat in episode.waiting}
+        if missing := [name for name in due.values() if name not in actions]:
+            raise UsageError(f"There is no action for {', '.join(missing)}.")
+        episode.play({seat: actions[name] for seat, name in due.items()})
+        self._take_stock(episode)
+        if not episode.waiting:
+            self.agents = []
+        return self._observations(), self.rewards, self.terminations, self.truncations, self.infos
+
+    def _observations(self) -> dict[str, Floats]:
+        return {name: self.observe(name) for name in self._seats}

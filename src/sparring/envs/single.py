@@ -1,0 +1,66 @@
+"""The Gymnasium environment of any game: one learner, and a BOT in each other seat."""
+
+from typing import Any
+
+import gymnasium
+from gymnasium.utils import EzPickle
+
+from sparring.core.errors import UsageError
+from sparring.envs.codec import Floats, Mask
+from sparring.envs.episode import Episode, begun
+from sparring.envs.task import RENDER_MODES, Task
+
+
+class Environment(gymnasium.Env[Floats, Any], EzPickle):
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES}  # noqa: RUF012 (Gymnasium's own.)
+
+    def __init__(
+        self,
+        game: str,
+        opponent: object = None,
+        seat: int | None = None,
+        render_mode: str | None = None,
+        **settings: object,
+    ) -> None:
+        """`opponent` is a BOT, or a list of them. Without a `seat`, each episode draws one."""
+        EzPickle.__init__(self, game, opponent, seat, render_mode, **settings)
+        self._task = task = Task(game, settings, render_mode)
+        if opponent is None:
+            opponent = [task.kind.opponent] * (task.game.players[0] - 1)
+        bots = opponent if isinstance(opponent, list | tuple) else [opponent]
+        task.check_players(len(bots) + 1)
+        if seat not in (None, *range(len(bots) + 1)):
+            raise UsageError(f"The seat must be 0 to {len(bots)}, not {seat!r}.")
+        self.metadata, self.render_mode = task.metadata, render_mode
+        self.observation_space, self.action_space = task.observations, task.actions
+        self._bots = [task.player(bot) for bot in bots]
+        self._fixed_seat, self._seat = seat, 0
+        self._episode: Episode | None = None
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        super().reset(seed=seed)
+        players, rng = len(self._bots) + 1, self.np_random
+        self._seat = int(rng.integers(players)) if self._fixed_seat is None else self._fixed_seat
+        others = (seat for seat in range(players) if seat != self._seat)
+        bots = dict(zip(others, self._bots, strict=True))
+        self._episode = episode = Episode(self._task, int(rng.integers(2**63)), players, bots)
+        return episode.codecs[self._seat].observation(), episode.info(self._seat)
+
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        episode, seat = begun(self._episode), self._seat
+        episode.play({seat: action})
+        observation = episode.codecs[seat].observation()
+        return observation, episode.reward(seat), *episode.ending(), episode.info(seat)
+
+    def action_masks(self) -> Mask:
+        """Under the name, and in the form, that sb3-contrib asks for."""
+        return begun(self._episode).codecs[self._seat].mask()
+
+    def render(self) -> Any:
+        return begun(self._episode).picture(self._seat) if self.render_mode else None
+
+    def close(self) -> None:
+        while self._bots:
+            self._bots.pop().close()

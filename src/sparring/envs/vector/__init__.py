@@ -1,0 +1,1 @@
+"""Vector environments that step all their games in one kernel call."""
