@@ -11,6 +11,7 @@
 from sparring.neat.evolution import evolve
 from sparring.neat.genome import Genome, Link, Node
 from sparring.neat.net import Net, reset, step
+from sparring.neat.pictures import draw, plot
 from sparring.neat.population import Population
 from sparring.neat.run import Generation, Run
 from sparring.neat.settings import Settings
@@ -24,7 +25,9 @@ __all__ = [
     "Population",
     "Run",
     "Settings",
+    "draw",
     "evolve",
+    "plot",
     "reset",
     "step",
 ]

@@ -2,9 +2,11 @@
 
 import typer
 
-app = typer.Typer(help="Tools for Snake.", no_args_is_help=True)
+from sparring.cli.snake.evolve import evolve
+from sparring.cli.snake.postmortem import postmortem
 
-
-@app.callback()
-def _group() -> None:
-    pass
+app = typer.Typer(
+    help="Tools for Snake.", no_args_is_help=True, epilog="Example: sparring snake evolve my-snake"
+)
+app.command()(evolve)
+app.command()(postmortem)

@@ -43,6 +43,13 @@ class Shape:
             image, cells = image << stride | cells & column, cells >> stride
         return image
 
+    def key(self, mine: int, taken: int) -> int:
+        """One number for a position, its mirror image, and both with the colours swapped.
+
+        `mine` are the stones of the player to move, whichever colour that is.
+        """
+        return min(mine + taken, self.mirrored(mine + taken))
+
 
 @functools.cache
 def shape_of(width: int, height: int) -> Shape:

@@ -87,6 +87,9 @@ class Connect4(Game[Position, int]):
     Options = Connect4Options
     bots: ClassVar[Mapping[str, str]] = {
         "random": "sparring.games.connect4.bots.random:RandomBot",
+        "minimax": "sparring.games.connect4.bots.minimax:Minimax",
+        "mcts": "sparring.games.connect4.bots.mcts:Mcts",
+        "perfect": "sparring.games.connect4.bots.perfect:Perfect",
     }
     starter = "sparring.games.connect4.bots.starter"
     options: Connect4Options

@@ -59,6 +59,11 @@ class Position:
         return len(self._moves) & 1
 
     @property
+    def empty(self) -> int:
+        """How many cells are."""
+        return self._shape.cells - len(self._moves)
+
+    @property
     def winner(self) -> int | None:
         return 1 - self.to_move if self._won else None
 
@@ -126,6 +131,9 @@ class Position:
         self._mine ^= self._taken
         self._taken |= stone
         self._moves += (column,)
+
+    def _key(self) -> int:
+        return self._shape.key(self._mine, self._taken)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Position) and self._identity() == other._identity()

@@ -61,7 +61,10 @@ class Snake(Game["View", Move]):
         "hamiltonian": "sparring.games.snake.bots.touring:Hamiltonian",
         "zigzag": "sparring.games.snake.bots.touring:Zigzag",
         "shortcut": "sparring.games.snake.bots.touring:Shortcut",
+        "celltree": "sparring.games.snake.bots.celltree:CellTree",
+        "neat": "sparring.games.snake.evolved.bot:Neat",
     }
+    bot_files: ClassVar[Mapping[str, str]] = {".json": "neat"}
     starter = "sparring.games.snake.bots.starter"
     measure = "score"
     options: SnakeOptions

@@ -1,0 +1,144 @@
+"""Exact answers about a position."""
+
+import functools
+import math
+import os
+import time
+from pathlib import Path
+
+from sparring.core.errors import SparringError, UsageError
+from sparring.games.connect4.bitboards import Shape
+from sparring.games.connect4.ledger import Ledger
+from sparring.games.connect4.position import Position
+from sparring.games.connect4.scores import final_score
+from sparring.games.connect4.solver.search import UNFINISHED, prepare, search
+from sparring.games.connect4.solver.table import BEYOND, FEWEST_MB, allocate
+
+BOOK = Path(__file__).with_name("book.bin")
+_SLICE = 100_000
+"""The nodes between two looks at the clock: about a hundredth of a second."""
+
+
+class OutOfTimeError(SparringError):
+    """The time limit ran out. The table keeps the work, so asking again goes on from there."""
+
+
+class Solver:
+    """Solves positions on boards of any size, and remembers what it found for the next one.
+
+    Each question takes a `Position`, or the moves that lead to one on the usual board. With `weak`,
+    a score only says who wins: it is 1, 0 or -1. `seconds` is a time limit. A solver serves one
+    thread at a time, and lets others run while it searches.
+
+    >>> Solver().score("226744515337")
+    7
+    """
+
+    def __init__(self, *, book: bool | str | os.PathLike[str] = True, table: int = 64) -> None:
+        """`book` is ours, none or a file. `table` is in MB, and is rounded down to a power of 2."""
+        if table < FEWEST_MB:
+            raise UsageError(f"The table needs at least {FEWEST_MB} MB, not {table}.")
+        self._book_path = None if isinstance(book, bool) else Path(book)
+        self._book = _our_book() if book is True else None
+        if self._book_path:
+            self._book = Ledger.load(self._book_path, "book")
+        self._index_bits = (table << 20 >> 6).bit_length() - 1
+        self._table = allocate(1 << self._index_bits)
+        self._shape: Shape | None = None
+        self._pages: Ledger | None = None
+        self._deadline = math.inf
+        self.nodes = 0
+        """How many it has searched in all."""
+
+    def reset(self) -> None:
+        """Forget all earlier searches."""
+        self._table.fill(0)
+
+    def score(
+        self, position: Position | str, *, weak: bool = False, seconds: float | None = None
+    ) -> int:
+        """For the player to move. `verdict` puts it in words."""
+        bound = 1 if weak else BEYOND
+        return self._clamped(self._begin(position, seconds), -bound, bound)
+
+    def reaches(self, position: Position | str, score: int, *, seconds: float | None = None) -> bool:
+        """Whether the score is at least that. It is the cheapest question."""
+        return self._clamped(self._begin(position, seconds), score - 1, score) == score
+
+    def column_scores(
+        self, position: Position | str, *, weak: bool = False, seconds: float | None = None
+    ) -> dict[int, int]:
+        """What the player to move scores by each legal move."""
+        position, bound = self._begin(position, seconds), 1 if weak else BEYOND
+        return {
+            column: -self._clamped(position.play(column), -bound, bound)
+            for column in position.legal_moves()
+        }
+
+    def best_moves(
+        self, position: Position | str, *, weak: bool = False, seconds: float | None = None
+    ) -> list[int]:
+        """Those that keep the score: the quickest wins, or the slowest losses."""
+        position, bound = self._begin(position, seconds), 1 if weak else BEYOND
+        score, moves = self._clamped(position, -bound, bound), position.legal_moves()
+        if score == -bound:
+            return moves
+        return [column for column in moves if self._keeps(position, column, score)]
+
+    def best_line(self, position: Position | str, *, seconds: float | None = None) -> list[int]:
+        """Best moves for both sides to the end of the game, the most central of equals."""
+        position = self._begin(position, seconds)
+        score, first = self._clamped(position, -BEYOND, BEYOND), len(position.moves)
+        while not position.is_over:
+            moves = (each for each in central(position) if self._keeps(position, each, score))
+            position, score = position.play(next(moves)), -score
+        return list(position.moves[first:])
+
+    def _keeps(self, position: Position, column: int, score: int) -> bool:
+        return self._clamped(position.play(column), -score, 1 - score) == -score
+
+    def _begin(self, position: Position | str, seconds: float | None) -> Position:
+        if isinstance(position, str):
+            position = Position(position)
+        if position._shape is not self._shape:
+            self._change_board(position._shape)
+        self._deadline = math.inf if seconds is None else time.monotonic() + seconds
+        return position
+
+    def _change_board(self, shape: Shape) -> None:
+        book = self._book
+        if book is not None and self._book_path:
+            book.expect(shape.width, shape.height, self._book_path)
+        if self._shape:
+            self.reset()
+        fits = book is not None and (book.width, book.height) == (shape.width, shape.height)
+        self._shape, self._pages = shape, book if fits else None
+        self._boards, self._frames = prepare(shape, self._index_bits)
+        self._searched = self._boards["nodes"]
+
+    def _clamped(self, position: Position, low: int, high: int) -> int:
+        if position.is_over:
+            return min(max(final_score(position), low), high)
+        if self._pages and (known := self._pages.get(position._key())) is not None:
+            return min(max(known, low), high)
+        taken = position._taken
+        while True:
+            score = search(
+                self._boards, self._frames, self._table, position._mine, taken, low, high, _SLICE
+            )
+            self.nodes += self._searched.item(0)
+            if score != UNFINISHED:
+                return score
+            if time.monotonic() > self._deadline:
+                raise OutOfTimeError("The time limit ran out before the position was solved.")
+            taken = -1
+
+
+def central(position: Position) -> list[int]:
+    """The legal moves, from the middle outwards."""
+    return sorted(position.legal_moves(), key=lambda column: abs(2 * column - position.width - 1))
+
+
+@functools.cache
+def _our_book() -> Ledger:
+    return Ledger.load(BOOK, "book")

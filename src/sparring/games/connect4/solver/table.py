@@ -1,0 +1,82 @@
+"""The transposition table: bounds on the scores of positions that were searched.
+
+A bucket is one cache line of eight entries. From the top, an entry holds the part of a key's hash
+that the bucket's number does not, and then six bits each for the work that it saves, a lower bound
+and an upper bound. The hash is one-to-one, so no position is ever taken for another. An entry of
+zeros says nothing, whichever key it seems to match.
+"""
+
+import contextlib
+import mmap
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.core.errors import SparringError
+from sparring.core.kernels import inlined
+from sparring.games.connect4.solver.lanes import count, highest, load_eight, occupied
+
+Table: TypeAlias = NDArray[np.int64]
+
+BEYOND = 32
+"""Greater than any score."""
+FEWEST_MB = 16
+"""With fewer buckets, the rest of a 64-bit hash would not fit in an entry."""
+_CHECK = -1 << 18
+_HUGE_PAGE = 2 << 20
+
+
+def allocate(buckets: int) -> Table:
+    """Zeros, on huge pages where the system gives them."""
+    size = 64 * buckets
+    private: dict[str, Any] = {"flags": mmap.MAP_PRIVATE} if hasattr(mmap, "MAP_PRIVATE") else {}
+    try:
+        memory = mmap.mmap(-1, size + _HUGE_PAGE, **private)
+    except (OSError, OverflowError):
+        raise SparringError(f"There is no room for a table of {size >> 20:,} MB.") from None
+    with contextlib.suppress(AttributeError, OSError):
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    raw = np.frombuffer(memory, np.uint8)
+    start = -raw.ctypes.data % _HUGE_PAGE
+    return raw[start : start + size].view(np.int64)
+
+
+@inlined
+def look_up(table: Table, bucket: int, check: int) -> int:
+    """The entry, or 0."""
+    entries = load_eight(table, bucket)
+    slots = occupied((entries & _CHECK) == check)
+    entry: int = table[bucket + (_first(slots) & 7)]
+    return entry if slots else 0
+
+
+@inlined
+def lower_bound(entry: Any) -> Any:
+    return (entry >> 6 & 63) - BEYOND
+
+
+@inlined
+def upper_bound(entry: Any) -> Any:
+    return BEYOND - (entry & 63)
+
+
+@inlined
+def keep(table: Table, bucket: int, check: int, lower: int, upper: int, work: int) -> None:
+    """Narrow the position's entry, or else take the place of the one that saves the least work."""
+    entries = load_eight(table, bucket)
+    slots = occupied((entries & _CHECK) == check)
+    if slots:
+        old = table[bucket + _first(slots)]
+        lower, upper = max(lower, lower_bound(old)), min(upper, upper_bound(old))
+        work = max(work, old >> 12 & 63)
+    else:
+        cheapness = ~entries >> 12 & 63
+        slots = occupied(cheapness == highest(cheapness))
+    table[bucket + _first(slots)] = check | work << 12 | (BEYOND + lower) << 6 | (BEYOND - upper)
+
+
+@inlined
+def _first(bits: int) -> int:
+    place: int = count(~bits & (bits - 1))
+    return place
