@@ -111,6 +111,26 @@ def live_progress(run: int, tally: "Tally", enabled: bool) -> Iterator[Callable[
         yield show
 
 
+@contextlib.contextmanager
+def progress(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function to call with how much of a total is done. It shows as a run's does."""
+    console, logged_at = plain_console(stderr=True), time.monotonic()
+    with contextlib.ExitStack() as stack:
+        bars = []
+
+        def show(done: int, total: int) -> None:
+            nonlocal logged_at
+            if not bars:
+                bars.append(stack.enter_context(_bar(console, title, total, done)))
+            if move_bar := bars[0]:
+                move_bar(done, "")
+            elif time.monotonic() > logged_at + _LOG_SECONDS:
+                logged_at = time.monotonic()
+                console.print(f"{title}: {done:,}/{total:,}")
+
+        yield show
+
+
 def _standing(tally: "Tally") -> str:
     first = tally.totals[0]
     llr = f"  LLR {tally.sprt.llr:.2f}" if tally.sprt else ""
@@ -124,15 +144,15 @@ def _bar(
     if not console.is_terminal:
         yield None
         return
-    from rich import progress
+    from rich import progress as parts
 
     columns = (
         title,
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeRemainingColumn() if total else progress.TimeElapsedColumn(),
-        progress.TextColumn("{task.description}", markup=False),
+        parts.BarColumn(),
+        parts.MofNCompleteColumn(),
+        parts.TimeRemainingColumn() if total else parts.TimeElapsedColumn(),
+        parts.TextColumn("{task.description}", markup=False),
     )
-    with progress.Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
+    with parts.Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
         task = bar.add_task("", total=total, completed=done)
         yield lambda games, standing: bar.update(task, completed=games, description=standing)

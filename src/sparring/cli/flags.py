@@ -41,6 +41,9 @@ Db = Annotated[
     Path | None,
     Option(metavar="FILE", help="The store. Default: $SPARRING_DB, or one in your data folder."),
 ]
+Table = Annotated[
+    int, Option(min=16, metavar="MB", help="The memory of each worker's solver, for positions.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from importlib.util import find_spec
 
 
 class SparringError(Exception):
@@ -32,3 +33,12 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> UsageError:
     else:
         hint = f"Choose from: {', '.join(known)}." if known else "There are none."
     return UsageError(f"Unknown {what} {name!r}. {hint}")
+
+
+def need_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Raise, with the line that installs them, if any of `modules` is missing."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise SparringError(
+                f"{purpose} needs {module}. In Sparring's folder, run: pip install \".[{extra}]\""
+            )

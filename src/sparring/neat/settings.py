@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.options import Options
+from sparring.core.text import decoded
 from sparring.neat.genes import Activation
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -76,12 +77,10 @@ class Settings(Options):
     def load(cls, path: str | os.PathLike[str], base: Self | None = None) -> Self:
         """From a TOML file of `name = value` lines. Those left out are as in `base`, or default."""
         try:
-            values = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+            values = tomllib.loads(decoded(Path(path).read_bytes()))
             return (base or cls()).changed(values)
         except OSError as error:
             raise SparringError(f"Cannot read {path}: {error.strerror}.") from None
-        except UnicodeError:
-            raise SparringError(f"{path} is not UTF-8 text. Save it as that.") from None
         except UsageError as error:
             raise UsageError(f"{path}: {error}") from None
         except (ValueError, RecursionError) as error:

@@ -1,8 +1,6 @@
 """Reading a designer's TOML file, with errors that name the file and the key."""
 
-import codecs
 import difflib
-import re
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +10,7 @@ import msgspec
 from msgspec import inspect
 
 from sparring.core.errors import SparringError
-from sparring.core.text import one_line
+from sparring.core.text import decoded, one_line
 
 T = TypeVar("T")
 VERSION = 1
@@ -34,13 +32,8 @@ def read(path: Path, kind: type[T], **defaults: Any) -> T:
         content = path.read_bytes()
     except OSError as error:
         raise SparringError(f"Cannot read {path}: {error.strerror}.") from None
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = content.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    try:
-        table = tomllib.loads(re.sub(r"\r\n?", "\n", text))
+        table = tomllib.loads(decoded(content))
     except (ValueError, RecursionError) as error:
         raise SparringError(f"{path} is not valid TOML: {error}.") from None
     version = table.pop("version", VERSION)

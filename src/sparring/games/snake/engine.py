@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from sparring.core.chance import draw
 from sparring.core.kernels import inlined, kernel, macro
 
 Board: TypeAlias = NDArray[np.int32]
@@ -209,13 +210,3 @@ def _drop_fruit(board: Board, luck: int) -> None:
     while stay(board, draw(luck, attempt, board[CELLS])):
         attempt += 1
     board[FRUIT] = draw(luck, attempt, board[CELLS])
-
-
-@inlined
-def draw(luck: int, index: int, count: int) -> int:
-    """A number below `count`, from that place in the SplitMix64 sequence of `luck`."""
-    bits = np.uint64(luck) + np.uint64(index + 1) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    bits ^= bits >> np.uint64(31)
-    return int(np.int64((bits >> np.uint64(16)) * np.uint64(count) >> np.uint64(48)))

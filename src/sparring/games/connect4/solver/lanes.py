@@ -123,6 +123,17 @@ def store(_: Any, array: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def store_eight(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
+    """The reverse of `load_eight`."""
+
+    def emit(context: Any, builder: Any, __: Any, values: Any) -> Any:
+        builder.store(values[2], _address(context, builder, array, *values[:2], count=8), align=8)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64, lanes), emit
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, offset: Any) -> Any:
     """Start to bring `array[offset]` into the cache, and do not wait for it."""
 

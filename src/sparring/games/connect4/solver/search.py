@@ -26,6 +26,7 @@ from sparring.games.connect4.solver.lanes import (
 )
 from sparring.games.connect4.solver.table import (
     BEYOND,
+    SURE_BITS,
     Table,
     keep,
     look_up,
@@ -38,6 +39,9 @@ UNFINISHED = 2 * BEYOND
 _GOLDEN = 0x9E3779B97F4A7C15
 
 _UNKEPT = 8  # With so few cells left, a search costs less than a trip to memory.
+_NEAR = 24
+"""Positions with so few cells left are many and cheap. They have a small table of their own, after
+the large one, which stays in the processor's cache."""
 _KEEN = 1 << 20  # Keeps the order of every move above 0.
 
 _fours, _threats = inlined(bitboards.fours), inlined(bitboards.threats)
@@ -52,7 +56,8 @@ def _types(lanes: int) -> tuple[Any, Any]:
 
     board = record(
         "columns images taste",
-        "width height cells bottom guards even multiplier index_bits clock nodes left low high root",
+        "width height cells bottom guards even multiplier far_bits near_bits"
+        " clock nodes root left low high",
         ("steps", np.int64, 3),
         ("deep", np.int64, 2 * BEYOND),
     )
@@ -63,7 +68,7 @@ def _types(lanes: int) -> tuple[Any, Any]:
     return board, frame
 
 
-def prepare(shape: Shape, index_bits: int) -> tuple[NDArray[Any], NDArray[Any]]:
+def prepare(shape: Shape, far_bits: int) -> tuple[NDArray[Any], NDArray[Any]]:
     """The board's constants with the state of the search, and a frame for each count of empties."""
     board_type, frame_type = _types(max(8, 1 << (shape.width - 1).bit_length()))
     boards = _aligned(1, board_type)
@@ -76,8 +81,13 @@ def prepare(shape: Shape, index_bits: int) -> tuple[NDArray[Any], NDArray[Any]]:
     board["guards"], board["even"] = _signed(shape.bottom << height), sum(rows[::2])
     board["deep"] = [sum(rows[over:]) for over in range(2 * BEYOND)]
     board["multiplier"] = _signed(_GOLDEN << 64 - width * (height + 1))
-    board["index_bits"] = index_bits
+    board["far_bits"], board["near_bits"] = far_bits, near_bits(shape)
     return boards, _aligned(shape.cells + 1, frame_type)
+
+
+def near_bits(shape: Shape) -> int:
+    """The small table has `2 ** near_bits` buckets: 1 MB, or more where keys are long."""
+    return max(14, SURE_BITS - 64 + shape.width * (shape.height + 1))
 
 
 def _aligned(length: int, kind: Any) -> NDArray[Any]:
@@ -187,7 +197,7 @@ def _expand(board: Any, frame: Any, table: Table, left: int) -> int:
     legal = moves != 0
     consult = left - 1 > _UNKEPT
     if consult:
-        _locate(board, frame, table, moves)
+        _locate(board, frame, table, moves, left)
 
     after = taken | moves
     playable = (after + board.bottom) & board.cells
@@ -225,14 +235,15 @@ def _expand(board: Any, frame: Any, table: Table, left: int) -> int:
 
 
 @inlined
-def _locate(board: Any, frame: Any, table: Table, moves: Lanes) -> None:
+def _locate(board: Any, frame: Any, table: Table, moves: Lanes, left: int) -> None:
     """Find each child's place in the table, shared with its mirror image, and start to fetch it."""
     key = (frame.mine ^ frame.taken) + frame.taken + moves
     image = (frame.mine_image ^ frame.taken_image) + frame.taken_image
     image = image + (load(board.images) & (frame.taken_image + board.bottom))
     hashed = where(key < image, key, image) * board.multiplier
-    store(frame.buckets, (hashed >> (64 - board.index_bits) << 3) & (moves != 0))
-    store(frame.checks, hashed << board.index_bits)
+    bits, first = (board.near_bits, 8 << board.far_bits) if left <= _NEAR else (board.far_bits, 0)
+    store(frame.buckets, ((hashed >> (64 - bits) << 3) + first) & (moves != 0))
+    store(frame.checks, hashed << bits)
     for column in range(len(frame.buckets)):
         prefetch(table, frame.buckets[column])
 

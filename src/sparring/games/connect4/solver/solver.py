@@ -11,8 +11,8 @@ from sparring.games.connect4.bitboards import Shape
 from sparring.games.connect4.ledger import Ledger
 from sparring.games.connect4.position import Position
 from sparring.games.connect4.scores import final_score
-from sparring.games.connect4.solver.search import UNFINISHED, prepare, search
-from sparring.games.connect4.solver.table import BEYOND, FEWEST_MB, allocate
+from sparring.games.connect4.solver.search import UNFINISHED, near_bits, prepare, search
+from sparring.games.connect4.solver.table import BEYOND, FEWEST_MB, SURE_BITS, allocate
 
 BOOK = Path(__file__).with_name("book.bin")
 _SLICE = 100_000
@@ -42,17 +42,22 @@ class Solver:
         self._book = _our_book() if book is True else None
         if self._book_path:
             self._book = Ledger.load(self._book_path, "book")
-        self._index_bits = (table << 20 >> 6).bit_length() - 1
-        self._table = allocate(1 << self._index_bits)
+        self._far_bits = (table << 20 >> 6).bit_length() - 1
+        self._table = self._in_use = allocate((1 << self._far_bits) + (1 << SURE_BITS))
         self._shape: Shape | None = None
         self._pages: Ledger | None = None
         self._deadline = math.inf
         self.nodes = 0
         """How many it has searched in all."""
 
+    def prepare(self, width: int = 7, height: int = 6) -> None:
+        """Load the kernels now, and not while a clock runs. Questions do so by themselves."""
+        self._begin(Position("", width, height), None)
+        search(self._boards, self._frames, self._table, 0, 0, 0, 0, 0)
+
     def reset(self) -> None:
         """Forget all earlier searches."""
-        self._table.fill(0)
+        self._in_use.fill(0)
 
     def score(
         self, position: Position | str, *, weak: bool = False, seconds: float | None = None
@@ -113,7 +118,8 @@ class Solver:
             self.reset()
         fits = book is not None and (book.width, book.height) == (shape.width, shape.height)
         self._shape, self._pages = shape, book if fits else None
-        self._boards, self._frames = prepare(shape, self._index_bits)
+        self._boards, self._frames = prepare(shape, self._far_bits)
+        self._in_use = self._table[: 8 * ((1 << self._far_bits) + (1 << near_bits(shape)))]
         self._searched = self._boards["nodes"]
 
     def _clamped(self, position: Position, low: int, high: int) -> int:

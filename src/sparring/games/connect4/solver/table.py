@@ -15,15 +15,16 @@ from numpy.typing import NDArray
 
 from sparring.core.errors import SparringError
 from sparring.core.kernels import inlined
-from sparring.games.connect4.solver.lanes import count, highest, load_eight, occupied
+from sparring.games.connect4.solver.lanes import count, highest, load_eight, occupied, store_eight
 
 Table: TypeAlias = NDArray[np.int64]
 
 BEYOND = 32
 """Greater than any score."""
-FEWEST_MB = 16
-"""With fewer buckets, the rest of a 64-bit hash would not fit in an entry."""
-_CHECK = -1 << 18
+SURE_BITS = 18
+"""With `2 ** SURE_BITS` buckets, the rest of even a 64-bit hash fits in an entry."""
+FEWEST_MB = 64 << SURE_BITS >> 20
+_CHECK = -1 << SURE_BITS
 _HUGE_PAGE = 2 << 20
 
 
@@ -72,7 +73,10 @@ def keep(table: Table, bucket: int, check: int, lower: int, upper: int, work: in
         work = max(work, old >> 12 & 63)
     else:
         cheapness = ~entries >> 12 & 63
-        slots = occupied(cheapness == highest(cheapness))
+        cheapest = highest(cheapness)
+        slots = occupied(cheapness == cheapest)
+        if cheapest < 63 and check >> 48 & 1:  # Entries age, or old ones would crowd out the new.
+            store_eight(table, bucket, entries - (1 << 12))
     table[bucket + _first(slots)] = check | work << 12 | (BEYOND + lower) << 6 | (BEYOND - upper)
 
 

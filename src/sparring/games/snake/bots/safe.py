@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sparring.core.chance import draw
 from sparring.core.kernels import kernel
 from sparring.core.overlay import Overlay
 from sparring.games.snake import engine
@@ -58,7 +59,7 @@ def _bide_time(board: Board, mind: Mind) -> int:
         if engine.is_safe(board, direction):
             mind.route[0] = engine.neighbour(board, board[HEAD], direction)
             way = _way_to_tail(board, mind, 1)
-            worth = 2 * way + engine.draw(mind.seed, 4 * board[MOVES] + direction, 8)
+            worth = 2 * way + draw(mind.seed, 4 * board[MOVES] + direction, 8)
             if way and worth > most:
                 best, most = direction, worth
     return best

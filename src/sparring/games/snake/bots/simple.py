@@ -1,5 +1,6 @@
 """Players that look one move ahead."""
 
+from sparring.core.chance import draw
 from sparring.core.kernels import kernel
 from sparring.games.snake import engine
 from sparring.games.snake.bots.compiled import CompiledBot
@@ -25,7 +26,7 @@ def _at_random(board: Board, seed: int) -> int:
     for direction in range(4):
         if engine.is_safe(board, direction):
             count += 1
-            if engine.draw(seed, 4 * board[engine.MOVES] + direction, count) == 0:
+            if draw(seed, 4 * board[engine.MOVES] + direction, count) == 0:
                 best = direction
     return int(best)
 

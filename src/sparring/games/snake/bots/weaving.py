@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sparring.core.chance import draw
 from sparring.core.kernels import inlined, kernel
 from sparring.games.snake import engine
 from sparring.games.snake.bots.tours import CORNER, follow, in_loop
@@ -164,7 +165,7 @@ def _join_loops(board: Board, loom: Loom, seed: int) -> bool:
             if here & (across >> 2 | across << 2) & (1 << RIGHT | 1 << DOWN) == 0:
                 continue
             first, second = _leader(leader, a), _leader(leader, d)
-            if first != second and (sweep > 0 or engine.draw(seed, a, 2) == 0):
+            if first != second and (sweep > 0 or draw(seed, a, 2) == 0):
                 leader[first] = second
                 loops -= 1
                 for one, other in ((a, b), (b, d), (d, c), (c, a)):

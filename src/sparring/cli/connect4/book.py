@@ -1,0 +1,65 @@
+"""`sparring connect4 book`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from sparring.cli import flags
+from sparring.core.errors import UsageError
+from sparring.core.text import counted, one_line
+
+
+def book(
+    out: Annotated[
+        Path | None,
+        Option("--out", "-o", metavar="FILE", help="Default: connect4.book, or connect4.memo."),
+    ] = None,
+    plies: Annotated[
+        int | None,
+        Option(min=0, max=12, metavar="N", help="Solve all positions this deep. Default: 8."),
+    ] = None,
+    self_play: Annotated[
+        int | None,
+        Option(min=1, metavar="GAMES", help="Fill a memo for minimax:memo=FILE instead."),
+    ] = None,
+    depth: Annotated[int, Option(min=1, max=12, metavar="N", help="Of minimax in self-play.")] = 5,
+    settings: flags.Settings = None,
+    table: flags.Table = 1024,
+    seed: flags.Seed = None,
+    workers: flags.Workers = None,
+    cluster: flags.Cluster = None,
+) -> None:
+    """Build an opening book, or a memo for minimax. Run it again to go on.
+
+    With --set moves=4453, the book holds what follows those moves.
+
+    Example: sparring connect4 book --set width=5 --set height=4 --plies 4 --out small.book
+    """
+    import secrets
+
+    from sparring.arena.display import progress
+    from sparring.arena.pool import open_pool
+    from sparring.games.connect4.bots.selfplay import fill
+    from sparring.games.connect4.game import Connect4
+    from sparring.games.connect4.position import Position
+    from sparring.games.connect4.solver.book import build
+
+    if self_play and plies is not None:
+        raise UsageError("--plies is for a book and --self-play for a memo. Give one of them.")
+    game = Connect4(Connect4.Options.parse(flags.game_options(settings), "connect4"))
+    path = (out or Path("connect4.memo" if self_play else "connect4.book")).expanduser()
+    try:
+        with open_pool(workers, cluster) as pool:
+            if self_play:
+                seed = secrets.randbelow(2**31) if seed is None else seed
+                with progress("Games") as show:
+                    made = fill(path, game, self_play, depth, seed, pool, show)
+            else:
+                start = Position(game.options.moves, game.options.width, game.options.height)
+                with progress("Positions") as show:
+                    made = build(path, start, 8 if plies is None else plies, pool, table, show)
+    except KeyboardInterrupt as stop:
+        stop.add_note("Run the same command to go on.")
+        raise
+    print(one_line(f"{path}: {counted(len(made), 'position')}, {path.stat().st_size:,} bytes"))

@@ -1,0 +1,51 @@
+"""Filling minimax's memo by letting it play itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from sparring.arena.pool import Pool
+from sparring.core.seeds import derive
+from sparring.games.connect4.bots.minimax import Search
+from sparring.games.connect4.game import Connect4
+from sparring.games.connect4.ledger import Ledger
+
+_ROUND = 20
+"""The games that start from one state of the memo, whatever the number of workers."""
+
+
+def fill(
+    path: Path,
+    game: Connect4,
+    games: int,
+    depth: int,
+    seed: int,
+    pool: Pool,
+    progress: Callable[[int, int], object],
+) -> Ledger:
+    """Add to the memo at `path` what that many games prove. It is saved after each round."""
+    memo = Ledger.open(path, "memo", game.options.width, game.options.height)
+    memo.save(path)
+    for first in range(0, games, _ROUND):
+        seeds = [derive(seed, number) for number in range(first, min(games, first + _ROUND))]
+        for done, proven in enumerate(pool.map(_Game(game, depth, memo), seeds), first + 1):
+            memo = memo.joined(proven)
+            progress(done, games)
+        memo.save(path)
+    return memo
+
+
+@dataclass(frozen=True)
+class _Game:
+    game: Connect4
+    depth: int
+    memo: Ledger
+
+    def __call__(self, seed: int) -> dict[int, int]:
+        position, rng = self.game.start(self.game.setup(seed, 2)).position, Random(seed)
+        search = Search(position._shape, self.memo)
+        while not position.is_over:
+            values = search.values(position, self.depth)
+            position = position.play(max(values, key=lambda move: (values[move], rng.random())))
+        return search.proven
