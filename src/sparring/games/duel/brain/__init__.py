@@ -1,1 +1,5 @@
-"""The bot."""
+"""The bot: senses, and a small state machine for each part of the body."""
+
+from sparring.games.duel.brain.brain import Brain, warm_up
+
+__all__ = ["Brain", "warm_up"]

@@ -1,8 +1,18 @@
 """What a brain is thinking, for a debug view. All is in the bot's own frame."""
 
+import math
+
+import numpy as np
 from msgspec import Struct
 
+from sparring.games.duel.brain.senses import Senses
+from sparring.games.duel.brain.torso import Torso
+from sparring.games.duel.dodge.planner import Planner
+from sparring.games.duel.messages import Fired
 from sparring.games.duel.units import Vector
+from sparring.games.duel.vectors import rounded
+
+_POINTS = 16
 
 
 class GridPicture(Struct, frozen=True):
@@ -42,3 +52,33 @@ class Debug(Struct, frozen=True):
     """Where the head means to be at each slice."""
     damage: float
     """What that path is expected to cost."""
+
+
+def describe(now: float, states: dict[str, str], senses: Senses, torso: Torso) -> Debug:
+    profile, plan, foresight = senses.profile, torso.plan, torso.foresight
+    stops = dict(zip((shot.id for shot in foresight.shots), foresight.stops.tolist(), strict=True))
+    predictions = [
+        _prediction(shot, now, now + profile.horizon, stops.get(shot.id, math.inf))
+        for shot in senses.shots.values()
+    ]
+    grid = _picture(torso.planner, torso.planned_at) if plan else GridPicture([], now, 0.0, [])
+    cone = Cone(senses.me.head, senses.me.gaze, profile.field_of_view)
+    path, damage = (plan.path, plan.damage) if plan else ([], 0.0)
+    return Debug(now, states, cone, grid, predictions, path, damage)
+
+
+def _prediction(shot: Fired, now: float, horizon: float, stop: float) -> Prediction:
+    times = np.linspace(now, max(now, min(horizon, stop)), _POINTS).tolist()
+    points = [rounded(shot.at(time), 100) for time in times]
+    return Prediction(shot.id, shot.damage, shot.radius, stop < math.inf, points)
+
+
+def _picture(planner: Planner, start: float) -> GridPicture:
+    is_open = planner.grid.closed == 0
+    marks = planner.grid.marks[:, is_open]
+    damage = np.zeros(marks.shape, np.int64)
+    for bit in range(int(marks.max()).bit_length()):
+        damage += (marks >> bit & 1) * int(planner.damages[bit])
+    cells = planner.grid.places.T[is_open].astype(float).round(2).tolist()
+    slices = [[(cell, row.item(cell)) for cell in row.nonzero()[0].tolist()] for row in damage]
+    return GridPicture(cells, start, planner.step, slices)

@@ -1,0 +1,94 @@
+"""The whole bot: events go in, and commands come out."""
+
+import math
+from collections.abc import Iterable
+from random import Random
+
+from sparring.core.errors import unknown
+from sparring.games.duel.brain.debug import Debug, describe
+from sparring.games.duel.brain.emoting import AT_EASE, Performance
+from sparring.games.duel.brain.hands import Hands
+from sparring.games.duel.brain.head import Head
+from sparring.games.duel.brain.senses import Senses
+from sparring.games.duel.brain.torso import Method, Torso
+from sparring.games.duel.messages import Began, Bell, Command, Event, Fired, Move, Placed
+from sparring.games.duel.profile import Profile, load_profile
+from sparring.games.duel.vectors import AHEAD
+
+_BEAT = 1 / 30 - 1e-3
+"""It thinks about 30 times a second, and at once when news of a shot sinks in."""
+_METHODS = ("none", "greedy", "search")
+
+
+class Brain:
+    """Call `think` every frame. It knows no world but through messages, so any can host it."""
+
+    def __init__(self, profile: Profile, *, seed: int = 0, dodge: Method = "search") -> None:
+        if dodge not in _METHODS:
+            raise unknown("way to dodge", dodge, _METHODS)
+        self._dice, self._dodge = Random(seed), dodge
+        self._begin(Senses(profile))
+
+    @property
+    def profile(self) -> Profile:
+        """It may be changed at any time."""
+        return self._senses.profile
+
+    @profile.setter
+    def profile(self, profile: Profile) -> None:
+        self._senses.profile = profile
+        self._torso = Torso(self._senses, self._dodge)
+
+    def think(self, now: float, events: Iterable[Event]) -> Move:
+        """`events` may be late, repeated or out of order. Only `Began` sets the clock back."""
+        for event in events:
+            if type(event) is Began:
+                self._begin(Senses(self.profile, event))
+            else:
+                self._senses.hear(event)
+        if now < self._due:
+            return ()
+        senses, commands = self._senses, list[Command]()
+        if senses.bell is not self._bell:
+            self._ring(senses.bell, now)
+        senses.look(now)
+        if self._performance:
+            self._performance.act(now, senses.me, commands)
+        else:
+            self._hands.act(now, commands)
+            self._torso.act(now, self._hands.errand, commands)
+            self._head.act(now, self._hands.lacking, commands)
+        self._now, self._due = now, min(now + _BEAT, senses.next_news())
+        return tuple(commands)
+
+    def debug(self) -> Debug:
+        """What it last thought."""
+        left, right = self._hands.pair
+        parts = {"head": self._head, "torso": self._torso, "left": left, "right": right}
+        states = {name: part.state for name, part in parts.items()}  # type: ignore[attr-defined]
+        if self._performance:
+            states = dict.fromkeys(states, self._performance.clip.name or "waiting")
+        return describe(self._now, states, self._senses, self._torso)
+
+    def _begin(self, senses: Senses) -> None:
+        self._senses, self._due, self._now = senses, -math.inf, senses.began.time
+        self._ring(senses.bell, self._now)
+
+    def _ring(self, bell: Bell, now: float) -> None:
+        senses, dice = self._senses, self._dice
+        self._bell, self._performance = bell, None
+        self._head, self._hands = Head(senses, dice), Hands(senses, dice)
+        self._torso = Torso(senses, self._dodge)
+        if bell.phase != "fight":
+            result = {"me": "victory", "foe": "defeat", None: None}[bell.winner]
+            occasion = {"intro": "introduction", "over": result}.get(bell.phase)
+            clips = [clip for clip in self.profile.emotes if clip.occasion == occasion]
+            self._performance = Performance(dice.choice(clips) if clips else AT_EASE, now)
+
+
+def warm_up() -> None:
+    """Load the kernels now, and not in the middle of a fight."""
+    brain, far, near = Brain(load_profile("master")), (0.0, 1.5, -5.0), (0.0, 1.5, -1.0)
+    shot = Fired(0.0, 1, "foe", "orb", 1, 0.1, far, (0.0, 0.0, 1.0))
+    brain.think(0.0, [shot, Placed(0.0, 2, "me", "barrier", near, AHEAD, 0.1, 9.0)])
+    brain.think(1.0, [])
