@@ -4,6 +4,7 @@ import "./styles/controls.css";
 import "./styles/pages.css";
 import "./styles/arena.css";
 import "./styles/figures.css";
+import "./styles/games.css";
 import { render } from "preact";
 import { App } from "./app/App";
 

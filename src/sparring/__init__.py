@@ -1,7 +1,8 @@
 """Build game bots, rate them honestly, and play against them."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from sparring.core.lazy import lazy_names
 
 if TYPE_CHECKING:
     from sparring.arena.ratings.sprt import Sprt
@@ -13,6 +14,21 @@ if TYPE_CHECKING:
     from sparring.core.options import Options
     from sparring.core.overlay import Overlay
     from sparring.core.registry import load_game
+else:
+    __getattr__ = lazy_names(
+        __name__,
+        {
+            "arena.ratings.sprt": "Sprt",
+            "arena.runs": "match resume tournament",
+            "arena.summary": "Summary",
+            "core.conformance": "check_game",
+            "core.contract": "Bot Game Outcome Seat State",
+            "core.errors": "IllegalMoveError MalformedMoveError SparringError UsageError",
+            "core.options": "Options",
+            "core.overlay": "Overlay",
+            "core.registry": "load_game",
+        },
+    )
 
 __all__ = [
     "Bot",
@@ -34,27 +50,6 @@ __all__ = [
     "resume",
     "tournament",
 ]
-
-# Each name is imported when it is first used, so that the command line starts at once.
-_HOMES = {
-    "arena.ratings.sprt": ("Sprt",),
-    "arena.runs": ("match", "resume", "tournament"),
-    "arena.summary": ("Summary",),
-    "core.conformance": ("check_game",),
-    "core.contract": ("Bot", "Game", "Outcome", "Seat", "State"),
-    "core.errors": ("IllegalMoveError", "MalformedMoveError", "SparringError", "UsageError"),
-    "core.options": ("Options",),
-    "core.overlay": ("Overlay",),
-    "core.registry": ("load_game",),
-}
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        for module, names in _HOMES.items():
-            if name in names:
-                return getattr(importlib.import_module(f"{__name__}.{module}"), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -49,7 +49,7 @@ export function Scoreboard({ renderer, step, names, sides, standings, own, onPoi
           >
             <th scope="row">
               <div class="row">
-                <Player seat={seat} name={names[seat]} />
+                <Player seat={renderer.palette?.[seat] ?? seat} name={names[seat]} />
                 {inTeams && <span class="tag">Team {team(seat) + 1}</span>}
                 {standings[seat]?.out && <span class="unseen">is out</span>}
               </div>

@@ -11,4 +11,7 @@ export function rendererOf(game: string): Renderer<unknown> {
   return RENDERERS[`./${game}/index.ts`] ?? ({ ...plain, title: game } as Renderer<unknown>);
 }
 
+/** Which of the players' colours a seat has. */
+export const hueOf = (game: string, seat: number) => rendererOf(game).palette?.[seat] ?? seat;
+
 export const paceOf = (game: string) => rendererOf(game).pace ?? 4;

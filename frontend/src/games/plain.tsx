@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { Button } from "../ui/controls";
-import type { BoardProps, Renderer } from "./renderer";
+import type { BoardProps, Renderer, Standing, Tape } from "./renderer";
 
 function parsed(text: string): unknown {
   try {
@@ -37,6 +37,23 @@ function Board({ frame, hand }: BoardProps<unknown>) {
   );
 }
 
+/** A tape that is a JSON list of frames. */
+export function listedTape<Frame>(
+  bytes: ArrayBuffer,
+  standings: (frame: Frame) => Standing[],
+): Tape<Frame> {
+  const frames: Frame[] = JSON.parse(new TextDecoder().decode(bytes));
+  const at = (step: number) => frames[Math.min(step, frames.length - 1)] as Frame;
+  return {
+    get length() {
+      return frames.length;
+    },
+    at,
+    standings: (step) => standings(at(step)),
+    append: (frame) => frames.push(frame),
+  };
+}
+
 export const plain: Renderer<unknown> = {
   title: "",
   step: "step",
@@ -47,15 +64,5 @@ export const plain: Renderer<unknown> = {
   Board,
   standings: () => [],
   describe: (move) => JSON.stringify(move),
-  tape(bytes) {
-    const frames: unknown[] = JSON.parse(new TextDecoder().decode(bytes));
-    return {
-      get length() {
-        return frames.length;
-      },
-      at: (step) => frames[step],
-      standings: () => [],
-      append: (frame) => frames.push(frame),
-    };
-  },
+  tape: (bytes) => listedTape(bytes, () => []),
 };

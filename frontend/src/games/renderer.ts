@@ -84,6 +84,8 @@ export interface Renderer<Frame> {
   seesAll: boolean;
   /** The columns of the scoreboard, each of which also gets a curve. */
   measures: string[];
+  /** For each seat, which of the players' colours it has, if not the one of its own number. */
+  palette?: number[];
   keys: KeyList;
   /** A few sentences for somebody who has never played. */
   primer: string[];

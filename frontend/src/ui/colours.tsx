@@ -36,12 +36,12 @@ export function Player({ seat, name }: { seat: number; name: string | undefined 
 const NAMED = 4;
 
 /** Everybody in a game, in a line. */
-export function Players({ names }: { names: string[] }) {
+export function Players({ names, palette }: { names: string[]; palette?: number[] }) {
   const shown = names.length > NAMED ? names.slice(0, NAMED - 1) : names;
   return (
     <span class="players">
       {shown.map((name, seat) => (
-        <Player key={seat} seat={seat} name={name} />
+        <Player key={seat} seat={palette?.[seat] ?? seat} name={name} />
       ))}
       {shown.length < names.length && (
         <span class="quiet">and {names.length - shown.length} more</span>

@@ -18,7 +18,7 @@ import cloudpickle
 
 from sparring.arena.crew import Crew, Recover
 from sparring.arena.pool import Batches, Parallel, R, T
-from sparring.core.errors import SparringError
+from sparring.core.errors import SparringError, from_extra
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 30
@@ -29,12 +29,8 @@ class Cluster(Parallel):
     batch_seconds = 0.5
 
     def __init__(self, address: str) -> None:
-        try:
+        with from_extra("cluster", "A cluster"):
             import distributed
-        except ImportError:
-            raise SparringError(
-                'A cluster needs Dask. In Sparring\'s folder, run: pip install ".[cluster]"'
-            ) from None
         try:
             self._client: Any = distributed.Client(
                 address, timeout=_CONNECT_SECONDS, set_as_default=False

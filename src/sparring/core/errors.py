@@ -1,8 +1,8 @@
 """Errors whose message is written for the user: the command line prints them with no traceback."""
 
+import contextlib
 import difflib
-from collections.abc import Iterable
-from importlib.util import find_spec
+from collections.abc import Iterable, Iterator
 
 
 class SparringError(Exception):
@@ -35,10 +35,12 @@ def unknown(what: str, name: str, choices: Iterable[str]) -> UsageError:
     return UsageError(f"Unknown {what} {name!r}. {hint}")
 
 
-def need_extra(extra: str, purpose: str, *modules: str) -> None:
-    """Raise, with the line that installs them, if any of `modules` is missing."""
-    for module in modules:
-        if find_spec(module) is None:
-            raise SparringError(
-                f"{purpose} needs {module}. In Sparring's folder, run: pip install \".[{extra}]\""
-            )
+@contextlib.contextmanager
+def from_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Around imports that need an extra: a missing module gives the line that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SparringError(
+            f'{purpose} needs {error.name}. In Sparring\'s folder, run: pip install ".[{extra}]"'
+        ) from None

@@ -2,9 +2,9 @@
 `sparring/Connect4-v0`, `sparring/Snake-v0` and `sparring/Duel-v0`.
 """
 
-from sparring.core.errors import missing_extra
+from sparring.core.errors import from_extra
 
-with missing_extra("An RL environment", "rl", "gymnasium", "pettingzoo"):
+with from_extra("rl", "An RL environment"):
     import gymnasium
 
     from sparring.envs.multi import aec_env, parallel_env

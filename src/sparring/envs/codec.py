@@ -37,8 +37,8 @@ class Codec(ABC, Generic[ViewT, MoveT]):
 
     view: ViewT
 
-    def __init__(self, options: Any) -> None:
-        self.options = options
+    def __init__(self, options: Any, seat: int = 0) -> None:
+        self.options, self.seat = options, seat
 
     @abstractmethod
     def spaces(self, rules: Any) -> tuple[spaces.Box, Actions]:
@@ -62,9 +62,9 @@ class Codec(ABC, Generic[ViewT, MoveT]):
     @abstractmethod
     def move(self, action: Any) -> MoveT: ...
 
-    def reward(self, seat: int, outcome: Outcome | None) -> float:
+    def reward(self, outcome: Outcome | None) -> float:
         """All that was earned since the last call."""
-        return 0.0 if outcome is None else 2 * outcome.scores[seat] - 1
+        return 0.0 if outcome is None else 2 * outcome.scores[self.seat] - 1
 
     @abstractmethod
     def picture(self) -> Image.Image: ...

@@ -23,7 +23,7 @@ class Episode:
     def __init__(self, task: Task, seed: int, players: int, bots: Mapping[int, Player]) -> None:
         self._task, self._bots = task, bots
         self._state = task.game.start(task.game.setup(derive(seed, "position"), players))
-        self.codecs = {seat: task.codec() for seat in range(players) if seat not in bots}
+        self.codecs = {seat: task.codec(seat) for seat in range(players) if seat not in bots}
         self.waiting: list[int] = []
         """The learners that decide now. Empty once the game is over."""
         for seat, bot in bots.items():
@@ -39,7 +39,7 @@ class Episode:
         self._run({seat: self.codecs[seat].move(action) for seat, action in checked.items()})
 
     def reward(self, seat: int) -> float:
-        return float(self.codecs[seat].reward(seat, self._state.outcome))
+        return float(self.codecs[seat].reward(self._state.outcome))
 
     def ending(self) -> tuple[bool, bool]:
         """Whether it is terminated, and whether it is truncated."""

@@ -15,12 +15,14 @@ class PolicyBot(Bot[Any, Any]):
     `settings` are those of the environment that shape its observations, such as `sight`.
     """
 
-    def __init__(self, game: str, policy: Callable[[Floats, Mask], Any], **settings: object) -> None:
+    def __init__(
+        self, game: str, policy: Callable[[Floats, Mask], Any], **settings: object
+    ) -> None:
         self._kind, self._policy = codec_class(game), policy
         self._codec = self._kind(self._kind.Options.parse(settings, f"{game} environment"))
 
     def start(self, seat: Seat) -> None:
-        self._codec = self._kind(self._codec.options)
+        self._codec = self._kind(self._codec.options, seat.index)
 
     def act(self, view: Any) -> Any:
         codec = self._codec

@@ -30,8 +30,8 @@ class Task:
         self.metadata = {"render_modes": RENDER_MODES, "render_fps": kind.frames_a_second}
         self.observations, self.actions = self.codec().spaces(self.game.options)
 
-    def codec(self) -> Codec[Any, Any]:
-        return self.kind(self.options)
+    def codec(self, seat: int = 0) -> Codec[Any, Any]:
+        return self.kind(self.options, seat)
 
     def player(self, bot: object) -> Player:
         """A new player, which the caller closes."""

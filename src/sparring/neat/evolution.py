@@ -107,7 +107,9 @@ class _Exam:
                 score = float(self.fitness(net, seed or 0))
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)[1:]
-            where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+            where = (
+                f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+            )
             return f"{type(error).__name__}: {error}{where}"
         return score if math.isfinite(score) else f"it returned {score}"
 

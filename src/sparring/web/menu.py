@@ -136,12 +136,13 @@ def _built_in(game: Game[Any, Any]) -> Iterator[Offer]:
             continue  # It only finds the bot that can play a file.
         about, schema = _summary(bot), getattr(bot, "Options", None)
         level = schema.model_json_schema()["properties"].get("level", {}) if schema else {}
-        if not {"minimum", "maximum"} <= level.keys():
-            yield Offer(name, name, name, name, about)
-            continue
-        for each in range(level["minimum"], level["maximum"] + 1):
+        span = level.get("anyOf", [level])[0]
+        levels = range(span.get("minimum", 1), span.get("maximum", 0) + 1)
+        for each in levels:
             text = name if each == level.get("default") else f"{name}:level={each}"
             yield Offer(text, text, text, name, about, each)
+        if level.get("default") not in levels:
+            yield Offer(name, name, name, name, about)
 
 
 def _summary(thing: object) -> str:

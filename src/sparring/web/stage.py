@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import msgspec
 from fastapi import APIRouter
@@ -21,6 +21,8 @@ from sparring.core.contract import Game, Json, Outcome
 from sparring.core.errors import IllegalMoveError, SparringError, UsageError
 from sparring.core.records import Record, encode
 from sparring.core.registry import load_game
+
+T = TypeVar("T")
 
 STAGES = {
     "generals": "sparring.web.generals.stage:GeneralsStage",
@@ -106,7 +108,8 @@ class Match:
 
     def snapshot(self) -> Self:
         """A copy that another thread may read while this game goes on."""
-        return copy.deepcopy(self, {id(self.game): self.game})
+        kept = {id(self.game): self.game, id(self._steps): self._steps.copy()}
+        return copy.deepcopy(self, kept)
 
     def record(self) -> Record:
         """Call it on a snapshot: a game that is not over is ended here."""
@@ -130,6 +133,9 @@ class Match:
 class Reel:
     """A game to watch. Its methods may be slow, and any thread may call them."""
 
+    live: ClassVar[type[Match]] = Match
+    """What it becomes when somebody takes it over."""
+
     def __init__(self, game: Game[Any, Any], record: Record, names: Sequence[str]) -> None:
         self.game, self._record, self.names = game, record, names
         self.length = len(record.steps)
@@ -149,7 +155,7 @@ class Reel:
 
     def resume(self, step: int) -> Match:
         """The game as it stood, ready to go another way."""
-        match = Match(self.game, self._record.position)
+        match = self.live(self.game, self._record.position)
         match.relive(itertools.islice(self._record.steps, step), self._record.forfeits)
         return match
 
@@ -179,6 +185,7 @@ class Stage:
     """A bot is asked for its overlay once in so many steps."""
     candid: ClassVar[bool] = False
     """Whether a person may look into the thoughts of the bot that they are playing."""
+    reels: ClassVar[type[Reel]] = Reel
     has_teams: ClassVar[bool] = False
     favourite: ClassVar[str | None] = None
     """The BOT that a newcomer meets first."""
@@ -209,6 +216,10 @@ class Stage:
         # Ours may have read a large file of maps already.
         return self.game if options == self.options else load_game(self.game.name, options)
 
+    def seating(self, picks: Mapping[str, str], players: list[T]) -> list[T]:
+        """The players in the order of their seats. A person comes first in `players`."""
+        return players
+
     def warm_up(self) -> None:
         """Do now whatever is slow the first time."""
 
@@ -221,10 +232,10 @@ class Stage:
         return spec
 
     def begin(self, game: Game[Any, Any], position: Json) -> Match:
-        return Match(game, position)
+        return self.reels.live(game, position)
 
     def reel(self, game: Game[Any, Any], record: Record, names: Sequence[str]) -> Reel:
-        return Reel(game, record, names)
+        return self.reels(game, record, names)
 
     def read(self, file: Path) -> Reel:
         """The game in an uploaded file. Raises `SparringError` with the cause."""

@@ -95,4 +95,4 @@ def test_training_without_the_extra_says_how_to_install_it(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "safetensors", None)
     result = cli("generals", "train", "value", "run")
     assert result.exit_code == 1
-    assert "pip install 'sparring[train]'" in result.stderr
+    assert 'pip install ".[train]"' in result.stderr

@@ -16,7 +16,7 @@ export function Running({ betweenBots }: { betweenBots: boolean }) {
         href={betweenBots ? `/watch/live-${game.id}` : `/play/${game.id}`}
       >
         <span class="tag live">Live</span>
-        <Players names={game.names} />
+        <Players names={game.names} palette={rendererOf(game.game).palette} />
         <span class="quiet">{clock(rendererOf(game.game), game.step)}</span>
         <b>{betweenBots ? "Watch" : "Rejoin"}</b>
       </a>

@@ -2,6 +2,7 @@
 
 import type { Menu } from "../../app/api";
 import { useAbout } from "../../app/hooks";
+import { hueOf } from "../../games";
 import { Swatch } from "../../ui/colours";
 import { Button, IconButton, Segments, Select } from "../../ui/controls";
 import { type Plan, resized } from "./plan";
@@ -79,7 +80,7 @@ export function Seats({ menu, plan, onChange, name, onName }: Props) {
         const first = plan.bots.indexOf(id ?? "") === seat - people;
         return (
           <li key={seat}>
-            <Swatch seat={seat} />
+            <Swatch seat={hueOf(menu.name, seat)} />
             {id === undefined ? (
               <NameField name={name ?? ""} onName={onName} />
             ) : (

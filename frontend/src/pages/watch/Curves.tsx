@@ -34,6 +34,7 @@ export function Curves({ renderer, tape, names, head }: Props) {
       ),
     );
   }, [tape, tape.length]);
+  if (!renderer.measures.length) return null;
   return (
     <section class="panel" aria-label="Curves">
       {renderer.measures.map((title, nth) => (

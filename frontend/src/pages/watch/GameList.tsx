@@ -18,7 +18,7 @@ export function GameList({ games, runs = false }: { games: GameLine[]; runs?: bo
               <span class="quiet number">
                 {runs ? `Run ${game.run}, game` : "Game"} {game.number}
               </span>
-              <Players names={game.names} />
+              <Players names={game.names} palette={rendererOf(game.game).palette} />
               <span class="ending">
                 {fault && <span class="tag bad">Fault: {fault.kind}</span>}
                 <bdi>{verdict(game.game, game, game.names, Boolean(fault))}</bdi>

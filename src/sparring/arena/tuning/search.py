@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from sparring.arena.tuning.knobs import Knob
-from sparring.core.errors import SparringError
+from sparring.core.errors import from_extra
 
 Point: TypeAlias = list[float]
 
@@ -19,12 +19,8 @@ class Search:
     """Its state follows from what it was told, so telling it again brings it back."""
 
     def __init__(self, dimensions: int, sigma: float, population: int) -> None:
-        try:
+        with from_extra("train", "Tuning"):
             from cmaes import CMA
-        except ImportError:
-            raise SparringError(
-                'Tuning needs cmaes. In Sparring\'s folder, run: pip install ".[train]"'
-            ) from None
         self._around = functools.partial(CMA, sigma=sigma, population_size=population)
         self._cma = self._around(np.zeros(dimensions))
 

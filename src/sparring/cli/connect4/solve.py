@@ -24,7 +24,8 @@ def solve(
         ),
     ] = None,
     file: Annotated[
-        Path | None, Option("--file", metavar="FILE", help="A position a line; - is standard input.")
+        Path | None,
+        Option("--file", metavar="FILE", help="A position a line; - is standard input."),
     ] = None,
     weak: Annotated[bool, Option("--weak", help="Only win, draw or loss: 1, 0 or -1.")] = False,
     best: Annotated[bool, Option("--best", help="Give the best moves too.")] = False,

@@ -2,9 +2,16 @@
 
 import typer
 
-app = typer.Typer(help="Tools for the duel.", no_args_is_help=True)
+from sparring.cli.duel.serve import serve
+
+app = typer.Typer(
+    help="Tools for the duel.", no_args_is_help=True, epilog="Example: sparring duel serve expert"
+)
 
 
 @app.callback()
 def _group() -> None:
     pass
+
+
+app.command()(serve)

@@ -36,15 +36,15 @@ def evolve(
     ] = None,
     boards: Annotated[
         str | None,
-        Option(metavar="WxH:GAMES,...", help="Give a net its fitness. Default: 6x6:8,8x8:4,10x10:2."),
+        Option(
+            metavar="WxH:GAMES,...", help="Give a net its fitness. Default: 6x6:8,8x8:4,10x10:2."
+        ),
     ] = None,
     held_out: Annotated[
         str | None,
         Option(metavar="WxH:GAMES,...", help="Choose the champion. Default: 10x10:200,14x14:8."),
     ] = None,
-    config: Annotated[
-        Path | None, Option(metavar="FILE", help="NEAT's settings, in TOML.")
-    ] = None,
+    config: Annotated[Path | None, Option(metavar="FILE", help="NEAT's settings, in TOML.")] = None,
     neat: Annotated[
         list[str] | None, Option("--neat", metavar="KEY=VALUE", help="One of NEAT's settings.")
     ] = None,

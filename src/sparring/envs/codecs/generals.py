@@ -31,8 +31,8 @@ class GeneralsCodec(Codec[View, Move | None]):
     frames_a_second = 8
     cut_short = "length cap"
 
-    def __init__(self, options: Options) -> None:
-        super().__init__(options)
+    def __init__(self, options: Options, seat: int = 0) -> None:
+        super().__init__(options, seat)
         self._observer = Observer(options.planes)
 
     def spaces(self, rules: GeneralsOptions) -> tuple[spaces.Box, Actions]:

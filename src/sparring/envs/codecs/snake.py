@@ -47,9 +47,9 @@ class SnakeCodec(Codec[View, Move]):
     def move(self, action: int) -> Move:
         return MOVES[action]
 
-    def reward(self, seat: int, outcome: Outcome | None) -> float:
+    def reward(self, outcome: Outcome | None) -> float:
         eaten, self._paid = self.view.score - self._paid, self.view.score
-        return eaten - (outcome is not None and outcome.scores[seat] == 0)
+        return eaten - (outcome is not None and outcome.scores[0] == 0)
 
     def picture(self) -> Image.Image:
         planes = observations(self.view._board[None], 0)[0]
@@ -97,7 +97,9 @@ def _paint(boards: Board, sight: int, out: Floats) -> None:
         _mark(planes[_AHEAD], row + down, column + right)
         fruit = board[engine.FRUIT]
         if fruit != engine.NOWHERE:
-            _mark(planes[_FRUIT], engine.row(board, fruit) - top, engine.column(board, fruit) - left)
+            _mark(
+                planes[_FRUIT], engine.row(board, fruit) - top, engine.column(board, fruit) - left
+            )
 
 
 @inlined

@@ -79,7 +79,9 @@ class Ledger:
             raise SparringError(f"{path} is not a {kind}, but {other}.")
         keys = np.frombuffer(content, "<u8", count, _HEADER.size).astype(np.uint64)
         scores = np.frombuffer(content, np.int8, count, _HEADER.size + 8 * count)
-        if (keys[1:] <= keys[:-1]).any() or (2 * abs(scores.astype(int)) > width * height + 1).any():
+        if (keys[1:] <= keys[:-1]).any() or (
+            2 * abs(scores.astype(int)) > width * height + 1
+        ).any():
             raise damaged
         return cls(kind, width, height, keys, scores)
 

@@ -8,7 +8,6 @@ from typing import Annotated, Literal, TypeAlias
 import msgspec
 from msgspec import Meta, Struct
 
-from sparring.core.files import replacing
 from sparring.games.duel import tomlfiles
 from sparring.games.duel.units import Name
 
@@ -45,15 +44,14 @@ def load_clip(path: str | Path) -> Clip:
     return _ordered(tomlfiles.read(path, Clip, name=path.stem[:40]), path)
 
 
-def save_clip(clip: Clip, path: str | Path) -> None:
-    """Refuses a clip that `load_clip` would refuse."""
+def as_toml(recording: object) -> str:
+    """The file of a clip that is given in plain JSON values. It refuses what `load_clip` would."""
+    clip = _ordered(tomlfiles.check(recording, Clip, "The recording"), "The recording")
     plain = msgspec.json.decode(msgspec.json.encode(clip))
-    clip = _ordered(tomlfiles.check(plain, Clip, path), path)
     lines = [f"version = {tomlfiles.VERSION}", *_pairs(plain, ("name", "occasion"))]
     for keyframe in plain["keyframes"]:
         lines += ["", "[[keyframes]]", *_pairs(keyframe, keyframe)]
-    with replacing(Path(path).expanduser()) as file:
-        file.write("\n".join([*lines, ""]).encode())
+    return "\n".join([*lines, ""])
 
 
 def _pairs(table: dict[str, object], keys: Iterable[str]) -> list[str]:

@@ -26,7 +26,7 @@ class DuelState(State[View, Move]):
         )
         self._position, self._world = position, World(position.distance)
         self._spawns = itertools.cycle(position.spawns)
-        self._round, self._wins, self._quit = 0, [0, 0], set[int]()
+        self._round, self._wins, self._quit = 0, [0, 0], frozenset[int]()
         self._outcome: Outcome | None = None
         self._verdict: tuple[str, int | None] = ("", None)
         self._fighting, self._next_spawn = False, 0
@@ -68,7 +68,7 @@ class DuelState(State[View, Move]):
             self._spawn()
 
     def forfeit(self, seat: int) -> None:
-        self._quit.add(seat)
+        self._quit |= {seat}
         self._verdict = "forfeit", None if len(self._quit) == 2 else 1 - seat
         self._finish()
 

@@ -1,7 +1,8 @@
 """generals.io: the rules, maps, views, replays and bots."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from sparring.core.lazy import lazy_names
 
 if TYPE_CHECKING:
     from sparring.games.generals.batch import Batch
@@ -10,22 +11,17 @@ if TYPE_CHECKING:
     from sparring.games.generals.moves import Move
     from sparring.games.generals.scenario import Modifier, Scenario
     from sparring.games.generals.view import View
+else:
+    __getattr__ = lazy_names(
+        __name__,
+        {
+            "batch": "Batch",
+            "board": "Board",
+            "maps": "generate",
+            "moves": "Move",
+            "scenario": "Modifier Scenario",
+            "view": "View",
+        },
+    )
 
 __all__ = ["Batch", "Board", "Modifier", "Move", "Scenario", "View", "generate"]
-
-_HOMES = {
-    "Batch": "batch",
-    "Board": "board",
-    "Modifier": "scenario",
-    "Move": "moves",
-    "Scenario": "scenario",
-    "View": "view",
-    "generate": "maps",
-}
-
-
-def __getattr__(name: str) -> Any:
-    """Import on first use: most of these names bring in Numba."""
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

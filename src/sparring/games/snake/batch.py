@@ -87,7 +87,7 @@ def _step(boards: Board, luck: Ints, actions: Ints, results: Ints) -> bool:
         if board[STATUS] == PLAYING:
             before = board[LENGTH]
             status = engine.step(board, actions[game], luck[game])
-            crashed = status == engine.HIT_WALL or status == engine.HIT_BODY  # noqa: PLR1714
+            crashed = status == engine.HIT_WALL or status == engine.HIT_BODY
             result.reward = board[LENGTH] - before - crashed
             result.done, result.truncated = status != PLAYING, status == engine.STALLED
     return True

@@ -56,7 +56,7 @@ async def start(setup: Setup, hub: TheHub, visitor: Visitor) -> Response:
 
     lineup = Lineup(
         stage=menu.stage,
-        players=players,
+        players=menu.stage.seating(setup.picks, players),
         sides=game.sides(len(players)),
         deal=deal,
         speed=hub.settings.checked_speed(setup.speed),

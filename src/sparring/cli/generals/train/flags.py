@@ -2,13 +2,13 @@
 
 import shlex
 import sys
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
-from sparring.core.errors import SparringError
+from sparring.core.errors import from_extra
 from sparring.core.text import one_line
 
 if TYPE_CHECKING:
@@ -52,9 +52,9 @@ Overfit = Annotated[
 
 
 def need_extra() -> None:
-    for needed in ("torch", "onnx", "safetensors", "tensorboard"):
-        if find_spec(needed) is None:
-            raise SparringError(f"Training needs {needed}: pip install 'sparring[train]'")
+    with from_extra("train", "Training"):
+        for needed in ("torch", "onnx", "safetensors", "tensorboard"):
+            import_module(needed)
 
 
 def course(

@@ -1,4 +1,4 @@
-"""Monte Carlo tree search: UCT, with playouts that take a win and block one, and else are random."""
+"""Monte Carlo tree search: UCT, with random playouts that take a win or block one."""
 
 import math
 from typing import Any
@@ -27,7 +27,9 @@ _threats = inlined(bitboards.threats)
 
 class MctsOptions(Options):
     playouts: int = Field(10_000, ge=1, le=1_000_000, description="Games tried out for each move.")
-    curiosity: float = Field(0.7, ge=0, le=10, description="How much it favours little-tried moves.")
+    curiosity: float = Field(
+        0.7, ge=0, le=10, description="How much it favours little-tried moves."
+    )
 
 
 class Mcts(Bot[Position, int]):

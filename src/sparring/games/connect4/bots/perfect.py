@@ -98,14 +98,14 @@ class Perfect(Bot[Position, int]):
         return max(worths, key=worths.__getitem__)
 
     def _foreseen(self, after: Position, horizon: int) -> int:
-        """For the player who has just moved: above 0 for a win, below for a loss, more if sooner."""
+        """For the one who has moved: above 0 for a win, below for a loss, more if sooner."""
         for moves in range(1, min(horizon, (after.empty + 1) // 2) + 1):
             if self._solver.reaches(after, win_in(moves, after.empty), seconds=self._left()):
                 return moves - horizon - 1
             mine = win_in(moves, after.empty - 1)
-            if moves < horizon and mine > 0:
-                if not self._solver.reaches(after, 1 - mine, seconds=self._left()):
-                    return horizon - moves
+            in_sight = moves < horizon and mine > 0
+            if in_sight and not self._solver.reaches(after, 1 - mine, seconds=self._left()):
+                return horizon - moves
         return 0
 
 

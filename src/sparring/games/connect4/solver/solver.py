@@ -66,7 +66,9 @@ class Solver:
         bound = 1 if weak else BEYOND
         return self._clamped(self._begin(position, seconds), -bound, bound)
 
-    def reaches(self, position: Position | str, score: int, *, seconds: float | None = None) -> bool:
+    def reaches(
+        self, position: Position | str, score: int, *, seconds: float | None = None
+    ) -> bool:
         """Whether the score is at least that. It is the cheapest question."""
         return self._clamped(self._begin(position, seconds), score - 1, score) == score
 

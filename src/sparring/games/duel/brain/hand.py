@@ -81,7 +81,9 @@ class Hand:
     def _winding(self, now: float) -> None:
         back = along(self.shoulder, (0.15 * self._outward, -0.14, 0.2), 1)
         self._reach(now, back, self._chest())
-        if now > self._since + 0.2 and (math.dist(self.place, back) < 0.08 or now > self._since + 1):
+        if now > self._since + 0.2 and (
+            math.dist(self.place, back) < 0.08 or now > self._since + 1
+        ):
             swing = self._swing(self._aim_point(now))
             ahead = along(self.place, unit(swing), 0.55)
             speed = min(length(swing), body.HAND_SPEED)
@@ -103,7 +105,9 @@ class Hand:
             if here[2] < front and onward[2] > here[2]:
                 seconds = 0.05 * (front - here[2]) / (onward[2] - here[2])
                 there = shot.at(now + seconds)
-                near = abs(there[0] - head[0]) < 0.35 + shot.radius and 0.3 > there[1] - head[1] > -1
+                near = (
+                    abs(there[0] - head[0]) < 0.35 + shot.radius and 0.3 > there[1] - head[1] > -1
+                )
                 if near and seconds < soonest:
                     coming = unit(minus(there, shot.at(now + seconds - 0.05)))
                     soonest, place, at = seconds, there, along(there, coming, -4)
@@ -113,7 +117,9 @@ class Hand:
 
     def _placing(self, now: float) -> None:
         taken = [each.position for each in self._senses.barriers if each.until > now]
-        empty = [at for at in self._senses.began.slots if all(math.dist(at, b) > 0.05 for b in taken)]
+        empty = [
+            at for at in self._senses.began.slots if all(math.dist(at, b) > 0.05 for b in taken)
+        ]
         if not empty or now > self._since + _TIRED:
             self._enter("dropping", now)
             return

@@ -81,10 +81,11 @@ class Senses:
             if now > thing.time + (_end(thing) if type(thing) is Fired else _FORGOTTEN):
                 self._forget(id)
                 world.remove(id)
-            elif id not in world.shots and id not in world.floating:
-                if self._sees(_place(thing, now), cosine):
-                    del seen[id]
-                    self._dawning.append((due, id, None))
+            elif not (
+                id in world.shots or id in world.floating or self._hidden(thing, now, cosine)
+            ):
+                del seen[id]
+                self._dawning.append((due, id, None))
         for id, shot in world.shots.items():
             if id not in seen and shot.who == "foe" and self._sees(shot.at(now), cosine):
                 seen[id] = shot
@@ -121,6 +122,9 @@ class Senses:
         self.floating.pop(id, None)
         self.changes += self.shots.pop(id, None) is not None
 
+    def _hidden(self, thing: _Thing, now: float, cosine: float) -> bool:
+        return not self._sees(thing.at(now) if isinstance(thing, Fired) else thing.position, cosine)
+
     def _sees(self, point: Vector, cosine: float) -> bool:
         head, gaze = self.me.head, self.me.gaze
         x, y, z = point[0] - head[0], point[1] - head[1], point[2] - head[2]
@@ -130,7 +134,3 @@ class Senses:
 
 def _end(shot: Fired) -> float:
     return shot.life + (body.BLAST_SECONDS if shot.blast else 0)
-
-
-def _place(thing: _Thing, now: float) -> Vector:
-    return thing.at(now) if isinstance(thing, Fired) else thing.position

@@ -88,7 +88,9 @@ class Torso:
             a, b = paths.fronts[index, moment : moment + 2].tolist()
             share = min(max((head[2] - a[2]) / ((b[2] - a[2]) or 1), 0), 1)
             x, y, _ = along(a, minus(b, a), share)
-            wide, tall, _ = (paths.radii.item(index, moment) + abs(each) for each in shots[index].span)
+            wide, tall, _ = (
+                paths.radii.item(index, moment) + abs(each) for each in shots[index].span
+            )
             room = wide + body.TORSO_RADIUS + _SIDESTEP
             over = y - tall - body.HEAD_RADIUS - _SIDESTEP
             under = y + tall + body.HIP_DROP + body.TORSO_RADIUS

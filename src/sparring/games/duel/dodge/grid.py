@@ -130,8 +130,10 @@ def mark(grid: Grid, paths: Paths, podium: float, shots: Array) -> int:
 
 @inlined
 def _is_far(a: Vector, b: Vector, room: float) -> bool:
-    return min(a[0], b[0]) > room or max(a[0], b[0]) < -room or (
-        min(a[2], b[2]) > room or max(a[2], b[2]) < -room
+    return (
+        min(a[0], b[0]) > room
+        or max(a[0], b[0]) < -room
+        or (min(a[2], b[2]) > room or max(a[2], b[2]) < -room)
     )
 
 
@@ -157,7 +159,9 @@ def _mark_capsule(
         x, y, z = xs[cell], ys[cell], zs[cell]
         chest = _squared_gap(line, x, y - _F(body.CHEST_DROP), z)
         lean = _F((1 + body.HIP_SHARE) / 2)
-        belly = _squared_gap(line, x * lean, y - _F((body.CHEST_DROP + body.HIP_DROP) / 2), z * lean)
+        belly = _squared_gap(
+            line, x * lean, y - _F((body.CHEST_DROP + body.HIP_DROP) / 2), z * lean
+        )
         lean = _F(body.HIP_SHARE)
         hips = _squared_gap(line, x * lean, y - _F(body.HIP_DROP), z * lean)
         torso = np.sqrt(_lesser(chest, _lesser(belly, hips))) - torso_room

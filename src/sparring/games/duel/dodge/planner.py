@@ -155,5 +155,8 @@ def _sample(threat: Threat, index: int, paths: Paths, edges: Array) -> None:
     for axis in range(3):
         paths.fronts[index, :, axis] = np.interp(edges, times, points[:, axis])
     flying = (edges[1:] >= times[0]) & (edges[:-1] <= times[-1])
-    paths.backs[index], paths.radii[index] = paths.fronts[index], np.where(flying, threat.radius, -1)
+    paths.backs[index], paths.radii[index] = (
+        paths.fronts[index],
+        np.where(flying, threat.radius, -1),
+    )
     paths.spans[index], paths.damages[index] = _vector(threat.span, "span"), threat.damage

@@ -6,7 +6,7 @@ shot counts once, however many slices it touches, so a path has to carry the set
 `_sweep` keeps only the cheapest path to each cell, with its set. That is exact whenever some path
 is not hit at all. Otherwise a dearer path, which has already paid for a shot that is still to
 touch it, could have won. So with up to `EXACT` shots, `_least_harmful` then tries every set of them
-at once, a bit for each. With more, the result is a path and its true damage, but maybe not the best.
+at once, a bit for each. With more, the damage is still the path's own, but may not be the least.
 """
 
 import math
@@ -164,7 +164,8 @@ def _supersets(shots: int) -> int:
 
 
 _WITH = np.array(
-    [sum(1 << shots for shots in range(64) if shots >> shot & 1) for shot in range(EXACT)], np.uint64
+    [sum(1 << shots for shots in range(64) if shots >> shot & 1) for shot in range(EXACT)],
+    np.uint64,
 ).view(np.int64)
 
 

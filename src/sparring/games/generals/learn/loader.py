@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from sparring.core.errors import SparringError, UsageError
+from sparring.core.errors import SparringError, UsageError, from_extra
 from sparring.core.kernels import kernel
 from sparring.core.text import one_line
 from sparring.games.generals.engine.layout import Ints
@@ -189,8 +189,6 @@ def data_loader(
     **options: Any,
 ) -> "DataLoader[Samples]":
     """A PyTorch `DataLoader` of `Samples` that hold tensors. `options` are those of `Loader`."""
-    try:
+    with from_extra("train", "A DataLoader"):
         from sparring.games.generals.learn.tensors import wrap
-    except ModuleNotFoundError:
-        raise SparringError("A DataLoader needs PyTorch: pip install 'sparring[train]'") from None
     return wrap(Loader(dataset, split, batch_size, **options), workers)

@@ -14,7 +14,7 @@ from sparring.arena.schedule import Fixture
 from sparring.arena.specs import parse_bot
 from sparring.arena.store import Store
 from sparring.arena.table import Table, recover
-from sparring.core.errors import SparringError, UsageError
+from sparring.core.errors import SparringError, UsageError, from_extra
 from sparring.core.records import Record
 from sparring.core.seeds import derive
 from sparring.games.generals.export import as_replay
@@ -71,11 +71,9 @@ class Sources:
             yield from self._parquet(table)
 
     def _parquet(self, path: str) -> Iterator[Replay]:
-        try:
+        with from_extra("train", path):
             import pyarrow
             from pyarrow import parquet
-        except ImportError:
-            raise SparringError(f"{path} needs pyarrow: pip install 'sparring[train]'") from None
         number = 0
         try:
             with Path(path).open("rb") as file:

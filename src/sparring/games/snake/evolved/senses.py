@@ -92,7 +92,9 @@ def sense(board: Board, notes: Notes, moves: int, inputs: NDArray[np.float64]) -
             _flood(board, notes, cell, regions)
         inputs[at + _TAIL] = stay(board, cell) or notes[_TOUCHES_TAIL + region[cell]]
         if sealed:
-            nearer = distance(board, cell, board[FRUIT]) < distance(board, board[HEAD], board[FRUIT])
+            nearer = distance(board, cell, board[FRUIT]) < distance(
+                board, board[HEAD], board[FRUIT]
+            )
             inputs[at + _FRUIT] = nearer
         elif region[cell] == _FRUIT_REGION:
             inputs[at + _FRUIT] = 2 / (2 + path[cell] - shortest)

@@ -1,0 +1,112 @@
+/** A board on which to try moves, with the exact value of each column. */
+
+import { useState } from "preact/hooks";
+import { address } from "../../app/api";
+import { useGet, useKeys, useTitle } from "../../app/hooks";
+import { asked, useAddress } from "../../app/router";
+import { Panel } from "../../arena/parts";
+import { Button, Keys } from "../../ui/controls";
+import { Loading, Problem } from "../../ui/states";
+import { COLOURS, type Frame, widthOf } from "./frame";
+import { Rack } from "./Rack";
+
+interface Values {
+  verdict: string;
+  columns: { column: number; score: number; verdict: string }[];
+}
+
+const KEYS = [
+  ["1 … 7", "Drop a stone"],
+  ["←", "Take a move back"],
+  ["→", "Play a best move"],
+] as const;
+
+const signed = (score: number) => (score > 0 ? `+${score}` : String(score).replace("-", "−"));
+const tone = (score: number) => (score > 0 ? "good" : score < 0 ? "bad" : "even");
+
+export function Analysis() {
+  useTitle("Connect 4 analysis");
+  const [moves, setMoves] = useState(asked("moves") ?? "");
+  useAddress(address("/analysis", { moves: moves || null }));
+  const board = useGet<Frame>(address("games/connect4/position", { moves }));
+  const [lastGood, setLastGood] = useState<Frame>();
+  if (board.data && board.data !== lastGood) setLastGood(board.data);
+  const frame = board.data ?? lastGood;
+  const sound = !board.stale && !board.error;
+  const answer = useGet<Values>(sound ? address("games/connect4/analysis", { moves }) : null);
+  const values = answer.stale || !sound ? undefined : answer.data;
+  const top = Math.max(...(values?.columns.map(({ score }) => score) ?? []));
+
+  const write = (all: number[]) => setMoves(all.join(frame && widthOf(frame) > 9 ? "," : ""));
+  const drop = (column?: number) => frame && column && write([...frame.moves, column]);
+  const undo = () => write(frame?.moves.slice(0, -1) ?? []);
+  const playBest = () => drop(values?.columns.find(({ score }) => score === top)?.column);
+  useKeys(({ key }) => {
+    const action = { ArrowLeft: undo, ArrowRight: playBest }[key];
+    action?.();
+    return Boolean(action);
+  });
+  const above = (column: number) => {
+    const value = values?.columns.find((each) => each.column === column);
+    if (!value) return undefined;
+    const kind = `${tone(value.score)} ${value.score === top ? "best" : ""}`;
+    return <b class={kind}>{signed(value.score)}</b>;
+  };
+
+  return (
+    <div class="arena">
+      <div class="stage">
+        <div class="board">
+          {frame && <Rack frame={frame} onDrop={sound ? drop : undefined} above={above} />}
+          {!frame && !board.error && <Loading />}
+          <div class="orders">
+            <Button icon="undo" disabled={!moves} onClick={undo}>
+              Back
+            </Button>
+            <Button icon="bulb" disabled={!values?.columns.length} onClick={playBest}>
+              Best move
+            </Button>
+            <Button icon="clear" disabled={!moves} onClick={() => setMoves("")}>
+              Clear
+            </Button>
+          </div>
+        </div>
+      </div>
+      <aside class="side">
+        <header class="panel row title">
+          <h1 aria-live="polite">
+            {values?.verdict ?? (sound && !answer.error ? "Solving" : "Analysis")}
+          </h1>
+        </header>
+        <div class="panel">
+          <input
+            aria-label="Moves"
+            placeholder="Moves, such as 4453"
+            value={moves}
+            onInput={(event) => setMoves(event.currentTarget.value)}
+          />
+          <Problem text={board.error ?? answer.error} />
+        </div>
+        {frame && values && values.columns.length > 0 && (
+          <Panel title={`If ${COLOURS[frame.moves.length % 2]} plays`}>
+            <table class="values">
+              <tbody>
+                {values.columns.map(({ column, score, verdict }) => (
+                  <tr key={column} class={score === top ? "best" : undefined}>
+                    <th scope="row">Column {column}</th>
+                    <td>{verdict}</td>
+                    <td class={tone(score)}>{signed(score)}</td>
+                  </tr>
+                ))}
+              </tbody>
+            </table>
+          </Panel>
+        )}
+        <details class="panel keyboard" open>
+          <summary>Keys</summary>
+          <Keys keys={KEYS} />
+        </details>
+      </aside>
+    </div>
+  );
+}

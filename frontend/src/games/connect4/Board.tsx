@@ -1,0 +1,37 @@
+import { useAbout } from "../../app/hooks";
+import { percent } from "../../ui/format";
+import type { BoardProps } from "../renderer";
+import { COLOURS, type Frame } from "./frame";
+import { Rack } from "./Rack";
+
+export function Board({ frame, hand, overlay, still, names }: BoardProps<Frame>) {
+  const about = useAbout();
+  const mover = frame.moves.length % 2;
+  const mine = hand?.seat === mover;
+  const pending = mine ? (hand.pending.at(-1) as number | undefined) : undefined;
+  const above = (column: number) => {
+    const share = overlay?.moves.find(([move]) => move === column)?.[1];
+    return share ? <b class="good">{percent(share)}</b> : undefined;
+  };
+  const turn = mine ? "Your move" : `${names?.[mover] ?? COLOURS[mover]} is to move`;
+  return (
+    <div class="board">
+      <Rack
+        frame={frame}
+        pending={pending}
+        onDrop={mine && pending === undefined ? hand.send : undefined}
+        above={above}
+      />
+      {!still && (
+        <div class="orders">
+          <bdi role="status">{frame.legal.length ? turn : "The game is over"}</bdi>
+          {!hand && !about.public && (
+            <a class="button" href={`/analysis?moves=${frame.moves.join(",")}`}>
+              Analyse
+            </a>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,123 @@
+/** The canvas of the arena, its loop, and whatever drives the near duellist. */
+
+import type { ComponentChildren } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { cause } from "../../app/api";
+import { useAction, useLatest, useLoad } from "../../app/hooks";
+import { Button } from "../../ui/controls";
+import { Problem } from "../../ui/states";
+import type { Arena, Headset } from "./arena";
+import { Desk } from "./desk";
+import type { Wish } from "./driver";
+import type { Frame } from "./frame";
+import type { Thought } from "./thought";
+
+interface Props {
+  /** It is asked for each picture, since a page is not redrawn while a headset is on. */
+  frame(): Frame;
+  /** Game seconds for each real one, by which shots fly on between two frames. */
+  pace?: number;
+  thought?: { of: Thought | null; foe: boolean; ahead: number };
+  caption?: string;
+  /** While a person drives the near duellist. It is called about 30 times a second. */
+  onWish?(wish: Wish, frame: Frame): void;
+  /** A headset's trigger. */
+  onPull?(): void;
+  /** For the bar under the picture. */
+  children?: ComponentChildren;
+}
+
+const [WISHING, COASTING] = [0.03, 0.07];
+
+export function View(props: Props) {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const latest = useLatest(props);
+  const stale = useRef(true);
+  const [rig, setRig] = useState<{ arena: Arena; headset: Headset }>();
+  const [failure, setFailure] = useState<string>();
+  const { data: code, error } = useLoad("three", () => import("./arena"));
+  const { data: hasHeadset } = useLoad("xr", async () =>
+    navigator.xr?.isSessionSupported("immersive-vr"),
+  );
+  const { seat, distance } = props.frame().setting;
+  const enter = useAction(async () => rig?.headset.enter());
+  stale.current = true;
+
+  useEffect(() => {
+    const element = canvas.current;
+    if (!code || !element) return;
+    const redraw = () => {
+      stale.current = true;
+    };
+    let arena: Arena;
+    try {
+      arena = new code.Arena(element, props.frame().setting, redraw);
+    } catch (caught) {
+      return setFailure(`This browser cannot show 3D pictures: ${cause(caught)}`);
+    }
+    const listening = new AbortController();
+    const desk = new Desk(element, (x, y) => arena.under(x, y), listening.signal);
+    const headset = new code.Headset(arena.renderer);
+    headset.onPull = () => latest.current.onPull?.();
+    const fit = () => {
+      arena.fit(element.clientWidth, element.clientHeight);
+      redraw();
+    };
+    const watcher = new ResizeObserver(fit);
+    watcher.observe(element);
+    arena.renderer.xr.addEventListener("sessionend", fit);
+
+    let [shown, cameAt, drawnAt, wishedAt] = [props.frame(), 0, 0, 0];
+    arena.renderer.setAnimationLoop(() => {
+      const { frame, pace = 0, onWish } = latest.current;
+      const [now, inside] = [performance.now() / 1000, arena.renderer.xr.isPresenting];
+      if (frame() !== shown) [shown, cameAt, stale.current] = [frame(), now, true];
+      if (onWish && now > wishedAt + WISHING) {
+        wishedAt = now;
+        onWish((inside ? headset : desk).wish(shown, now), shown);
+      }
+      if (!stale.current && !pace && !inside) return;
+      const time = shown.scene.time + pace * Math.min(now - cameAt, COASTING);
+      arena.draw(shown, time, pace ? pace * (now - drawnAt) : 1);
+      [drawnAt, stale.current] = [now, false];
+      element.dataset.drawn = inside ? "headset" : "screen";
+    });
+    setRig({ arena, headset });
+    return () => {
+      watcher.disconnect();
+      listening.abort();
+      arena.dispose();
+    };
+  }, [code, seat, distance]);
+
+  const { of = null, foe = false, ahead = 0 } = props.thought ?? {};
+  useEffect(() => {
+    rig?.arena.showThought(of, foe, ahead);
+    stale.current = true;
+  }, [rig, of, foe, ahead]);
+
+  return (
+    <div class={props.onWish ? "board duel playing" : "board duel"}>
+      <div class="surface">
+        <canvas
+          key={seat}
+          ref={canvas}
+          role="img"
+          aria-label="The two duellists on their podiums"
+        />
+        <p class="caption">{props.caption}</p>
+        <Problem text={failure ?? error ?? enter.error} />
+      </div>
+      {props.children && (
+        <div class="orders">
+          {props.children}
+          {hasHeadset && rig && seat !== null && (
+            <Button icon="eye" onClick={enter.run}>
+              Enter VR
+            </Button>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,130 @@
+/** A body driven by mouse and keys. A click makes a hand do whatever suits what it holds. */
+
+import type { Deed, Driver, Wish } from "./driver";
+import {
+  AT_EASE,
+  along,
+  type Frame,
+  gap,
+  heldIn,
+  type Item,
+  minus,
+  SIDES,
+  type Side,
+  scaled,
+  unit,
+  type Vector,
+} from "./frame";
+
+const LEANS: Record<string, Vector> = {
+  KeyW: [0, 0, -0.5],
+  KeyS: [0, 0, 0.5],
+  KeyA: [-0.55, 0, 0],
+  KeyD: [0.55, 0, 0],
+  KeyC: [0, -0.7, 0],
+  ShiftLeft: [0, -0.7, 0],
+};
+const DROPS: Record<string, Side> = { KeyQ: "left", KeyE: "right" };
+/** Of a throw, in seconds: winding up, letting go, and the flight. Then the game's gravity. */
+const [WOUND, RELEASED, FLIGHT, GRAVITY] = [0.25, 0.36, 1.1, 6];
+
+export class Desk implements Driver {
+  /** The point that the mouse is on. */
+  aim: Vector = [0, 1.4, -5];
+  private readonly keys = new Set<string>();
+  private readonly pressed = new Set<Side>();
+  private readonly clicked = new Set<Side>();
+  private readonly fetching = new Map<Side, number>();
+  private readonly throwing = new Map<Side, number>();
+  private dropped: Side[] = [];
+
+  constructor(canvas: HTMLElement, under: (x: number, y: number) => Vector, signal: AbortSignal) {
+    const buttons = (event: MouseEvent) => {
+      const { left, top, width, height } = canvas.getBoundingClientRect();
+      this.aim = under(
+        (2 * (event.clientX - left)) / width - 1,
+        1 - (2 * (event.clientY - top)) / height,
+      );
+      SIDES.forEach((side, nth) => {
+        const down = Boolean(event.buttons & (1 << nth));
+        if (down && event.type === "mousedown" && !this.pressed.has(side)) this.clicked.add(side);
+        this.pressed[down && event.target === canvas ? "add" : "delete"](side);
+      });
+    };
+    const key = ({ type, code, target }: KeyboardEvent) => {
+      const down =
+        type === "keydown" && !(target as Element).closest("input[type=text], select, dialog");
+      this.keys[down ? "add" : "delete"](code);
+      if (down && DROPS[code]) this.dropped.push(DROPS[code]);
+    };
+    canvas.addEventListener("mousedown", buttons, { signal });
+    canvas.addEventListener("mousemove", buttons, { signal });
+    canvas.addEventListener("contextmenu", (event) => event.preventDefault(), { signal });
+    addEventListener("mouseup", buttons, { signal });
+    addEventListener("keydown", key, { signal });
+    addEventListener("keyup", key, { signal });
+    addEventListener("blur", () => this.keys.clear(), { signal });
+  }
+
+  wish({ scene, setting }: Frame, now: number): Wish {
+    const me = scene.bodies[0];
+    const leans = [...this.keys].flatMap((code) => (LEANS[code] ? [LEANS[code]] : []));
+    const head = leans.reduce((sum, lean) => along(sum, lean), AT_EASE.head);
+    head[1] = Math.max(head[1], 1);
+    const deeds: Deed[] = this.dropped.splice(0).map((hand) => ({ type: "drop", hand }));
+    const wish: Wish = {
+      pose: { ...AT_EASE, head, gaze: unit(minus(this.aim, head)) },
+      speeds: {},
+      deeds,
+    };
+    const floating = scene.items.filter((item) => item.who === "me" && !item.hand);
+
+    SIDES.forEach((hand, nth) => {
+      const outward = 2 * nth - 1;
+      const shoulder = along(me.head, [0.19 * outward, -0.24, 0]);
+      const held = heldIn(scene, hand);
+      const [clicked, pressed] = [this.clicked.delete(hand), this.pressed.has(hand)];
+      const kind = held && setting.looks[held.weapon]?.[0];
+      if (held) this.fetching.delete(hand);
+      else this.throwing.delete(hand);
+      if (clicked && !held) this.fetch(hand, shoulder, floating);
+      if (clicked && held && (kind === "grenade" || !held.ammo)) this.throwing.set(hand, now);
+
+      const wanted = floating.find((item) => item.id === this.fetching.get(hand));
+      const thrown = this.throwing.get(hand);
+      let place = along(shoulder, [
+        0.04 * outward,
+        pressed && !scene.items.length ? 0.45 : -0.05,
+        -0.4,
+      ]);
+      if (wanted) {
+        place = wanted.position;
+        deeds.push({ type: "grab", hand });
+        const short = gap(place, along(AT_EASE.head, [0.19 * outward, -0.24, 0])) - 0.55;
+        if (!leans.length && short > 0)
+          wish.pose.head = along(head, unit(minus(place, head)), short + 0.1);
+      } else if (thrown !== undefined) {
+        place = along(shoulder, [0.15 * outward, -0.14, 0.2]);
+        const arc = along(scaled(minus(this.aim, place), 1 / FLIGHT), [0, GRAVITY, 0], FLIGHT / 2);
+        if (now > thrown + WOUND) {
+          place = along(place, unit(arc), 0.6);
+          wish.speeds = { ...wish.speeds, [hand]: Math.hypot(...arc) / 2 };
+        }
+        if (now > thrown + RELEASED) deeds.push({ type: "throw", hand });
+      } else if (held && (clicked || pressed)) {
+        deeds.push({ type: "trigger", hand });
+      }
+      wish.pose[hand] = place;
+      wish.pose[`${hand}_aim`] = unit(minus(this.aim, place));
+    });
+    return wish;
+  }
+
+  private fetch(hand: Side, shoulder: Vector, floating: Item[]): void {
+    const claimed = [...this.fetching].flatMap(([side, id]) => (side === hand ? [] : [id]));
+    const [nearest] = floating
+      .filter((item) => !claimed.includes(item.id))
+      .sort((one, other) => gap(one.position, shoulder) - gap(other.position, shoulder));
+    if (nearest) this.fetching.set(hand, nearest.id);
+  }
+}

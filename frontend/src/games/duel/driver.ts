@@ -1,0 +1,50 @@
+/** What mouse and keys, and a headset, have in common: a wished pose, and deeds. */
+
+import { along, type Frame, type Pose, rounded, SIDES, type Side } from "./frame";
+
+export interface Deed {
+  type: "grab" | "trigger" | "throw" | "drop";
+  hand: Side;
+}
+
+export interface Wish {
+  pose: Pose;
+  /** For a hand that is not to go as fast as it can. */
+  speeds?: Partial<Record<Side, number>>;
+  deeds: Deed[];
+}
+
+export interface Driver {
+  /** `now` is in seconds on the page's clock. */
+  wish(frame: Frame, now: number): Wish;
+}
+
+const FAR = 5;
+
+/** Turns wishes into the game's commands, and leaves out those that say nothing new. */
+export class Orders {
+  private readonly said = new Map<string, string>();
+
+  of({ pose, speeds, deeds }: Wish, time: number): object[] {
+    const orders = {
+      lean: { type: "lean", position: rounded(pose.head) },
+      look: { type: "look", at: rounded(along(pose.head, pose.gaze, FAR)) },
+      ...Object.fromEntries(
+        SIDES.map((hand) => {
+          const at = rounded(along(pose[hand], pose[`${hand}_aim`], FAR));
+          return [
+            hand,
+            { type: "reach", hand, position: rounded(pose[hand]), at, speed: speeds?.[hand] },
+          ];
+        }),
+      ),
+    };
+    const news = Object.entries(orders).flatMap(([part, order]) => {
+      const text = JSON.stringify(order);
+      const isNew = this.said.get(part) !== text;
+      this.said.set(part, text);
+      return isNew ? [order] : [];
+    });
+    return [...deeds, ...news].map((order) => ({ ...order, time }));
+  }
+}

@@ -1,0 +1,65 @@
+/** A body driven through WebXR: squeeze to hold a weapon, let go to throw it, and pull to fire. */
+
+import * as THREE from "three";
+import type { Deed, Driver, Wish } from "./driver";
+import { AT_EASE, type Frame, heldIn, type Side, type Vector } from "./frame";
+
+function placeAndAim(thing: THREE.Object3D): [Vector, Vector] {
+  const aim = new THREE.Vector3(0, 0, -1).applyQuaternion(thing.quaternion);
+  return [thing.position.toArray(), aim.toArray()];
+}
+
+export class Headset implements Driver {
+  /** Called when a trigger is pulled. */
+  onPull = () => {};
+  private readonly hands = new Map<Side, THREE.Object3D>();
+  private readonly squeezing = new Set<Side>();
+  private readonly pulling = new Set<Side>();
+  private readonly deeds: Deed[] = [];
+  private readonly xr: THREE.WebXRManager;
+
+  constructor(renderer: THREE.WebGLRenderer) {
+    this.xr = renderer.xr;
+    for (const index of [0, 1]) {
+      const controller = this.xr.getController(index);
+      let hand: Side = "right";
+      controller.addEventListener("connected", ({ data }) => {
+        hand = data.handedness === "left" ? "left" : "right";
+        this.hands.set(hand, controller);
+      });
+      controller.addEventListener("squeezestart", () => this.squeezing.add(hand));
+      controller.addEventListener("squeezeend", () => {
+        this.squeezing.delete(hand);
+        this.deeds.push({ type: "throw", hand });
+      });
+      controller.addEventListener("selectstart", () => {
+        this.pulling.add(hand);
+        this.deeds.push({ type: "trigger", hand });
+        this.onPull();
+      });
+      controller.addEventListener("selectend", () => this.pulling.delete(hand));
+    }
+  }
+
+  /** The middle of the play area becomes the middle of the podium. */
+  async enter(): Promise<void> {
+    const session = await navigator.xr?.requestSession("immersive-vr", {
+      requiredFeatures: ["local-floor"],
+    });
+    this.xr.enabled = true;
+    this.xr.setReferenceSpaceType("local-floor");
+    await this.xr.setSession(session ?? null);
+  }
+
+  wish({ scene }: Frame): Wish {
+    const [head, gaze] = placeAndAim(this.xr.getCamera());
+    const wish: Wish = { pose: { ...AT_EASE, head, gaze }, deeds: this.deeds.splice(0).slice(-8) };
+    for (const [hand, controller] of this.hands) {
+      [wish.pose[hand], wish.pose[`${hand}_aim`]] = placeAndAim(controller);
+      const held = heldIn(scene, hand);
+      if (!held && this.squeezing.has(hand)) wish.deeds.push({ type: "grab", hand });
+      if (held?.ammo && this.pulling.has(hand)) wish.deeds.push({ type: "trigger", hand });
+    }
+    return wish;
+  }
+}

@@ -1,0 +1,36 @@
+import type { Renderer } from "../renderer";
+import { Board } from "./Board";
+import { type Frame, SnakeTape, standings } from "./frame";
+
+const ENDINGS: Record<string, string> = {
+  won: "filled the board",
+  stalled: "stalled",
+  wall: "hit the wall",
+  body: "hit its own body",
+  forfeit: "gave up",
+};
+const MOVES: Record<string, string> = { U: "Up", R: "Right", D: "Down", L: "Left" };
+
+const snake: Renderer<Frame> = {
+  title: "Snake",
+  step: "move",
+  seesAll: true,
+  measures: ["Score"],
+  palette: [3],
+  keys: [["W A S D", "Turn. So do the arrows, and a swipe"]],
+  primer: [
+    "Eat the fruit. Each one makes the snake longer.",
+    "Stay clear of the walls, and of your own body.",
+    "Fill the whole board to win.",
+  ],
+  invitation: "Choose a board. A coach can show you the way.",
+  pace: 2,
+  verdict: ({ reason }, names) => `The snake of ${names[0]} ${ENDINGS[reason] ?? reason}.`,
+  headline: ({ reason, stats }) => (reason === "won" ? "Victory" : `Score ${stats[0]?.score ?? 0}`),
+  Board,
+  standings,
+  describe: (move) => MOVES[String(move)] ?? String(move),
+  tape: (bytes) => new SnakeTape(bytes),
+};
+
+export default snake;

@@ -1,0 +1,1 @@
+"""Connect 4 in the browser app."""
