@@ -1,6 +1,5 @@
 import contextlib
 import json
-import os
 import shutil
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import pytest
 from sparring.web.app import STATIC
 from sparring.web.settings import Settings
 from tests.generals.conftest import replay_sets  # noqa: F401
+from tests.shared import lacking
 from tests.web import rig
 
 PATIENCE = 240_000
@@ -38,10 +38,6 @@ def lane(serve, files):
     bots = [f"{files / 'bots.py'}:{name}" for name in ("Lamb", "Sleeper", "Crasher")]
     usual = {"game": "generals", "options": {"maps": str(files / "lane.json")}, "bots": bots}
     return lambda **given: serve(**usual | given)
-
-
-def lacking(reason):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session")

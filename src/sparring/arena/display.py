@@ -116,7 +116,7 @@ def progress(title: str) -> Iterator[Callable[[int, int], None]]:
     """Yields a function to call with how much of a total is done. It shows as a run's does."""
     console, logged_at = plain_console(stderr=True), time.monotonic()
     with contextlib.ExitStack() as stack:
-        bars = []
+        bars: list[Callable[[int, str], None] | None] = []
 
         def show(done: int, total: int) -> None:
             nonlocal logged_at

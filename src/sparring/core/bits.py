@@ -1,9 +1,12 @@
 """Single instructions on the bits of an integer, for kernels."""
 
+from collections.abc import Callable
 from typing import Any
 
+from numba import extending
 from numba.core import types
-from numba.extending import intrinsic
+
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 
 
 @intrinsic

@@ -11,7 +11,7 @@ from sparring.envs.episode import Episode, begun
 from sparring.envs.task import RENDER_MODES, Task
 
 
-class Environment(gymnasium.Env[Floats, Any], EzPickle):
+class Environment(gymnasium.Env[Any, Any], EzPickle):
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES}  # noqa: RUF012 (Gymnasium's own.)
 
     def __init__(

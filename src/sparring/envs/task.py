@@ -24,9 +24,12 @@ class Task:
             raise unknown(f"{name} option", key, [*ours, *theirs])
         if render_mode not in (None, *RENDER_MODES):
             raise unknown("render mode", str(render_mode), RENDER_MODES)
-        self.options = kind.Options.parse({k: v for k, v in settings.items() if k in ours}, name)
+        self.options: Any = kind.Options.parse(
+            {k: v for k, v in settings.items() if k in ours}, name
+        )
         rules = {key: value for key, value in settings.items() if key in theirs}
         self.game = load_game(name, {**kind.defaults, **rules})
+        self.rules: Any = self.game.options
         self.metadata = {"render_modes": RENDER_MODES, "render_fps": kind.frames_a_second}
         self.observations, self.actions = self.codec().spaces(self.game.options)
 

@@ -41,7 +41,8 @@ def draw(genome: Genome, path: str | os.PathLike[str], names: Sequence[str] = ()
             bend = f"arc3,rad={0.25 * link.recurrent}"
             arrow = {"arrowstyle": "-", "connectionstyle": bend, **style}
             axes.annotate("", end, start, arrowprops=arrow, zorder=1)
-    axes.scatter(*zip(*spots.values(), strict=True), s=130, c="white", edgecolors=_INK, zorder=2)
+    xs, ys = zip(*spots.values(), strict=True)
+    axes.scatter(xs, ys, s=130, c="white", edgecolors=_INK, zorder=2)
     labels = {node.id: node.activation for node in genome.nodes[genome.outputs :]}
     for node, (x, y) in spots.items():
         text = labels.get(node) or (names[node] if node < len(names) else str(node))

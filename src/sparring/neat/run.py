@@ -91,7 +91,7 @@ class Run:
             species=list(now.species),
             members=now.members.tolist(),
             genomes=[genome.genes.tobytes() for genome in now.genomes],
-            champion=self.champion and self.champion.genes.tobytes(),
+            champion=self.champion.genes.tobytes() if self.champion else None,
             score=self.score,
             history=self.history,
         )

@@ -64,7 +64,8 @@ def steered(threshold: float, count: int, settings: Settings) -> float:
 def allot(worth: Floats, total: int) -> Ints:
     """Whole numbers of at least 1 that add up to `total`, in proportion to `worth`."""
     edges = np.rint(np.cumsum(worth) / worth.sum() * (total - len(worth))).astype(np.int64)
-    return 1 + np.diff(edges, prepend=0)
+    shares: Ints = 1 + np.diff(edges, prepend=0)
+    return shares
 
 
 @kernel

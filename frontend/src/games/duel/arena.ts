@@ -67,9 +67,9 @@ export class Arena {
       this.mind,
     );
     if (seat === null) {
-      this.camera.position.set(0.82 * distance, 2.5, 0.12 * distance);
+      this.camera.position.set(0.95 * distance, 2.5, 0.1 * distance);
       this.orbit = new OrbitControls(this.camera, canvas);
-      this.orbit.target.set(0, 1.1, -0.42 * distance);
+      this.orbit.target.set(0, 1.1, -0.38 * distance);
       this.orbit.maxDistance = 25;
       this.orbit.update();
       this.orbit.addEventListener("change", moved);

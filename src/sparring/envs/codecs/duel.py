@@ -59,7 +59,7 @@ class DuelCodec(Codec[View, Move]):
         self._world, self._steps, self._lead = Tracker(), -1, 0
 
     def spaces(self, rules: DuelOptions) -> tuple[spaces.Box, Actions]:
-        return spaces.Box(-_BOUND, _BOUND, (_SIZE,), np.float32), spaces.MultiDiscrete(_CHOICES)
+        return spaces.Box(-_BOUND, _BOUND, (_SIZE,), np.float32), spaces.MultiDiscrete([*_CHOICES])
 
     def see(self, view: View) -> None:
         self.view, self._steps = view, self._steps + 1
@@ -77,7 +77,10 @@ class DuelCodec(Codec[View, Move]):
         numbers = [*me.head, *me.left, *me.right, *foe.head, *foe.left, *foe.right]
         numbers += (health / full for health in world.health)
         for held in world.held:
-            numbers += [*_kind(held and held.weapon), held.ammo / held.weapon.ammo if held else 0]
+            numbers += [
+                *_kind(held.weapon if held else None),
+                held.ammo / held.weapon.ammo if held else 0,
+            ]
         out = np.zeros(_SIZE, np.float32)
         weapons, shots = np.split(out[len(numbers) :], [_WEAPONS * (len(_KINDS) + 3)])
         out[: len(numbers)] = numbers

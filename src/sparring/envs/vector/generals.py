@@ -61,7 +61,7 @@ class GeneralsVector(Vector):
         positions = (game.setup(derive(seed, "map", index), 2) for index in range(self._pool))
         maps = [msgspec.convert(position, Position).map for position in positions]
         games = int(self._games[-1]) + 1
-        self._batch = Batch(maps, games, max_turns=game.options.max_turns, seed=seed)
+        self._batch = Batch(maps, games, max_turns=self._task.rules.max_turns, seed=seed)
         self._memories = np.zeros((self.num_envs, memory_bytes(self._tiles)), np.uint8)
         self._start_bots(np.ones(games, np.bool_))
 

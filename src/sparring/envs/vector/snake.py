@@ -17,7 +17,7 @@ class SnakeVector(Vector):
         super().__init__(game, num_envs, render_mode, settings)
 
     def _begin(self, seed: int) -> None:
-        rules = self._task.game.options
+        rules = self._task.rules
         self._batch = Batch(self.num_envs, width=rules.width, height=rules.height, seed=seed)
 
     def _advance(self, actions: NDArray[np.int64]) -> tuple[Floats, Mask, Mask]:

@@ -60,7 +60,8 @@ def load_profile(source: str | Path) -> Profile:
     file = tomlfiles.read(path, _File, name=path.stem[:40])
     traits = structs.asdict(file)
     del traits["weapons"]
-    return Profile(**traits | {"taste": _taste(file, path), "emotes": _emotes(file, path)})
+    traits.update(taste=_taste(file, path), emotes=_emotes(file, path))
+    return Profile(**traits)
 
 
 def _taste(file: _File, path: Path) -> dict[str, float]:

@@ -55,7 +55,8 @@ def _empty(width: int, height: int) -> Board:
 def stays(boards: Board) -> Board:
     """`stay` of every cell, for one board or along the last axis of several of one size."""
     stamps = boards[..., _PLANES : _PLANES + boards.item(CELLS)]
-    return np.maximum(stamps - boards[..., _LEFT_BEHIND, None], 0)
+    moves: Board = np.maximum(stamps - boards[..., _LEFT_BEHIND, None], 0)
+    return moves
 
 
 def body(board: Board) -> Board:

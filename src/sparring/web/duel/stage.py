@@ -14,7 +14,7 @@ from sparring.core.contract import Game, Json
 from sparring.core.records import encode
 from sparring.games.duel import body
 from sparring.games.duel.clips import as_toml
-from sparring.games.duel.messages import MAX_COMMANDS, Command, Event, Move, View
+from sparring.games.duel.messages import MAX_COMMANDS, Command, Event, Fired, Move, View
 from sparring.games.duel.state import DuelState
 from sparring.web.stage import Match, Pick, Reel, Stage
 
@@ -85,7 +85,7 @@ class DuelReel(Reel):
 
     def tape(self, seat: int | None) -> bytes:
         """A scene every few steps. Each names its shots by id, as a shot never changes."""
-        shots, scenes = {}, []
+        shots, scenes = dict[int, Fired](), []
         for step, state in enumerate(self._record.replay(self.game)):
             assert isinstance(state, DuelState)
             if step % _KEYFRAME == 0 or step == self.length:

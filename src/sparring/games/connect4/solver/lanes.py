@@ -13,7 +13,9 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from sparring.core.bits import intrinsic
 
 Lanes: TypeAlias = Any
 
@@ -105,7 +107,7 @@ def load_eight(_: Any, array: Any, offset: Any) -> Any:
     """`array[offset : offset + 8]`, which is a cache line."""
 
     def emit(context: Any, builder: Any, __: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values, count=8), align=8)
+        return builder.load(_address(context, builder, array, values[0], values[1], 8), align=8)
 
     return _LanesType(8)(array, types.int64), emit
 
@@ -127,7 +129,8 @@ def store_eight(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
     """The reverse of `load_eight`."""
 
     def emit(context: Any, builder: Any, __: Any, values: Any) -> Any:
-        builder.store(values[2], _address(context, builder, array, *values[:2], count=8), align=8)
+        address = _address(context, builder, array, values[0], values[1], 8)
+        builder.store(values[2], address, align=8)
         return context.get_dummy_value()
 
     return types.none(array, types.int64, lanes), emit
@@ -138,7 +141,8 @@ def prefetch(_: Any, array: Any, offset: Any) -> Any:
     """Start to bring `array[offset]` into the cache, and do not wait for it."""
 
     def emit(context: Any, builder: Any, __: Any, values: Any) -> Any:
-        address = builder.bitcast(_address(context, builder, array, *values, 1), cgutils.voidptr_t)
+        address = _address(context, builder, array, values[0], values[1], 1)
+        address = builder.bitcast(address, cgutils.voidptr_t)
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))
         return context.get_dummy_value()
 

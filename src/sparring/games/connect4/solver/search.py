@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sparring.core.bits import trailing_zeros
 from sparring.core.kernels import inlined, kernel
 from sparring.games.connect4 import bitboards
 from sparring.games.connect4.bitboards import Shape
@@ -50,7 +51,7 @@ _fours, _threats = inlined(bitboards.fours), inlined(bitboards.threats)
 @functools.cache
 def _types(lanes: int) -> tuple[Any, Any]:
     def record(vectors: str, scalars: str, *more: tuple[str, type, int]) -> Any:
-        fields = [(name, np.int64, lanes) for name in vectors.split()]
+        fields: list[Any] = [(name, np.int64, lanes) for name in vectors.split()]
         fields += [*more, *((name, np.int64) for name in scalars.split())]
         return np.dtype([*fields, ("padding", np.uint8, -np.dtype(fields).itemsize % 64 or 64)])
 
@@ -93,7 +94,7 @@ def near_bits(shape: Shape) -> int:
 def _aligned(length: int, kind: Any) -> NDArray[Any]:
     """Records that start on cache lines, so that no vector lies across two."""
     raw = np.zeros(length * kind.itemsize + 64, np.uint8)
-    return raw[-raw.ctypes.data % 64 :][: length * kind.itemsize].view(kind)
+    return np.frombuffer(raw.data, kind, length, -raw.ctypes.data % 64)
 
 
 def _signed(number: int) -> int:
@@ -222,7 +223,7 @@ def _expand(board: Any, frame: Any, table: Table, left: int) -> int:
         return -BEYOND
     best, settled, columns = -BEYOND, 0, occupied(legal)
     while columns:
-        column = count(~columns & (columns - 1))
+        column = trailing_zeros(columns)
         columns &= columns - 1
         entry = look_up(table, frame.buckets[column], frame.checks[column])
         if -upper_bound(entry) >= target:

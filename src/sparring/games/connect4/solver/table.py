@@ -13,9 +13,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from sparring.core.bits import trailing_zeros
 from sparring.core.errors import SparringError
 from sparring.core.kernels import inlined
-from sparring.games.connect4.solver.lanes import count, highest, load_eight, occupied, store_eight
+from sparring.games.connect4.solver.lanes import highest, load_eight, occupied, store_eight
 
 Table: TypeAlias = NDArray[np.int64]
 
@@ -48,7 +49,7 @@ def look_up(table: Table, bucket: int, check: int) -> int:
     """The entry, or 0."""
     entries = load_eight(table, bucket)
     slots = occupied((entries & _CHECK) == check)
-    entry: int = table[bucket + (_first(slots) & 7)]
+    entry: int = table[bucket + (trailing_zeros(slots) & 7)]
     return entry if slots else 0
 
 
@@ -68,7 +69,7 @@ def keep(table: Table, bucket: int, check: int, lower: int, upper: int, work: in
     entries = load_eight(table, bucket)
     slots = occupied((entries & _CHECK) == check)
     if slots:
-        old = table[bucket + _first(slots)]
+        old = table[bucket + trailing_zeros(slots)]
         lower, upper = max(lower, lower_bound(old)), min(upper, upper_bound(old))
         work = max(work, old >> 12 & 63)
     else:
@@ -77,10 +78,6 @@ def keep(table: Table, bucket: int, check: int, lower: int, upper: int, work: in
         slots = occupied(cheapness == cheapest)
         if cheapest < 63 and check >> 48 & 1:  # Entries age, or old ones would crowd out the new.
             store_eight(table, bucket, entries - (1 << 12))
-    table[bucket + _first(slots)] = check | work << 12 | (BEYOND + lower) << 6 | (BEYOND - upper)
-
-
-@inlined
-def _first(bits: int) -> int:
-    place: int = count(~bits & (bits - 1))
-    return place
+    table[bucket + trailing_zeros(slots)] = (
+        check | work << 12 | (BEYOND + lower) << 6 | (BEYOND - upper)
+    )

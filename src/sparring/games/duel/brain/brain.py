@@ -26,7 +26,7 @@ class Brain:
     def __init__(self, profile: Profile, *, seed: int = 0, dodge: Method = "search") -> None:
         if dodge not in _METHODS:
             raise unknown("way to dodge", dodge, _METHODS)
-        self._dice, self._dodge = Random(seed), dodge
+        self._dice, self._dodge, self._due = Random(seed), dodge, -math.inf
         self._begin(Senses(profile))
 
     @property
@@ -64,8 +64,8 @@ class Brain:
     def debug(self) -> Debug:
         """What it last thought."""
         left, right = self._hands.pair
-        parts = {"head": self._head, "torso": self._torso, "left": left, "right": right}
-        states = {name: part.state for name, part in parts.items()}  # type: ignore[attr-defined]
+        states = {"head": self._head.state, "torso": self._torso.state}
+        states |= {"left": left.state, "right": right.state}
         if self._performance:
             states = dict.fromkeys(states, self._performance.clip.name or "waiting")
         return describe(self._now, states, self._senses, self._torso)

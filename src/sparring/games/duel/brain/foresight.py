@@ -34,17 +34,17 @@ class Foresight:
         rows = np.frombuffer(b"".join(self._rows.values()), SHOT)
         self.shots, self.stops = list(shots), np.full(len(shots), math.inf)
         if barriers:
-            _cast(rows, np.array(list(map(barrier_row, barriers)), BARRIER), edges[0], self.stops)
+            _cast(rows, np.array(list(map(barrier_row, barriers)), BARRIER), self.stops)
         paths = new_paths(len(shots), len(edges) - 1)
         _sample(rows, self.stops, edges, paths)
         return paths
 
 
 @kernel
-def _cast(shots: Records, barriers: Records, now: float, stops: Array) -> None:
+def _cast(shots: Records, barriers: Records, stops: Array) -> None:
     for index in range(len(shots)):
         shot = shots[index]
-        time, end = max(now, shot.born), shot.born + shot.life
+        time, end = shot.born, shot.born + shot.life
         straight = not shot.turns and get(shot.acceleration) == (0.0, 0.0, 0.0)
         while time < end and stops[index] == math.inf:
             later = end if straight else min(time + _PIECE, end)

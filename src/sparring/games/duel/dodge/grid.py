@@ -68,7 +68,8 @@ def new_grid(podium: float, slices: int) -> Grid:
 
 def new_paths(shots: int, slices: int) -> Paths:
     edges = shots, slices + 1, 3
-    return Paths(*map(np.zeros, (edges, edges, (shots, slices), (shots, 3), shots)))
+    shapes = edges, edges, (shots, slices), (shots, 3), (shots,)
+    return Paths(*(np.zeros(shape) for shape in shapes))
 
 
 @kernel

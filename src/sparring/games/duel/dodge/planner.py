@@ -101,7 +101,7 @@ class Planner:
         hits = _plan(self.grid, paths, (x, y, z), wish, self.podium, *work)
         shots = sorted(int(self._shots[bit]) for bit in range(hits.bit_length()) if hits >> bit & 1)
         damage = sum(map(paths.damages.item, shots))
-        return Dodge(self.step, list(map(tuple, self._route.tolist())), damage, shots)
+        return Dodge(self.step, [(x, y, z) for x, y, z in self._route.tolist()], damage, shots)
 
 
 @kernel
@@ -143,7 +143,7 @@ def _vector(value: ArrayLike, name: str) -> Vector:
 def _sample(threat: Threat, index: int, paths: Paths, edges: Array) -> None:
     try:
         times, points = np.asarray(threat.times, float), np.asarray(threat.points, float)
-        sound = times.ndim == 1 and len(times) and points.shape == (len(times), 3)
+        sound: object = times.ndim == 1 and len(times) and points.shape == (len(times), 3)
         sound = sound and (np.diff(times) > 0).all() and abs(np.append(points, times)).max() <= 1e6
     except (TypeError, ValueError):
         sound = False

@@ -152,7 +152,7 @@ def _next_walk(board: Board, mind: Mind, freely: bool) -> float:
         done = frontier
         if done == queued and time >= board[LENGTH]:
             total, missing = total + missing * time, 0
-    return total / (cells - board[LENGTH])
+    return float(total / (cells - board[LENGTH]))
 
 
 class CellTree(Shortcut):

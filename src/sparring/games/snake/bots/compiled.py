@@ -1,8 +1,7 @@
 """Bots whose whole game can run inside one kernel."""
 
 from abc import abstractmethod
-from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -20,14 +19,16 @@ class CompiledBot(Bot[View, Move]):
     ways of playing cannot differ.
     """
 
-    play_on: ClassVar[Callable[[Board, Any, int, Ints], int]]
-    """A static kernel of `(board, mind, luck, log)` that calls `engine.play_on` with `choose`."""
-
     seed = 0
     mind: Any = None
     board: Board
     """What `act` last saw."""
     _size = (0, 0)
+
+    @staticmethod
+    @abstractmethod
+    def play_on(board: Board, mind: Any, luck: int, log: Ints) -> int:
+        """A kernel that calls `engine.play_on` with `choose`."""
 
     @abstractmethod
     def new_mind(self, board: Board) -> Any:
@@ -45,7 +46,7 @@ class CompiledBot(Bot[View, Move]):
         size = board.item(WIDTH), board.item(CELLS)
         if self.mind is None or size != self._size:
             self.mind, self._size = self.new_mind(board), size
-        return type(self).play_on(board, self.mind, luck, log)
+        return self.play_on(board, self.mind, luck, log)
 
 
 class PlanningBot(CompiledBot):
