@@ -29,7 +29,7 @@ installs: .venv/installed-dev
 	$(BIN)/python tests/installs.py wheel sdist git
 
 bench: .venv/installed-dev app
-	$(BIN)/python benchmarks/all.py
+	$(BIN)/python benchmarks/all.py $(BENCH)
 
 lint: .venv/installed-dev frontend/node_modules
 	$(BIN)/ruff check .

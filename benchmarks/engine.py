@@ -14,25 +14,19 @@ import tempfile
 import time
 from pathlib import Path
 
-import msgspec
 import numpy as np
-from peers import peer_python
+from peers import ask_peer
 
 from sparring.games.generals import Batch, Board, Move, Scenario, generate
 from sparring.games.generals.bots.metrics import Metrics
 
 PEER = "generals-bots==2.5.0"
-PEER_SCRIPT = Path(__file__).with_name("engine_peer.py")
+PEER_SCRIPT = "engine_peer.py"
 SPARRING = Path(sys.executable).with_name("sparring")
 ROUNDS = 3
 SIDE, GAMES, PEER_GAMES = 20, 256, 16
 UNTIMED, TIMED = 150, 100  # Half-turns: the clock starts in mid-game.
 MATCH_GAMES = 3000
-
-
-def ask_peer(python: Path, task: str, **job: object) -> float:
-    command = [python, PEER_SCRIPT, task]
-    return float(subprocess.check_output(command, input=msgspec.json.encode(job)))
 
 
 def cpu_seconds(*command: object, **environment: str) -> tuple[float, bytes]:
@@ -98,33 +92,33 @@ def compare(what: str, ours: float, peer: float) -> None:
     print(f"{what:<42}{ours:>11,.0f} half-turns/s, peer {peer:>6,.0f}: {ours / peer:5.0f}×")
 
 
-def batch(python: Path) -> None:
+def batch() -> None:
     maps, scripts = record_games()
     job = {"maps": maps[:PEER_GAMES], "scripts": scripts[:PEER_GAMES].tolist(), "untimed": UNTIMED}
     peer = plain = masked = 0.0
     for _ in range(ROUNDS):
-        peer = max(peer, ask_peer(python, "step", **job))
+        peer = max(peer, ask_peer(PEER, PEER_SCRIPT, "step", **job))
         plain = max(plain, *(step_batch(maps, scripts, masks=False) for _ in range(ROUNDS)))
         masked = max(masked, *(step_batch(maps, scripts, masks=True) for _ in range(ROUNDS)))
     compare("batch, with both views", plain, peer)
     compare("batch, with both views and legal masks", masked, peer)
 
 
-def match(python: Path) -> None:
+def match() -> None:
     """The whole command counts: its start, the maps, the referee and the store."""
     maps = [generate(seed, width=SIDE, height=SIDE) for seed in range(6)]
     flags = "--workers", "1", "--set", f"width={SIDE}", "--set", f"height={SIDE}"
     run_match(2)
     peer = ours = 0.0
     for _ in range(ROUNDS):
-        peer = max(peer, ask_peer(python, "loop", maps=maps, max_turns=500))
+        peer = max(peer, ask_peer(PEER, PEER_SCRIPT, "loop", maps=maps, max_turns=500))
         seconds, result = run_match(MATCH_GAMES, *flags)
         ours = max(ours, result["games"] * result["mean_length"] / seconds)
     compare("sparring match generals metrics random", ours, peer)
     print(f"metrics scored {result['bots'][0]['score']:.1%} in {result['games']:,} games")
 
 
-def cold(_: Path) -> None:
+def cold() -> None:
     with tempfile.TemporaryDirectory() as empty:
         seconds = run_match(2, NUMBA_CACHE_DIR=empty)[0]
     print(f"a two-game match with nothing compiled yet: {seconds:.0f} s")
@@ -135,10 +129,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
     arguments = parser.parse_args()
-    python = peer_python(PEER)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Or idle threads add to each process's CPU time.
     for name in arguments.only or parts:
-        parts[name](python)
+        parts[name]()
 
 
 if __name__ == "__main__":

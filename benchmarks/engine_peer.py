@@ -1,6 +1,6 @@
-"""The generals-bots side of `engine.py`. It runs in that package's own environment.
+"""The generals-bots side of `engine.py` and `envs.py`. It runs in that package's own environment.
 
-`step` and `loop` read a job as JSON and print half-turns a second.
+Each task reads a job as JSON and prints half-turns a second.
 """
 
 import json
@@ -14,7 +14,8 @@ os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
 from generals.agents import ExpanderAgent, RandomAgent
 from generals.core.action import Action
 from generals.core.game import Game
-from generals.core.grid import Grid
+from generals.core.grid import Grid, GridFactory
+from generals.envs import GymnasiumGenerals
 
 SEATS = ["first", "second"]
 
@@ -60,5 +61,21 @@ def loop(job):
     return half_turns / seconds
 
 
+def gym(job):
+    """Its Gymnasium environment, with random legal moves."""
+    shape, rng, seconds = (job["side"],) * 2, np.random.default_rng(1), 0
+    maps = GridFactory(min_grid_dims=shape, max_grid_dims=shape)
+    env = GymnasiumGenerals(agents=SEATS, grid_factory=maps, pad_observations_to=job["side"])
+    infos = env.reset(seed=1)[1]
+    for _ in range(job["steps"]):
+        legal = [np.argwhere(infos[seat]["masks"]) for seat in SEATS]
+        actions = [[0, *rng.choice(each), 0] if len(each) else [1, 0, 0, 0, 0] for each in legal]
+        began = time.process_time()
+        observations, *_, infos = env.step(np.array(actions))
+        seconds += time.process_time() - began
+    assert observations.dtype == np.float32
+    return job["steps"] / seconds
+
+
 if __name__ == "__main__":
-    print({"step": step, "loop": loop}[sys.argv[1]](json.load(sys.stdin)))
+    print({"step": step, "loop": loop, "gym": gym}[sys.argv[1]](json.load(sys.stdin)))

@@ -1,10 +1,13 @@
 """Environments for the packages that we measure against, whose pins may clash with ours."""
 
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import platformdirs
 
 
@@ -17,3 +20,9 @@ def peer_python(requirement: str) -> Path:
         subprocess.run([python, "-m", "pip", "install", "--quiet", requirement], check=True)
         (venv / "ready").touch()
     return python
+
+
+def ask_peer(requirement: str, script: str, task: str, **job: object) -> Any:
+    """Run a script of this folder there. It reads the job as JSON, and answers in JSON."""
+    command = [peer_python(requirement), Path(__file__).with_name(script), task]
+    return json.loads(subprocess.check_output(command, input=msgspec.json.encode(job)))

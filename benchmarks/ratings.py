@@ -1,0 +1,20 @@
+"""A round robin of every shipped bot, a game at a time. Snake's table is in `snake.py`.
+
+python benchmarks/ratings.py [generals] [connect4] [duel]
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import sparring
+
+GAMES_A_PAIR = {"generals": 20, "connect4": 60, "duel": 20}
+VARIANTS = {"connect4": [f"perfect:level={level}" for level in range(1, 6)]}
+
+if __name__ == "__main__":
+    for game in sys.argv[1:] or GAMES_A_PAIR:
+        bots = [name for name in sparring.load_game(game).bots if name != "profile"]
+        with tempfile.TemporaryDirectory() as folder:
+            settings = {"games": GAMES_A_PAIR[game], "seed": 2026, "db": Path(folder, "runs.db")}
+            print(sparring.tournament(game, *bots, *VARIANTS.get(game, ()), **settings))
