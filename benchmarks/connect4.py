@@ -91,7 +91,7 @@ def facts(_: argparse.Namespace) -> None:
 
 
 def moves_of(bot: sparring.Bot, rival: sparring.Bot, games: int) -> Iterator[tuple]:
-    """Each position in which `bot` moved, its move and its seconds. Openings are of 0 to 7 moves."""
+    """Each position in which `bot` moved, its move and its seconds. Openings have 0 to 7 moves."""
     for game in range(games):
         position = random_opening(Position(), game // 2 % 8, Random(f"opening {game // 2}"))
         bot.start(sparring.Seat(game % 2, 2, game))

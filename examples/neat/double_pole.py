@@ -3,14 +3,16 @@
     python examples/neat/double_pole.py [--blind] [--runs N]
 
 The task is that of Stanley and Miikkulainen (2002): keep both poles up for 100,000 steps. A blind
-net is not told the velocities, so it has to remember. Its fitness is Gruau's, which punishes
-wiggling, and it must also last 1,000 steps from 200 of 625 other starts.
+net is not told the velocities, so it has to remember, and must also last 1,000 steps from 200 of
+625 other starts. The paper's fitness for it uses one start, which nets overfit. Here each
+generation gets another, and a population that has not succeeded in 80 generations is replaced.
 """
 
 import argparse
 import itertools
 import math
 import statistics
+from functools import partial
 
 import numpy as np
 from numba import njit
@@ -27,10 +29,14 @@ SOLVED, BRIEFLY = 100_000, 1000
 SCALE = np.array([4.8, 0.52, 0.52, 2.0, 2.0, 2.0])
 SEEING_START = np.radians([0, 1, 0, 0, 0, 0])
 BLIND_START = np.radians([0, 4.5, 0, 0, 0, 0])
+SPREAD = np.array([2.16, math.radians(3.6), 0, 1.35, math.radians(8.6), 0])
 OTHER_STARTS = [
-    np.array([2.16 * a, math.radians(3.6) * b, 0, 1.35 * c, math.radians(8.6) * d, 0])
+    SPREAD * (a, b, 0, c, d, 0)
     for a, b, c, d in itertools.product((-0.9, -0.5, 0, 0.5, 0.9), repeat=4)
 ]
+BLIND = neat.Settings(
+    recurrent=0.8, power=3, weight_spread=3, add_link=0.5, add_node=0.03, activations=("tanh",)
+)
 
 
 @njit
@@ -84,8 +90,9 @@ def lasting(net, seed):
 
 
 def calmness(net, seed):
-    steps, wiggle = balance(net, BLIND_START, BRIEFLY)
-    return 0.1 * steps / BRIEFLY + 0.9 * (0.75 / wiggle if steps >= 100 else 0)
+    start = SPREAD * np.random.default_rng(seed).uniform(-0.9, 0.9, 6)
+    steps, wiggle = balance(net, start, BRIEFLY)
+    return steps + (1 / wiggle if steps == BRIEFLY else 0)
 
 
 def generality(net):
@@ -94,22 +101,24 @@ def generality(net):
     return sum(balance(net, start, BRIEFLY)[0] == BRIEFLY for start in OTHER_STARTS)
 
 
-def solve(blind, seed):
-    """The run, and whether it reached its goal."""
-    common = {"generations": 1000, "seed": seed, "workers": 0}
+def evaluations_to_solve(blind, seed):
+    """Those of the populations that failed count too."""
     if blind:
-        settings = neat.Settings(recurrent=0.8, power=2)
-        run = neat.evolve(calmness, 3, 1, settings, judge=generality, target=200, **common)
+        task, goal = partial(neat.evolve, calmness, 3, 1, BLIND, judge=generality), 200
     else:
-        run = neat.evolve(lasting, 6, 1, target=SOLVED, **common)
-    return run, run.score >= (200 if blind else SOLVED)
+        task, goal = partial(neat.evolve, lasting, 6, 1), SOLVED
+    evaluations, seeds = 0, itertools.count(1000 * seed)
+    while True:
+        run = task(target=goal, generations=80, seed=next(seeds), workers=0)
+        evaluations += run.evaluations
+        if run.score >= goal:
+            return evaluations
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--blind", action="store_true")
-    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--runs", type=int, default=50)
     given = parser.parse_args()
-    runs, solved = zip(*(solve(given.blind, seed) for seed in range(given.runs)), strict=True)
-    evaluations = statistics.mean(run.evaluations for run in runs)
-    print(f"Solved {sum(solved)} of {len(runs)}, in {evaluations:,.0f} evaluations on average.")
+    mean = statistics.mean(evaluations_to_solve(given.blind, seed) for seed in range(given.runs))
+    print(f"Solved {given.runs} times, in {mean:,.0f} evaluations on average.")

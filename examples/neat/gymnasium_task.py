@@ -1,6 +1,6 @@
 """Evolves a player for a Gymnasium task with discrete actions, on all cores.
 
-    python examples/neat/gymnasium_task.py [Acrobot-v1]
+    python examples/neat/gymnasium_task.py [TASK [GENERATIONS]]
 
 It needs the extra `rl`. Stop it and run it again, and it goes on from its checkpoint.
 """
@@ -41,7 +41,7 @@ if __name__ == "__main__":
         outputs=int(env.action_space.n),
         settings=neat.Settings(population=60),
         judge=partial(mean_return, task, seed=0, episodes=30),
-        target=env.spec.reward_threshold,
+        generations=int(sys.argv[2]) if sys.argv[2:] else 20,
         checkpoint=f"{task}.checkpoint.json",
         watch=report,
     )

@@ -9,7 +9,18 @@ import sparring
 from sparring.games.duel import Brain, load_profile
 from sparring.games.duel.bots import Profile, ProfileOptions
 from sparring.games.duel.messages import (
-    Began, Drop, Emoted, Fired, Gone, Grab, Grabbed, Hit, Lean, Placed, Reach, View,
+    Began,
+    Drop,
+    Emoted,
+    Fired,
+    Gone,
+    Grab,
+    Grabbed,
+    Hit,
+    Lean,
+    Placed,
+    Reach,
+    View,
 )  # fmt: skip
 from tests.duel.rig import WEAPONS, Stage
 

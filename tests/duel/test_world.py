@@ -8,7 +8,16 @@ import sparring
 from sparring.games.duel import ballistics, body, load_profile
 from sparring.games.duel.clips import as_toml, load_clip
 from sparring.games.duel.messages import (
-    Bell, Fired, Gone, Grab, Hit, Lean, Look, Reach, Throw, Trigger,
+    Bell,
+    Fired,
+    Gone,
+    Grab,
+    Hit,
+    Lean,
+    Look,
+    Reach,
+    Throw,
+    Trigger,
 )  # fmt: skip
 from sparring.games.duel.units import SIDES
 from sparring.games.duel.weapons import BUILT_IN, load_weapons

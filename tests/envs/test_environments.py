@@ -110,7 +110,7 @@ def test_a_vector_environment_is_seeded_and_resets_itself(game, settings):
                 env.action_space.sample(tuple(info["action_mask"]))
             )
             assert seen in env.observation_space
-            assert not (rewards[ended].any() or np.any(over, 0)[ended].any())
+            assert not np.any([rewards, *over], 0)[ended].any()
             ended = np.any(over, 0)
             history.append((seen.tobytes(), int(ended.sum())))
         assert len(env.render()) == 4

@@ -160,6 +160,11 @@ class Tab:
             if message["type"] == type and condition(message):
                 return message
 
+    def skip_backlog(self):
+        with contextlib.suppress(TimeoutError):
+            while True:
+                self._line.recv(0)
+
     def phase(self, phase):
         if self.status.get("phase") != phase:
             self.until("status", lambda status: status["phase"] == phase)

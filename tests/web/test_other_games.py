@@ -135,16 +135,16 @@ def test_a_person_ducks_grabs_and_fires_in_an_emulated_headset(duel, visit, wait
         tab = Tab(line)
 
         def armed():
-            while True:  # To the newest frame.
-                scene = tab.until("frame")["frame"]["scene"]
-                if not line.recv_messages.frames.qsize():
-                    break
+            tab.skip_backlog()
+            scene = tab.until("frame")["frame"]["scene"]
             mine = [item for item in scene["items"] if item["who"] == "me"]
             if held := [item for item in mine if item["hand"]]:
                 return held
+            if not mine:
+                return None
             x, y, z = mine[-1]["position"]
-            move = "headset.position.set({}, 1.6, {}); headset.controllers.right.position.set({}, {}, {})"
-            page.evaluate(move.format(x / 2 - 0.1, z / 2, x, y, z))
+            page.evaluate(f"headset.position.set({x / 2 - 0.1}, 1.6, {z / 2})")
+            page.evaluate(f"headset.controllers.right.position.set({x}, {y}, {z})")
             return None
 
         assert wait_for(armed, 240)[0]["hand"] == "right"
@@ -153,10 +153,8 @@ def test_a_person_ducks_grabs_and_fires_in_an_emulated_headset(duel, visit, wait
         )
         tab.until("frame", lambda sent: abs(sent["frame"]["scene"]["bodies"][0]["right"][0]) < 0.02)
         page.evaluate("headset.controllers.right.updateButtonValue('trigger', 1)")
-        scene = tab.until("frame", lambda sent: sent["frame"]["scene"]["health"][1] < 100)["frame"][
-            "scene"
-        ]
-    assert scene["bodies"][0]["head"][1] == pytest.approx(1.3, abs=0.02)
+        hit = tab.until("frame", lambda sent: sent["frame"]["scene"]["health"][1] < 100)
+    assert hit["frame"]["scene"]["bodies"][0]["head"][1] == pytest.approx(1.3, abs=0.02)
 
 
 def test_a_designer_records_an_emote(serve, visit, tmp_path):

@@ -4,8 +4,8 @@ import contextlib
 import io
 import textwrap
 import time
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, TypeVar
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -18,6 +18,8 @@ from sparring.core.text import one_line, printable
 
 if TYPE_CHECKING:
     from sparring.arena.tally import Tally
+
+T = TypeVar("T")
 
 _DETAIL_LINES = 12
 _LOG_SECONDS = 30
@@ -129,6 +131,15 @@ def progress(title: str) -> Iterator[Callable[[int, int], None]]:
                 console.print(f"{title}: {done:,}/{total:,}")
 
         yield show
+
+
+def tracked(items: Iterable[T], title: str, total: int | None) -> Iterator[T]:
+    """The items, with a bar on a terminal while they are drawn."""
+    with _bar(plain_console(stderr=True), title, total, 0) as move_bar:
+        for done, item in enumerate(items, 1):
+            if move_bar:
+                move_bar(done, "")
+            yield item
 
 
 def _standing(tally: "Tally") -> str:

@@ -2,18 +2,15 @@
 
 import json
 import sys
-from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from typer import Argument, Option
 
 from sparring.cli import flags
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.text import counted, one_line, printable
-
-T = TypeVar("T")
 
 
 class Half(StrEnum):
@@ -51,6 +48,7 @@ def puzzles(
 
     Example: sparring generals puzzles mybot.py --kind kill --show 3
     """
+    from sparring.arena.display import tracked
     from sparring.arena.pool import open_pool
     from sparring.games.generals.puzzles import reports
     from sparring.games.generals.puzzles.exam import examine
@@ -66,7 +64,7 @@ def puzzles(
     if not chosen:
         raise UsageError(f"There are no such puzzles in the {half} half.")
     with open_pool(workers) as pool:
-        attempts = _tracked(examine(bot, chosen, pool, seed), "Puzzles", len(chosen))
+        attempts = tracked(examine(bot, chosen, pool, seed), "Puzzles", len(chosen))
         results = list(zip(chosen, attempts, strict=True))
 
     if as_json:
@@ -94,6 +92,7 @@ def mine_puzzles(
 
     Example: sparring generals mine-puzzles replays/ --out suite.xz
     """
+    from sparring.arena.display import tracked
     from sparring.arena.pool import open_pool
     from sparring.games.generals.puzzles import mining, suite
     from sparring.games.generals.replays import read
@@ -103,7 +102,7 @@ def mine_puzzles(
     refused: list[SparringError] = []
     games = filter(mining.reserved, read(*paths, on_error=refused.append))
     with open_pool(workers) as pool:
-        mined = _tracked(pool.map(mining.mine, games), "Games", None)
+        mined = tracked(pool.map(mining.mine, games), "Games", None)
         found = {(puzzle.kind, puzzle.game.id): puzzle for batch in mined for puzzle in batch}
     for error in refused:
         print(one_line(str(error)), file=sys.stderr)
@@ -114,13 +113,3 @@ def mine_puzzles(
     print(one_line(f"Saved {len(chosen):,} of {counted(len(found), 'puzzle')} in {out}."))
     if refused:
         raise SparringError(f"{counted(len(refused), 'file')} could not be read.")
-
-
-def _tracked(items: Iterable[T], title: str, total: int | None) -> Iterable[T]:
-    from rich.console import Console
-    from rich.progress import track
-
-    console = Console(stderr=True)
-    return track(
-        items, title, total, console=console, transient=True, disable=not console.is_terminal
-    )

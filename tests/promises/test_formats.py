@@ -1,0 +1,115 @@
+"""What a release stored opens in every later one.
+
+`formats-1` holds a sample of each format at version 1. Never change or remake those files: for a
+new version, add a folder, and keep these tests passing.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import sparring
+from sparring import neat
+from sparring.arena.store import Store
+from sparring.games.connect4 import Position, Solver
+from sparring.games.connect4.ledger import Ledger
+from sparring.games.duel import load_profile
+from sparring.games.duel.weapons import load_weapons
+from sparring.games.generals.bots.planner import insight, judge
+from sparring.games.generals.learn import curves
+from sparring.games.generals.learn.dataset import Dataset
+from sparring.games.generals.online.addresses import Address
+from sparring.games.generals.online.client import accounts
+from sparring.games.generals.puzzles import suite
+
+FROZEN = Path(__file__).with_name("formats-1")
+
+
+@pytest.fixture(autouse=True)
+def _copies(write):
+    shutil.copytree(FROZEN, ".", dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize(
+    ("run", "game", "games", "steps"),
+    [(1, "generals", 2, 66), (2, "connect4", 2, 8), (3, "snake", 4, 45), (4, "duel", 2, 360)],
+)
+def test_a_store_gives_its_results_and_replays_its_games(cli, run, game, games, steps):
+    summary = json.loads(cli("resume", run, "--db", "runs.db", "--json").stdout)
+    assert (summary["game"], summary["games"]) == (game, games)
+    assert summary["mean_length"] == pytest.approx(steps, abs=0.5)
+    with Store("runs.db") as store:
+        records = [record for _, record in store.games(run)]
+    assert len(records) == games
+    for record in records:
+        *_, end = record.replay(sparring.load_game(game))
+        assert end.outcome == record.outcome
+
+
+def test_a_dataset():
+    data = Dataset("games.data")
+    assert [len(data.games(split)) for split in ("train", "validation", "test")] == [26, 3, 1]
+    assert sum(len(data.replay(game).moves) for game in data.games()) == 2753
+
+
+def test_a_model_plays_and_its_checkpoint_trains_on(cli):
+    options = {"width": 8, "height": 8, "max_turns": 30}
+    played = sparring.match(
+        "generals", "mlp/model.onnx", "random", games=2, options=options, workers=0
+    )
+    assert (played.games, played.faults) == (2, ())
+    before = curves.read(Path("mlp/curves.json"))
+    settings = "--data", "games.data", "--hidden", 4, "--planes", "basic", "--threads", 1
+    assert cli("generals", "train", "mlp", "mlp", *settings, "--steps", 7).exit_code == 0
+    after = curves.read(Path("mlp/curves.json"))
+    assert (before.step, after.step) == (5, 7)
+    assert after.curves["loss"][0] == before.curves["loss"][0]
+
+
+def test_a_tuning_run_goes_on(cli):
+    words = "metrics --against random --state tuning.json --population 4 --set max_turns=40"
+    done = cli("generals", "tune", *words.split(), "--generations", 2, "--workers", 0)
+    assert "After 2 generations and 16 games" in done.output
+
+
+def test_planners_models():
+    for models in judge.load(Path("judge.npz")), insight.load(Path("beliefs.npz")):
+        assert all(any(models[name].tobytes()) for name in models.dtype.names)
+
+
+def test_puzzles():
+    assert [(each.kind, each.turn) for each in suite.load(Path("puzzles.xz"))] == [
+        ("defence", 396),
+        ("kill", 187),
+    ]
+
+
+def test_a_secret_gives_the_same_account(monkeypatch):
+    monkeypatch.delenv(accounts.VARIABLE, raising=False)
+    monkeypatch.setattr(accounts, "secret_file", lambda: Path("generals-secret.json"))
+    address = Address("http://127.0.0.1:8080", "", "")
+    assert accounts.Accounts().user_id(0, "[Bot] Sample", address) == "69a3549e4321c50efb96b010"
+
+
+def test_a_book_and_a_memo():
+    solver = Solver(book="small.book", table=16)
+    assert solver.column_scores(Position("23", 4, 4)) == dict.fromkeys(range(1, 5), 0)
+    assert solver.nodes == 0
+    assert len(Ledger.load(Path("small.memo"), "memo")) == 34
+
+
+def test_a_genome_plays_and_an_evolution_goes_on(cli):
+    champion = neat.Genome.load("snake/champion.json")
+    assert champion == neat.Run.load("snake/checkpoint.json").champion
+    assert sparring.match("snake", "snake/champion.json", games=2, workers=0).faults == ()
+    assert cli("snake", "evolve", "snake", "--generations", 3, "--workers", 0).exit_code == 0
+    assert neat.Run.load("snake/checkpoint.json").evaluations == 18
+
+
+def test_a_profile_with_its_weapons_and_emotes():
+    profile, [twin] = load_profile("profile.toml"), load_weapons("weapons.toml")
+    assert (profile.reaction, profile.taste) == (0.3, {"twin": 2})
+    assert profile.emotes[1].keyframes[0].head == (0, 1.1, 0)
+    assert [pellet.angle for pellet in twin.pattern] == [(-2, 0), (2, 0)]
