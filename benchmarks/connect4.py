@@ -134,8 +134,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", choices=parts, action="append")
-    parser.add_argument("--positions", type=int, default=1000, help="raced, of each set")
-    parser.add_argument("--hardest", type=int, default=100, help=f"raced, of {SETS[-1]}")
+    parser.add_argument("--positions", type=int, default=400, help="raced, of each set")
+    parser.add_argument("--hardest", type=int, default=50, help=f"raced, of {SETS[-1]}")
     given = parser.parse_args()
     for name in given.only or parts:
         parts[name](given)

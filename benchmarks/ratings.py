@@ -9,12 +9,13 @@ from pathlib import Path
 
 import sparring
 
-GAMES_A_PAIR = {"generals": 20, "connect4": 60, "duel": 20}
+GAMES_A_PAIR = {"generals": 12, "connect4": 30, "duel": 16}
+TAKE_A_FILE = "net", "profile"
 VARIANTS = {"connect4": [f"perfect:level={level}" for level in range(1, 6)]}
 
 if __name__ == "__main__":
     for game in sys.argv[1:] or GAMES_A_PAIR:
-        bots = [name for name in sparring.load_game(game).bots if name != "profile"]
+        bots = [name for name in sparring.load_game(game).bots if name not in TAKE_A_FILE]
         with tempfile.TemporaryDirectory() as folder:
             settings = {"games": GAMES_A_PAIR[game], "seed": 2026, "db": Path(folder, "runs.db")}
             print(sparring.tournament(game, *bots, *VARIANTS.get(game, ()), **settings))

@@ -39,6 +39,8 @@ class Grid(NamedTuple):
     """Shaped (slices, cells): a bit for each shot that hits a body whose head is there."""
     unease: Array
     """Likewise: the damage of the shots that pass close by, the more the closer."""
+    gaps: Array
+    """Room to work in: by cell, how far one shot passes from the body."""
 
 
 class Paths(NamedTuple):
@@ -63,6 +65,7 @@ def new_grid(podium: float, slices: int) -> Grid:
         np.empty(cells),
         np.empty((slices, cells), np.int64),
         np.empty((slices, cells), _F),
+        np.empty(cells, _F),
     )
 
 
@@ -153,7 +156,7 @@ def _mark_capsule(
     begin, end = first * slab, last * slab
     xs, ys, zs = grid.places[0][begin:end], grid.places[1][begin:end], grid.places[2][begin:end]
     marks, unease = grid.marks[moment][begin:end], grid.unease[moment][begin:end]
-    way = minus(b, a)
+    way, gaps = minus(b, a), grid.gaps
     line = _single(a), _single(way), _F(1 / (length(way) ** 2 + 1e-9))
     head_room, torso_room = _F(radius + body.HEAD_RADIUS), _F(radius + body.TORSO_RADIUS + 0.01)
     for cell in range(len(xs)):
@@ -166,9 +169,10 @@ def _mark_capsule(
         lean = _F(body.HIP_SHARE)
         hips = _squared_gap(line, x * lean, y - _F(body.HIP_DROP), z * lean)
         torso = np.sqrt(_lesser(chest, _lesser(belly, hips))) - torso_room
-        gap = _lesser(np.sqrt(_squared_gap(line, x, y, z)) - head_room, torso)
-        marks[cell] |= 1 << bit if gap < _F(MARGIN) else 0
-        closeness = _F(1) - _lesser(gap * _F(1 / _BERTH), _F(1))
+        gaps[cell] = _lesser(np.sqrt(_squared_gap(line, x, y, z)) - head_room, torso)
+    for cell in range(len(xs)):  # A loop of its own, as 64-bit marks halve the vectors' lanes.
+        marks[cell] |= 1 << bit if gaps[cell] < _F(MARGIN) else 0
+        closeness = _F(1) - _lesser(gaps[cell] * _F(1 / _BERTH), _F(1))
         unease[cell] += _F(damage) * closeness * closeness
 
 
