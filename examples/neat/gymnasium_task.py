@@ -42,6 +42,7 @@ if __name__ == "__main__":
         settings=neat.Settings(population=60),
         judge=partial(mean_return, task, seed=0, episodes=30),
         generations=int(sys.argv[2]) if sys.argv[2:] else 20,
+        seed=1,
         checkpoint=f"{task}.checkpoint.json",
         watch=report,
     )
