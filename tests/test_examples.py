@@ -21,7 +21,8 @@ def figure(write):
             capture_output=True,
             text=True,
         )
-        assert (found := re.search(pattern, done.stdout)), done.stdout + done.stderr
+        found = re.search(pattern, done.stdout)
+        assert found, done.stdout + done.stderr
         return float(found[1].replace(",", ""))
 
     return figure

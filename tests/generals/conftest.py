@@ -1,8 +1,36 @@
 import pytest
 
+from sparring.arena.pairings import play_pairings
+from sparring.arena.pool import Serial
+from sparring.games.generals.export import as_replay
+from sparring.games.generals.game import Generals
 from tests.shared import outside
 
 
 @pytest.fixture(scope="session")
 def replay_sets():
     return outside("generals/replays")
+
+
+@pytest.fixture(scope="session")
+def play_replays():
+    def play_replays(bots, games, **options):
+        settings = {"games": games, "seed": 1, "options": options, "records": True}
+        with Serial() as pool:
+            [played] = play_pairings("generals", [bots], pool=pool, **settings)
+        return [
+            as_replay(Generals(), record, [bots[bot] for bot in result.bots])
+            for result, record in zip(played.results, played.records, strict=True)
+        ]
+
+    return play_replays
+
+
+@pytest.fixture
+def one_thread():
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(before)
