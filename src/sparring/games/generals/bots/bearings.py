@@ -199,7 +199,13 @@ def _measure(known: Record, steps: Ints, origin: int, tiles: int) -> None:
     for tile in range(tiles):
         steps[tile] = FAR
     steps[origin], known.queue[0] = 0, origin
-    done, end = 0, 1
+    spread(known, steps, 1)
+
+
+@kernel
+def spread(known: Record, steps: Ints, end: int) -> None:
+    """Walk outward from the first `end` tiles of the queue, to all that are still FAR."""
+    done = 0
     while done < end:
         tile = known.queue[done]
         done += 1

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.bearings import BEARINGS, FAR, WALL, take_bearings
+from sparring.games.generals.bots.bearings import BEARINGS, FAR, spread, take_bearings
 from sparring.games.generals.engine.layout import CITY, NEUTRAL, NOWHERE, Ints, Record, ViewPlanes
 from sparring.games.generals.engine.tiles import friendly
 from sparring.games.generals.engine.turn import CYCLE
@@ -143,14 +143,8 @@ def _survey(view: ViewPlanes, senses: Record) -> int:
 @kernel
 def _flood(known: Record, steps: Ints, tiles: int) -> None:
     """Give each tile that is still FAR its walk to the nearest that is 0."""
-    done = end = 0
+    end = 0
     for tile in range(tiles):
         known.queue[end] = tile
         end += steps[tile] == 0
-    while done < end:
-        tile = known.queue[done]
-        done += 1
-        for near in known.near[tile]:
-            if steps[near] == FAR and known.ground[near] != WALL:
-                steps[near], known.queue[end] = steps[tile] + 1, near
-                end += 1
+    spread(known, steps, end)
