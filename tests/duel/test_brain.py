@@ -135,7 +135,7 @@ def test_late_repeated_and_shuffled_events_do_no_harm():
 
 
 def test_a_whole_match_has_emotes_and_keeps_to_the_profile():
-    game = sparring.load_game("duel", {"rounds": 1, "round_seconds": 40})
+    game = sparring.load_game("duel", {"rounds": 1, "round_seconds": 40, "health": 1000})
     state, emotes, used = game.start(game.setup(1, 2)), [], Counter()
     brains = [Brain(load_profile(name), seed=1) for name in ("master", "novice")]
     while state.to_move:

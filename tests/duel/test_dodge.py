@@ -39,7 +39,8 @@ def test_the_search_equals_brute_force(shape, damages, density, seed):
     marks = (touching << np.arange(len(damages))).sum(-1)
     unease = rng.random(marks.shape, np.float32)
     strides = tuple(stride // 8 for stride in closed.strides)
-    grid = Grid(strides, np.zeros((3, closed.size), np.float32), closed.ravel(), marks, unease)
+    unused = np.zeros((3, closed.size), np.float32)
+    grid = Grid(strides, unused, closed.ravel(), marks, unease, unused[0])
     near = {a: [b for b in places if abs(places[a] - places[b]).max() <= 1] for a in places}
     paths = [[start := min(places)]]
     for _ in range(slices - 1):
