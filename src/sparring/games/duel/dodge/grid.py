@@ -1,8 +1,9 @@
 """The places where the head could be, and the shots that would hit the body there, slice by slice.
 
 The grid is laid through the head, so standing still is one of its paths. It is a flat array in
-which x varies slowest and y fastest. Cells beyond the podium are closed, and at least one closed
-cell ends each row, so a step along an axis is a fixed stride that never wraps round.
+which z varies slowest and y fastest, so what a shot nears in one slice is a short stretch of it.
+Cells beyond the podium are closed, and at least one closed cell ends each row, so a step along an
+axis is a fixed stride that never wraps round.
 """
 
 import math
@@ -80,19 +81,19 @@ def lay(grid: Grid, head: Vector, podium: float) -> int:
     """Lay the grid through `head`, and return that cell."""
     x, y, z = _confined(head, podium)
     slab, row, _ = grid.strides
-    first_x, first_z = 1 + int((x + podium) / SPACING + 0.5), int((z + podium) / SPACING + 0.5)
+    first_x, first_z = int((x + podium) / SPACING + 0.5), 1 + int((z + podium) / SPACING + 0.5)
     first_y = int((y - body.LOWEST) / SPACING + 0.5)
     for i in range(len(grid.closed) // slab):
         for k in range(slab // row):
             for j in range(row):
-                steps = float(i - first_x), float(j - first_y), float(k - first_z)
+                steps = float(k - first_x), float(j - first_y), float(i - first_z)
                 wish, cell = along((x, y, z), steps, SPACING), i * slab + k * row + j
                 place = _confined(wish, podium)
                 inside = 0 < i < slab // row and k < slab // row - 1 and j < row - 1
                 is_open = inside and length(minus(place, wish)) <= SPACING / 2
                 grid.places[0, cell], grid.places[1, cell], grid.places[2, cell] = place
                 grid.closed[cell] = 0 if is_open else math.inf
-    return first_x * slab + first_z * row + first_y
+    return first_z * slab + first_x * row + first_y
 
 
 @inlined
@@ -146,12 +147,14 @@ def _mark_capsule(
     grid: Grid, moment: int, a: Vector, b: Vector, radius: float, bit: int, damage: float
 ) -> None:
     """The torso is taken for three balls, which makes the loop over the cells one of vectors."""
-    room, slab = radius + body.TORSO_RADIUS + _BERTH + SPACING, grid.strides[0]
-    middle = grid.places[0, slab // 2 :: slab]  # Near enough the x of each slab.
+    room, slab = radius + body.TORSO_RADIUS + _BERTH, grid.strides[0]
+    low, high = min(a[2], b[2]) - room, max(a[2], b[2]) + room
+    low, high = min(low, low / body.HIP_SHARE), max(high, high / body.HIP_SHARE)
+    middle = grid.places[2, slab // 2 :: slab]  # Near enough the z of each slab.
     first, last = 1, len(middle) - 1
-    while first < last and middle[first] < min(a[0], b[0]) - room:
+    while first < last and middle[first] < low:
         first += 1
-    while first < last and middle[last - 1] > max(a[0], b[0]) + room:
+    while first < last and middle[last - 1] > high:
         last -= 1
     begin, end = first * slab, last * slab
     xs, ys, zs = grid.places[0][begin:end], grid.places[1][begin:end], grid.places[2][begin:end]

@@ -67,7 +67,7 @@ def _sweep(grid: Grid, room: Room, start: int, damages: Array, paid: int) -> int
     for moment in range(slices):
         now, marks, hits = costs[moment], grid.marks[moment], sets[0]
         if moment:
-            step, (x, z, y) = _STEP + _DELAY * moment, grid.strides
+            step, (z, x, y) = _STEP + _DELAY * moment, grid.strides
             _spread(costs[moment - 1], hits, costs[slices], sets[1], x, step)
             _spread(costs[slices], sets[1], costs[slices + 1], sets[2], z, step)
             _spread(costs[slices + 1], sets[2], now, hits, y, step)
@@ -103,7 +103,7 @@ def _spread(costs: Array, sets: Array, onward: Array, carried: Array, by: int, s
 @kernel
 def _trace(grid: Grid, room: Room) -> int:
     """Walk back from the cheapest end, each time to the cell that it was cheapest to come from."""
-    costs, last, (x, z, y) = room.costs, len(room.path) - 1, grid.strides
+    costs, last, (z, x, y) = room.costs, len(room.path) - 1, grid.strides
     cell = 0
     for other in range(len(grid.closed)):
         if costs[last, other] < costs[last, cell]:
