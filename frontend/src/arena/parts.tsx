@@ -30,6 +30,15 @@ export function verdict(game: string, outcome: Ending, names: string[], faulted:
   return `${listed(winners)} won ${how ?? `(${reason})`}.`;
 }
 
+export function KeysPanel({ keys }: { keys: KeyList }) {
+  return (
+    <details class="panel keyboard" open>
+      <summary>Keys</summary>
+      <Keys keys={keys} />
+    </details>
+  );
+}
+
 export function Panel({ title, children }: { title: string; children: ComponentChildren }) {
   return (
     <section class="panel" aria-label={title}>

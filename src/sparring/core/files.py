@@ -1,4 +1,4 @@
-"""Writing files so that a crash never leaves half of one."""
+"""Reading files with a clear error, and writing them so that a crash never leaves half of one."""
 
 import contextlib
 import os
@@ -7,6 +7,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from sparring.core.errors import SparringError
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise SparringError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ from typing import TypeVar
 import msgspec
 
 from sparring.core.errors import SparringError
+from sparring.core.files import read_file
 from sparring.core.text import decoded
 
 T = TypeVar("T")
@@ -15,7 +16,7 @@ T = TypeVar("T")
 def read(path: Path, kind: type[T], stamp: str, version: int, noun: str) -> T:
     """The file as a `kind`, if its `format` is `stamp` and its `version` is not a later one."""
     try:
-        data = json.loads(decoded(path.read_bytes()))
+        data = json.loads(decoded(read_file(path)))
         if not isinstance(data, dict) or data.get("format") != stamp:
             raise ValueError(f'it lacks "format": "{stamp}"')
         if type(found := data.get("version")) is not int:
@@ -26,7 +27,5 @@ def read(path: Path, kind: type[T], stamp: str, version: int, noun: str) -> T:
                 "Upgrade sparring."
             )
         return msgspec.convert(data, kind)
-    except OSError as error:
-        raise SparringError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise SparringError(f"{path} is not {noun}: {error}.") from None

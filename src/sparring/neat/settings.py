@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator
 
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.files import read_file
 from sparring.core.options import Options
 from sparring.core.text import decoded
 from sparring.neat.genes import Activation
@@ -77,10 +78,8 @@ class Settings(Options):
     def load(cls, path: str | os.PathLike[str], base: Self | None = None) -> Self:
         """From a TOML file of `name = value` lines. Those left out are as in `base`, or default."""
         try:
-            values = tomllib.loads(decoded(Path(path).read_bytes()))
+            values = tomllib.loads(decoded(read_file(Path(path))))
             return (base or cls()).changed(values)
-        except OSError as error:
-            raise SparringError(f"Cannot read {path}: {error.strerror}.") from None
         except UsageError as error:
             raise UsageError(f"{path}: {error}") from None
         except (ValueError, RecursionError) as error:

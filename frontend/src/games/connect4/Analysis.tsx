@@ -4,8 +4,8 @@ import { useState } from "preact/hooks";
 import { address } from "../../app/api";
 import { useGet, useKeys, useTitle } from "../../app/hooks";
 import { asked, useAddress } from "../../app/router";
-import { Panel } from "../../arena/parts";
-import { Button, Keys } from "../../ui/controls";
+import { KeysPanel, Panel } from "../../arena/parts";
+import { Button } from "../../ui/controls";
 import { Loading, Problem } from "../../ui/states";
 import { COLOURS, type Frame, widthOf } from "./frame";
 import { Rack } from "./Rack";
@@ -102,10 +102,7 @@ export function Analysis() {
             </table>
           </Panel>
         )}
-        <details class="panel keyboard" open>
-          <summary>Keys</summary>
-          <Keys keys={KEYS} />
-        </details>
+        <KeysPanel keys={KEYS} />
       </aside>
     </div>
   );

@@ -3,8 +3,8 @@
 import { useRef, useState } from "preact/hooks";
 import { post } from "../../app/api";
 import { useAction, useTitle } from "../../app/hooks";
-import { Panel } from "../../arena/parts";
-import { Button, Field, Keys, Select } from "../../ui/controls";
+import { KeysPanel, Panel } from "../../arena/parts";
+import { Button, Field, Select } from "../../ui/controls";
 import { Problem } from "../../ui/states";
 import type { Wish } from "./driver";
 import { AT_EASE, blend, type Frame, POSE_PARTS, type Pose, rounded } from "./frame";
@@ -112,10 +112,7 @@ export function Studio() {
             Put the file beside a profile, and add its name to the profile's <code>emotes</code>.
           </p>
         </Panel>
-        <details class="panel keyboard" open>
-          <summary>Keys</summary>
-          <Keys keys={KEYS} />
-        </details>
+        <KeysPanel keys={KEYS} />
       </aside>
     </div>
   );

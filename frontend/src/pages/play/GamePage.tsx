@@ -5,11 +5,11 @@ import type { Status } from "../../app/api";
 import { useAction, useKeys, useMenu, useTitle } from "../../app/hooks";
 import { type Live, type Update, useLive, useThought } from "../../app/live";
 import { go } from "../../app/router";
-import { Notices, Panel } from "../../arena/parts";
+import { KeysPanel, Notices, Panel } from "../../arena/parts";
 import { Scoreboard } from "../../arena/Scoreboard";
 import { Thinking, useLayers } from "../../arena/Thinking";
 import { rendererOf } from "../../games";
-import { Button, Dialog, Keys, Select, speedOptions } from "../../ui/controls";
+import { Button, Dialog, Select, speedOptions } from "../../ui/controls";
 import { Empty, Loading, Problem } from "../../ui/states";
 import { Banner, Onward, rematch } from "./Banner";
 import { Chat, Waiting } from "./RoomPage";
@@ -178,10 +178,7 @@ function Game({ live, status, update, newest }: Props) {
           </div>
         )}
         {room && <Chat room={room} send={live.send} />}
-        <details class="panel keyboard" open>
-          <summary>Keys</summary>
-          <Keys keys={keys} />
-        </details>
+        <KeysPanel keys={keys} />
       </aside>
       {giving && playing && (
         <Dialog title="Surrender?" onClose={() => setGiving(false)}>

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from sparring.cli import flags
-from sparring.core.errors import SparringError, UsageError
+from sparring.core.errors import UsageError
+from sparring.core.files import read_file
 from sparring.core.text import one_line
 
 if TYPE_CHECKING:
@@ -88,10 +89,7 @@ def solve(
 def _read(file: Path | None) -> bytes:
     if file is None or str(file) == "-":
         return sys.stdin.buffer.read()
-    try:
-        return file.expanduser().read_bytes()
-    except OSError as error:
-        raise SparringError(f"Cannot read {file}: {error.strerror}.") from None
+    return read_file(file.expanduser())
 
 
 def _in_words(answer: "Answer") -> str:

@@ -26,8 +26,8 @@ def postmortem(run: flags.Run, db: flags.Db = None, as_json: flags.Json = False)
         found = {
             name: endings(
                 (result.number + 1, record)
-                for result, record in store.games(run)
-                if result.bots == (bot,)
+                for result in store.results(run)
+                if result.bots == (bot,) and (record := store.record(run, result.number))
             )
             for bot, name in enumerate(plan.names)
         }

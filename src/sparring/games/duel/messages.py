@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 import msgspec
 from msgspec import Meta, Struct
 
-from sparring.core.errors import MalformedMoveError, SparringError
+from sparring.core.errors import MalformedMoveError
 from sparring.games.duel import body
 from sparring.games.duel.units import (
     ZERO,
@@ -234,14 +234,6 @@ class View(Struct, frozen=True, gc=False):
 
 
 _Move: Any = Annotated[Move, Meta(max_length=MAX_COMMANDS)]
-
-
-def read_events(data: Any) -> tuple[Event, ...]:
-    """Check a list of events in plain JSON values. Raises `SparringError`."""
-    try:
-        return msgspec.convert(data, tuple[Event, ...])
-    except msgspec.ValidationError as error:
-        raise SparringError(f"Bad message: {error}.") from None
 
 
 def read_commands(data: Any) -> Move:

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import inspect
 
 from sparring.core.errors import SparringError
+from sparring.core.files import read_file
 from sparring.core.text import decoded, one_line
 
 T = TypeVar("T")
@@ -29,11 +30,7 @@ _WORDS = {
 def read(path: Path, kind: type[T], **defaults: Any) -> T:
     """The file as a `kind`. `defaults` stand in for keys that it leaves out."""
     try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise SparringError(f"Cannot read {path}: {error.strerror}.") from None
-    try:
-        table = tomllib.loads(decoded(content))
+        table = tomllib.loads(decoded(read_file(path)))
     except (ValueError, RecursionError) as error:
         raise SparringError(f"{path} is not valid TOML: {error}.") from None
     version = table.pop("version", VERSION)

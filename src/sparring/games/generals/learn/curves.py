@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from sparring.core.errors import SparringError
-from sparring.core.files import replacing
+from sparring.core.files import read_file, replacing
 
 FORMAT, VERSION = "sparring-curves", 1
 _COLUMNS = 3
@@ -32,7 +32,7 @@ class _Stamp(msgspec.Struct):
 
 def read(path: Path) -> Curves:
     try:
-        data = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+        data = read_file(path).removeprefix(b"\xef\xbb\xbf")
         stamp = msgspec.json.decode(data, type=_Stamp)
         if stamp.format != FORMAT:
             raise ValueError
@@ -42,8 +42,6 @@ def read(path: Path) -> Curves:
                 f"{VERSION}. Upgrade sparring."
             )
         return msgspec.json.decode(data, type=Curves)
-    except OSError as error:
-        raise SparringError(f"Cannot read {path}: {error.strerror}.") from None
     except (msgspec.DecodeError, ValueError):
         raise SparringError(f"{path} is damaged, or holds no training curves.") from None
 
