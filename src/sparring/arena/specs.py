@@ -17,6 +17,7 @@ import cloudpickle
 
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
+from sparring.core.files import read_file
 from sparring.core.options import Options
 from sparring.core.registry import bot_class
 from sparring.core.text import one_line
@@ -177,7 +178,4 @@ def _is_file(text: str) -> bool:
 
 
 def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise SparringError(f"Cannot read the bot file {path}: {error.strerror}.") from None
+    return read_file(path, "bot file")

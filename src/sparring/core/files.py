@@ -9,11 +9,13 @@ from typing import BinaryIO
 from sparring.core.errors import SparringError
 
 
-def read_file(path: Path) -> bytes:
+def read_file(path: Path, noun: str = "") -> bytes:
+    """The file's bytes. An error calls it "the `noun`", if there is one."""
     try:
         return path.read_bytes()
     except OSError as error:
-        raise SparringError(f"Cannot read {path}: {error.strerror}.") from None
+        name = f"the {noun} {path}" if noun else path
+        raise SparringError(f"Cannot read {name}: {error.strerror}.") from None
 
 
 @contextlib.contextmanager

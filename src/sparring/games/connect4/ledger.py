@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core.errors import SparringError
-from sparring.core.files import replacing
+from sparring.core.files import read_file, replacing
 
 Kind: TypeAlias = Literal["book", "memo"]
 
@@ -56,10 +56,7 @@ class Ledger:
 
     @classmethod
     def load(cls, path: Path, kind: Kind) -> Self:
-        try:
-            content = path.read_bytes()
-        except OSError as error:
-            raise SparringError(f"Cannot read the {kind} {path}: {error.strerror}.") from None
+        content = read_file(path, kind)
         if not content.startswith(MAGIC):
             raise SparringError(f"{path} is not a Connect 4 {kind}.")
         damaged = SparringError(f"The {kind} {path} is damaged. Delete it, and make it again.")
