@@ -42,6 +42,8 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     slowest: list[float]
     id: str = ""
     """What a server calls the game."""
+    digest: str = ""
+    """Of the record: games with the same start and the same moves have the same digest."""
 
 
 class Rehearsal(msgspec.Struct, frozen=True):
@@ -136,6 +138,7 @@ class Table:
             played.seconds,
             played.moves,
             played.slowest,
+            digest=record.digest(),
         )
         return result, record.pack() if self.keep_records else b""
 

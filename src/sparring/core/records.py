@@ -1,5 +1,6 @@
 """A whole game as data: the starting position, the moves and the outcome."""
 
+import hashlib
 import zlib
 from collections.abc import Iterator
 from typing import Any
@@ -40,6 +41,9 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
             return msgspec.json.decode(data, type=Record)
         except msgspec.DecodeError as error:
             raise SparringError(f"This is not a game record: {error}.") from None
+
+    def digest(self) -> str:
+        return hashlib.blake2b(self.to_json(), digest_size=8).hexdigest()
 
     def pack(self) -> bytes:
         return zlib.compress(self.to_json(), 1)
