@@ -156,6 +156,17 @@ def test_a_wrong_course_is_refused(tmp_path, wrong, message):
         train(Course(tmp_path, **wrong))
 
 
+@pytest.mark.parametrize(("usable", "chosen"), [(True, "cuda"), (False, "cpu")])
+def test_a_card_is_taken_only_if_its_driver_works(tmp_path, monkeypatch, usable, chosen):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: usable)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    assert Course(tmp_path).open_device().type == chosen
+    if not usable:
+        with pytest.raises(UsageError, match="no device cuda"):
+            Course(tmp_path, device="cuda").open_device()
+
+
 def test_the_overfit_check_passes_a_net_that_can_learn_and_fails_one_that_cannot():
     torch.manual_seed(0)
     net, x = torch.nn.Linear(3, 1), torch.randn(32, 3)

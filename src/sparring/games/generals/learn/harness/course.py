@@ -29,11 +29,12 @@ class Course:
             raise UsageError(f"--minutes must be above 0, not {self.minutes:g}.")
 
     def open_device(self) -> torch.device:
-        """The device asked for; by default a GPU where there is one."""
+        """The device asked for; by default a GPU where there is one that works."""
         if self.threads:
             torch.set_num_threads(self.threads)
         present = {
-            "cuda": torch.cuda.device_count(),
+            # The count includes cards whose driver is too old to use.
+            "cuda": torch.cuda.device_count() if torch.cuda.is_available() else 0,
             "mps": int(torch.backends.mps.is_available()),
             "cpu": 1,
         }
