@@ -1,3 +1,4 @@
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +35,7 @@ def test_it_learns_the_moves_and_what_the_return_says_of_them(trained):
 def test_no_step_sees_its_own_action_or_the_future_but_each_sees_the_past(lopsided):
     torch.manual_seed(0)
     net = DecisionTransformer(4, 32, 2)
-    batch = train.Windows(Dataset(lopsided), "train", SMALL).draw(np.random.default_rng(0), "cpu")
+    batch = train.Windows(Dataset(lopsided), "train", SMALL).draw(np.random.default_rng(0))
     deeds, planes = batch.deeds.clone(), batch.planes.clone()
     deeds[:, 1] += 1
     planes[:, 2:] *= 1.5
@@ -68,6 +69,18 @@ def test_the_bot_gives_the_logits_of_pytorch_on_the_moves_that_were_played(train
             assert np.allclose(bot.logits(), logits[0, -1].detach(), atol=1e-3)
     assert len(set(made)) > 3
     assert 0.1 < sum(odds for _, odds in bot.overlay().moves) <= 1.001
+
+
+def test_only_the_main_thread_moves_tensors_to_the_device(lopsided, tmp_path, monkeypatch):
+    movers, move = set(), torch.Tensor.to
+
+    def watched(tensor, *args, **kwargs):
+        movers.add(threading.current_thread())
+        return move(tensor, *args, **kwargs)
+
+    monkeypatch.setattr(torch.Tensor, "to", watched)
+    train.train(Course(tmp_path, steps=2, device="cpu"), Dataset(lopsided), SMALL)
+    assert movers == {threading.current_thread()}
 
 
 def test_the_command_overfits_trains_and_refuses_bad_input(cli, lopsided):

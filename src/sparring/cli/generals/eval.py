@@ -15,6 +15,7 @@ from sparring.core.text import counted, one_line
 
 if TYPE_CHECKING:
     from sparring.arena.pool import Pool
+    from sparring.games.generals.puzzles.puzzle import Puzzle
 
 OPPONENTS = ("random", "metrics", "rusher", "turtle", "expander", "citytaker", "planner")
 _STRONG_UNDO = 0.012
@@ -30,7 +31,7 @@ def evaluate(
         int, Option(min=1, metavar="N", help="Compare with at most this many games.")
     ] = 100,
     puzzles: Annotated[
-        int, Option(min=0, metavar="N", help="Held-out puzzles of each kind; there are 500.")
+        int, Option(min=0, metavar="N", help="Of each kind, from the 500 of the held-out half.")
     ] = 100,
     against: Annotated[
         list[str] | None,
@@ -46,7 +47,7 @@ def evaluate(
     cluster: flags.Cluster = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Mark a bot on held-out games, on the puzzles, and against other bots.
+    """Mark a bot on recorded games, on the puzzles, and against other bots.
 
     Example: sparring generals eval resnet --data games.data --against metrics --games 100
     """
@@ -57,20 +58,27 @@ def evaluate(
     from sparring.arena.pool import open_pool
     from sparring.arena.specs import parse_bots
     from sparring.core.registry import load_game
+    from sparring.games.generals.learn import provenance
     from sparring.games.generals.learn.dataset import Dataset
     from sparring.games.generals.learn.evaluation import agreement, play
 
     options, opponents = flags.game_options(settings, maps), dict.fromkeys(against or OPPONENTS)
-    parse_bots(load_game("generals", options), [bot, *opponents])  # A typing error shows at once.
+    # A typing error in any of them shows at once.
+    spec, *_ = parse_bots(load_game("generals", options), [bot, *opponents])
     report: dict[str, Any] = {"bot": bot, "agreement": None, "puzzles": None, "habits": None}
+    training = report["training"] = dict[str, Any](agreement=None, puzzles=None)
     with open_pool(workers, cluster) as pool:
         if data:
-            parts = agreement.parts(Dataset(data), split, replays, seed)
+            dataset = Dataset(data)
+            training["agreement"] = provenance.on_split(spec, dataset, split)._asdict()
+            parts = agreement.parts(dataset, split, replays, seed)
             _note(f"Comparing with the games of the {one_line(split)} split.")
             report["agreement"] = {"split": split, **agreement.agreement(bot, parts, pool, seed)}
         if puzzles:
             _note("Setting the puzzles.")
-            report["puzzles"] = _examine(bot, puzzles, pool, seed)
+            chosen = _held_out_half(puzzles)
+            training["puzzles"] = provenance.on_puzzles(spec, chosen)._asdict()
+            report["puzzles"] = _examine(bot, chosen, pool, seed)
         played = {}
         for name in opponents if games else ():
             _note(f"Playing {one_line(name)}.")
@@ -92,12 +100,17 @@ def _note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def _examine(bot: str, count: int, pool: "Pool", seed: int) -> dict[str, Any]:
-    from sparring.games.generals.puzzles import exam, reports, suite
+def _held_out_half(count: int) -> list["Puzzle"]:
+    from sparring.games.generals.puzzles import suite
 
     held_out = [puzzle for puzzle in suite.load() if puzzle.half == "held-out"]
     groups = ([p for p in held_out if p.kind == kind][:count] for kind in ("kill", "defence"))
-    chosen = [puzzle for group in groups for puzzle in group]
+    return [puzzle for group in groups for puzzle in group]
+
+
+def _examine(bot: str, chosen: list["Puzzle"], pool: "Pool", seed: int) -> dict[str, Any]:
+    from sparring.games.generals.puzzles import exam, reports
+
     scores = reports.scores(list(zip(chosen, exam.examine(bot, chosen, pool, seed), strict=True)))
     keys = "puzzles", "solved", "score", "faults"
     return {kind: {key: score[key] for key in keys} for kind, score in scores.items()}
@@ -114,13 +127,15 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     if marks := report["agreement"]:
         split, faults = marks["split"], _faults(marks["faults"])
         yield f"\nOn {counted(marks['moves'], 'move')} of the {split} split{faults}"
+        yield f"  {report['training']['agreement']['remark']}"
         yield row("top-1 agreement", marks["top1"])
         yield row("top-5 agreement", marks["top5"])
         yield row("unmasked choice from an own tile", marks["unmasked_own"])
         yield row("unmasked choice legal", marks["unmasked_legal"])
         yield row("walking straight on would agree", marks["straight_on"])
     if report["puzzles"]:
-        yield "\nOn the held-out puzzles"
+        yield "\nOn the puzzles"
+        yield f"  {report['training']['puzzles']['remark']}"
         for name, each in zip(("kills", "checks"), report["puzzles"].values(), strict=True):
             yield row(name, each["score"], f"{each['solved']} of {each['puzzles']}", each["faults"])
     if habits := report["habits"]:

@@ -1,6 +1,5 @@
 """From replays to a dataset: filtering, dropping what cannot be learned from, and splitting."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,16 +8,14 @@ import msgspec
 import numpy as np
 
 from sparring.core.errors import SparringError
-from sparring.core.seeds import derive
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import dataset
 from sparring.games.generals.learn.actions import HALF, PER_TILE, WAIT
-from sparring.games.generals.learn.games import Game, Split, sampled
+from sparring.games.generals.learn.games import Game, sampled
+from sparring.games.generals.puzzles import suite
 from sparring.games.generals.replays import Playback, Replay
 from sparring.games.generals.replays.playback import transcribe
 from sparring.games.generals.replays.replay import PLAYER, SOURCE, TARGET
-
-_TRAIN, _VALIDATION = 85, 10
 
 
 class Filters(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -31,7 +28,7 @@ class Filters(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     min_length: int | None = None
     max_length: int | None = None
     without_puzzles: bool = False
-    """Leave out the games that the held-out puzzles come from."""
+    """Leave out the games that the held-out puzzles come from, which are otherwise in `test`."""
 
 
 def build(
@@ -68,11 +65,6 @@ class _Sieve:
         self.games, self.moves = Counter[str](), Counter(null=0, rejected=0)
         self._seen: set[str] = set()
         self._names = {_plain(name) for name in filters.names}
-        self._puzzles: set[str] = set()
-        if filters.without_puzzles:
-            from sparring.games.generals.puzzles import suite
-
-            self._puzzles = {each.game.id for each in suite.load() if each.half == "held-out"}
 
     def take(self, replay: Replay) -> tuple[Game, Ints] | None:
         playback, seats = Playback(replay), range(replay.scenario.players)
@@ -80,9 +72,7 @@ class _Sieve:
         outcomes = [float(seat in winners) if winners else 0.5 for seat in seats]
         taught = [self._teaches(replay, seat, outcomes[seat]) for seat in seats]
         moves = int(sampled(actions, taught, False).sum())
-        # A game is known by what happened in it, as ids may be missing or used twice.
-        content = msgspec.msgpack.encode(replay.scenario) + actions.astype("<i4").tobytes()
-        digest = hashlib.blake2b(content, digest_size=16).hexdigest()
+        digest = dataset.game_digest(replay.scenario, actions)
         if cause := self._objection(replay, len(actions), taught, moves, digest):
             self.games[cause] += 1
             return None
@@ -92,7 +82,7 @@ class _Sieve:
         self.moves.update(null=null, rejected=len(theirs) - null - moves)
         game = Game(
             id=replay.id,
-            split=self._split(digest),
+            split=dataset.split_of(self._seed, digest),
             scenario=replay.scenario,
             afks=[(player, max(0, turn)) for player, turn in replay.afks.tolist()],
             names=list(replay.names),
@@ -118,7 +108,7 @@ class _Sieve:
         filters = self.filters
         causes = {
             "duplicate": digest in self._seen,
-            "puzzle": replay.id in self._puzzles,
+            "puzzle": filters.without_puzzles and suite.is_held_out(replay.id, replay.scenario),
             "player count": filters.players not in (None, len(taught)),
             "too short": length < (filters.min_length or 0),
             "too long": filters.max_length is not None and length > filters.max_length,
@@ -126,13 +116,6 @@ class _Sieve:
             "no moves": moves == 0,
         }
         return next((cause for cause, holds in causes.items() if holds), None)
-
-    def _split(self, digest: str) -> Split:
-        """It depends on the game and the seed alone, so other games can come and go."""
-        share = derive(self._seed, digest) % 100
-        return (
-            "train" if share < _TRAIN else "validation" if share < _TRAIN + _VALIDATION else "test"
-        )
 
 
 def _plain(name: str) -> str:

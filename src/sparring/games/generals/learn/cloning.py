@@ -15,16 +15,17 @@ from sparring.core.errors import UsageError
 from sparring.games.generals.learn import imitation
 from sparring.games.generals.learn.actions import WAIT
 from sparring.games.generals.learn.dataset import Dataset, Samples
-from sparring.games.generals.learn.harness import Course, Training, overfit, seed_everything
+from sparring.games.generals.learn.harness import Course, Training, inputs, overfit, seed_everything
 from sparring.games.generals.learn.harness.feed import Feed
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.muon import Muon
 from sparring.games.generals.learn.nets import Design, PolicyNet
 from sparring.games.generals.learn.planes import plane_names
+from sparring.games.generals.learn.provenance import Provenance, on_split
 
 _CHECKS = 8
 _CHECKED, _TESTED = 4_000, 60_000
-"""Held-out samples at each check along the way, and at the end. Never over a share of the run."""
+"""Samples measured at each check along the way, and at the end. Never over a share of the run."""
 _OVERFIT_BATCH = 16
 _CLOSE = 6 / (6 + 10.5)
 """In the plane `threat_near`: within ten steps."""
@@ -49,7 +50,12 @@ class Cloning:
 def train(course: Course, data: Dataset, start: Design | str, config: Cloning) -> Path:
     """Train a new net or a stored one until the budget is spent, by default for one epoch."""
     net = _begin(course, start, config)
-    design, origin = net.design, {} if isinstance(start, Design) else {"start": Path(start).name}
+    design, sources, provenance = net.design, inputs.dataset(data), Provenance.of_dataset(data)
+    about, hints = f"{len(data.games('train')):,} games. {data.header.credit}".strip(), {}
+    if isinstance(start, str):
+        sources |= inputs.start(start, net)
+        provenance |= imitation.provenance_of(start)
+        about, hints = f"It began as `{Path(start).name}`. {about}", {"start": Path(start).name}
     loader = _loader(data, "train", design, config.batch, course.seed)
     fixed = {"batch": config.batch, "weighting": config.weighting, "peril": config.peril}
     with (
@@ -58,7 +64,10 @@ def train(course: Course, data: Dataset, start: Design | str, config: Cloning) -
             "resnet" if design.channels else "mlp",
             net,
             Muon(net, config.rate),
-            settings=imitation.settings_of(net, **fixed, **origin),
+            settings=imitation.settings_of(net, **fixed),
+            inputs=sources,
+            hints=hints,
+            provenance=provenance,
             default_steps=-(-loader.samples // config.batch),
         ) as run,
         Feed(loader.stream(run.step), run.notes) as feed,
@@ -73,18 +82,19 @@ def train(course: Course, data: Dataset, start: Design | str, config: Cloning) -
             run.notes["samples"] = run.notes.get("samples", 0) + len(samples.action)
             if run.due(_CHECKS) and data.games("validation"):
                 most = min(_CHECKED, run.notes["samples"] // _CHECKS)
-                checked = measure(net, _held_out(data, "validation", design, most))
+                checked = measure(net, _same_moves(data, "validation", design, most))
                 run.record(**{f"val_{name}": checked[name] for name in ("loss", "top1")})
 
         seen = run.notes["samples"]
         figures: dict[str, float | str] = {"samples": f"{seen:,}", **asdict(config)}
         figures |= feed.figures()
         if data.games("test"):
-            tested = measure(net, _held_out(data, "test", design, min(_TESTED, seen)))
+            tested = measure(net, _same_moves(data, "test", design, min(_TESTED, seen)))
             figures |= {f"test {name}": value for name, value in tested.items()}
-            run.note(f"Top-1 on {tested['moves']:,} moves of the test split: {tested['top1']:.1%}.")
-        about = f"{len(data.games('train')):,} games. {data.header.credit}"
-        return imitation.export(run, net, about.strip(), figures)
+            figures["test games"] = remark = on_split(run.provenance, data, "test").remark
+            top1 = f"Top-1 on {tested['moves']:,} moves of the test split: {tested['top1']:.1%}."
+            run.note(f"{top1} {remark}")
+        return imitation.export(run, net, about, figures)
 
 
 def overfit_one_batch(
@@ -151,7 +161,7 @@ def _loader(data: Dataset, split: str, design: Design, batch: int, seed: int) ->
     return Loader(data, split, batch, planes=design.planes, wait=design.wait, seed=seed)
 
 
-def _held_out(data: Dataset, split: str, design: Design, most: int) -> Iterable[Samples]:
+def _same_moves(data: Dataset, split: str, design: Design, most: int) -> Iterable[Samples]:
     """The same moves each time, with no waits among them."""
     loader = Loader(data, split, 128, planes=design.planes)
     return itertools.islice(loader, 1 + most // loader.batch_size)

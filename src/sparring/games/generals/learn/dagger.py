@@ -17,9 +17,10 @@ from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.learn import imitation, lessons, rollouts
 from sparring.games.generals.learn.actions import WAIT
 from sparring.games.generals.learn.dataset import Dataset
-from sparring.games.generals.learn.harness import Course, Training, overfit, seed_everything
+from sparring.games.generals.learn.harness import Course, Training, inputs, overfit, seed_everything
 from sparring.games.generals.learn.lessons import Lessons, Shelf
 from sparring.games.generals.learn.muon import Muon
+from sparring.games.generals.learn.provenance import Provenance
 from sparring.games.generals.learn.rollouts import Episode, Rollout
 
 KIND, ROUNDS = "dagger", 50
@@ -56,10 +57,19 @@ def train(
     """Teach the net `start`, in games against itself and `rivals`, and export it."""
     seed_everything(course.seed)
     net = imitation.load_net(start)
-    settings = imitation.settings_of(net, start=Path(start).name, teacher=teacher.name)
+    bots = inputs.bots("teacher", [teacher]) | inputs.bots("rivals", rivals)
     taught, drilled = Shelf(config.capacity), Shelf(config.capacity)
-    optimizer = Muon(net, config.rate)
-    with Training(course, KIND, net, optimizer, settings=settings, default_steps=ROUNDS) as run:
+    with Training(
+        course,
+        KIND,
+        net,
+        Muon(net, config.rate),
+        settings=imitation.settings_of(net),
+        inputs=inputs.start(start, net) | bots | inputs.dataset(data),
+        hints={"start": Path(start).name, "teacher": teacher.name},
+        provenance=imitation.provenance_of(start) | Provenance.of_dataset(data),
+        default_steps=ROUNDS,
+    ) as run:
 
         def rival() -> BotSpec | None:
             return rivals[int(run.rng.integers(len(rivals)))] if run.rng.random() < 0.5 else None

@@ -4,6 +4,7 @@ The file is a NumPy `.npz` with no pickle in it: a JSON header, the games as Mes
 player's action at every half-turn.
 """
 
+import hashlib
 import os
 import zipfile
 import zlib
@@ -17,16 +18,20 @@ import numpy as np
 
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.files import replacing
+from sparring.core.seeds import derive
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import actions as coding
 from sparring.games.generals.learn.games import SPLITS, Game, Split, new_memories, recall, sampled
 from sparring.games.generals.learn.observer import Floats, render
 from sparring.games.generals.learn.planes import plane_names
 from sparring.games.generals.moves import Move
+from sparring.games.generals.puzzles import suite
 from sparring.games.generals.replays import Playback, Replay
+from sparring.games.generals.scenario import Scenario
 from sparring.games.generals.view import Mask, View
 
 FORMAT, VERSION = "sparring-generals-dataset", 1
+_TRAIN, _VALIDATION = 85, 10
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, msgspec.DecodeError)
 
 
@@ -93,6 +98,14 @@ class Dataset:
             raise SparringError(
                 f"{path} is damaged, or is not a dataset. `sparring generals dataset` makes one."
             ) from None
+        self.puzzle_games = [
+            number
+            for number, game in enumerate(self._games)
+            if game.split == "train" and suite.is_held_out(game.id, game.scenario)
+        ]
+        """Those that are in `test`, not `train`, because held-out puzzles come from them."""
+        for number in self.puzzle_games:
+            self._games[number] = msgspec.structs.replace(self._games[number], split="test")
         self._starts = np.cumsum([0] + [game.turns * len(game.names) for game in self._games])
         self._firsts = np.cumsum([0] + [game.moves for game in self._games])
 
@@ -111,6 +124,15 @@ class Dataset:
             raise UsageError(f"There is no game {game}: they run from 0 to {len(self._games) - 1}.")
         found, start, stop = self._games[game], self._starts[game], self._starts[game + 1]
         return found, self._actions[start:stop].reshape(found.turns, len(found.names))
+
+    def game_digest(self, game: int) -> str:
+        stored, actions = self.stored(game)
+        return game_digest(stored.scenario, actions)
+
+    def digest(self) -> str:
+        """Of its games in any order, with the split of each and whose moves are samples."""
+        rows = ((self.game_digest(n), g.split, g.taught) for n, g in enumerate(self._games))
+        return hashlib.sha256(msgspec.msgpack.encode(sorted(rows))).hexdigest()
 
     def replay(self, game: int) -> Replay:
         stored, actions = self.stored(game)
@@ -194,6 +216,18 @@ class Dataset:
             "bytes": self.path.stat().st_size,
             **msgspec.to_builtins(self.header),
         }
+
+
+def game_digest(scenario: Scenario, actions: Ints) -> str:
+    """A game is known by what happened in it, as ids may be missing or used twice."""
+    content = msgspec.msgpack.encode(scenario) + actions.astype("<i4").tobytes()
+    return hashlib.blake2b(content, digest_size=16).hexdigest()
+
+
+def split_of(seed: int, digest: str) -> Split:
+    """It depends on the game and the seed alone, so other games can come and go."""
+    share = derive(seed, digest) % 100
+    return "train" if share < _TRAIN else "validation" if share < _TRAIN + _VALIDATION else "test"
 
 
 def save(path: Path, header: Header, games: Sequence[Game], actions: Sequence[Ints]) -> None:

@@ -23,6 +23,7 @@ from sparring.games.generals.learn.nets import Design, PolicyNet, masked
 from sparring.games.generals.learn.observer import Observer
 from sparring.games.generals.learn.planes import PLANES_VERSION
 from sparring.games.generals.learn.policy import KINDS, locate, open_model
+from sparring.games.generals.learn.provenance import Provenance
 from sparring.games.generals.learn.runtime import Model, ModelInfo
 
 _OUTPUTS = "policy", "winning"
@@ -70,7 +71,8 @@ def load_net(source: str) -> PolicyNet:
     if path.suffix.lower() == ".onnx":
         settings, weights = open_model(path).info.facts, weights_from_onnx(path)
     else:
-        weights, settings = read_weights(path, *KINDS)
+        weights, header = read_weights(path, *KINDS)
+        settings = header.settings
         if settings.get("planes_version") != PLANES_VERSION:
             raise SparringError(f"{path} reads planes of another version. Train it again.")
     net = PolicyNet(Design.of(settings))
@@ -79,6 +81,14 @@ def load_net(source: str) -> PolicyNet:
     except RuntimeError:
         raise SparringError(f"{path} holds a net of another shape than it says.") from None
     return net
+
+
+def provenance_of(source: str) -> Provenance:
+    """That of the net that `load_net` gives."""
+    path = locate(source)
+    if path.suffix.lower() == ".onnx":
+        return Provenance.of_model(path)
+    return read_weights(path, *KINDS)[1].provenance
 
 
 def settings_of(net: PolicyNet, **more: object) -> dict[str, object]:

@@ -25,11 +25,12 @@ from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import imitation, lessons, rollouts, standing
 from sparring.games.generals.learn.actions import WAIT, to_move
 from sparring.games.generals.learn.dataset import Dataset
-from sparring.games.generals.learn.harness import Course, Training, overfit, seed_everything
+from sparring.games.generals.learn.harness import Course, Training, inputs, overfit, seed_everything
 from sparring.games.generals.learn.harness.descent import descend
 from sparring.games.generals.learn.muon import Muon
 from sparring.games.generals.learn.nets import PolicyNet, masked
 from sparring.games.generals.learn.observer import Floats
+from sparring.games.generals.learn.provenance import Provenance
 from sparring.games.generals.learn.rollouts import Duels, Episode, Rollout
 from sparring.games.generals.learn.runtime import Model
 
@@ -96,7 +97,10 @@ def train(
         KIND,
         net,
         Muon(net, config.rate),
-        settings=imitation.settings_of(net, start=Path(start).name),
+        settings=imitation.settings_of(net),
+        inputs=inputs.start(start, net) | inputs.bots("rivals", rivals) | inputs.dataset(data),
+        hints={"start": Path(start).name},
+        provenance=imitation.provenance_of(start) | Provenance.of_dataset(data),
         default_steps=ROUNDS,
         others={"critic": critic},
     ) as run:
@@ -213,11 +217,11 @@ def _fit(
     rng: np.random.Generator,
 ) -> float:
     """Returns the share of the variance of the returns that the critic explains."""
-    inputs = _tensor(np.concatenate([standings[:-1] for standings, _ in recent]), critic)
+    states = _tensor(np.concatenate([standings[:-1] for standings, _ in recent]), critic)
     wanted = _tensor(np.concatenate([_grade(critic, *each, config)[1] for each in recent]), critic)
     for _ in range(_CRITIC_STEPS):
         rows = torch.from_numpy(rng.integers(len(wanted), size=_CRITIC_BATCH))
-        error = functional.mse_loss(critic(inputs[rows]), wanted[rows])
+        error = functional.mse_loss(critic(states[rows]), wanted[rows])
         descend(optimizer, error)
     return 1 - error.item() / (wanted.var(correction=0).item() + 1e-9)
 

@@ -1,7 +1,6 @@
 """Finding puzzles in replays. No bot has a say in which are chosen."""
 
 import itertools
-import zlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,7 +16,12 @@ from sparring.games.generals.puzzles import kills
 from sparring.games.generals.puzzles.kills import Knowledge
 from sparring.games.generals.puzzles.marches import Ground
 from sparring.games.generals.puzzles.opponents import Attacker
-from sparring.games.generals.puzzles.puzzle import Puzzle, solution_works, under_current_rules
+from sparring.games.generals.puzzles.puzzle import (
+    Puzzle,
+    reserved_id,
+    solution_works,
+    under_current_rules,
+)
 from sparring.games.generals.puzzles.sieges import Siege
 from sparring.games.generals.replays import Replay, boards
 from sparring.games.generals.replays.formats import SCENARIO_LISTS
@@ -32,8 +36,8 @@ _PLAIN = {"mountains", "cities", "city_armies"}
 
 
 def reserved(game: Replay) -> bool:
-    """Whether puzzles may come from this game. Models train on the other three in four."""
-    return zlib.crc32(game.id.encode()) % 4 == 0 and plain(game.scenario)
+    """Whether puzzles may come from this game."""
+    return reserved_id(game.id) and plain(game.scenario)
 
 
 def plain(scenario: Scenario) -> bool:

@@ -40,7 +40,7 @@ class Puzzle:
 
     @property
     def half(self) -> Half:
-        return "held-out" if zlib.crc32(self.game.id.encode()) >> 2 & 1 else "practice"
+        return half_of(self.game.id)
 
     def board(self) -> Board:
         return under_current_rules(Playback(self.game).run(self.turn).board)
@@ -58,6 +58,19 @@ class Puzzle:
             return Defender(1 - self.player, self.turn + self.limit)
         field = board.view(self.player).visible.ravel()
         return Attacker(Siege(board.copy(), self.player, self.stack, field, (), self.limit))
+
+
+def reserved_id(game: str) -> bool:
+    """Puzzles come from one game in four, the same that `planner`'s beliefs never train on."""
+    return _crc(game) % 4 == 0
+
+
+def half_of(game: str) -> Half:
+    return "held-out" if _crc(game) >> 2 & 1 else "practice"
+
+
+def _crc(game: str) -> int:
+    return zlib.crc32(game.encode(errors="replace"))
 
 
 def under_current_rules(board: Board) -> Board:

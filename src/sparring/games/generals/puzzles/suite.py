@@ -1,5 +1,6 @@
 """The file of puzzles: MessagePack, compressed with xz. It holds no names."""
 
+import functools
 import lzma
 from collections.abc import Iterable
 from importlib import resources
@@ -11,13 +12,14 @@ import numpy as np
 from sparring.core.errors import SparringError
 from sparring.core.files import replacing
 from sparring.games.generals.moves import Move
-from sparring.games.generals.puzzles.puzzle import Kind, Puzzle
+from sparring.games.generals.puzzles.puzzle import Kind, Puzzle, half_of
 from sparring.games.generals.replays import Playback, Replay
 from sparring.games.generals.scenario import Scenario
 
 FORMAT = 1
 _CREDIT = "The shipped puzzles come from Matej Straka's collection (strakam/generals-agent)."
 _HALF, _JUMP = 4, 8
+_SHIPPED = resources.files(__package__) / "suite.xz"
 
 
 class _Position(msgspec.Struct, array_like=True):
@@ -52,7 +54,7 @@ class _Suite(_Header):
 
 def load(path: Path | None = None) -> list[Puzzle]:
     """The puzzles in `path`, or else those that ship with Sparring."""
-    source = path or resources.files(__package__) / "suite.xz"
+    source = path or _SHIPPED
     try:
         data = lzma.decompress(source.read_bytes())
         if (found := msgspec.msgpack.decode(data, type=_Header).format) != FORMAT:
@@ -63,6 +65,23 @@ def load(path: Path | None = None) -> list[Puzzle]:
     except (lzma.LZMAError, msgspec.DecodeError, StopIteration, SparringError) as error:
         cause = str(error).removesuffix(".") or "it is incomplete"
         raise SparringError(f"{source} is not a puzzle suite: {cause}.") from None
+
+
+def is_held_out(game: str, scenario: Scenario) -> bool:
+    """Whether a shipped held-out puzzle comes from this game. A copy under a new id has its map."""
+    ids, maps = _held_out_games()
+    return game in ids or _map(scenario) in maps
+
+
+@functools.cache
+def _held_out_games() -> tuple[set[str], set[object]]:
+    games = msgspec.msgpack.decode(lzma.decompress(_SHIPPED.read_bytes()), type=_Suite).games
+    held_out = [game for game in games if half_of(game.id) == "held-out"]
+    return {game.id for game in held_out}, {_map(game.scenario) for game in held_out}
+
+
+def _map(scenario: Scenario) -> object:
+    return scenario.width, tuple(scenario.generals), tuple(sorted(scenario.mountains))
 
 
 def save(puzzles: Iterable[Puzzle], path: Path) -> None:

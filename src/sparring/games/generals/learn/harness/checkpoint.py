@@ -15,6 +15,8 @@ from torch import Tensor
 from sparring.core.errors import SparringError
 from sparring.core.files import replacing
 from sparring.games.generals.learn.curves import Curves
+from sparring.games.generals.learn.harness.inputs import Input
+from sparring.games.generals.learn.provenance import UNKNOWN, Provenance
 
 LATEST, PREVIOUS = "checkpoint.safetensors", "checkpoint.previous.safetensors"
 _KEY, VERSION = "sparring-checkpoint", 1
@@ -31,6 +33,11 @@ class Header(msgspec.Struct, kw_only=True):
     notes: dict[str, Any] = {}
     best: float | None = None
     commands: list[str] = []
+    inputs: dict[str, Input] | None = None
+    """By role. None in a checkpoint that does not say what it learned from."""
+    provenance: Provenance = UNKNOWN
+    unrecorded_steps: int = 0
+    """Those that were taken before `inputs` was filled in."""
 
 
 class DamagedError(SparringError):
@@ -109,8 +116,8 @@ def section(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     return {name[len(start) :]: each for name, each in tensors.items() if name.startswith(start)}
 
 
-def read_weights(path: Path, *kinds: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    """A net's weights, the best if the run kept any, and its settings. `path` may be the folder."""
+def read_weights(path: Path, *kinds: str) -> tuple[dict[str, Tensor], Header]:
+    """A net's weights, the best if the run kept any, and its header. `path` may be the folder."""
     found = find(path) if path.is_dir() else path
     if found is None:
         raise SparringError(f"{path} holds no checkpoint.")
@@ -119,4 +126,4 @@ def read_weights(path: Path, *kinds: str) -> tuple[dict[str, Tensor], dict[str, 
         raise SparringError(
             f"{found} is from a {header.curves.kind} run, where {' or '.join(kinds)} is needed."
         )
-    return section("best", tensors) or section("net", tensors), header.settings
+    return section("best", tensors) or section("net", tensors), header

@@ -13,7 +13,10 @@ _AHEAD = 8
 
 
 class Feed(Generic[BatchT]):
-    """The batches of an endless iterator, in order. The time that goes by is added to `notes`."""
+    """The batches of an endless iterator, in order. The time that goes by is added to `notes`.
+
+    The iterator must leave them on the CPU: MPS aborts when a second thread uses the device.
+    """
 
     def __init__(self, batches: Iterator[BatchT], notes: dict[str, Any]) -> None:
         self._batches, self._notes = batches, notes

@@ -25,11 +25,14 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.text import counted
 from sparring.games.generals.learn.curves import Curves
 from sparring.games.generals.learn.harness import card, checkpoint, descent, exporting, sitting
 from sparring.games.generals.learn.harness.checkpoint import Header, prefixed, section
 from sparring.games.generals.learn.harness.course import Course, has_bfloat16
+from sparring.games.generals.learn.harness.inputs import Input, check
 from sparring.games.generals.learn.harness.journal import Journal
+from sparring.games.generals.learn.provenance import FACT, Provenance
 from sparring.games.generals.learn.runtime import ModelInfo
 
 SAVE_SECONDS = 30.0
@@ -41,8 +44,10 @@ _MODEL = "model.onnx"
 class Training:
     """A run in its folder. Entering it goes on from the checkpoint there, if there is one.
 
-    `settings` are those that cannot change as a run goes on. The modules of `others`, `rng`,
-    PyTorch's generator, `notes` (JSON) and `arrays` (tensors) are all part of the checkpoint.
+    `settings` and `inputs` cannot change as a run goes on. A checkpoint that records no inputs has
+    only a name or a count for them among its settings, which must equal `hints`. The modules of
+    `others`, `rng`, PyTorch's generator, `notes` (JSON) and `arrays` (tensors) are all part of the
+    checkpoint.
     """
 
     def __init__(
@@ -53,6 +58,9 @@ class Training:
         optimizer: Optimizer,
         *,
         settings: Mapping[str, Any] | None = None,
+        inputs: Mapping[str, Input] | None = None,
+        hints: Mapping[str, Any] | None = None,
+        provenance: Provenance | None = None,
         default_steps: int = 1000,
         others: Mapping[str, nn.Module] | None = None,
         schedule: Callable[[float], float] = descent.schedule,
@@ -65,7 +73,13 @@ class Training:
         self._schedule, self._rates = schedule, [group["lr"] for group in optimizer.param_groups]
         self._steps = course.steps or (math.inf if course.minutes else default_steps)
         stored = msgspec.json.decode(msgspec.json.encode({**(settings or {}), "seed": course.seed}))
-        self._header = Header(settings=stored, curves=Curves(kind=kind))
+        self._header = Header(
+            settings=stored,
+            curves=Curves(kind=kind),
+            inputs=dict(inputs or {}),
+            provenance=provenance or Provenance(),
+        )
+        self._hints = dict(hints or {})
         self._best: dict[str, Tensor] = {}
         self._logged: dict[str, list[float]] = {}
         self._saved_step: int | None = None
@@ -110,6 +124,10 @@ class Training:
     @property
     def notes(self) -> dict[str, Any]:
         return self._header.notes
+
+    @property
+    def provenance(self) -> Provenance:
+        return self._header.provenance
 
     @property
     def cpu_seconds(self) -> float:
@@ -219,12 +237,21 @@ class Training:
         header, tensors = checkpoint.load(path)
         was = {"kind": header.curves.kind, **header.settings}
         now = {"kind": self._header.curves.kind, **self._header.settings}
+        if header.inputs is None:
+            now |= self._hints
         for name in was | now:
             if was.get(name) != now.get(name):
                 raise UsageError(
                     f"{self.course.out} holds a run with {name} {was.get(name)}, not "
                     f"{now.get(name)}. Give the same settings to go on, or name a new folder."
                 )
+        if header.inputs is None:
+            header.settings, header.inputs = self._header.settings, self._header.inputs
+            header.unrecorded_steps = header.curves.step if header.inputs else 0
+            known = Provenance(complete=not header.inputs)
+            header.provenance = self._header.provenance | known
+        else:
+            check(self.course.out, header.inputs, self._header.inputs or {})
         try:
             for name, module in self._modules.items():
                 module.load_state_dict(section(name, tensors))
@@ -259,8 +286,10 @@ class Training:
             kind=self._header.curves.kind,
             planes=planes,
             planes_version=planes_version,
-            facts=dict(facts or {}),
+            facts={**(facts or {}), FACT: msgspec.to_builtins(self.provenance, order="sorted")},
         )
+        if steps := self._header.unrecorded_steps:
+            data += f" What it learned from in its first {counted(steps, 'step')} is not on record."
         path = self.course.out / _MODEL
         exporting.export(module, path, info, inputs, outputs, dynamic, half=half)
         card.write(

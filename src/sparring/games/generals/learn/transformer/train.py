@@ -18,11 +18,12 @@ from sparring.games.generals.learn import harness
 from sparring.games.generals.learn.actions import WAIT
 from sparring.games.generals.learn.dataset import Dataset
 from sparring.games.generals.learn.games import sampled
-from sparring.games.generals.learn.harness import Course, Training
+from sparring.games.generals.learn.harness import Course, Training, inputs
 from sparring.games.generals.learn.harness.feed import Feed
 from sparring.games.generals.learn.muon import Muon
 from sparring.games.generals.learn.nets import masked
 from sparring.games.generals.learn.planes import PLANES_VERSION
+from sparring.games.generals.learn.provenance import Provenance
 from sparring.games.generals.learn.transformer import tokens
 from sparring.games.generals.learn.transformer.net import HEADS, DecisionTransformer, OneStep
 
@@ -49,6 +50,9 @@ class Batch(NamedTuple):
     mask: Tensor
     action: Tensor
 
+    def to(self, device: torch.device) -> "Batch":
+        return Batch(*(each.to(device) for each in self))
+
 
 class Windows:
     """Runs of one player's decisions, all equally likely. A batch has one size of map."""
@@ -70,7 +74,7 @@ class Windows:
         self._groups = [np.array(rows) for rows in by_shape.values()]
         self._sizes = np.array([rows[:, 2].sum() for rows in self._groups])
 
-    def draw(self, rng: np.random.Generator, device: torch.device) -> Batch:
+    def draw(self, rng: np.random.Generator) -> Batch:
         context, wait = self._settings.context, self._settings.wait
         rows = self._groups[rng.choice(len(self._sizes), p=self._sizes / self._sizes.sum())]
         count = -(-self._settings.batch // context)
@@ -82,15 +86,13 @@ class Windows:
             )
             pixels, deeds = run.planes.transpose(0, 2, 3, 1), tokens.deeds(run.planes, run.action)
             columns.append((tokens.returns(run.outcome), pixels, deeds, run.mask, run.action))
-        batch = Batch(
-            *(torch.from_numpy(np.stack(c)).to(device) for c in zip(*columns, strict=True))
-        )
+        batch = Batch(*(torch.from_numpy(np.stack(c)) for c in zip(*columns, strict=True)))
         return batch._replace(planes=batch.planes.permute(0, 1, 4, 2, 3))  # Channels stay last.
 
-    def stream(self, seed: int, start: int, device: torch.device) -> Iterator[Batch]:
+    def stream(self, seed: int, start: int) -> Iterator[Batch]:
         """A batch depends only on the seed and its number, so a run can resume."""
         for number in itertools.count(start):
-            yield self.draw(np.random.default_rng([seed, number]), device)
+            yield self.draw(np.random.default_rng([seed, number]))
 
 
 def marks(net: DecisionTransformer, batch: Batch) -> dict[str, Tensor]:
@@ -110,7 +112,7 @@ def validate(
     """On the same windows each time. `return_gain` is the loss added by lying about the return."""
     rng, rows = np.random.default_rng(0), []
     for _ in range(batches):
-        batch = windows.draw(rng, device)
+        batch = windows.draw(rng).to(device)
         told, lied = marks(net, batch), marks(net, batch._replace(returns=-batch.returns))
         rows.append(
             [told["loss"].item(), told["top1"].item(), (lied["loss"] - told["loss"]).item()]
@@ -130,13 +132,22 @@ def train(course: Course, dataset: Dataset, settings: Settings) -> Path:
     exam = Windows(dataset, "validation", settings) if dataset.games("validation") else None
     net, optimizer = _build(course, settings)
     games = len(dataset.games("train"))
-    fixed = {**settings.model_dump(exclude={"rate"}), "games": games}
     with (
-        Training(course, tokens.KIND, net, optimizer, settings=fixed, default_steps=STEPS) as run,
-        Feed(lessons.stream(course.seed, run.step, run.device), run.notes) as feed,
+        Training(
+            course,
+            tokens.KIND,
+            net,
+            optimizer,
+            settings=settings.model_dump(exclude={"rate"}),
+            inputs=inputs.dataset(dataset),
+            hints={"games": games + len(dataset.puzzle_games)},
+            provenance=Provenance.of_dataset(dataset),
+            default_steps=STEPS,
+        ) as run,
+        Feed(lessons.stream(course.seed, run.step), run.notes) as feed,
     ):
         for _ in run.steps():
-            batch = feed.take()
+            batch = feed.take().to(run.device)
             with run.autocast():
                 figures = marks(net, batch)
             run.descend(figures["loss"])
@@ -146,7 +157,7 @@ def train(course: Course, dataset: Dataset, settings: Settings) -> Path:
                 run.notes["marks"] = validate(net, exam, min(most, 1 + run.step // 10), run.device)
                 run.record(**run.notes["marks"])
 
-        example, context = lessons.draw(run.rng, torch.device("cpu")), settings.context
+        example, context = lessons.draw(run.rng), settings.context
         return run.export(
             OneStep(net),
             inputs={
@@ -169,6 +180,6 @@ def train(course: Course, dataset: Dataset, settings: Settings) -> Path:
 
 def overfit(course: Course, dataset: Dataset, settings: Settings) -> tuple[float, float]:
     device = course.open_device()
-    batch = Windows(dataset, "train", settings).draw(np.random.default_rng(course.seed), device)
+    batch = Windows(dataset, "train", settings).draw(np.random.default_rng(course.seed)).to(device)
     net, optimizer = _build(course, settings)
     return harness.overfit(net.to(device), optimizer, lambda: marks(net, batch)["loss"])

@@ -1,0 +1,118 @@
+"""Which recorded games a bot learned from, and so whether a figure is held out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import msgspec
+
+from sparring.arena.specs import BotSpec
+from sparring.core.text import counted
+from sparring.games.generals.learn.dataset import Dataset, split_of
+from sparring.games.generals.learn.runtime import SHIPPED, Model
+from sparring.games.generals.puzzles import suite
+from sparring.games.generals.puzzles.puzzle import Puzzle, half_of, reserved_id
+
+FACT = "provenance"
+"""Its key among the facts of a model."""
+_FROM_THE_LADDER = "mlp", "resnet", "neural", "transformer"
+
+
+class Provenance(msgspec.Struct, frozen=True, kw_only=True):
+    """The default is that of a bot that learned from no recorded game."""
+
+    complete: bool = True
+    """False if some of its training left no record."""
+    seeds: frozenset[int] = frozenset()
+    """Of its datasets. A seed and a game's content decide whether that game can be in `train`."""
+    ids: frozenset[str] = frozenset()
+    """Of its games that a suite mined later could take held-out puzzles from."""
+    ladder: bool = False
+    """Whether it learned from the ladder set, as the shipped nets did. Those ids are not listed."""
+
+    def __or__(self, other: "Provenance") -> "Provenance":
+        return Provenance(
+            complete=self.complete and other.complete,
+            seeds=self.seeds | other.seeds,
+            ids=self.ids | other.ids,
+            ladder=self.ladder or other.ladder,
+        )
+
+    @classmethod
+    def of_dataset(cls, data: Dataset | None) -> Self:
+        if data is None:
+            return cls()
+        ids = (data.stored(number)[0].id for number in data.games("train"))
+        minable = (each for each in ids if reserved_id(each) and half_of(each) == "held-out")
+        return cls(seeds=frozenset({data.header.seed}), ids=frozenset(minable))
+
+    @classmethod
+    def of_model(cls, path: Path) -> Self:
+        info = Model(path).info
+        if FACT in info.facts:
+            return msgspec.convert(info.facts[FACT], cls)
+        content = path.expanduser().read_bytes()
+        if any(content == (SHIPPED / f"{name}.onnx").read_bytes() for name in _FROM_THE_LADDER):
+            return cls(seeds=frozenset({0}), ladder=True)
+        return cls(complete=info.kind == "value")  # That trainer reads no recorded game.
+
+
+UNKNOWN = Provenance(complete=False)
+
+
+class Verdict(NamedTuple):
+    held_out: bool
+    """True only where that is known."""
+    remark: str
+
+
+_UNTOLD = Verdict(False, "Its training data are not on record, so it may have seen these games.")
+_CLEAR = Verdict(True, "Held out: it learned from none of these games.")
+
+
+def of_bot(bot: BotSpec) -> Provenance:
+    """Apart from `planner`'s beliefs, which no puzzle's game is ever a part of."""
+    if bot.kind != "built-in":
+        return UNKNOWN
+    if bot.target not in ("net", *_FROM_THE_LADDER):
+        return Provenance()
+    shipped = SHIPPED / f"{'neural' if bot.target == 'net' else bot.target}.onnx"
+    return Provenance.of_model(Path(bot.options.get("file", shipped)))
+
+
+def on_puzzles(bot: BotSpec, puzzles: Sequence[Puzzle]) -> Verdict:
+    """For puzzles of the held-out half."""
+    known, games = of_bot(bot), {puzzle.game.id: puzzle.game for puzzle in puzzles}
+    if seen := len(known.ids & games.keys()):
+        return Verdict(False, f"Not held out: it learned from {_some(seen, len(games))}.")
+    if known.ladder and (
+        others := sum(not suite.is_held_out(name, game.scenario) for name, game in games.items())
+    ):
+        return _doubted(others, len(games))
+    return _CLEAR if known.complete else _UNTOLD
+
+
+def on_split(bot: BotSpec | Provenance, data: Dataset, split: str) -> Verdict:
+    known = bot if isinstance(bot, Provenance) else of_bot(bot)
+    has_beliefs = isinstance(bot, BotSpec) and (bot.kind, bot.target) == ("built-in", "planner")
+
+    def open_to_it(number: int) -> bool:
+        game, _ = data.stored(number)
+        if suite.is_held_out(game.id, game.scenario):
+            return False
+        if has_beliefs:
+            return not (game.id and reserved_id(game.id))
+        return any(split_of(seed, data.game_digest(number)) == "train" for seed in known.seeds)
+
+    numbers = data.games(split)
+    if doubtful := sum(map(open_to_it, numbers)):
+        return _doubted(doubtful, len(numbers))
+    return _CLEAR if known.complete else _UNTOLD
+
+
+def _doubted(count: int, games: int) -> Verdict:
+    return Verdict(False, f"It may have learned from {_some(count, games)}.")
+
+
+def _some(count: int, games: int) -> str:
+    return f"{count:,} of {counted(games, 'game')} here"
