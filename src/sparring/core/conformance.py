@@ -82,13 +82,15 @@ def _play_checked(
         views = [state.view(seat) for seat in to_move]
         seen.append(_views(game, state))
         moves = []
-        for view, text in zip(views, seen[-1].values(), strict=True):
+        for view, (seat, text) in zip(views, seen[-1].items(), strict=True):
             copy = game.view_from_json(json.loads(text))
             _expect(encode(game.view_to_json(copy)) == text, "a view must survive JSON")
             moves.append(move := game.random_move(view, rng))
             _expect(game.check_move(move) == move, "`check_move` must accept a move as it is")
             described = _through_json(game.move_to_json(move))
             _expect(game.move_from_json(described) == move, "a move must survive JSON")
+            state.why_discarded(seat, move)
+        _expect(_views(game, state) == seen[-1], "`why_discarded` must change nothing")
         state.play(moves)
         steps.append([_through_json(game.move_to_json(move)) for move in moves])
         after = [encode(game.view_to_json(view)) for view in views]

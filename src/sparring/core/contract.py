@@ -108,6 +108,13 @@ class State(ABC, Generic[ViewT, MoveT]):
         the game.
         """
 
+    def why_discarded(self, seat: int, move: MoveT) -> str:
+        """Why `play` would now ignore this move of `seat`, with no error. Empty if it would not.
+
+        `sparring check` asks it of every move but a wait, which in JSON is `null` or `[]`.
+        """
+        return ""
+
     def fast_forward(self, bot: object) -> str:
         """Let a built-in bot play a stretch of a one-player game in one call, if it is able to.
 

@@ -1,6 +1,7 @@
 """A match in progress: rounds and bells around a world."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from sparring.core.contract import Outcome, State
 from sparring.games.duel import body, clips
-from sparring.games.duel.messages import Began, Bell, Move, View
+from sparring.games.duel.messages import Began, Bell, Drop, Grab, Move, Throw, Trigger, View
 from sparring.games.duel.position import Position
 from sparring.games.duel.scene import Item, Scene
 from sparring.games.duel.units import SIDES, Who
@@ -66,6 +67,25 @@ class DuelState(State[View, Move]):
             self._end_round()
         elif world.steps >= self._next_spawn:
             self._spawn()
+
+    def why_discarded(self, seat: int, move: Move) -> str:
+        """Bots grab and fire by trying at every step, so one that has been armed misses freely."""
+        me, reason = self._world.duellists[seat], ""
+        if me.shots_fired or any(me.held):
+            return ""
+        pose = self._world.pose(seat, seat)
+        for command in move:
+            if isinstance(command, Trigger | Throw | Drop):
+                reason = reason or f"the {command.hand} hand holds nothing"
+            elif isinstance(command, Grab) and not any(
+                math.dist(piece.position, getattr(pose, command.hand)) <= body.GRAB_RADIUS
+                for piece in me.floating
+                if command.id in (None, piece.id)
+            ):
+                reason = reason or f"the {command.hand} hand is not at a weapon that it may grab"
+            else:
+                return ""
+        return reason
 
     def forfeit(self, seat: int) -> None:
         self._quit |= {seat}

@@ -9,7 +9,7 @@ from sparring.core.contract import Outcome, State
 from sparring.core.errors import UsageError
 from sparring.games.generals.board import Board, offer_move
 from sparring.games.generals.engine.fog import look
-from sparring.games.generals.engine.layout import view_bytes
+from sparring.games.generals.engine.layout import NEUTRAL, view_bytes
 from sparring.games.generals.engine.players import LEAVING_DELAY
 from sparring.games.generals.engine.turn import advance
 from sparring.games.generals.moves import Move
@@ -63,6 +63,21 @@ class GeneralsState(State[View, Move | None]):
             self._land_at[f"land_at_{turn}"] = self.board.total_land.tolist()
         if turn == self._max_turns:
             self._living = ()
+
+    def why_discarded(self, seat: int, move: Move | None) -> str:
+        board = self.board
+        if move is None or board.copy().offer(seat, move):
+            return ""
+        source, target, _ = move
+        if not 0 <= min(source, target) <= max(source, target) < board.owner.size:
+            return f"the tiles of this map are 0 to {board.owner.size - 1}"
+        if board.owner.flat[source] != seat:
+            return f"tile {source} is not the bot's own (a tile is row * width + column)"
+        if board.owner.flat[target] < NEUTRAL:
+            return f"tile {target} is a mountain or another obstacle"
+        if board.army.flat[source] < 2:
+            return f"tile {source} has no army to spare"
+        return f"tile {target} is not next to tile {source}"
 
     def forfeit(self, seat: int) -> None:
         self.board.surrender(seat, delay=self._leaving.get(seat, LEAVING_DELAY))

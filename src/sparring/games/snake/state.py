@@ -8,7 +8,7 @@ from sparring.core.contract import Outcome, State
 from sparring.core.errors import SparringError
 from sparring.games.snake import engine
 from sparring.games.snake.bots.compiled import CompiledBot
-from sparring.games.snake.engine import PLAYING, STATUS
+from sparring.games.snake.engine import HEADING, PLAYING, STATUS
 from sparring.games.snake.moves import LETTERS, Move
 from sparring.games.snake.view import View
 
@@ -48,6 +48,9 @@ class SnakeState(State[View, Move]):
             raise SparringError("The game is over.")
         (move,) = moves
         engine.step(self._board, move & 3, self._luck)
+
+    def why_discarded(self, seat: int, move: Move) -> str:
+        return "a snake cannot turn back" if move ^ 2 == self._board.item(HEADING) else ""
 
     def fast_forward(self, bot: object) -> str:
         if not (isinstance(bot, CompiledBot) and self.to_move):
