@@ -1,6 +1,7 @@
 """Who sits where in each game of a run, and on which map. It all follows from a game's number."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -14,6 +15,9 @@ from sparring.core.text import counted
 
 Seating: TypeAlias = tuple[int, ...]
 """The bot in each seat."""
+
+MAX_GROUPS = 10_000
+"""In a tournament. At the default number of games, these come to a million."""
 
 
 class Fixture(msgspec.Struct, frozen=True):
@@ -95,8 +99,15 @@ def tournament_schedule(
     sides = len(_seats_by_side(game, players))
     if bots < sides:
         raise UsageError(f"Games with {sides} sides need at least {sides} bots, not {bots}.")
-    groups = itertools.combinations(range(bots), sides)
-    return group_schedule(game, [g for g in groups if g[0] == 0 or not gauntlet], players)
+    fixed = (0,) if gauntlet else ()
+    others, free = range(len(fixed), bots), sides - len(fixed)
+    if (count := math.comb(len(others), free)) > MAX_GROUPS:
+        raise UsageError(
+            f"{bots} bots make {count:,} groups of {sides}{' with the first bot' * gauntlet}, and "
+            f"a tournament takes at most {MAX_GROUPS:,}. Name fewer bots, or change --players."
+        )
+    groups = [fixed + rest for rest in itertools.combinations(others, free)]
+    return group_schedule(game, groups, players)
 
 
 def group_schedule(game: Game[Any, Any], groups: Sequence[Sequence[int]], players: int) -> Schedule:
