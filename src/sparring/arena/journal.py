@@ -64,9 +64,10 @@ class Journal:
             times: For each seat, the seconds that each move took, as far as they are known.
         """
         if isinstance(record, Record):
-            steps, outcome, packed = len(record.steps), record.outcome, record.pack()
+            steps, outcome = len(record.steps), record.outcome
+            packed, digest = record.pack(), record.digest()
         else:
-            steps, outcome, packed = *record, b""
+            steps, outcome, packed, digest = *record, b"", ""
         names, times = distinct(names), times or [()] * len(names)
         with self._lock, Store(self.path) as store:
             run, number, plan = self.run, self._games, self._plan
@@ -83,6 +84,7 @@ class Journal:
                 moves=[len(own) for own in times],
                 slowest=[max(own, default=0.0) for own in times],
                 id=id,
+                digest=digest,
             )
             self.run = store.append(run, plan, result, packed)
             self._games, self._plan = number + 1, plan

@@ -3,7 +3,9 @@
 import contextlib
 import os
 import shlex
+import shutil
 import sqlite3
+import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -17,7 +19,7 @@ import platformdirs
 from sparring.arena.plan import Plan
 from sparring.arena.table import Result
 from sparring.core.errors import SparringError, UsageError
-from sparring.core.records import Record, encode
+from sparring.core.records import Record, encode, packed_digest
 
 VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"Spar")
@@ -70,13 +72,28 @@ def default_path() -> Path:
     )
 
 
+def _for_reading(file: Path, opened: contextlib.ExitStack) -> str:
+    """The URI by which SQLite reads a store without making any file beside it.
+
+    Even a reader needs the write-ahead log and its index, and makes those that are missing.
+    """
+    log, index = Path(f"{file}-wal"), Path(f"{file}-shm")
+    if not log.exists():
+        return f"{file.as_uri()}?immutable=1"
+    if not index.exists():  # The newest games are in the log, so read copies of both.
+        folder = Path(opened.enter_context(tempfile.TemporaryDirectory()))
+        shutil.copyfile(log, folder / log.name)
+        file = shutil.copyfile(file, folder / file.name)
+    return f"{file.as_uri()}?mode=ro"
+
+
 class Store:
     """Any number of processes may read and write one store at once."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None, *, create: bool = True) -> None:
-        """Without `create`, a missing file reads as an empty store and stays missing."""
+        """Without `create`, a missing file reads as empty, and a read-only one can be read."""
         self.path = Path(path or default_path()).expanduser().absolute()
-        with self._explained():
+        with self._explained(), contextlib.ExitStack() as opened:
             if self.path.is_dir():
                 raise SparringError(f"{self.path} is a folder. Name a file for the store.")
             if create:
@@ -85,20 +102,25 @@ class Store:
             # SQLite takes a file shorter than its header for an empty database.
             if self.path.exists() and 0 < self.path.stat().st_size < 100:
                 raise self._foreign()
-            self._db = sqlite3.connect(
-                self.path if real else ":memory:", timeout=_BUSY_SECONDS, isolation_level=None
+            file = Path(os.path.realpath(self.path))
+            self._read_only = file.exists() and not all(
+                os.access(each, os.W_OK) for each in (file, file.parent)
             )
-            try:
-                self._set_up()
-            except BaseException:
-                self._db.close()
-                raise
+            if create:
+                self._refuse_if_read_only()
+            address = _for_reading(file, opened) if self._read_only else file.as_uri()
+            self._db = sqlite3.connect(
+                address if real else ":memory:", _BUSY_SECONDS, isolation_level=None, uri=True
+            )
+            opened.callback(self._db.close)
+            self._set_up()
+            self._opened = opened.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._db.close()
+        self._opened.close()
 
     def command(self, name: str, run: int) -> str:
         """The command line that does `name` with a run of this store."""
@@ -152,13 +174,13 @@ class Store:
         with self._explained():
             query = "SELECT result FROM games WHERE run = ? AND number >= ? ORDER BY number"
             for (result,) in self._db.execute(query, (run, since)):
-                yield _decode_result(result)
+                yield self._decode(run, result)
 
     def result(self, run: int, number: int) -> Result | None:
         with self._explained():
             query = "SELECT result FROM games WHERE run = ? AND number = ?"
             row = self._db.execute(query, (run, number)).fetchone()
-            return _decode_result(row[0]) if row else None
+            return self._decode(run, row[0]) if row else None
 
     def newest(self, count: int) -> list[tuple[int, int]]:
         """The run and number of the games that were stored last."""
@@ -172,13 +194,25 @@ class Store:
             query = "SELECT result, record FROM games WHERE run = ? ORDER BY number"
             for result, record in self._db.execute(query, (run,)):
                 if record:
-                    yield _decode_result(result), Record.unpack(record)
+                    yield self._decode(run, result), Record.unpack(record)
 
     def record(self, run: int, number: int) -> Record | None:
+        packed = self._packed_record(run, number)
+        return Record.unpack(packed) if packed else None
+
+    def _packed_record(self, run: int, number: int) -> bytes:
         with self._explained():
             query = "SELECT record FROM games WHERE run = ? AND number = ?"
             row = self._db.execute(query, (run, number)).fetchone()
-        return Record.unpack(row[0]) if row and row[0] else None
+            return row[0] if row else b""
+
+    def _decode(self, run: int, text: str) -> Result:
+        """A result that was stored without its digest gets it from the record."""
+        result = _decode_result(text)
+        if result.digest:
+            return result
+        digest = packed_digest(self._packed_record(run, result.number))
+        return msgspec.structs.replace(result, digest=digest)
 
     def _begin(self, plan: Plan) -> int:
         started = datetime.now(UTC).isoformat(timespec="seconds")
@@ -203,7 +237,7 @@ class Store:
     def _set_up(self) -> None:
         if self._is_blank():
             self._use_write_ahead_log()
-            with self._writing():
+            with self._transaction():
                 for statement in _SCHEMA if self._is_blank() else ():  # Unless another was faster.
                     self._db.execute(statement)
         # A commit survives any crash of ours. A power cut may cost the last games, never the file.
@@ -237,8 +271,19 @@ class Store:
                     raise
                 time.sleep(0.01)
 
+    def _refuse_if_read_only(self) -> None:
+        if self._read_only:
+            raise SparringError(
+                f"Cannot add to the store {self.path}: it or its folder is read-only. "
+                "Name another file, or a copy of it, with --db."
+            )
+
+    def _writing(self) -> contextlib.AbstractContextManager[None]:
+        self._refuse_if_read_only()
+        return self._transaction()
+
     @contextlib.contextmanager
-    def _writing(self) -> Iterator[None]:
+    def _transaction(self) -> Iterator[None]:
         with self._explained(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             yield

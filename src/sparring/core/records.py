@@ -43,7 +43,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
             raise SparringError(f"This is not a game record: {error}.") from None
 
     def digest(self) -> str:
-        return hashlib.blake2b(self.to_json(), digest_size=8).hexdigest()
+        return _digest(self.to_json())
 
     def pack(self) -> bytes:
         return zlib.compress(self.to_json(), 1)
@@ -70,6 +70,18 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
             yield state
             if step < len(self.steps):
                 state.play([game.move_from_json(move) for move in self.steps[step]])
+
+
+def packed_digest(packed: bytes) -> str:
+    """The `digest` that a record had when it was packed. Empty if it is missing or damaged."""
+    try:
+        return _digest(zlib.decompress(packed))
+    except zlib.error:
+        return ""
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.blake2b(data, digest_size=8).hexdigest()
 
 
 def compact(steps: list[list[Json]]) -> list[list[Json]] | str:
