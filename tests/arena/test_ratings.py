@@ -1,3 +1,4 @@
+import functools
 import itertools
 import json
 import math
@@ -10,7 +11,7 @@ from scipy import optimize, stats
 from sparring import Sprt
 from sparring.arena.ratings.bradley_terry import BradleyTerry
 from sparring.arena.ratings.elo import difference, elo, expected_score
-from sparring.arena.ratings.estimates import ELO_PER_LOGIT, Mean, student
+from sparring.arena.ratings.estimates import ELO_PER_LOGIT, Sample, student
 
 STATISTICS = Path(__file__).parents[3] / "shared/arena/statistics.json"
 
@@ -86,6 +87,28 @@ def test_any_counts_give_finite_figures(test):
             assert math.isfinite(test.llr(counts))
 
 
+def test_the_interval_and_the_likelihood_of_superiority_agree():
+    lopsided = [(lost, 0, 3, 1, won) for lost in (0, 20) for won in range(60)]
+    for counts in filter(any, [*itertools.product([0, 1, 2, 7], repeat=5), *lopsided]):
+        lead = difference(counts)
+        for estimate in lead.elo, lead.normalized_elo:
+            assert (estimate.low > 0) == (lead.superiority > 0.975), counts
+            assert (estimate.high < 0) == (lead.superiority < 0.025), counts
+
+
+@pytest.mark.parametrize(("won", "lost"), [(3, 0), (4, 0), (8, 0), (7, 3), (40, 60)])
+def test_pairs_that_are_won_or_lost_have_wilsons_interval(won, lost):
+    wilson = stats.binomtest(won, won + lost).proportion_ci(method="wilson")
+    lead, mirrored = difference([lost, 0, 0, 0, won]), difference([won, 0, 0, 0, lost])
+    assert expected_score(lead.elo.low) == pytest.approx(wilson.low, abs=1e-5)
+    assert mirrored.elo.high == pytest.approx(-lead.elo.low)
+
+
+def test_sixteen_wins_in_a_row_exclude_zero():
+    lead = difference([0, 0, 0, 0, 8])
+    assert (round(lead.elo.low), round(lead.superiority, 3)) == (127, 0.998)
+
+
 def test_a_clean_sweep_outranks_any_other_score():
     sweep, almost = difference([0, 0, 0, 0, 50]).elo, difference([0, 0, 0, 1, 49]).elo
     assert sweep.value > almost.value > sweep.low > 200
@@ -93,12 +116,21 @@ def test_a_clean_sweep_outranks_any_other_score():
 
 @pytest.mark.parametrize(
     ("pairs", "lead", "draws", "map_bias"),
-    [(50, 0, 0, 0), (50, 100, 0.5, 200), (200, 300, 0.1, 100), (200, 20, 0.9, 0), (25, 50, 0, 0)],
+    [
+        (50, 0, 0, 0),
+        (50, 100, 0.5, 200),
+        (200, 300, 0.1, 100),
+        (200, 20, 0.9, 0),
+        (25, 50, 0, 0),
+        (8, 0, 0.1, 100),
+        (10, 400, 0, 0),
+    ],
 )
 def test_elo_intervals_cover_the_truth(pairs, lead, draws, map_bias):
     chances, truth = pair_chances(lead, draws, map_bias)
     matches = np.random.default_rng(1).multinomial(pairs, chances, size=2000).tolist()
-    covered = np.mean([e.low <= truth <= e.high for e in (difference(m).elo for m in matches)])
+    interval = functools.cache(lambda *counts: difference(counts).elo)
+    covered = np.mean([e.low <= truth <= e.high for e in itertools.starmap(interval, matches)])
     print(f"coverage {covered:.3f}")
     assert 0.935 <= covered <= 0.985
 
@@ -163,7 +195,7 @@ def test_an_unbeaten_bot_gets_a_finite_rating_that_is_clearly_ahead():
 def test_means_have_students_interval():
     for freedom in (1, 2, 3, 10, 1000):
         assert student(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=0.01)
-    values, mean = np.random.default_rng(4).normal(1e6, 2, 30), Mean()
+    values, mean = np.random.default_rng(4).normal(1e6, 2, 30), Sample()
     for value in values:
         mean.add(value)
     low, high = stats.t.interval(0.95, 29, values.mean(), stats.sem(values))

@@ -123,7 +123,7 @@ def cross_table(summary: Summary) -> Sheet:
 
 
 def conclusions(summary: Summary) -> list[str]:
-    """What can be said of two bots."""
+    """What can be said of two bots, and of how much the games tell."""
     lines = []
     if duel := summary.head_to_head:
         first, second = (rating.name for rating in summary.ratings)
@@ -135,7 +135,20 @@ def conclusions(summary: Summary) -> list[str]:
         ]
     if summary.sprt:
         lines.append(sprt_line(summary.sprt))
+    if summary.distinct_rounds < summary.rounds:
+        lines.append(_repeats_line(summary))
     return lines
+
+
+def _repeats_line(summary: Summary) -> str:
+    mostly = 2 * summary.distinct_rounds <= summary.rounds
+    return (
+        f"{counted(summary.distinct_rounds, 'distinct round')} of {summary.rounds:,} "
+        f"({counted(summary.distinct_games, 'distinct game')}). "
+        "Repeats count in the score, but not as evidence."
+        + " To learn more, vary the start or the bots' moves."
+        * mostly
+    )
 
 
 def sprt_line(state: SprtSummary) -> str:
@@ -143,7 +156,7 @@ def sprt_line(state: SprtSummary) -> str:
     verdict = {
         "H1": f"H1 accepted: the lead is more than {test.elo0:g}",
         "H0": f"H0 accepted: the lead is less than {test.elo1:g}",
-        None: "undecided",
+        None: "undecided" + ", and stopped as the games only repeat" * state.exhausted,
     }[state.verdict]
     return (
         f"SPRT {test.elo0:g},{test.elo1:g} ({test.model} Elo): {verdict}. "

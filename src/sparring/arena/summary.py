@@ -44,6 +44,8 @@ class SprtSummary:
     test: Sprt
     llr: float
     verdict: Verdict | None
+    exhausted: bool = False
+    """Whether it stopped without a verdict, as the bots only repeated earlier games."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +60,7 @@ class Rating:
 
 @dataclass(frozen=True, slots=True)
 class SoloMean:
-    """A bot's mean in a one-player game. The estimates are None until it has two games."""
+    """A bot's mean in a one-player game. The estimates are None until two games differ."""
 
     name: str
     measure: str
@@ -96,6 +98,12 @@ class Summary:
     ratings: tuple[Rating, ...]
     means: tuple[SoloMean, ...]
     faults: tuple[FaultSummary, ...]
+    distinct_games: int = 0
+    """Those that did not repeat an earlier one: the same bots, start and moves."""
+    rounds: int = 0
+    """Counted for each pairing; in a one-player game, for each bot."""
+    distinct_rounds: int = 0
+    """Those with a distinct game. Only they narrow an interval or end a test."""
 
     def to_json(self) -> dict[str, Any]:
         return {"version": VERSION, **msgspec.to_builtins(self)}

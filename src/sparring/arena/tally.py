@@ -1,4 +1,4 @@
-"""Adding up the games of a run, in constant memory."""
+"""Adding up the games of a run, in bounded memory."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,8 @@ from typing import Any
 from sparring.arena.plan import Plan
 from sparring.arena.ratings.bradley_terry import BradleyTerry, points_by_place
 from sparring.arena.ratings.elo import difference
-from sparring.arena.ratings.estimates import Mean
+from sparring.arena.ratings.estimates import Estimate, Mean, Sample
+from sparring.arena.repeats import SeenGames
 from sparring.arena.summary import (
     BotSummary,
     FaultSummary,
@@ -19,6 +20,9 @@ from sparring.arena.summary import (
 )
 from sparring.arena.table import Result
 from sparring.core.contract import Figure, Game
+
+_LEAST_REPEATS, _MOST_REPEATS = 50, 300
+"""An SPRT gives up after this many repeated pairs in a row, and one more for each distinct pair."""
 
 
 @dataclass(slots=True)
@@ -50,9 +54,11 @@ class Tally:
     So the figures, and the game at which an SPRT stops, do not depend on which worker was faster.
     """
 
-    def __init__(self, game: Game[Any, Any], plan: Plan) -> None:
+    def __init__(self, game: Game[Any, Any], plan: Plan, *, finished: bool = False) -> None:
+        """Of a `finished` run every game counts, wherever its test would stop today."""
         self.game, self.plan, self.schedule = game, plan, plan.schedule
-        self.games = self.steps = 0
+        self._finished = finished
+        self.games = self.distinct_games = self.rounds = self.distinct_rounds = self.steps = 0
         self.early: dict[int, Result] = {}
         """Waiting for a game with a lower number."""
         self.totals = [Totals() for _ in plan.bots]
@@ -65,13 +71,19 @@ class Tally:
         self._fit = BradleyTerry(len(teams))
         self._points = [[0.0] * len(teams) for _ in teams]
         self._meetings = [[0] * len(teams) for _ in teams]
-        self._round: list[Result] = []
-        self._means = [Mean() for _ in teams]
-        self._leads = [Mean() for _ in teams]
+        self._round: list[tuple[Result, bool]] = []
+        """Its games so far, each with whether it is distinct."""
+        self._seen = SeenGames(len(self.schedule.groups) * self.schedule.turns)
+        self._repeats_in_a_row = 0
+        self._means = [Sample() for _ in teams]
+        self._leads = [Sample() for _ in teams]
 
     @property
     def decided(self) -> bool:
-        return self.sprt is not None and self.sprt.verdict is not None
+        """Whether an SPRT ends the run here: it has its verdict, or can learn no more."""
+        if self._finished or self.sprt is None:
+            return False
+        return self.sprt.verdict is not None or self.sprt.exhausted
 
     def add(self, result: Result) -> None:
         self.early[result.number] = result
@@ -85,7 +97,7 @@ class Tally:
         self._end_round()
         plan, head_to_head = self.plan, None
         if any(self.pairs):
-            lead = difference(self.pairs)
+            lead = difference(self.pairs, self.distinct_rounds)
             head_to_head = HeadToHead(
                 tuple(self.pairs), lead.elo, lead.normalized_elo, lead.superiority
             )
@@ -101,14 +113,18 @@ class Tally:
             anchor=None if anchor is None else plan.names[anchor],
             head_to_head=head_to_head,
             sprt=self.sprt,
-            ratings=() if self.schedule.solo else self._ratings(),
+            ratings=() if self.schedule.solo else self._ratings(head_to_head),
             means=self._solo_means() if self.schedule.solo else (),
             faults=tuple(self.faults.values()),
+            distinct_games=self.distinct_games,
+            rounds=self.rounds,
+            distinct_rounds=self.distinct_rounds,
         )
 
     def _count(self, result: Result) -> None:
-        outcome = result.outcome
+        outcome, distinct = result.outcome, self._seen.add(result)
         self.games += 1
+        self.distinct_games += distinct
         self.steps += result.steps
         self.endings[outcome.reason] += 1
         for seat, bot in enumerate(result.bots):
@@ -132,9 +148,9 @@ class Tally:
             self.faults[bot, fault.kind] = replace(so_far, count=so_far.count + 1)
 
         size = len(self.schedule.groups) * self.schedule.turns
-        if self._round and self._round[0].number // size != result.number // size:
+        if self._round and self._round[0][0].number // size != result.number // size:
             self._end_round()
-        self._round.append(result)
+        self._round.append((result, distinct))
         if len(self._round) == size:
             self._end_round()
 
@@ -144,30 +160,50 @@ class Tally:
             self._compare_alone(results)
             return
         placings = defaultdict[tuple[int, ...], list[list[int]]](list)
-        for result in results:
+        distinct = set[tuple[int, ...]]()
+        for result, is_distinct in results:
             seats = zip(result.bots, result.outcome.places, strict=True)
             places = {self._team_of[bot]: place for bot, place in seats}
             group = tuple(sorted(places))
             placings[group].append([places[team] for team in group])
+            if is_distinct:
+                distinct.add(group)
             for team, place in places.items():
                 for other in places.keys() - {team}:
                     self._points[team][other] += points_by_place(place, places[other])
                     self._meetings[team][other] += 1
         for group, games in placings.items():
-            self._fit.add(group, games)
-        if self.schedule.head_to_head and len(results) == 2:
+            self._fit.add(group, games, group in distinct)
+        if self.schedule.head_to_head and len(results) < 2:
+            return
+        self.rounds += len(placings)
+        self.distinct_rounds += len(distinct)
+        if self.schedule.head_to_head:
             self.pairs[round(2 * sum(points_by_place(*game) for game in placings[0, 1]))] += 1
-            if test := self.plan.sprt:
-                llr = test.llr(self.pairs)
-                self.sprt = SprtSummary(test, llr, test.verdict(llr))
+            self._test(bool(distinct))
 
-    def _compare_alone(self, results: list[Result]) -> None:
-        values = {result.bots[0]: measured(self.game, result) for result in results}
-        baseline = values.get(self.plan.anchor or 0)
-        for bot, value in values.items():
-            self._means[bot].add(value)
+    def _test(self, distinct: bool) -> None:
+        """Bring the SPRT up to date with one more pair. Only a distinct one moves its ratio."""
+        if self.sprt is None:
+            return
+        if distinct:
+            test, self._repeats_in_a_row = self.sprt.test, 0
+            llr = test.llr(self.pairs, self.distinct_rounds)
+            self.sprt = SprtSummary(test, llr, test.verdict(llr))
+            return
+        self._repeats_in_a_row += 1
+        if self._repeats_in_a_row >= min(_LEAST_REPEATS + self.distinct_rounds, _MOST_REPEATS):
+            self.sprt = replace(self.sprt, exhausted=True)
+
+    def _compare_alone(self, results: list[tuple[Result, bool]]) -> None:
+        values = {each.bots[0]: (measured(self.game, each), new) for each, new in results}
+        baseline, new_baseline = values.get(self.plan.anchor or 0, (None, False))
+        for bot, (value, new) in values.items():
+            self.rounds += 1
+            self.distinct_rounds += new
+            self._means[bot].add(value, new)
             if baseline is not None:
-                self._leads[bot].add(value - baseline)
+                self._leads[bot].add(value - baseline, new or new_baseline)
 
     def _bot_summary(self, name: str, totals: Totals) -> BotSummary:
         figures = {
@@ -187,13 +223,18 @@ class Tally:
             stats=dict(self.game.summarize(figures)) if figures else {},
         )
 
-    def _ratings(self) -> tuple[Rating, ...]:
+    def _ratings(self, head_to_head: HeadToHead | None) -> tuple[Rating, ...]:
+        """Those of two bots are their Elo difference again, so that the two cannot disagree."""
         anchor = None if self.plan.anchor is None else self._team_of[self.plan.anchor]
+        if head_to_head is None:
+            elos = self._fit.ratings(anchor)
+        else:
+            lead, zero = head_to_head.elo, Estimate(0.0, 0.0, 0.0)
+            halves = [lead.times(0.5), lead.times(-0.5)]
+            elos = {None: halves, 0: [zero, lead.times(-1)], 1: [lead, zero]}[anchor]
         return tuple(
             Rating(name, elo, tuple(self._points[team]), tuple(self._meetings[team]))
-            for team, (name, elo) in enumerate(
-                zip(self.plan.team_names, self._fit.ratings(anchor), strict=True)
-            )
+            for team, (name, elo) in enumerate(zip(self.plan.team_names, elos, strict=True))
         )
 
     def _solo_means(self) -> tuple[SoloMean, ...]:

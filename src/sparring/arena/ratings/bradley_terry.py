@@ -4,6 +4,8 @@ A game counts as a result between every two of its sides, by their placings. Tho
 independent: they share a game, and the games of a round share a map. Nor does the model know of
 draws. So the profile-likelihood intervals are scaled by how much whole rounds really varied (a
 sandwich estimate), leaning on the model's own variance where few results have been close.
+
+All the rounds of a group set its scores, but they weigh only as much as its distinct rounds.
 """
 
 import itertools
@@ -28,7 +30,8 @@ class _Rounds:
 
     def __init__(self, group: Sequence[int], games: int, bots: int) -> None:
         pairs = list(itertools.combinations(group, 2))
-        self.games, self.sides, self.count = games, len(group), 0
+        self.games, self.sides = games, len(group)
+        self.count = self.distinct = 0
         self.design = np.zeros((len(pairs), bots))
         """A row a pair: +1 for its first bot and -1 for its second."""
         for row, (first, second) in enumerate(pairs):
@@ -40,10 +43,10 @@ class _Rounds:
         """Of these rounds' share of the gradient."""
         p = _chances(self.design @ logits)
         scatter = self.products - np.outer(self.sums, self.sums) / self.count
-        seen = scatter * self.count / max(1, self.count - 1)
+        seen = scatter / self.count * self.distinct**2 / max(1, self.distinct - 1)
         # Among equals, ranks vary (sides + 1) / 3 times as much as independent results would.
-        model = np.diag(self.count * self.games * p * (1 - p) * (self.sides + 1) / 3)
-        evidence = (self.count - 1) * float(np.mean(4 * p * (1 - p)))
+        model = np.diag(self.distinct * self.games * p * (1 - p) * (self.sides + 1) / 3)
+        evidence = max(0, self.distinct - 1) * float(np.mean(4 * p * (1 - p)))
         trust = evidence / (evidence + _MODEL_ROUNDS)
         return np.asarray(self.design.T @ (trust * seen + (1 - trust) * model) @ self.design)
 
@@ -54,8 +57,8 @@ class _Posterior:
     def __init__(self, rounds: Collection[_Rounds], bots: int) -> None:
         self.prior = np.eye(bots) * (ELO_PER_LOGIT / PRIOR_ELO) ** 2
         self.design = np.concatenate([each.design for each in rounds])
-        self.points = np.concatenate([each.sums for each in rounds])
-        self.games = np.array([each.count * each.games for each in rounds for _ in each.sums])
+        self.points = np.concatenate([each.sums * each.distinct / each.count for each in rounds])
+        self.games = np.array([each.distinct * each.games for each in rounds for _ in each.sums])
 
     def value(self, logits: Floats) -> float:
         leads = self.design @ logits
@@ -101,7 +104,9 @@ class BradleyTerry:
         self._bots = bots
         self._rounds: dict[tuple[tuple[int, ...], int], _Rounds] = {}
 
-    def add(self, group: tuple[int, ...], placings: Sequence[Sequence[int]]) -> None:
+    def add(
+        self, group: tuple[int, ...], placings: Sequence[Sequence[int]], distinct: bool = True
+    ) -> None:
         """One round: for each of its games, the place of each bot of `group`. 1 is best."""
         key = group, len(placings)
         if key not in self._rounds:
@@ -114,6 +119,7 @@ class BradleyTerry:
         )
         rounds = self._rounds[key]
         rounds.count += 1
+        rounds.distinct += distinct
         rounds.sums += points
         rounds.products += points[:, None] * points
 

@@ -1,8 +1,8 @@
-"""The Elo difference between two bots.
+"""The Elo difference between two bots, by Rao's score test.
 
-Counts run from the worst result to the best: three of them for single games (loss, draw, win), or
-five for pairs of games (0, ½, 1, 1½ and 2 points). The two games of a pair share a map, so only
-pairs are independent of each other.
+One statistic says how far the results lie from any supposed mean score. The interval holds the
+scores that it does not reject, and the likelihood of superiority is its tail at a score of ½, so
+the two always agree. With only wins and losses, this is Wilson's interval.
 """
 
 import math
@@ -11,6 +11,10 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 from sparring.arena.ratings.estimates import ELO_PER_LOGIT, Estimate, Z
+from sparring.arena.ratings.multinomial import games_per_result, moments, with_mean
+
+_UNSEEN = 1e-6
+"""The count of a result that has not happened, which must stay possible."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,41 +35,41 @@ def expected_score(elo: float) -> float:
     return 1 / (1 + math.exp(-elo / ELO_PER_LOGIT))
 
 
-def scores_of(counts: Sequence[float]) -> list[float]:
-    return [index / (len(counts) - 1) for index in range(len(counts))]
+def difference(counts: Sequence[int], distinct: int | None = None) -> Difference:
+    """Finite for any counts, as in `ratings.multinomial`, that are not all zero.
 
-
-def games_per_result(counts: Sequence[float]) -> int:
-    return (len(counts) - 1) // 2
-
-
-def moments(weights: Sequence[float]) -> tuple[float, float]:
-    """The mean and variance of the score."""
-    total, scored = sum(weights), list(zip(weights, scores_of(weights), strict=True))
-    mean = sum(weight * score for weight, score in scored) / total
-    return mean, sum(weight * (score - mean) ** 2 for weight, score in scored) / total
-
-
-def difference(counts: Sequence[int]) -> Difference:
-    """Finite for any counts that are not all zero.
-
-    The interval is taken on the Elo scale after adding half a result at each extreme. That keeps
-    its coverage in short and lopsided matches, and fades away in long ones. A clean sweep is rated
-    as if a quarter of a point had been dropped.
+    Where results repeat each other, all of them set the proportions, but they weigh only as much
+    as the `distinct` ones. A clean sweep is rated as if a quarter of a point had been dropped.
     """
-    results = sum(counts)
-    games = results * games_per_result(counts)
-    mean, variance = moments(counts)
-    padded_mean, padded_variance = moments([counts[0] + 0.5, *counts[1:-1], counts[-1] + 0.5])
-    error = math.sqrt(padded_variance / (results + 1))
-    margin = Z * ELO_PER_LOGIT * error / (padded_mean * (1 - padded_mean))
-    centre = elo(padded_mean)
-    value = elo(min(max(mean, 0.25 / games), 1 - 0.25 / games))
-    spread = math.sqrt((variance or padded_variance) * games_per_result(counts))
+    results = distinct or sum(counts)
+    weights = [count * results / sum(counts) for count in counts]
+    rated = list(weights)
+    for end, beside in (0, 1), (-1, -2):
+        if counts[end] == sum(counts):
+            rated[end], rated[beside] = results - 0.5, 0.5
+    mean, variance = moments(rated)
+    low = _edge(weights if counts[0] < sum(counts) else rated, 0)
+    high = _edge(weights if counts[-1] < sum(counts) else rated, 1)
+    if max(counts) == sum(counts):  # With no spread to go by, add half a result at each extreme.
+        _, variance = moments([weights[0] + 0.5, *weights[1:-1], weights[-1] + 0.5])
+    spread = math.sqrt(variance * games_per_result(counts))
     return Difference(
-        Estimate(value, min(value, centre - margin), max(value, centre + margin)),
-        Estimate.around(
-            2 * ELO_PER_LOGIT * (mean - 0.5) / spread, 2 * ELO_PER_LOGIT * Z / math.sqrt(games)
-        ),
-        NormalDist().cdf((padded_mean - 0.5) / error),
+        Estimate(elo(mean), elo(low), elo(high)),
+        Estimate(*(2 * ELO_PER_LOGIT * (score - 0.5) / spread for score in (mean, low, high))),
+        NormalDist().cdf(_z(weights, 0.5)),
     )
+
+
+def _z(weights: Sequence[float], score: float) -> float:
+    """By how many standard errors the mean exceeds `score`, if that is the true mean."""
+    _, variance = moments(with_mean([weight or _UNSEEN for weight in weights], score))
+    return (moments(weights)[0] - score) / math.sqrt(variance / sum(weights))
+
+
+def _edge(weights: Sequence[float], outside: float) -> float:
+    """The end of the interval of the score that lies towards `outside`, by bisection."""
+    inside, _ = moments(weights)
+    for _ in range(40):
+        middle = (inside + outside) / 2
+        inside, outside = (middle, outside) if abs(_z(weights, middle)) < Z else (inside, middle)
+    return inside

@@ -18,6 +18,9 @@ class Estimate:
     def around(value: float, margin: float) -> "Estimate":
         return Estimate(value, value - margin, value + margin)
 
+    def times(self, factor: float) -> "Estimate":
+        return Estimate(factor * self.value, *sorted((factor * self.low, factor * self.high)))
+
 
 @dataclass(slots=True)
 class Mean:
@@ -41,12 +44,28 @@ class Mean:
         self._mean += change / self.count
         self._squares += change * (value - self._mean)
 
+    @property
+    def variance(self) -> float:
+        return self._squares / self.count
+
+
+class Sample:
+    """Values of which some may come from repeats of earlier games."""
+
+    def __init__(self) -> None:
+        self._all, self._distinct = Mean(), Mean()
+
+    def add(self, value: float, distinct: bool = True) -> None:
+        self._all.add(value)
+        if distinct:
+            self._distinct.add(value)
+
     def estimate(self) -> Estimate | None:
-        """Student's interval. None with fewer than two values."""
-        if self.count < 2:
+        """The mean of all, with Student's interval for the distinct ones. None until two are."""
+        if (freedom := self._distinct.count - 1) < 1:
             return None
-        error = math.sqrt(self._squares / (self.count - 1) / self.count)
-        return Estimate.around(self.total / self.count, student(self.count - 1) * error)
+        error = math.sqrt(max(self._all.variance, self._distinct.variance) / freedom)
+        return Estimate.around(self._all.total / self._all.count, student(freedom) * error)
 
 
 def student(freedom: int) -> float:

@@ -10,8 +10,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from sparring.arena.ratings.elo import expected_score, games_per_result, moments, scores_of
+from sparring.arena.ratings.elo import expected_score
 from sparring.arena.ratings.estimates import ELO_PER_LOGIT
+from sparring.arena.ratings.multinomial import (
+    games_per_result,
+    likeliest,
+    moments,
+    scores_of,
+    with_mean,
+)
 from sparring.core.errors import UsageError
 
 Model: TypeAlias = Literal["logistic", "normalized"]
@@ -49,12 +56,16 @@ class Sprt:
     def bounds(self) -> tuple[float, float]:
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
-    def llr(self, counts: Sequence[int]) -> float:
-        """The log of the likelihood ratio of H1 to H0, for counts as in `ratings.elo`."""
+    def llr(self, counts: Sequence[int], distinct: int | None = None) -> float:
+        """The log of the likelihood ratio of H1 to H0, for arguments as in `elo.difference`.
+
+        Repeats only shrink the ratio of all the results, so they never raise an error rate.
+        """
         weights = [count or _UNSEEN for count in counts]
         fit = _with_logistic_elo if self.model == "logistic" else _with_normalized_elo
         both = zip(weights, fit(weights, self.elo0), fit(weights, self.elo1), strict=True)
-        return sum(weight * math.log(under_h1 / under_h0) for weight, under_h0, under_h1 in both)
+        llr = sum(weight * math.log(under_h1 / under_h0) for weight, under_h0, under_h1 in both)
+        return llr if distinct is None else llr * (distinct / sum(counts))
 
     def verdict(self, llr: float) -> Verdict | None:
         lower, upper = self.bounds
@@ -62,8 +73,7 @@ class Sprt:
 
 
 def _with_logistic_elo(weights: Sequence[float], elo: float) -> list[float]:
-    mean = expected_score(elo)
-    return _likeliest(weights, [score - mean for score in scores_of(weights)])
+    return with_mean(weights, expected_score(elo))
 
 
 def _with_normalized_elo(weights: Sequence[float], elo: float) -> list[float]:
@@ -78,32 +88,7 @@ def _with_normalized_elo(weights: Sequence[float], elo: float) -> list[float]:
         ]
         if not min(gaps) < 0 < max(gaps):
             break
-        last, fit = fit, _likeliest(weights, gaps)
+        last, fit = fit, likeliest(weights, gaps)
         if math.dist(last, fit) < 1e-9:
             break
     return fit
-
-
-def _likeliest(weights: Sequence[float], gaps: Sequence[float]) -> list[float]:
-    """The likeliest distribution under which `gaps` has mean zero.
-
-    It has the form w / (1 + x·gap). The multiplier x is the root of a falling function between two
-    poles, found by Newton's method and kept in its bracket by bisection.
-    """
-    total = sum(weights)
-    terms = [(weight / total, gap) for weight, gap in zip(weights, gaps, strict=True)]
-    low, high, x = -1 / max(gaps), -1 / min(gaps), 0.0
-    for _ in range(200):
-        value = slope = 0.0
-        for share, gap in terms:
-            ratio = gap / (1 + x * gap)
-            value += share * ratio
-            slope += share * ratio * ratio
-        if abs(value) < 1e-12 or high - low < 1e-14:
-            break
-        low, high = (x, high) if value > 0 else (low, x)
-        step = x + value / slope
-        if step == x:
-            break
-        x = step if low < step < high else (low + high) / 2
-    return [share / (1 + x * gap) for share, gap in terms]

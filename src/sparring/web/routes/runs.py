@@ -120,7 +120,8 @@ def _summary(store: Store, run: Run) -> Summary:
     with _lock:
         tally = _tallies.pop(key, None)
         if tally is None or tally.plan != run.plan:
-            tally = Tally(load_game(run.plan.game, run.plan.options), run.plan)
+            game = load_game(run.plan.game, run.plan.options)
+            tally = Tally(game, run.plan, finished=run.finished)
         for result in store.results(run.id, since=tally.games):
             tally.add(result)
         _tallies[key] = tally
