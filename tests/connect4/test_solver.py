@@ -118,9 +118,9 @@ def test_a_file_is_read_as_people_write_it_on_every_core(cli, tmp_path, encoding
         "",
         "# a note",
         "4,7,5,7,7,2,7,2,2,3,2,3 4",
-        "4 4 5 5 3 -18",
+        "44553 -18",
         "480",
-        "4 4 5 5",
+        "4455",
     ]
     (tmp_path / "some.txt").write_text("\r\n".join(lines), encoding)
     result = cli("connect4", "solve", "--file", "some.txt", "--workers", "2")

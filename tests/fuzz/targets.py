@@ -13,7 +13,7 @@ from sparring import neat
 from sparring.arena.programs import _fields
 from sparring.core.records import encode
 from sparring.games.connect4 import Position, Solver
-from sparring.games.connect4.solver.questions import positions_in
+from sparring.games.connect4.solver.position_files import positions_in
 from sparring.games.duel import Brain, load_profile
 from sparring.games.duel.bots import Master
 from sparring.games.duel.service import Conversation
@@ -78,7 +78,7 @@ def move_list():
         for _, moves in positions_in(data, 7):
             Position(moves).legal_moves()
 
-    return b"4453 -2\r\n\r\n1, 2, 3\n226744515337\n", of_bytes, use
+    return b'moves,score\n4453,-2\r\n\r\n"1, 2, 3",0\n226744515337\n', of_bytes, use
 
 
 def genome():

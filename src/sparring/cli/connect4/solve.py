@@ -50,7 +50,8 @@ def solve(
     """
     from sparring.arena.pool import open_pool
     from sparring.games.connect4.game import Connect4
-    from sparring.games.connect4.solver.questions import Questions, positions_in
+    from sparring.games.connect4.solver.position_files import positions_in
+    from sparring.games.connect4.solver.questions import Questions
 
     if moves is not None and file is not None:
         raise UsageError("Give moves or --file, not both.")
@@ -68,7 +69,7 @@ def solve(
     elif file is None and sys.stdin.isatty():
         lines, workers = [(0, "")], 0
     else:
-        lines = positions_in(_read(file), size.width)
+        lines = [*positions_in(_read(file), size.width, size.height)]
     refused = False
     with open_pool(0 if len(lines) < 2 else workers, cluster) as pool:
         answers = pool.map(ask, (text for _, text in lines))

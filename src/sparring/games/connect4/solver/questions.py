@@ -1,6 +1,5 @@
-"""Positions as people write them in files, and the solver's answers as JSON."""
+"""The solver's answers as JSON."""
 
-import re
 import time
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,34 +7,12 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from sparring.core.errors import SparringError
-from sparring.core.text import decoded
 from sparring.games.connect4.ledger import Ledger
 from sparring.games.connect4.position import Position
 from sparring.games.connect4.scores import verdict
 from sparring.games.connect4.solver.solver import Solver
 
 Answer: TypeAlias = dict[str, Any]
-
-# A last word is a score if it cannot be a move, or if the moves before it are written another way.
-_SCORED = re.compile(
-    r"""(?P<run>\d\d+)[\s,;]+[-+]?\d\d?
-    | (?P<listed>\d+(?:\ ?,\ ?\d+)+)[\s;]+[-+]?\d\d?
-    | (?P<spaced>\d+(?:\ \d+)+)\ ?[\t,;]\s*[-+]?\d\d?
-    | (?P<any>.*\d)[\s,;]+[-+]\d\d?""",
-    re.VERBOSE,
-)
-
-
-def positions_in(content: bytes, width: int) -> list[tuple[int, str]]:
-    """The number and the moves of each line that is neither blank nor a `#` comment."""
-    found = []
-    for number, line in enumerate(decoded(content).split("\n"), 1):
-        if text := line.partition("#")[0].replace('"', "").strip().rstrip(",;"):
-            scored = _SCORED.fullmatch(text) if len(text) < 1000 else None
-            if scored and scored.lastgroup and not (scored["run"] and width > 9):
-                text = scored[scored.lastgroup]
-            found.append((number, text))
-    return found
 
 
 @dataclass
