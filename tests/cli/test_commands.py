@@ -150,8 +150,8 @@ def test_exports_hold_every_game(cli, db):
     record = Record.from_json(Path("games/run-1-game-12.json").read_bytes())
     assert record.steps == lines[-1]["record"]["steps"]
 
-    assert "the store itself" in cli("export", 1, "--format", "csv", "-o", db).stderr
-    assert "the store itself" in cli("report", 1, "-o", db).stderr
+    assert "is an input" in cli("export", 1, "--format", "csv", "-o", db).stderr
+    assert "is an input" in cli("report", 1, "-o", db).stderr
 
 
 class Page(HTMLParser):

@@ -1,26 +1,34 @@
-"""A run's games for other tools. Games are counted from 1, and seats from 0."""
+"""A run's games for other tools. Games are counted from 1, and seats from 0.
+
+Without `details`, an export holds no traceback and no absolute path.
+"""
 
 import codecs
 import csv
 import io
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
+from sparring.arena.faults import Fault
 from sparring.arena.store import Run, Store
 from sparring.arena.table import Result
-from sparring.core.errors import SparringError
-from sparring.core.records import encode
+from sparring.core.files import make_folder
+from sparring.core.outputs import Outputs, check_is_folder, holds
+from sparring.core.privacy import public_names, without_paths
+from sparring.core.records import Record, encode
 from sparring.core.registry import load_game
 from sparring.core.text import one_line
 
 VERSION = 1
 
 
-def csv_lines(store: Store, run: Run) -> Iterator[bytes]:
+def csv_lines(store: Store, run: Run, details: bool = False) -> Iterator[bytes]:
     """A row a game, with a group of columns for each seat."""
-    names = [_as_text(name) for name in run.plan.names]
+    names = [_as_text(name) for name in _names(run, details)]
     stats = {
         stat: None for each in store.results(run.id) for own in each.outcome.stats for stat in own
     }
@@ -41,39 +49,96 @@ def csv_lines(store: Store, run: Run) -> Iterator[bytes]:
         yield _csv_line([*row, VERSION])
 
 
-def json_lines(store: Store, run: Run) -> Iterator[bytes]:
+def is_csv_of(store: Store, run: Run, path: Path) -> bool:
+    """Whether the file holds only rows of this run, which may have grown since."""
+    ours = {hash(line) for details in (False, True) for line in csv_lines(store, run, details)}
+    with path.open("rb") as file:
+        return all(hash(line.removeprefix(codecs.BOM_UTF8)) in ours for line in file)
+
+
+def json_lines(store: Store, run: Run, details: bool = False) -> Iterator[bytes]:
     """A line a game, with its whole record if that is known."""
-    names = run.plan.names
+    names = _names(run, details)
     for result in store.results(run.id):
-        line = {
-            "version": VERSION,
-            "run": run.id,
-            "game": result.number + 1,
-            "round": _round(run, result),
-            "bots": [names[bot] for bot in result.bots],
-            "steps": result.steps,
-            **msgspec.to_builtins(result.outcome),
-            "ms_per_move": [_ms(result, seat) for seat in range(len(result.bots))],
-            "faults": result.faults,
-            **({"id": result.id} if result.id else {}),
-            "record": store.record(run.id, result.number),
-        }
-        yield encode(line) + b"\n"
+        faults = result.faults if details else list(map(_public, result.faults))
+        yield _json_line(store, run, result, names, faults)
 
 
-def write_replays(store: Store, run: Run, folder: Path) -> int:
+def is_json_of(store: Store, run: Run, path: Path) -> bool:
+    """Whether the file holds only games of this run, with or without details."""
+    names, varying = run.plan.names, {"bots": None, "faults": None}
+    with path.open("rb") as file:
+        for line in file:
+            try:
+                found = msgspec.json.decode(line, type=dict[str, Any])
+                result = store.result(run.id, found["game"] - 1)
+            except (ValueError, msgspec.DecodeError, KeyError, TypeError, OverflowError):
+                return False
+            ours = result and msgspec.json.decode(_json_line(store, run, result, names, []))
+            if not ours or ours | varying != found | varying:
+                return False
+    return True
+
+
+def _json_line(
+    store: Store, run: Run, result: Result, names: list[str], faults: list[Fault]
+) -> bytes:
+    line = {
+        "version": VERSION,
+        "run": run.id,
+        "game": result.number + 1,
+        "round": _round(run, result),
+        "bots": [names[bot] for bot in result.bots],
+        "steps": result.steps,
+        **msgspec.to_builtins(result.outcome),
+        "ms_per_move": [_ms(result, seat) for seat in range(len(result.bots))],
+        "faults": faults,
+        **({"id": result.id} if result.id else {}),
+        "record": store.record(run.id, result.number),
+    }
+    return encode(line) + b"\n"
+
+
+def write_replays(
+    store: Store, run: Run, folder: Path, outputs: Outputs, details: bool = False
+) -> int:
     """A file a game, in the game's usual format. Returns how many."""
-    game, names, written = load_game(run.plan.game, run.plan.options), run.plan.names, 0
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SparringError(f"Cannot make the folder {folder}: {error.strerror}.") from None
-    digits = len(str(run.plan.games or run.games))
+    game, digits = load_game(run.plan.game, run.plan.options), len(str(run.plan.games or run.games))
+    names = {each: _names(run, each) for each in (False, True)}
+
+    def stem(result: Result) -> str:
+        return f"run-{run.id}-game-{result.number + 1:0{digits}}"
+
+    def export(result: Result, record: Record, into: Path, details: bool) -> None:
+        game.export(record, [names[details][bot] for bot in result.bots], into / stem(result))
+
+    check_is_folder(folder)
+    make_folder(folder)
+    taken = {path.name.partition(".")[0] for path in folder.iterdir()}
+    for result in store.results(run.id):
+        if stem(result) in taken and (record := store.record(run.id, result.number)):
+            # Only the game knows its files' suffixes and content, so it writes them on trial.
+            with tempfile.TemporaryDirectory() as scratch:
+                versions: dict[str, list[bytes]] = {}
+                for each in names:
+                    export(result, record, Path(scratch), each)
+                    for path in Path(scratch).iterdir():
+                        versions.setdefault(path.name, []).append(path.read_bytes())
+            for name, contents in versions.items():
+                outputs.claim(folder / name, holds(*contents))
+    written = 0
     for result, record in store.games(run.id):
-        stem = folder / f"run-{run.id}-game-{result.number + 1:0{digits}}"
-        game.export(record, [names[bot] for bot in result.bots], stem)
+        export(result, record, folder, details)
         written += 1
     return written
+
+
+def _names(run: Run, details: bool) -> list[str]:
+    return run.plan.names if details else public_names(run.plan.names)
+
+
+def _public(fault: Fault) -> Fault:
+    return msgspec.structs.replace(fault, message=without_paths(fault.message), detail="")
 
 
 def _round(run: Run, result: Result) -> int:

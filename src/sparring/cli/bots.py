@@ -8,8 +8,8 @@ import typer
 from typer import Argument, Option
 
 from sparring.cli import flags
-from sparring.core.errors import SparringError, UsageError
-from sparring.core.files import replacing
+from sparring.core.errors import UsageError
+from sparring.core.outputs import Outputs, holds, is_stream, writing
 from sparring.core.text import one_line
 
 if TYPE_CHECKING:
@@ -55,7 +55,10 @@ def _describe(console: "Console", name: str, thing: Any, indent: int) -> None:
 
 def new(
     game: flags.Game,
-    file: Annotated[Path, Argument(metavar="FILE", help="A Python file that does not exist yet.")],
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="A new Python file. - is standard output.")
+    ],
+    force: flags.Force = False,
 ) -> None:
     """Write a small working bot to start from.
 
@@ -65,12 +68,14 @@ def new(
     from sparring.core.registry import game_class
 
     rules = game_class(game)
-    if file.suffix.lower() != ".py":
+    file, source = file.expanduser(), starter_source(rules).encode()
+    if file.suffix.lower() != ".py" and not is_stream(file):
         raise UsageError(f"A bot's file name ends in .py, as in {file.stem or 'mybot'}.py.")
-    if file.exists():
-        raise SparringError(f"{file} already exists. Name a new file.")
-    with replacing(file) as stream:
-        stream.write(starter_source(rules).encode())
+    Outputs(force).claim(file, holds(source))
+    with writing(file) as stream:
+        stream.write(source)
+    if is_stream(file):
+        return
     command = shlex.join(["sparring", "match", game, str(file), *list(rules.bots)[:1]])
     print(one_line(f"Wrote {file}. Try it: {command}"))
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 if TYPE_CHECKING:
+    from sparring.arena.specs import BotSpec
     from sparring.arena.summary import Summary
 
 _BOT = (
@@ -45,12 +46,29 @@ Table = Annotated[
     int, Option(min=16, metavar="MB", help="The memory of each worker's solver, for positions.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Force = Annotated[
+    bool, Option("--force", help="Replace files that are not the earlier output of this work.")
+]
 
 
 def game_options(pairs: list[str] | None, maps: str | None = None) -> dict[str, str]:
     from sparring.arena.specs import settings
 
     return settings(pairs or (), "--set") | ({} if maps is None else {"maps": maps})
+
+
+def store_files(db: Path | None) -> list[Path]:
+    """The store in use, with the files that SQLite keeps beside it."""
+    from sparring.arena.store import default_path
+
+    path = (db or default_path()).expanduser().resolve()
+    return [Path(f"{path}{suffix}") for suffix in ("", "-wal", "-shm")]
+
+
+def bot_files(spec: "BotSpec") -> list[Path]:
+    """The files that a bot is made of, and the words of its command, which may name some."""
+    folder = spec.path.parent if spec.path else Path()
+    return [*(folder / name for name in spec.files), *map(Path, spec.command)]
 
 
 def show(summary: "Summary", as_json: bool) -> None:

@@ -1,7 +1,9 @@
 """The commands for stored runs."""
 
 import sys
+from collections.abc import Iterable
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +11,12 @@ from typer import Option
 
 from sparring.cli import flags
 from sparring.core.errors import UsageError
-from sparring.core.files import replacing
+from sparring.core.outputs import Outputs, is_stdout, is_stream, writing
 from sparring.core.text import counted, one_line
+
+_Details = Annotated[
+    bool, Option("--details", help="Include tracebacks, bots' error output and absolute paths.")
+]
 
 
 class Format(StrEnum):
@@ -60,24 +66,26 @@ def resume(
 def report(
     run: flags.Run,
     out: Annotated[
-        Path | None, Option("--out", "-o", metavar="FILE", help="Default: run-RUN.html.")
+        Path | None,
+        Option("--out", "-o", metavar="FILE", help="Default: run-RUN.html. - is standard output."),
     ] = None,
+    details: _Details = False,
+    force: flags.Force = False,
     db: flags.Db = None,
 ) -> None:
     """Write a run's ratings, plots and faults as one HTML file.
 
     Example: sparring report 3 --out report.html
     """
-    from sparring.arena.report import render
+    from sparring.arena.report import is_report_of, render
     from sparring.arena.store import Store
 
-    out = out or Path(f"run-{run}.html")
+    out = (out or Path(f"run-{run}.html")).expanduser()
     with Store(db, create=False) as store:
-        _spare(store.path, out)
-        page = render(store, store.run(run))
-    with replacing(out) as file:
-        file.write(page.encode())
-    print(one_line(str(out)))
+        stored = store.run(run)
+        Outputs(force, flags.store_files(db)).claim(out, partial(is_report_of, store, stored))
+        page = render(store, stored, details)
+    _write(out, [page.encode()])
 
 
 def export(
@@ -91,9 +99,11 @@ def export(
             "--out",
             "-o",
             metavar="PATH",
-            help="A file, or for replays a folder. Default: standard output, or run-RUN/.",
+            help="A file, or for replays a folder. Default: standard output (-), or run-RUN/.",
         ),
     ] = None,
+    details: _Details = False,
+    force: flags.Force = False,
     db: flags.Db = None,
 ) -> None:
     """Write a run's games as CSV, JSON lines or replay files.
@@ -103,28 +113,35 @@ def export(
     from sparring.arena import export
     from sparring.arena.store import Store
 
-    form = form or _format_of(out)
+    out = out and out.expanduser()
+    form, outputs = form or _format_of(out), Outputs(force, flags.store_files(db))
     with Store(db, create=False) as store:
         stored = store.run(run)
         if form is Format.REPLAYS:
             folder = out or Path(f"run-{run}")
-            written = export.write_replays(store, stored, folder)
+            written = export.write_replays(store, stored, folder, outputs, details)
             print(one_line(f"{counted(written, 'replay')} in {folder}"))
             if (unknown := stored.games - written) > 0:
                 print(f"Of {counted(unknown, 'game')}, only the result is known.", file=sys.stderr)
             return
-        lines = (export.csv_lines if form is Format.CSV else export.json_lines)(store, stored)
-        if out is None:
-            sys.stdout.buffer.writelines(lines)
-            return
-        _spare(store.path, out)
-        with replacing(out) as file:
-            file.writelines(lines)
+        lines, is_own = {
+            Format.CSV: (export.csv_lines, export.is_csv_of),
+            Format.JSONL: (export.json_lines, export.is_json_of),
+        }[form]
+        out = out or Path("-")
+        outputs.claim(out, partial(is_own, store, stored))
+        _write(out, lines(store, stored, details))
+
+
+def _write(out: Path, content: Iterable[bytes]) -> None:
+    with writing(out) as file:
+        file.writelines(content)
+    if not is_stdout(out):
         print(one_line(str(out)))
 
 
 def _format_of(out: Path | None) -> Format:
-    if out is None:
+    if out is None or (is_stream(out) and not out.suffix):
         return Format.CSV
     formats = {".csv": Format.CSV, ".jsonl": Format.JSONL, ".ndjson": Format.JSONL}
     if out.is_dir() or not out.suffix:
@@ -132,8 +149,3 @@ def _format_of(out: Path | None) -> Format:
     if out.suffix.lower() not in formats:
         raise UsageError(f"Say what {out} should hold: --format csv, jsonl or replays.")
     return formats[out.suffix.lower()]
-
-
-def _spare(store: Path, out: Path) -> None:
-    if out.resolve() == store.resolve():
-        raise UsageError(f"{out} is the store itself. Name another output.")

@@ -61,7 +61,7 @@ def evolve(
     if finalists < 1:
         raise UsageError(f"There must be at least 1 finalist, not {finalists}.")
     path = None if checkpoint is None else Path(checkpoint)
-    run = _open(path, inputs, outputs, settings, seed)
+    run = open_run(path, inputs, outputs, settings, seed)
     wanted = run.notes if notes is None else msgspec.json.decode(msgspec.json.encode(notes))
     if not run.history:
         run.notes = wanted
@@ -129,9 +129,10 @@ class _Examiner:
         return np.array([-math.inf if isinstance(r, str) else r for r in results]), failures
 
 
-def _open(
+def open_run(
     path: Path | None, inputs: int, outputs: int, settings: Settings | None, seed: int | None
 ) -> Run:
+    """The run at `path`, which must fit the rest, or else a new one."""
     if path is None or not path.exists():
         seed = secrets.randbelow(2**31) if seed is None else int(seed)
         return Run(Population.first(inputs, outputs, settings, seed))

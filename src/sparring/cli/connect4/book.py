@@ -7,6 +7,7 @@ from typer import Option
 
 from sparring.cli import flags
 from sparring.core.errors import UsageError
+from sparring.core.outputs import Outputs, messages, saved_often
 from sparring.core.text import counted, one_line
 
 
@@ -29,6 +30,7 @@ def book(
     seed: flags.Seed = None,
     workers: flags.Workers = None,
     cluster: flags.Cluster = None,
+    force: flags.Force = False,
 ) -> None:
     """Build an opening book, or a memo for minimax. Run it again to go on.
 
@@ -42,24 +44,34 @@ def book(
     from sparring.arena.pool import open_pool
     from sparring.games.connect4.bots.selfplay import fill
     from sparring.games.connect4.game import Connect4
+    from sparring.games.connect4.ledger import Kind, Ledger
     from sparring.games.connect4.position import Position
     from sparring.games.connect4.solver.book import build
 
     if self_play and plies is not None:
         raise UsageError("--plies is for a book and --self-play for a memo. Give one of them.")
     game = Connect4(Connect4.Options.parse(flags.game_options(settings), "connect4"))
-    path = (out or Path("connect4.memo" if self_play else "connect4.book")).expanduser()
+    kind: Kind = "memo" if self_play else "book"
+    out, size = (
+        (out or Path(f"connect4.{kind}")).expanduser(),
+        (game.options.width, game.options.height),
+    )
+    goes_on = Outputs(force).claim(out, lambda path: Ledger.open(path, kind, *size) is not None)
     try:
-        with open_pool(workers, cluster) as pool:
+        with saved_often(out) as path, open_pool(workers, cluster) as pool:
+            if not goes_on:
+                Ledger(kind, *size).save(path)
             if self_play:
                 seed = secrets.randbelow(2**31) if seed is None else seed
                 with progress("Games") as show:
                     made = fill(path, game, self_play, depth, seed, pool, show)
             else:
-                start = Position(game.options.moves, game.options.width, game.options.height)
+                start = Position(game.options.moves, *size)
                 with progress("Positions") as show:
                     made = build(path, start, 8 if plies is None else plies, pool, table, show)
+            length = path.stat().st_size
     except KeyboardInterrupt as stop:
         stop.add_note("Run the same command to go on.")
         raise
-    print(one_line(f"{path}: {counted(len(made), 'position')}, {path.stat().st_size:,} bytes"))
+    told = f"{out}: {counted(len(made), 'position')}, {length:,} bytes"
+    print(one_line(told), file=messages(out))

@@ -1,25 +1,31 @@
 """`sparring generals dataset` and `sparring generals audit`."""
 
+import contextlib
+import io
 import json
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Argument, Exit, Option
 
 from sparring.cli import flags
+from sparring.cli.generals.inputs import game_files
+from sparring.core import outputs
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.text import counted, one_line
+
+if TYPE_CHECKING:
+    from sparring.games.generals.learn.sources import Sources
 
 T = TypeVar("T")
 _SOURCE = (
     "A replay, folder or archive; a Parquet table, as in the public set "
     "strakammm/generals_io_replays; run:N, a stored run; or selfplay:BOT."
 )
-_Force = Annotated[bool, Option("--force", help="Replace the file if it exists.")]
 
 
 def dataset(
@@ -55,14 +61,13 @@ def dataset(
     workers: flags.Workers = None,
     cluster: flags.Cluster = None,
     db: flags.Db = None,
-    force: _Force = False,
+    force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
     """Make a dataset to train on, split 85/10/5 by game.
 
     Example: sparring generals dataset replays/ selfplay:planner --out games.data
     """
-    out = _writable(out, force)
     if min_length and max_length and min_length > max_length:
         raise UsageError(f"--min-length {min_length} is above --max-length {max_length}.")
 
@@ -95,11 +100,41 @@ def dataset(
         max_length=max_length,
         without_puzzles=without_puzzles,
     )
-    replays = _counting(chain(*map(reader.read, sources)), "Read")
-    made = build(replays, out, filters, seed=seed, credit=one_line(credit))
-    _show(out, made.summary() | {"refused": len(refused)}, as_json)
+    replays, out = _counting(chain(*map(reader.read, sources)), "Read"), out.expanduser()
+    files, bot_files, origins = _origins(sources, reader)
+    mark = outputs.fingerprint((origins, filters, seed, credit), files)
+    inputs = [*files, *flags.store_files(db), *bot_files]
+    outputs.Outputs(force, inputs).claim(out, outputs.is_marked_archive(mark))
+    with outputs.staged(out) as scratch:
+        made = build(replays, scratch, filters, seed=seed, credit=one_line(credit))
+        outputs.mark_archive(scratch, mark)
+        summary = made.summary() | {"refused": len(refused)}
+    with contextlib.redirect_stdout(outputs.messages(out)):
+        _show(out, summary, as_json)
     if refused:
         raise Exit(1)
+
+
+def _origins(sources: list[str], reader: "Sources") -> tuple[list[Path], list[Path], list[object]]:
+    """The files of games, the files of bots, and what else decides the games."""
+    from sparring.arena.specs import parse_bot
+    from sparring.arena.store import Store
+
+    assert reader.game
+    paths, bots, origins = [], [], list[object]()
+    for source in sources:
+        match source.split(":", 1):
+            case ["run", number]:
+                with Store(reader.db, create=False) as store:
+                    run = store.run(int(number))
+                    origins.append((run.id, run.started, run.plan.seed, run.plan.names))
+            case ["selfplay", bot]:
+                spec = parse_bot(reader.game, bot)
+                bots += flags.bot_files(spec)
+                origins.append((bot, spec.identity, reader.game.options, reader.games))
+            case _:
+                paths.append(Path(source).expanduser())
+    return game_files(paths), bots, origins
 
 
 def audit(
@@ -114,7 +149,7 @@ def audit(
         Path | None, Option(metavar="FILE", help="For its picture. Default: sample-N.png.")
     ] = None,
     planes: Annotated[str, Option(metavar="SET", help="The planes: basic or full.")] = "full",
-    force: _Force = False,
+    force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
     """Count a dataset's samples and check that each is legal, or draw one.
@@ -124,7 +159,6 @@ def audit(
     if out is not None and sample is None:
         raise UsageError("--out is for the picture of a sample. Choose one with --sample N.")
 
-    from sparring.core.files import replacing
     from sparring.games.generals.learn import audit as auditor
     from sparring.games.generals.learn.dataset import Dataset
 
@@ -134,25 +168,16 @@ def audit(
         checked, invalid = map(sum, zip(*counts, strict=True))
         _show(file, data.summary() | {"checked": checked, "invalid": invalid}, as_json)
         raise Exit(invalid > 0)
-    found, out = data.sample(sample, planes), _writable(out or Path(f"sample-{sample}.png"), force)
-    with replacing(out) as image:
-        auditor.picture(found).save(image, "PNG")
+    found, picture = data.sample(sample, planes), io.BytesIO()
+    auditor.picture(found).save(picture, "PNG")
+    out = (out or Path(f"sample-{sample}.png")).expanduser()
+    outputs.Outputs(force, [data.path]).claim(out, outputs.holds(picture.getvalue()))
+    with outputs.writing(out) as image:
+        image.write(picture.getvalue())
     keys = "game", "id", "split", "player", "turn", "action", "move", "valid", "outcome"
     facts = {key: getattr(found, key) for key in keys} | {"picture": str(out)}
     lines = [str(found.view), *(one_line(f"{key}: {value}") for key, value in facts.items())]
-    print(json.dumps(facts) if as_json else "\n".join(lines))
-
-
-def _writable(path: Path, force: bool) -> Path:
-    """Checked first, so that no work is lost to a mistyped name."""
-    path = path.expanduser()
-    if path.is_dir():
-        raise UsageError(f"{path} is a folder. Give --out the name of a file.")
-    if path.exists() and not force:
-        raise UsageError(f"{path} exists. Replace it with --force, or name another with --out.")
-    if not path.parent.is_dir():
-        raise UsageError(f"Cannot write {path}: there is no folder {path.parent}.")
-    return path
+    print(json.dumps(facts) if as_json else "\n".join(lines), file=outputs.messages(out))
 
 
 def _counting(games: Iterable[T], verb: str) -> Iterator[T]:

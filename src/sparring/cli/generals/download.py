@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from sparring.cli import flags
 from sparring.cli.generals.online import log
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.outputs import check_is_folder
 from sparring.core.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -46,6 +48,7 @@ def download(
         int | None, Option(min=1, metavar="N", help="Only each player's newest N.")
     ] = None,
     per_second: Annotated[float, Option(metavar="N", help="Requests a second.")] = 1,
+    force: flags.Force = False,
 ) -> None:
     """Download replays, by id or by player, into a folder that `dataset` reads.
 
@@ -67,10 +70,11 @@ def download(
         raise UsageError(
             f"--per-second must be above 0, and on a public server at most {_PUBLIC_RATE}."
         )
+    check_is_folder(out.expanduser())
     tally = Counter[str]()
 
     async def collect() -> None:
-        async with Downloader(address, out.expanduser(), per_second, log) as downloader:
+        async with Downloader(address, out.expanduser(), per_second, log, force) as downloader:
             for id in ids:
                 await _fetch(downloader, id, tally)
             for name in names or ():

@@ -9,6 +9,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sparring.cli import flags
+from sparring.cli.generals.inputs import game_files
+from sparring.core import outputs
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.text import counted, one_line, printable
 
@@ -87,6 +89,7 @@ def mine_puzzles(
         int, Option(min=1, metavar="N", help="At most this many of each kind in each half.")
     ] = 500,
     workers: flags.Workers = None,
+    force: flags.Force = False,
 ) -> None:
     """Build a puzzle suite from replays.
 
@@ -97,8 +100,18 @@ def mine_puzzles(
     from sparring.games.generals.puzzles import mining, suite
     from sparring.games.generals.replays import read
 
-    if not out.parent.is_dir():
-        raise SparringError(f"Cannot write {out}: there is no folder {out.parent}.")
+    out, files = out.expanduser(), game_files(paths)
+
+    def is_mined_from_them(path: Path) -> bool:
+        missing = {puzzle.game.id for puzzle in suite.load(path)}
+        if not any(map(outputs.is_stream, files)):  # A pipe can be read only once.
+            for game in read(*paths, on_error=lambda _: None):
+                missing.discard(game.id)
+                if not missing:
+                    return True
+        return False
+
+    outputs.Outputs(force, files).claim(out, is_mined_from_them)
     refused: list[SparringError] = []
     games = filter(mining.reserved, read(*paths, on_error=refused.append))
     with open_pool(workers) as pool:
@@ -109,7 +122,9 @@ def mine_puzzles(
     if not found:
         raise SparringError("No puzzle was found. Only one plain 1v1 game in four is searched.")
     chosen = mining.choose(found.values(), count)
-    suite.save(chosen, out)
-    print(one_line(f"Saved {len(chosen):,} of {counted(len(found), 'puzzle')} in {out}."))
+    with outputs.saved_often(out) as path:
+        suite.save(chosen, path)
+    told = f"Saved {len(chosen):,} of {counted(len(found), 'puzzle')} in {out}."
+    print(one_line(told), file=outputs.messages(out))
     if refused:
         raise SparringError(f"{counted(len(refused), 'file')} could not be read.")

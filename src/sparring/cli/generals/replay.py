@@ -13,7 +13,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from sparring.cli import flags
+from sparring.cli.generals.inputs import game_files
+from sparring.core import outputs
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.files import make_folder
 from sparring.core.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -53,14 +57,16 @@ def replay(
         typer.Option("--format", case_sensitive=False, help="Save each game as this."),
     ] = None,
     every: Annotated[int, typer.Option(min=1, help="Half-turns to a frame of a GIF.")] = 1,
-    force: Annotated[bool, typer.Option("--force", help="Replace files that exist.")] = False,
+    force: flags.Force = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON a game.")] = False,
 ) -> None:
     """Play replays through and report each; print a board, convert, or make a GIF.
 
     Example: sparring generals replay game.gior --out game.gif
     """
-    saver = _Saver.checked(out, kind, every, player, force)
+    out = out and out.expanduser()
+    rule = outputs.Outputs(force, game_files(paths) if out or kind else ())
+    saver, said = _Saver.checked(out, kind, every, player, rule), outputs.messages(out)
     if player is not None and at is None and not (saver and saver.kind is Format.GIF):
         raise UsageError("--player needs --at, or a GIF to save.")
 
@@ -72,7 +78,7 @@ def replay(
         nonlocal refused
         refused += 1
         if as_json:
-            print(json.dumps({"file": error.file, "error": error.cause}))
+            print(json.dumps({"file": error.file, "error": error.cause}), file=said)
         else:
             print(one_line(str(error)), file=sys.stderr)
 
@@ -89,9 +95,9 @@ def replay(
         played += 1
         if as_json:
             checksum = replays.checksum(playback.board)
-            print(json.dumps(_summary(playback) | {"checksum": checksum} | extra))
+            print(json.dumps(_summary(playback) | {"checksum": checksum} | extra), file=said)
         else:
-            print(_described(playback, extra))
+            print(_described(playback, extra), file=said)
     if played + refused > 1:
         print(f"{counted(played, 'game')} played, {refused:,} refused.", file=sys.stderr)
     raise typer.Exit(1 if refused else 0)
@@ -142,47 +148,53 @@ class _Saver:
     kind: Format
     every: int
     player: int | None
-    force: bool
+    rule: outputs.Outputs
     taken: set[str] = field(default_factory=set)
 
     @classmethod
     def checked(
-        cls, out: Path | None, kind: Format | None, every: int, player: int | None, force: bool
+        cls,
+        out: Path | None,
+        kind: Format | None,
+        every: int,
+        player: int | None,
+        rule: outputs.Outputs,
     ) -> _Saver | None:
         if out is None:
-            return cls(Path(), kind, every, player, force) if kind else None
+            return cls(Path(), kind, every, player, rule) if kind else None
         named = _format_of(out)
         if named and kind and named is not kind:
             raise UsageError(f"--out names a .{named} file, but --format is {kind}.")
         if (kind := kind or named) is None:
             raise UsageError(
-                "End --out in .gior, .gioreplay or .gif, or add --format for a folder."
+                "End --out in .gior, .gioreplay or .gif, or add --format for a folder or a stream."
             )
-        return cls(out, kind, every, player, force)
+        if not _is_one_file(out):
+            outputs.check_is_folder(out)
+        return cls(out, kind, every, player, rule)
 
     def save(self, game: Replay) -> Path:
-        from sparring.games.generals.replays import LossWarning, write
+        from sparring.games.generals.replays.writing import LossWarning, encode
 
         path = self._path(game)
-        try:
-            if path.exists() and not self.force:
-                raise SparringError(f"{path} exists. Add --force to replace it.")
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise SparringError(f"Cannot write {path}: {error.strerror}.") from None
+        make_folder(path.parent)
         if self.kind is Format.GIF:
-            from sparring.games.generals.replays.animation import animate
+            from sparring.games.generals.replays.animation import animate, mark
 
+            self.rule.claim(path, outputs.has_near_start(mark(game, self.every, self.player)))
             animate(game, path, every=self.every, player=self.player)
             return path
         with warnings.catch_warnings(record=True, action="always", category=LossWarning) as losses:
-            write(game, path)
+            data = encode(game, f".{self.kind}", path)
+        self.rule.claim(path, outputs.holds(data))
+        with outputs.writing(path) as file:
+            file.write(data)
         for loss in losses:
             print(one_line(f"Warning: {loss.message}"), file=sys.stderr)
         return path
 
     def _path(self, game: Replay) -> Path:
-        if _format_of(self.out):
+        if _is_one_file(self.out):
             if self.taken:
                 raise SparringError(f"{self.out} holds one game. Give --out a folder and --format.")
             self.taken.add(self.out.name)
@@ -194,6 +206,10 @@ class _Saver:
             name = f"{stem}-{copies}"
         self.taken.add(name.casefold())
         return self.out / f"{name}.{self.kind}"
+
+
+def _is_one_file(out: Path) -> bool:
+    return bool(_format_of(out)) or outputs.is_stream(out)
 
 
 def _format_of(path: Path) -> Format | None:

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from sparring.cli import flags
 from sparring.core.errors import UsageError
+from sparring.core.outputs import Outputs, is_stream, saved_often
 from sparring.core.text import counted, one_line
 
 
@@ -30,6 +31,7 @@ def train_judge(
     seed: Annotated[int, Option(min=0, metavar="S", help="For maps, opponents and choices.")] = 0,
     workers: flags.Workers = None,
     cluster: flags.Cluster = None,
+    force: flags.Force = False,
 ) -> None:
     """Train the planner's choice among plans by self-play. FILE.npz is then a BOT.
 
@@ -37,21 +39,25 @@ def train_judge(
     """
     if not math.isfinite(rate):
         raise UsageError(f"The learning rate cannot be {rate}.")
-    if fresh and file.exists():
-        raise UsageError(f"{file} exists. Leave out --fresh to go on from it, or name a new file.")
 
     from sparring.arena.pool import open_pool
     from sparring.games.generals.bots.planner import judge
     from sparring.games.generals.bots.planner.training import selfplay
 
-    source = file if file.exists() else judge.SHIPPED
+    def goes_on(path: Path) -> bool:
+        if fresh:
+            raise UsageError(f"{path} exists. Leave out --fresh to go on from it.")
+        return selfplay.load(path) is not None
+
+    file = file.expanduser()
+    source = file if Outputs(force).claim(file, goes_on) else judge.SHIPPED
     pupil = selfplay.fresh_pupil(seed) if fresh else selfplay.load(source)
-    selfplay.save(pupil, file)  # A file that cannot be written should fail before the work.
     deadline = time.monotonic() + 60 * (math.inf if minutes is None else minutes)
-    with open_pool(workers, cluster) as pool:
+    with saved_often(file) as path, open_pool(workers, cluster) as pool:
+        selfplay.save(pupil, path)
         reports = selfplay.practise(pupil, selfplay.Course(games=games, rate=rate), pool, seed)
         for _, report in zip(range(rounds), reports, strict=False):
-            selfplay.save(pupil, file)
+            selfplay.save(pupil, path)
             scores = ", ".join(f"{name} {score:.0%}" for name, score in report.scores.items())
             print(
                 f"Round {report.round}: {scores}; {counted(report.choices, 'choice')}, entropy "
@@ -60,4 +66,5 @@ def train_judge(
             )
             if time.monotonic() >= deadline:
                 break
-    print(one_line(f"planner:file={file}"))
+    if not is_stream(file):
+        print(one_line(f"planner:file={file}"))

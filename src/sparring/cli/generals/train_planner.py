@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Iterator
 from itertools import chain
@@ -11,6 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sparring.cli import flags
+from sparring.cli.generals.inputs import game_files
+from sparring.core import outputs
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.text import counted, one_line
 
@@ -33,7 +35,7 @@ def train_planner(
     simulated: Annotated[int, typer.Option(min=0, help="Games between bots to add.")] = 1200,
     epochs: Annotated[int, typer.Option(min=1, help="Passes over the examples.")] = 8,
     seed: Annotated[int, typer.Option(min=0, help="For the simulated games and sampling.")] = 0,
-    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    force: flags.Force = False,
 ) -> None:
     """Train the planner's beliefs on three quarters of the games, and mark them on the rest.
 
@@ -42,7 +44,9 @@ def train_planner(
     if mark_only == (out is not None):
         raise UsageError("Give either --out FILE, to train, or --mark-only.")
     if out is not None:
-        _check_target(out, force)
+        out, files = out.expanduser(), game_files(paths)
+        mark = outputs.fingerprint(("beliefs", simulated, epochs, seed), files)
+        outputs.Outputs(force, files).claim(out, outputs.is_marked_archive(mark))
 
     import numpy as np
 
@@ -63,19 +67,11 @@ def train_planner(
         scenes, moments = len(examples.tiles), len(examples.armies)
         _note(f"Training on {counted(scenes, 'scene')} and {counted(moments, 'moment')}.")
         models = training.fit(examples, epochs, rng)
-        insight.save(models, out)
+        with outputs.staged(out) as scratch:
+            insight.save(models, scratch)
+            outputs.mark_archive(scratch, mark)
         _note(f"Saved {one_line(str(out))}.")
-    print(_report(training.score(exam, models)))
-
-
-def _check_target(out: Path, force: bool) -> None:
-    """Before the work, which takes minutes."""
-    if os.path.isdir(out):  # noqa: PTH112 - `Path` raises for a name that is too long.
-        raise UsageError(f"{out} is a folder. Give --out a file's name, such as beliefs.npz.")
-    if os.path.lexists(out) and not force:
-        raise UsageError(f"{out} exists. Add --force to replace it.")
-    if not (os.access(out.parent, os.W_OK) and out.parent.is_dir()):
-        raise UsageError(f"Cannot write {out}: {out.parent} is not a folder that can be written.")
+    print(_report(training.score(exam, models)), file=outputs.messages(out))
 
 
 def _sort(paths: list[Path], exam: list[Replay]) -> Iterator[Replay]:

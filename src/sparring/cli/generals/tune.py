@@ -1,20 +1,24 @@
 """`sparring generals tune`."""
 
+import contextlib
 import json
 import math
 import shlex
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 from typer import Option
 
 from sparring.cli import flags
+from sparring.cli.generals.inputs import played_from
 from sparring.core.errors import UsageError
+from sparring.core.outputs import Outputs, messages, saved_often
 from sparring.core.text import counted, one_line, printable
 
 if TYPE_CHECKING:
+    from sparring.arena.tuning.state import Settings
     from sparring.arena.tuning.tuner import Tuner
 
 GAME = "generals"
@@ -68,6 +72,7 @@ def tune(
     settings: flags.Settings = None,
     maps: flags.Maps = None,
     cluster: flags.Cluster = None,
+    force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:
     """Tune a bot's numeric options by CMA-ES, and print the tuned BOT.
@@ -94,12 +99,15 @@ def tune(
         seed=seed,
         options=flags.game_options(settings, maps),
     )
-    tuner = Tuner(wanted, state and state.expanduser())
+    tuner, state = Tuner(wanted), state and state.expanduser()
+    if state and Outputs(force, _inputs(wanted)).claim(state, lambda old: Tuner(wanted, old).state):
+        tuner = Tuner(wanted, state)
     if most == 0 and tuner.state is None:
         raise UsageError("--generations 0 shows the result so far, and needs an existing --state.")
     try:
         if len(tuner.generations) < most:
-            with open_pool(workers, cluster) as pool:
+            kept = saved_often(state) if state else contextlib.nullcontext()
+            with kept as tuner.path, open_pool(workers, cluster) as pool:
                 began = time.monotonic()
                 for _ in tuner.run(pool):
                     _report(tuner, time.monotonic() - began)
@@ -108,9 +116,15 @@ def tune(
                         break
     except KeyboardInterrupt:
         if tuner.state:
-            _show(tuner, as_json)
+            _show(tuner, as_json, messages(state))
         raise
-    _show(tuner, as_json)
+    _show(tuner, as_json, messages(state))
+
+
+def _inputs(settings: "Settings") -> list[Path]:
+    from sparring.arena.tuning.tuner import SELF
+
+    return played_from({settings.bot, *settings.against} - {SELF}, settings.options)
 
 
 def _names(lists: list[str] | None) -> tuple[str, ...]:
@@ -130,7 +144,7 @@ def _report(tuner: "Tuner", seconds: float) -> None:
     print(printable("\n".join(lines)), file=sys.stderr, flush=True)
 
 
-def _show(tuner: "Tuner", as_json: bool) -> None:
+def _show(tuner: "Tuner", as_json: bool, file: TextIO) -> None:
     assert tuner.state is not None
     done = tuner.generations
     games = sum(each.games for each in done)
@@ -145,8 +159,8 @@ def _show(tuner: "Tuner", as_json: bool) -> None:
             "forfeits": forfeits,
             "scores": [each.against for each in done],
         }
-        print(json.dumps(result))
+        print(json.dumps(result), file=file)
         return
     lost = f", of which candidates forfeited {forfeits:,}" if forfeits else ""
     print(f"After {counted(len(done), 'generation')} and {games:,} games{lost}:", file=sys.stderr)
-    print(shlex.quote(one_line(tuner.bot)))
+    print(shlex.quote(one_line(tuner.bot)), file=file)

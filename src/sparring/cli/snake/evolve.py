@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from sparring.cli import flags
-from sparring.core.errors import SparringError
+from sparring.core.files import make_folder
+from sparring.core.outputs import Outputs, is_plot
+from sparring.core.privacy import without_paths
 from sparring.core.text import one_line
 
 if TYPE_CHECKING:
@@ -51,6 +53,7 @@ def evolve(
     seed: flags.Seed = None,
     workers: flags.Workers = None,
     cluster: flags.Cluster = None,
+    force: flags.Force = False,
 ) -> None:
     """Evolve a player with NEAT. Run it again to go on; whatever is left out stays as it was.
 
@@ -59,28 +62,29 @@ def evolve(
     from sparring.arena.specs import settings
     from sparring.games.snake.evolved.senses import MOVE_NAMES, input_names
     from sparring.games.snake.evolved.trials import SETTINGS, Trials
-    from sparring.neat import Run, Settings, evolve
+    from sparring.neat import Settings, evolve
+    from sparring.neat.evolution import open_run
 
     folder = out.expanduser()
     checkpoint = folder / "checkpoint.json"
-    earlier = Run.load(checkpoint) if checkpoint.exists() else None
     given = {"frame": frame, "boards": boards, "held_out": held_out}
     chosen = {key: value for key, value in given.items() if value is not None}
+    Trials.parse(chosen, "evolution")  # A slip here must not pass for another run.
+    earlier = _claim(folder, Outputs(force, [config] if config else []), chosen, seed)
     trials = Trials.parse((earlier.notes if earlier else {}) | chosen, "evolution")
     rates = earlier.population.settings if earlier else SETTINGS
     rates = Settings.load(config, rates) if config else rates
     rates = rates.changed(settings(neat or (), "--neat"))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SparringError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+    shape = len(input_names(trials.frame)), len(MOVE_NAMES[trials.frame])
+    make_folder(folder)
+    if earlier is None:
+        open_run(None, *shape, rates, seed).save(checkpoint)
 
     watcher = _Watcher(folder, trials.frame)
     try:
         run = evolve(
             trials.fitness,
-            len(input_names(trials.frame)),
-            len(MOVE_NAMES[trials.frame]),
+            *shape,
             rates,
             generations=generations,
             judge=trials.judge,
@@ -97,6 +101,34 @@ def evolve(
     watcher.save(run)
     watcher.draw(run)
     print(one_line(str(folder / "champion.json")))
+
+
+def _claim(
+    folder: Path, outputs: Outputs, chosen: dict[str, str], seed: int | None
+) -> "Run | None":
+    """The run to go on from, if the folder holds it."""
+    from sparring.games.snake.evolved.senses import MOVE_NAMES, input_names
+    from sparring.games.snake.evolved.trials import Trials
+    from sparring.neat import Genome, Run
+    from sparring.neat.evolution import open_run
+
+    def fits(path: Path) -> Run:
+        frame = Trials.parse(Run.load(path).notes | chosen, str(path)).frame
+        return open_run(path, len(input_names(frame)), len(MOVE_NAMES[frame]), None, seed)
+
+    def is_its_champion(path: Path) -> bool:
+        if run is None:
+            return False
+        genome = Genome.load(path)  # A generation behind, if the run was killed.
+        scores = [generation.champion for generation in run.history]
+        return genome == run.champion or genome.notes.get("score") in scores
+
+    goes_on = outputs.claim_in(folder, "checkpoint.json", fits)
+    run = Run.load(folder / "checkpoint.json") if goes_on else None
+    outputs.claim_in(folder, "champion.json", is_its_champion)
+    for name in "curves.png", "champion.png":
+        outputs.claim_in(folder, name, lambda path: goes_on and is_plot(path))
+    return run
 
 
 class _Watcher:
@@ -121,7 +153,7 @@ class _Watcher:
 
     def save(self, run: "Run") -> None:
         assert run.champion
-        command = shlex.join(["sparring", *sys.argv[1:]])
+        command = without_paths(shlex.join(["sparring", *sys.argv[1:]]))
         run.champion.notes = {"game": "snake", "command": command, "score": run.score}
         run.champion.save(self._folder / "champion.json")
         self._saved = run.score

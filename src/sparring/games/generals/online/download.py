@@ -14,7 +14,8 @@ import msgspec
 from yarl import URL
 
 from sparring.core.errors import SparringError, UsageError
-from sparring.core.files import replacing
+from sparring.core.files import make_folder, replacing
+from sparring.core.outputs import Outputs
 from sparring.games.generals.online.addresses import Address
 from sparring.games.generals.replays import lzstring
 from sparring.games.generals.replays.formats import MAX_BYTES
@@ -57,18 +58,19 @@ class Downloader:
     """Makes one request at a time, and at most `rate` a second."""
 
     def __init__(
-        self, address: Address, folder: Path, rate: float, log: Callable[[str], None]
+        self,
+        address: Address,
+        folder: Path,
+        rate: float,
+        log: Callable[[str], None],
+        force: bool = False,
     ) -> None:
         self.address, self.folder, self._gap, self._log = address, folder, 1 / rate, log
         self._next_request, self._failing = 0.0, False
+        self._outputs = Outputs(force)
 
     async def __aenter__(self) -> Self:
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise SparringError(
-                f"Cannot make the folder {self.folder}: {error.strerror}."
-            ) from None
+        make_folder(self.folder)
         self._http = self.address.session(60)
         return self
 
@@ -106,6 +108,10 @@ class Downloader:
         data = await self._get(self.address.replay_file(id))
         if not _is_replay(data):
             raise AnswerError("The server sent something that is not a replay.")
+        try:  # Our own file, if it is no replay, is a download that was cut off.
+            self._outputs.claim(path, lambda old: data.startswith(old.read_bytes()))
+        except SparringError as error:
+            raise AnswerError(str(error)) from None
         with replacing(path) as file:
             file.write(data)
         return True

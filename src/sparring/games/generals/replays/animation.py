@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import msgspec
 import numpy as np
 from PIL import GifImagePlugin, Image, ImageColor
 
-from sparring.core.files import replacing
+from sparring.core.outputs import fingerprint, writing
 from sparring.games.generals import picture
 from sparring.games.generals.replays.playback import Playback
 from sparring.games.generals.replays.replay import Replay
@@ -16,16 +17,25 @@ _UNCHANGED = 255
 _KEEP_FRAME = 1
 
 
+def mark(replay: Replay, every: int, player: int | None) -> bytes:
+    """The comment by which the GIF of this game, drawn in this way, is known."""
+    scenario = msgspec.json.encode(replay.scenario)
+    return fingerprint(
+        (scenario, replay.moves.tolist(), replay.afks.tolist(), every, player)
+    ).encode()
+
+
 def animate(replay: Replay, path: Path, *, every: int = 1, player: int | None = None) -> None:
     """One frame each `every` half-turns: the whole board, or only what `player` sees."""
     palette = _palette()
     shown = None
-    with replacing(path) as file:
+    with writing(path) as file:
         for image, last in _frames(replay, every, player):
             frame = image.quantize(palette=palette, dither=Image.Dither.NONE)
             pixels = np.asarray(frame)
             if shown is None:
-                file.writelines(GifImagePlugin.getheader(frame, info={"loop": 0})[0])
+                info = {"loop": 0, "comment": mark(replay, every, player)}
+                file.writelines(GifImagePlugin.getheader(frame, info=info)[0])
             else:
                 frame = Image.fromarray(np.where(pixels == shown, np.uint8(_UNCHANGED), pixels))
             shown = pixels

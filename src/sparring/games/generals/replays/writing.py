@@ -29,15 +29,16 @@ class LossWarning(UserWarning):
 def write(replay: Replay, path: str | os.PathLike[str]) -> None:
     """Save as `.gior` or `.gioreplay`, by the extension. The latter may issue a `LossWarning`."""
     path = Path(path)
-    match path.suffix.lower():
-        case ".gior":
-            data = _as_gior(replay)
-        case ".gioreplay":
-            data = _as_gioreplay(replay, path)
-        case _:
-            raise UsageError(f"Cannot write {path}: its name must end in .gior or .gioreplay.")
+    if (suffix := path.suffix.lower()) not in (".gior", ".gioreplay"):
+        raise UsageError(f"Cannot write {path}: its name must end in .gior or .gioreplay.")
+    data = encode(replay, suffix, path)
     with replacing(path) as file:
         file.write(data)
+
+
+def encode(replay: Replay, suffix: str, path: Path) -> bytes:
+    """In the format of that suffix. `path` is what a `LossWarning` names."""
+    return _as_gior(replay) if suffix == ".gior" else _as_gioreplay(replay, path)
 
 
 def _as_gior(replay: Replay) -> bytes:
@@ -56,7 +57,7 @@ def _as_gioreplay(replay: Replay, path: Path) -> bytes:
             f"{path}: .gioreplay has no place for {', '.join(lost)}."
             f"{' The game may play differently.' * changes_play} Use .gior to keep everything.",
             LossWarning,
-            stacklevel=3,
+            stacklevel=4,
         )
     kept = {key: values[key] for key in _GIOREPLAY_KEYS}
     kept["moves"] = [dict(zip(_MOVE_KEYS, move, strict=True)) for move in kept["moves"]]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from sparring.core.files import replacing
+from sparring.core.privacy import without_paths
 from sparring.core.text import counted, one_line
 from sparring.games.generals.learn.harness.checkpoint import Header
 from sparring.games.generals.learn.runtime import ModelInfo
@@ -25,9 +26,9 @@ def write(
         f"# {info.kind}",
         f"{weights:,} weights. It reads the planes `{info.planes}`, version {info.planes_version}.",
         "## Data",
-        textwrap.fill(one_line(data), 100, break_on_hyphens=False, break_long_words=False),
+        textwrap.fill(_public(data), 100, break_on_hyphens=False, break_long_words=False),
         "## Training",
-        "\n".join(f"    {one_line(command)}" for command in header.commands),
+        "\n".join(f"    {_public(command)}" for command in header.commands),
         f"{counted(run.step, 'step')} in {run.seconds / 60:.1f} minutes on the device `{device}`, "
         f"using {header.cpu_seconds / 60:.1f} minutes of CPU time.",
         _table("setting", header.settings),
@@ -38,10 +39,15 @@ def write(
         file.write(("\n\n".join(filter(None, lines)) + "\n").encode())
 
 
+def _public(text: str) -> str:
+    """A card goes wherever its model does."""
+    return one_line(without_paths(text))
+
+
 def _table(title: str, rows: Mapping[str, object]) -> str:
     def cell(value: object) -> str:
         text = f"{value:.4g}" if isinstance(value, float) else str(value)
-        return one_line(text).replace("|", r"\|").replace("<", r"\<")
+        return _public(text).replace("|", r"\|").replace("<", r"\<")
 
     body = (f"| {cell(name)} | {cell(value)} |" for name, value in rows.items())
     return "\n".join((f"| {title} | value |", "|---|---|", *body))
