@@ -28,5 +28,5 @@ if __name__ == "__main__":
     def ppo(observation, mask):
         return model.predict(observation, deterministic=True)[0]
 
-    bot = PolicyBot("snake", ppo, sight=SIGHT)
+    bot = PolicyBot("snake", ppo, name="ppo", sight=SIGHT)
     print(sparring.match("snake", bot, "random", "greedy", games=20, seed=1, workers=0))

@@ -12,15 +12,10 @@ with from_extra("rl", "An RL environment"):
 
 __all__ = ["PolicyBot", "aec_env", "parallel_env"]
 
-for _game, _vector in {
-    "generals": f"{__name__}.vector.generals:GeneralsVector",
-    "connect4": None,
-    "snake": f"{__name__}.vector.snake:SnakeVector",
-    "duel": None,
-}.items():
+for _game, _batched in {"generals": True, "connect4": False, "snake": True, "duel": False}.items():
     gymnasium.register(
         f"sparring/{_game.title()}-v0",
         entry_point=f"{__name__}.single:Environment",
-        vector_entry_point=_vector,
+        vector_entry_point=f"{__name__}.vector.make:make_vector" if _batched else None,
         kwargs={"game": _game},
     )

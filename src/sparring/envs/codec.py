@@ -16,7 +16,7 @@ from sparring.core.options import Options
 
 Floats: TypeAlias = NDArray[np.float32]
 Mask: TypeAlias = NDArray[np.bool_]
-Actions: TypeAlias = spaces.Discrete[Any] | spaces.MultiDiscrete
+Actions: TypeAlias = "spaces.Discrete[Any] | spaces.MultiDiscrete"
 
 _CODECS = {
     name: f"sparring.envs.codecs.{name}:{name.title()}Codec"
@@ -34,6 +34,10 @@ class Codec(ABC, Generic[ViewT, MoveT]):
     frames_a_second: ClassVar[int]
     cut_short: ClassVar[str | None] = None
     """The reason of an outcome that truncates an episode."""
+    simultaneous: ClassVar[bool] = True
+    """Whether all players that are still in the game decide in every step."""
+    in_matches: ClassVar[str | None] = None
+    """If its arrays depend on `defaults`: the `module:Class` that gives them in any match."""
 
     view: ViewT
 

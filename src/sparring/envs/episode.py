@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.arena.players import Player
 from sparring.core.contract import Seat
 from sparring.core.errors import IllegalMoveError, UsageError
 from sparring.core.seeds import derive
+from sparring.envs.opponent import Opponent
 from sparring.envs.task import Task
 
 
@@ -20,7 +20,7 @@ class Episode:
     would take the win for its own work.
     """
 
-    def __init__(self, task: Task, seed: int, players: int, bots: Mapping[int, Player]) -> None:
+    def __init__(self, task: Task, seed: int, players: int, bots: Mapping[int, Opponent]) -> None:
         self._task, self._bots = task, bots
         self._state = task.game.start(task.game.setup(derive(seed, "position"), players))
         self.codecs = {seat: task.codec(seat) for seat in range(players) if seat not in bots}
@@ -78,8 +78,7 @@ class Episode:
 
     def _move(self, seat: int, decided: Mapping[int, Any]) -> Any:
         if bot := self._bots.get(seat):
-            answer = bot.act(self._state.view(seat))
-            return self._task.game.check_move(answer) if bot.foreign else answer
+            return bot.act(self._state.view(seat))
         return decided[seat] if seat in decided else self.codecs[seat].routine()
 
     def _show(self) -> None:

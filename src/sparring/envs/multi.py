@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from gymnasium.utils import EzPickle
 from pettingzoo import AECEnv, ParallelEnv
 
 from sparring.core.errors import UsageError
@@ -29,16 +28,19 @@ def parallel_env(
     return Together(game, players, render_mode, settings)
 
 
-class _Table(EzPickle):
+class _Table:
     """What the two kinds share. All agents stay until the game ends, as their team may yet win."""
 
     def __init__(
         self, game: str, players: int, render_mode: str | None, settings: Mapping[str, object]
     ) -> None:
-        EzPickle.__init__(self, game, players, render_mode, settings)
         self._task = task = Task(game, settings, render_mode)
         task.check_players(players)
-        self.metadata = {**task.metadata, "name": f"sparring_{game}_v0"}
+        self.metadata = {
+            **task.metadata,
+            "name": f"sparring_{game}_v0",
+            "is_parallelizable": task.kind.simultaneous,
+        }
         self.render_mode = render_mode
         self._seats = {f"player_{seat}": seat for seat in range(players)}
         self.possible_agents = list(self._seats)
@@ -80,26 +82,39 @@ class _Table(EzPickle):
 
 
 class Turns(_Table, AECEnv):  # type: ignore[misc]
+    """Where agents move at once, each has a turn in every cycle, as PettingZoo's conversions
+    expect. The action of one that is out of the game is ignored.
+    """
+
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self.agent_selection = self.possible_agents[self._begin(seed).waiting[0]]
+        self._begin_cycle(self._begin(seed))
         self._cumulative_rewards = dict.fromkeys(self._seats, 0.0)
-        self._decided: dict[int, Any] = {}
+        self._skip_agent_selection = None
 
     def step(self, action: Any) -> None:
-        episode = begun(self._episode)
-        if not episode.waiting:
+        episode, agent = begun(self._episode), self.agent_selection
+        if not self.agents:
+            raise UsageError("The episode is over. Call reset().")
+        if self.terminations[agent] or self.truncations[agent]:  # A wrapper may have set these.
             self._was_dead_step(action)
             return
-        self._decided[self._seats[self.agent_selection]] = self._task.check_action(action)
-        self._cumulative_rewards[self.agent_selection] = 0.0
+        seat = self._seats[agent]
+        self._decided[seat] = self._task.check_action(action) if seat in episode.waiting else None
+        self._cumulative_rewards[agent] = 0.0
         self._clear_rewards()
-        if len(self._decided) == len(episode.waiting):
-            episode.play(self._decided)
-            self._decided = {}
-            self._take_stock(episode)
-            self._accumulate_rewards()
-        following = episode.waiting[len(self._decided)] if episode.waiting else 0
-        self.agent_selection = self.possible_agents[following]
+        if len(self._decided) < len(self._cycle):
+            self.agent_selection = self.possible_agents[self._cycle[len(self._decided)]]
+            return
+        episode.play(self._decided)
+        self._take_stock(episode)
+        self._accumulate_rewards()
+        self._begin_cycle(episode)
+
+    def _begin_cycle(self, episode: Episode) -> None:
+        everyone = self._task.kind.simultaneous or not episode.waiting
+        self._cycle = list(self._seats.values()) if everyone else episode.waiting
+        self._decided: dict[int, Any] = {}
+        self.agent_selection = self.possible_agents[self._cycle[0]]
 
 
 class Together(_Table, ParallelEnv):  # type: ignore[misc]

@@ -3,15 +3,14 @@
 from typing import Any
 
 import gymnasium
-from gymnasium.utils import EzPickle
 
-from sparring.core.errors import UsageError
 from sparring.envs.codec import Floats, Mask
 from sparring.envs.episode import Episode, begun
+from sparring.envs.opponent import Opponent
 from sparring.envs.task import RENDER_MODES, Task
 
 
-class Environment(gymnasium.Env[Any, Any], EzPickle):
+class Environment(gymnasium.Env[Any, Any]):
     metadata: dict[str, Any] = {"render_modes": RENDER_MODES}  # noqa: RUF012 (Gymnasium's own.)
 
     def __init__(
@@ -23,17 +22,10 @@ class Environment(gymnasium.Env[Any, Any], EzPickle):
         **settings: object,
     ) -> None:
         """`opponent` is a BOT, or a list of them. Without a `seat`, each episode draws one."""
-        EzPickle.__init__(self, game, opponent, seat, render_mode, **settings)
         self._task = task = Task(game, settings, render_mode)
-        if opponent is None:
-            opponent = [task.kind.opponent] * (task.game.players[0] - 1)
-        bots = opponent if isinstance(opponent, list | tuple) else [opponent]
-        task.check_players(len(bots) + 1)
-        if seat not in (None, *range(len(bots) + 1)):
-            raise UsageError(f"The seat must be 0 to {len(bots)}, not {seat!r}.")
         self.metadata, self.render_mode = task.metadata, render_mode
         self.observation_space, self.action_space = task.observations, task.actions
-        self._bots = [task.player(bot) for bot in bots]
+        self._bots = [Opponent(task.game, bot) for bot in task.opponents(opponent, seat)]
         self._fixed_seat, self._seat = seat, 0
         self._episode: Episode | None = None
 

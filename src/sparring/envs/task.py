@@ -7,8 +7,6 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from sparring.arena.players import Player, build_player
-from sparring.arena.specs import parse_bot
 from sparring.core.errors import UsageError, unknown
 from sparring.core.registry import game_class, load_game
 from sparring.envs.codec import Codec, Mask, codec_class
@@ -36,9 +34,15 @@ class Task:
     def codec(self, seat: int = 0) -> Codec[Any, Any]:
         return self.kind(self.options, seat)
 
-    def player(self, bot: object) -> Player:
-        """A new player, which the caller closes."""
-        return build_player(self.game, parse_bot(self.game, bot))
+    def opponents(self, opponent: object, seat: int | None) -> list[object]:
+        """The BOTs that an environment's `opponent` stands for, if they fit the game and `seat`."""
+        if opponent is None:
+            opponent = [self.kind.opponent] * (self.game.players[0] - 1)
+        bots = list(opponent) if isinstance(opponent, list | tuple) else [opponent]
+        self.check_players(len(bots) + 1)
+        if seat not in (None, *range(len(bots) + 1)):
+            raise UsageError(f"The seat must be 0 to {len(bots)}, not {seat!r}.")
+        return bots
 
     def check_players(self, players: int) -> None:
         allowed = self.game.players

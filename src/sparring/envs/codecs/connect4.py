@@ -18,6 +18,7 @@ _STONES = {None: "#f4f4f2", 0: "#d4500f", 1: "#f2d53c"}
 class Connect4Codec(Codec[Position, int]):
     defaults: ClassVar[Mapping[str, object]] = {"opening": 0}
     frames_a_second = 2
+    simultaneous = False
 
     def spaces(self, rules: Connect4Options) -> tuple[spaces.Box, Actions]:
         shape = 2, rules.height, rules.width

@@ -18,6 +18,7 @@ from sparring.games.generals.learn.observer import Observer
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
 
+SIDE = 20
 _BOUND = 6.0
 """No plane exceeds the scaled logarithm of the largest army that fits 32 bits."""
 
@@ -26,10 +27,11 @@ class GeneralsCodec(Codec[View, Move | None]):
     class Options(Options):
         planes: Literal["basic", "full"] = Field("basic", description="`full` adds a memory.")
 
-    defaults: ClassVar[Mapping[str, object]] = {"width": 20, "height": 20}
+    defaults: ClassVar[Mapping[str, object]] = {"width": SIDE, "height": SIDE}
     opponent = "metrics"
     frames_a_second = 8
     cut_short = "length cap"
+    in_matches = "sparring.envs.codecs.generals_window:WindowCodec"
 
     def __init__(self, options: Options, seat: int = 0) -> None:
         super().__init__(options, seat)

@@ -1,6 +1,5 @@
 """A match in progress: rounds and bells around a world."""
 
-import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -26,7 +25,7 @@ class DuelState(State[View, Move]):
             0.0, position.weapons, position.distance, slots=SLOTS, health=position.health
         )
         self._position, self._world = position, World(position.distance)
-        self._spawns = itertools.cycle(position.spawns)
+        self._spawned = 0
         self._round, self._wins, self._quit = 0, [0, 0], frozenset[int]()
         self._outcome: Outcome | None = None
         self._verdict: tuple[str, int | None] = ("", None)
@@ -141,7 +140,8 @@ class DuelState(State[View, Move]):
             self._spawn()
 
     def _spawn(self) -> None:
-        index, place = next(self._spawns)
+        index, place = self._position.spawns[self._spawned % len(self._position.spawns)]
+        self._spawned += 1
         for seat in _BOTH:
             self._world.spawn(seat, self._position.weapons[index], place)
         interval = round(self._position.spawn_seconds * body.STEPS_PER_SECOND)

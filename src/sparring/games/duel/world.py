@@ -1,6 +1,5 @@
 """Bodies, weapons, shots and barriers: commands go in, and events come out for each seat."""
 
-import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -86,12 +85,11 @@ class World:
         self.shots: dict[int, tuple[int, Fired, Fired]] = {}
         """By id: the seat that fired it, and the shot as that seat and as the other sees it."""
         self.parts = np.zeros(2 * PARTS, PART)
-        self._field = {name: self.parts[name] for name in PART.names or ()}
         self._shots, self._endings = np.zeros(MAX_SHOTS, SHOT), np.zeros(MAX_SHOTS, step.ENDING)
         self._barriers = np.zeros((2, len(SLOTS)), BARRIER)
         self._poses = np.full((2, 2, 2 * PARTS, 3), np.inf)
-        self._triples = self._poses.view(_TRIPLE)[..., 0]
-        self._ids = itertools.count(1)
+        self._open_arrays()
+        self._last_id = 0
         self._next_expiry = math.inf
         self._ordered = [0.0] * (2 * PARTS + 2)
         """The time of the last command for each part, and for each gaze."""
@@ -103,6 +101,19 @@ class World:
             if hand >= 0:
                 part["offset"] -= body.shoulder(body.AT_EASE[0], hand)
         self._tell_poses()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy needs windows on its own arrays."""
+        vars(self).update(state)
+        self._open_arrays()
+
+    def _open_arrays(self) -> None:
+        self._field = {name: self.parts[name] for name in PART.names or ()}
+        self._triples = self._poses.view(_TRIPLE)[..., 0]
+
+    def _new_id(self) -> int:
+        self._last_id += 1
+        return self._last_id
 
     def obey(self, seat: int, commands: Iterable[Command]) -> None:
         me, field = self.duellists[seat], self._field
@@ -142,7 +153,7 @@ class World:
 
     def spawn(self, seat: int, weapon: Weapon, position: Vector) -> None:
         me = self.duellists[seat]
-        piece = Piece(next(self._ids), weapon, position, self.time + WEAPON_SECONDS, weapon.ammo)
+        piece = Piece(self._new_id(), weapon, position, self.time + WEAPON_SECONDS, weapon.ammo)
         me.floating.append(piece)
         self._next_expiry = min(self._next_expiry, piece.expires)
         spawned = Spawned(self.time, piece.id, "me", weapon.name, position)
@@ -152,7 +163,7 @@ class World:
         """Set flying a shot that is given in the frame of `seat`."""
         if len(self.shots) == MAX_SHOTS:
             return
-        shot = replace(shot, id=next(self._ids))
+        shot = replace(shot, id=self._new_id())
         incoming = ballistics.as_incoming(shot, self.distance)
         self._shots[len(self.shots)] = shot_row(shot, seat, toughness)
         self.shots[shot.id] = seat, shot, incoming
@@ -164,7 +175,7 @@ class World:
         me, until = self.duellists[seat], round(self.time + weapon.lasts, 4)
         disc = SLOTS[slot], AHEAD, weapon.radius
         placed = me.barriers[slot] = Placed(
-            self.time, next(self._ids), "me", weapon.name, *disc, until
+            self.time, self._new_id(), "me", weapon.name, *disc, until
         )
         self._barriers[seat, slot] = barrier_row(placed)
         self._next_expiry = min(self._next_expiry, until)

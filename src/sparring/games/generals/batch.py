@@ -88,6 +88,14 @@ class Batch:
         self._pool = ThreadPoolExecutor(threads)
         self.reset()
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_pool"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy needs threads of its own, and windows on its own memory."""
+        vars(self).update(state, _pool=ThreadPoolExecutor(len(state["_shares"])))
+        self._expose()
+
     def _expose(self) -> None:
         views, status, players = _frozen(self._views), _frozen(self._status), self.players
         grid, start = (self.games, players, self.height, self.width), layout.VIEW_START
@@ -137,12 +145,7 @@ class Batch:
         if chosen.shape != (self.games,) or chosen.dtype != np.bool_:
             raise UsageError(f"Say which games to reset with {self.games} booleans.")
         if len(games := np.flatnonzero(chosen)):
-            self._status[games] = 0
-            self._status["map"][games] = maps = self._rng.integers(0, len(self._starts), len(games))
-            self._boards[games] = self._starts[maps]
-            for game in games.tolist():
-                for player in range(self.players):
-                    look(self._boards[game], player, self._view_buffer(game, player))
+            self._start(games, self._rng.integers(0, len(self._starts), len(games)))
 
     def legal_masks(self) -> Mask:
         """Shaped (games, players, height, width, 4): up, down, left, right. Reused by each call."""
@@ -157,6 +160,24 @@ class Batch:
     def board(self, game: int) -> Board:
         """A copy, with no fog."""
         return Board._around(self._boards[game].copy(), self.players, self._tiles)
+
+    def _start(self, games: Ints, maps: Ints) -> None:
+        self._status[games] = 0
+        self._status["map"][games] = maps
+        self._boards[games] = self._starts[maps]
+        for game in games.tolist():
+            for player in range(self.players):
+                look(self._boards[game], player, self._view_buffer(game, player))
+
+    def _replace_map(self, index: int, scenario: Scenario) -> None:
+        """The new map has the batch's size and players. It may need more room for its cities."""
+        start = setup.from_scenario(scenario)
+        if len(start) > self._starts.shape[1]:
+            self._starts = _widened(self._starts, len(start))
+            self._boards = _widened(self._boards, len(start))
+        self._starts[index] = 0
+        self._starts[index, : len(start)] = start
+        _find_exits(start, self._exits[index])
 
     def _view_buffer(self, game: int, player: int) -> Buffer:
         return self._views[game, player, : layout.view_bytes(self._tiles)]
@@ -178,6 +199,12 @@ def _rows(*shape: int, size: int) -> Buffer:
     shape = (*shape, -(-size // _LINE) * _LINE)
     memory = np.zeros(int(np.prod(shape)) + _LINE, np.uint8)
     return memory[-memory.ctypes.data % _LINE :][: len(memory) - _LINE].reshape(shape)
+
+
+def _widened(rows: Buffer, size: int) -> Buffer:
+    wider = _rows(len(rows), size=size)
+    wider[:, : rows.shape[1]] = rows
+    return wider
 
 
 def _frozen(array: Ints) -> Ints:

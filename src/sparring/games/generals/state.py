@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from sparring.games.generals.moves import Move
 from sparring.games.generals.scenario import Scenario
 from sparring.games.generals.view import View
 
-_MILESTONES = (50, 100, 200)
+MILESTONES = (50, 100, 200)
 _BYTE = np.dtype(np.uint8)
 
 
@@ -31,9 +32,13 @@ class GeneralsState(State[View, Move | None]):
         self._living: Sequence[int] = range(scenario.players)
         self._lasted = [math.inf] * scenario.players
         self._discarded = [0] * scenario.players
-        self._land_at: dict[str, list[int]] = {}
+        self._land_at: dict[int, list[int]] = {}
         self._deaths, self._cause = 0, ""
         self._count_the_dead(0, "surrender")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy reads the header of its own board."""
+        vars(self).update(state, _head=state["board"]._planes.head)
 
     @property
     def to_move(self) -> Sequence[int]:
@@ -41,7 +46,9 @@ class GeneralsState(State[View, Move | None]):
 
     @property
     def outcome(self) -> Outcome | None:
-        return None if self._living else self._judge()
+        if self._living:
+            return None
+        return judge(self.board, self._cause, self._lasted, self._discarded, self._land_at)
 
     def view(self, seat: int) -> View:
         if not 0 <= seat < len(self._lasted):
@@ -59,8 +66,8 @@ class GeneralsState(State[View, Move | None]):
         self._turn = turn = self._turn + 1
         if self._head["deaths"] != self._deaths:
             self._count_the_dead(turn, "stall" if self._head["stalled"] else "capture")
-        if turn in _MILESTONES:
-            self._land_at[f"land_at_{turn}"] = self.board.total_land.tolist()
+        if turn in MILESTONES:
+            self._land_at[turn] = self.board.total_land.tolist()
         if turn == self._max_turns:
             self._living = ()
 
@@ -90,31 +97,41 @@ class GeneralsState(State[View, Move | None]):
         self._deaths = len(dead)
         self._living = () if self.board.over else tuple(s for s in self._living if s not in dead)
 
-    def _judge(self) -> Outcome:
-        """A team lasts as long as its last member. Those that last longest win, or draw."""
-        board, teams = self.board, self.board.teams.tolist()
-        lasted = [0.0] * (max(teams) + 1)
-        for team, moment in zip(teams, self._lasted, strict=True):
-            lasted[team] = max(lasted[team], moment)
-        places = tuple(1 + sum(other > lasted[team] for other in lasted) for team in teams)
-        prize = 1.0 if lasted.count(max(lasted)) == 1 else 0.5
 
-        city_owners = board.owner[board.cities].tolist()
-        captors = [captor for _, captor, _ in board.captures]
-        figures = {
-            "land": board.total_land.tolist(),
-            "army": board.total_army.tolist(),
-            "cities": [city_owners.count(seat) for seat in range(len(teams))],
-            "captures": [captors.count(seat) for seat in range(len(teams))],
-            "discarded": self._discarded,
-            **self._land_at,
-        }
-        return Outcome(
-            reason=self._cause if board.over else "length cap",
-            scores=tuple(prize * (place == 1) for place in places),
-            places=places,
-            stats=tuple(
-                {name: values[seat] for name, values in figures.items()}
-                for seat in range(len(teams))
-            ),
-        )
+def judge(
+    board: Board,
+    cause: str,
+    lasted: Sequence[float],
+    discarded: Sequence[int],
+    land_at: Mapping[int, Sequence[int]],
+) -> Outcome:
+    """A team lasts as long as its last member. Those that last longest win, or draw.
+
+    `cause` is that of the last death. The rest is by seat: when it died, its discarded moves, and
+    its land at each of the `MILESTONES` that the game reached.
+    """
+    teams = board.teams.tolist()
+    ends = [0.0] * (max(teams) + 1)
+    for team, moment in zip(teams, lasted, strict=True):
+        ends[team] = max(ends[team], moment)
+    places = tuple(1 + sum(other > ends[team] for other in ends) for team in teams)
+    prize = 1.0 if ends.count(max(ends)) == 1 else 0.5
+
+    city_owners = board.owner[board.cities].tolist()
+    captors = [captor for _, captor, _ in board.captures]
+    figures = {
+        "land": board.total_land.tolist(),
+        "army": board.total_army.tolist(),
+        "cities": [city_owners.count(seat) for seat in range(len(teams))],
+        "captures": [captors.count(seat) for seat in range(len(teams))],
+        "discarded": discarded,
+        **{f"land_at_{turn}": land for turn, land in land_at.items()},
+    }
+    return Outcome(
+        reason=cause if board.over else "length cap",
+        scores=tuple(prize * (place == 1) for place in places),
+        places=places,
+        stats=tuple(
+            {name: values[seat] for name, values in figures.items()} for seat in range(len(teams))
+        ),
+    )

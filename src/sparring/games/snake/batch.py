@@ -1,5 +1,7 @@
 """Many games stepped together in one kernel call, for training."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -29,7 +31,15 @@ class Batch:
         self._boards = np.tile(engine.new_board(size.width, size.height), (games, 1))
         self._luck = np.zeros(games, np.int64)
         self._results = np.zeros(games, _RESULT)
+        self._expose()
+        self.reset()
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy needs windows on its own memory."""
+        vars(self).update(state)
+        self._expose()
+
+    def _expose(self) -> None:
         boards, results = self._boards.view(), self._results.view()
         boards.flags.writeable = results.flags.writeable = False
         self.head: Ints = boards[:, engine.HEAD]
@@ -44,7 +54,6 @@ class Batch:
         """Such a game stands still until it is reset."""
         self.truncated: NDArray[np.bool_] = results["truncated"]
         """Done because it stalled."""
-        self.reset()
 
     def step(self, actions: ArrayLike) -> None:
         """Make a move in each game: 0 is up, 1 right, 2 down and 3 left."""
@@ -62,9 +71,7 @@ class Batch:
         if chosen.shape != (self.games,) or chosen.dtype != np.bool_:
             raise UsageError(f"Say which games to reset with {self.games} booleans.")
         if len(games := np.flatnonzero(chosen)):
-            self._luck[games] = self._rng.integers(0, 2**63, len(games))
-            self._results[games] = 0
-            _reset(self._boards, self._luck, games)
+            self._start(games, self._rng.integers(0, 2**63, len(games)))
 
     def grids(self) -> NDArray[np.int32]:
         """A new array shaped (games, height, width), with each game's `View.grid`."""
@@ -73,6 +80,11 @@ class Batch:
     def view(self, game: int) -> View:
         """A copy, such as a bot takes."""
         return View(self._boards[game].copy())
+
+    def _start(self, games: Ints, luck: ArrayLike) -> None:
+        self._luck[games] = luck
+        self._results[games] = 0
+        _reset(self._boards, self._luck, games)
 
 
 @kernel

@@ -12,7 +12,7 @@ from sparring.games.snake.engine import HEADING, PLAYING, STATUS
 from sparring.games.snake.moves import LETTERS, Move
 from sparring.games.snake.view import View
 
-_ENDS = {
+ENDS = {
     engine.WON: ("won", 1.0),
     engine.STALLED: ("stalled", 0.5),
     engine.HIT_WALL: ("wall", 0.0),
@@ -35,7 +35,7 @@ class SnakeState(State[View, Move]):
     def outcome(self) -> Outcome | None:
         if self.to_move:
             return None
-        reason, points = ("forfeit", 0.0) if self._forfeited else _ENDS[self._board.item(STATUS)]
+        reason, points = ("forfeit", 0.0) if self._forfeited else ENDS[self._board.item(STATUS)]
         last = View(self._board)
         stats = {"score": last.score, "moves": last.moves, "stalled": int(reason == "stalled")}
         return Outcome(reason, (points,), (1,), (stats,))
