@@ -118,7 +118,7 @@ def test_a_bad_source_is_named_and_the_rest_is_kept(cli, replays):
     assert "bad.parquet" in result.stderr
     assert "absent.gior" in result.stderr
     assert len(Dataset("games.data").games()) == 1
-    assert "--force" in cli("generals", "dataset", "good.gior").stderr
+    assert "--force" in cli("generals", "dataset", "good.gior", "--seed", 1).stderr
 
 
 def test_a_damaged_or_later_dataset_is_refused(data, tmp_path):

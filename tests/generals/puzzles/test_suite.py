@@ -121,6 +121,7 @@ def test_the_command_scores_a_bot(run):
     status, out = run("puzzles random --half held-out --count 15 --workers 0 --json")
     report = json.loads(out)
     assert (status, report["bot"], report["half"]) == (0, "random", "held-out")
+    assert report["training"]["held_out"]
     for score in report["kill"], report["defence"]:
         assert score["puzzles"] == score["solved"] + len(score["failed"]) == 15
         assert score["score"] < 0.5

@@ -50,7 +50,7 @@ def dataset(
         int | None, Option(min=1, metavar="T", help="Only games of this many or fewer.")
     ] = None,
     without_puzzles: Annotated[
-        bool, Option("--without-puzzles", help="Leave out the games of the held-out puzzles.")
+        bool, Option("--without-puzzles", help="Drop the held-out puzzles' games, even from test.")
     ] = False,
     credit: Annotated[
         str, Option(metavar="TEXT", help="Whose games they are, for the cards of models.")

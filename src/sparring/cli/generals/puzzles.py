@@ -52,6 +52,9 @@ def puzzles(
     """
     from sparring.arena.display import tracked
     from sparring.arena.pool import open_pool
+    from sparring.arena.specs import parse_bot
+    from sparring.games.generals.game import Generals
+    from sparring.games.generals.learn import provenance
     from sparring.games.generals.puzzles import reports
     from sparring.games.generals.puzzles.exam import examine
     from sparring.games.generals.puzzles.suite import load
@@ -69,11 +72,16 @@ def puzzles(
         attempts = tracked(examine(bot, chosen, pool, seed), "Puzzles", len(chosen))
         results = list(zip(chosen, attempts, strict=True))
 
+    title, training = f"{one_line(bot)} on the {chosen[0].half} half", None
+    if chosen[0].half == "held-out":
+        verdict = provenance.on_puzzles(parse_bot(Generals(), bot), chosen)
+        title, training = f"{title}\n{verdict.remark}", verdict._asdict()
     if as_json:
-        print(json.dumps({"bot": bot, "half": chosen[0].half, **reports.scores(results)}))
+        about = {"bot": bot, "half": chosen[0].half, "training": training}
+        print(json.dumps(about | reports.scores(results)))
         return
     failures = [result for result in results if not result[1].solved]
-    print(f"{one_line(bot)} on the {chosen[0].half} half\n\n{reports.table(results)}")
+    print(f"{title}\n\n{reports.table(results)}")
     if faulty := [result for result in results if result[1].fault]:
         print(f"\n{counted(len(faulty), 'fault')}. The first: {reports.verdict(*faulty[0])}")
     if failed and failures:

@@ -80,6 +80,7 @@ def tune(
     Example: sparring generals tune rusher --against turtle --against self --state rusher.json
     """
     from sparring.arena.pool import open_pool
+    from sparring.arena.tuning.resuming import tuner_at
     from sparring.arena.tuning.state import Settings
     from sparring.arena.tuning.tuner import Tuner
 
@@ -99,9 +100,8 @@ def tune(
         seed=seed,
         options=flags.game_options(settings, maps),
     )
-    tuner, state = Tuner(wanted), state and state.expanduser()
-    if state and Outputs(force, _inputs(wanted)).claim(state, lambda old: Tuner(wanted, old).state):
-        tuner = Tuner(wanted, state)
+    state = state and state.expanduser()
+    tuner = tuner_at(state, wanted, Outputs(force, _inputs(wanted))) if state else Tuner(wanted)
     if most == 0 and tuner.state is None:
         raise UsageError("--generations 0 shows the result so far, and needs an existing --state.")
     try:

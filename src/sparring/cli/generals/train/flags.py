@@ -2,12 +2,14 @@
 
 import shlex
 import sys
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
+from sparring.cli.generals.inputs import played_from
 from sparring.core.errors import from_extra
 from sparring.core.text import one_line
 
@@ -58,14 +60,30 @@ def need_extra() -> None:
 
 
 def course(
-    out: Path, steps: int | None, minutes: float | None, seed: int, device: str, threads: int | None
+    out: Path,
+    steps: int | None,
+    minutes: float | None,
+    seed: int,
+    device: str,
+    threads: int | None,
+    force: bool,
+    *,
+    data: Path | None = None,
+    start: str | None = None,
+    bots: Iterable[str] = (),
 ) -> "Course":
     """Call this before importing a trainer: it says how to install what is missing."""
     need_extra()
-    from sparring.games.generals.learn.harness import Course
+    from sparring.games.generals.learn.harness import Course, checkpoint
+    from sparring.games.generals.learn.policy import locate
 
+    inputs = [*played_from(bots, {}), *([data.expanduser()] if data else [])]
+    if start:
+        inputs.append(checkpoint.find(net := locate(start)) or net)
     command = shlex.join(["sparring", *sys.argv[1:]])
-    return Course(out.expanduser(), steps, minutes, seed, device, threads, command)
+    return Course(
+        out.expanduser(), steps, minutes, seed, device, threads, command, force, tuple(inputs)
+    )
 
 
 def show_model(path: Path) -> None:

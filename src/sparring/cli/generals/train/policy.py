@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from sparring.cli import flags as common
 from sparring.cli.generals.train import flags
 from sparring.core.errors import UsageError
 
@@ -58,13 +59,14 @@ def mlp(
     seed: flags.Seed = 0,
     device: flags.Device = "auto",
     threads: flags.Threads = None,
+    force: common.Force = False,
     overfit: flags.Overfit = False,
 ) -> None:
     """Clone the players of a dataset with an MLP, by default for one epoch.
 
     Example: sparring generals train mlp runs/mlp --data games.data --wait --minutes 3
     """
-    course = flags.course(out, steps, minutes, seed, device, threads)
+    course = flags.course(out, steps, minutes, seed, device, threads, force, data=data, start=start)
     design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
     _clone(course, data, start or design | {"channels": ()}, batch, rate, weighting, peril, overfit)
 
@@ -93,6 +95,7 @@ def resnet(
     seed: flags.Seed = 0,
     device: flags.Device = "auto",
     threads: flags.Threads = None,
+    force: common.Force = False,
     overfit: flags.Overfit = False,
 ) -> None:
     """Clone the players of a dataset with a ResNet, by default for one epoch.
@@ -102,7 +105,7 @@ def resnet(
     levels = channels.replace(",", " ").split()
     if not levels or not all(each.isdecimal() and len(each) < 5 for each in levels):
         raise UsageError(f"--channels takes numbers, as in 32 or 16,32,64, not {channels!r}.")
-    course = flags.course(out, steps, minutes, seed, device, threads)
+    course = flags.course(out, steps, minutes, seed, device, threads, force, data=data, start=start)
     design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
     trunk = {"channels": list(map(int, levels)), "blocks": blocks}
     _clone(course, data, start or {**design, **trunk}, batch, rate, weighting, peril, overfit)

@@ -54,6 +54,7 @@ def dagger(
     seed: flags.Seed = 0,
     device: flags.Device = "auto",
     threads: flags.Threads = None,
+    force: common.Force = False,
     workers: common.Workers = None,
     cluster: common.Cluster = None,
     overfit: flags.Overfit = False,
@@ -62,7 +63,18 @@ def dagger(
 
     Example: sparring generals train dagger runs/dagger --start runs/resnet --minutes 10
     """
-    course = flags.course(out, steps, minutes, seed, device, threads)
+    course = flags.course(
+        out,
+        steps,
+        minutes,
+        seed,
+        device,
+        threads,
+        force,
+        data=data,
+        start=start,
+        bots=[teacher, *(against or ())],
+    )
     tutor, *rivals = _bots(teacher, *against or _RIVALS)
 
     from sparring.arena.pool import open_pool
@@ -98,6 +110,7 @@ def ppo(
     seed: flags.Seed = 0,
     device: flags.Device = "auto",
     threads: flags.Threads = None,
+    force: common.Force = False,
     workers: common.Workers = None,
     cluster: common.Cluster = None,
     overfit: flags.Overfit = False,
@@ -108,7 +121,18 @@ def ppo(
     """
     if not 0 <= self_play <= 1:
         raise UsageError(f"--self-play is a share from 0 to 1, not {self_play:g}.")
-    course = flags.course(out, steps, minutes, seed, device, threads)
+    course = flags.course(
+        out,
+        steps,
+        minutes,
+        seed,
+        device,
+        threads,
+        force,
+        data=data,
+        start=start,
+        bots=against or (),
+    )
     rivals = _bots(*against or _RIVALS)
 
     from sparring.arena.pool import open_pool

@@ -10,8 +10,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from sparring.cli import flags as common
+from sparring.cli.generals.inputs import played_from
 from sparring.cli.generals.train import flags
 from sparring.core.errors import UsageError
+from sparring.core.outputs import Outputs
 from sparring.core.text import counted, one_line
 
 GENERATIONS = 10
@@ -53,6 +55,7 @@ def red_team(
     maps: common.Maps = None,
     workers: common.Workers = None,
     cluster: common.Cluster = None,
+    force: common.Force = False,
     as_json: common.Json = False,
 ) -> None:
     """Search for an opponent that exploits BOT, and list the games that BOT loses by cause.
@@ -78,8 +81,9 @@ def red_team(
         seed=seed,
         options=common.game_options(settings, maps),
     )
+    outputs = Outputs(force, played_from([bot, *campaign.attackers], campaign.options))
     with open_pool(workers, cluster) as pool:
-        report = red_team.red_team(out.expanduser(), campaign, pool)
+        report = red_team.red_team(out.expanduser(), campaign, pool, outputs)
     print(json.dumps(report) if as_json else "\n".join(map(one_line, _lines(report))))
 
 

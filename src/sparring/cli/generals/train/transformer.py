@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from sparring.cli import flags as common
 from sparring.cli.generals.train import flags
 
 
@@ -25,12 +26,13 @@ def transformer(
     seed: flags.Seed = 0,
     device: flags.Device = "auto",
     threads: flags.Threads = None,
+    force: common.Force = False,
 ) -> None:
     """Train a Decision Transformer, which is told how each game ended.
 
     Example: sparring generals train transformer runs/dt --data games.data --wait --minutes 15
     """
-    course = flags.course(out, steps, minutes, seed, device, threads)
+    course = flags.course(out, steps, minutes, seed, device, threads, force, data=data)
 
     from sparring.games.generals.learn.dataset import Dataset
     from sparring.games.generals.learn.transformer import train

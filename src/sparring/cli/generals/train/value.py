@@ -33,6 +33,7 @@ def value(
     seed: flags.Seed = 0,
     device: flags.Device = "auto",
     threads: flags.Threads = None,
+    force: common.Force = False,
     workers: common.Workers = None,
     cluster: common.Cluster = None,
 ) -> None:
@@ -40,7 +41,7 @@ def value(
 
     Example: sparring generals train value runs/value --minutes 10
     """
-    course = flags.course(out, steps, minutes, seed, device, threads)
+    course = flags.course(out, steps, minutes, seed, device, threads, force)
 
     from sparring.arena.pool import open_pool
     from sparring.games.generals.learn.value import train

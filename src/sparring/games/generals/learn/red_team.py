@@ -13,21 +13,26 @@ from sparring.arena.pairings import Pairing, play_pairings
 from sparring.arena.pool import Pool
 from sparring.arena.specs import parse_bot
 from sparring.arena.tuning.knobs import find_knobs
+from sparring.arena.tuning.resuming import tuner_at
 from sparring.arena.tuning.state import Settings
 from sparring.arena.tuning.tuner import Tuner
 from sparring.core.contract import Json
 from sparring.core.errors import UsageError
-from sparring.core.files import replacing
+from sparring.core.files import make_folder, replacing
+from sparring.core.outputs import Outputs, check_is_folder, is_plot
 from sparring.core.registry import load_game
 from sparring.core.seeds import derive
 from sparring.core.text import one_line
+from sparring.games.generals.learn import curves
 from sparring.games.generals.learn.curves import Curves
 from sparring.games.generals.learn.evaluation import causes, play
 from sparring.games.generals.learn.harness.journal import Journal
 from sparring.games.generals.learn.harness.sitting import occupying
+from sparring.games.generals.replays import read
 
 GAME, VERSION = "generals", 1
 PARTNERS = ("rusher", "turtle", "expander", "citytaker")
+_KIND = "red team"
 _SIGMA = 0.25  # Wider than for tuning: an exploit is seldom next to the defaults.
 
 
@@ -47,13 +52,19 @@ class Campaign:
     options: Mapping[str, str] = field(default_factory=dict)
 
 
-def red_team(folder: Path, campaign: Campaign, pool: Pool) -> dict[str, Json]:
+def red_team(
+    folder: Path, campaign: Campaign, pool: Pool, outputs: Outputs | None = None
+) -> dict[str, Json]:
     """The report, which is also kept in `folder`, beside the searches and the lost games."""
     parse_bot(load_game(GAME, campaign.options), campaign.target)
-    attackers = dict.fromkeys(campaign.attackers)
+    attackers, outputs = dict.fromkeys(campaign.attackers), outputs or Outputs()
     with occupying(folder):
-        tuners = {bot: _tuner(folder, at, bot, campaign, pool) for at, bot in enumerate(attackers)}
-        history = Curves(kind="red team", step=min(len(t.generations) for t in tuners.values()))
+        tuners = {
+            bot: _tuner(folder, at, bot, campaign, pool, outputs)
+            for at, bot in enumerate(attackers)
+        }
+        _claim(folder, campaign.target, outputs)
+        history = Curves(kind=_KIND, step=min(len(t.generations) for t in tuners.values()))
         for bot, tuner in tuners.items():
             if done := tuner.generations[: history.step]:
                 history.curves[bot] = list(enumerate((g.against[campaign.target] for g in done), 1))
@@ -69,7 +80,31 @@ def red_team(folder: Path, campaign: Campaign, pool: Pool) -> dict[str, Json]:
     return report
 
 
-def _tuner(folder: Path, number: int, bot: str, campaign: Campaign, pool: Pool) -> Tuner:
+def _claim(folder: Path, target: str, outputs: Outputs) -> None:
+    """All but the searches."""
+
+    def is_its_report(path: Path) -> bool:
+        try:
+            report = msgspec.json.decode(path.read_bytes(), type=dict[str, Json])
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            return False
+        return report.get("target") == target and "attackers" in report
+
+    outputs.claim(folder / "report.json", is_its_report)
+    drawn = outputs.claim(folder / "curves.json", lambda path: curves.read(path).kind == _KIND)
+    outputs.claim(folder / "curves.png", lambda path: drawn and is_plot(path))
+    check_is_folder(folder / "lost")
+    for lost in _lost_files(folder / "lost"):
+        outputs.claim(lost, lambda path: target in next(read(path)).names)
+
+
+def _lost_files(folder: Path) -> list[Path]:
+    return [path for cause in causes.CAUSES for path in folder.glob(f"{cause}-[0-9]*.gior")]
+
+
+def _tuner(
+    folder: Path, number: int, bot: str, campaign: Campaign, pool: Pool, outputs: Outputs
+) -> Tuner:
     """It may move every numeric option, the whole numbers too."""
     spec = parse_bot(load_game(GAME, campaign.options), bot)
     [knobs] = pool.map(functools.partial(find_knobs, GAME), [spec])
@@ -86,7 +121,7 @@ def _tuner(folder: Path, number: int, bot: str, campaign: Campaign, pool: Pool) 
         seed=campaign.seed,
         options=dict(campaign.options),
     )
-    return Tuner(settings, folder / f"search-{number + 1}.json")
+    return tuner_at(folder / f"search-{number + 1}.json", settings, outputs)
 
 
 def _search(
@@ -154,10 +189,9 @@ def _lost_games(
 ) -> list[dict[str, Json]]:
     """Each is saved as a replay, in place of those of an earlier test."""
     game, lost = load_game(GAME, campaign.options), list[dict[str, Json]]()
-    folder.mkdir(exist_ok=True)
-    for cause in causes.CAUSES:
-        for stale in folder.glob(f"{cause}-[0-9]*.gior"):
-            stale.unlink()
+    make_folder(folder)
+    for stale in _lost_files(folder):
+        stale.unlink()
     for bot, pairing in pairings.items():
         name = f"{names[bot]}, tuned" if names.get(bot, bot) != bot else bot
         for record, seat in play.own_games(pairing):

@@ -53,7 +53,10 @@ def save(folder: Path, header: Header, tensors: Mapping[str, Tensor]) -> None:
         file.write(safetensors.torch.save(plain, metadata))
         file.flush()
         os.fsync(file.fileno())
-        if (folder / LATEST).exists():
+        if (folder / LATEST).is_symlink() and (folder / LATEST).exists():  # It stays a link.
+            with replacing(folder / PREVIOUS) as previous:
+                previous.write((folder / LATEST).read_bytes())
+        elif (folder / LATEST).exists():
             (folder / LATEST).replace(folder / PREVIOUS)
 
 

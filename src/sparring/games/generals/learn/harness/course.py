@@ -21,6 +21,10 @@ class Course:
     threads: int | None = None
     command: str = ""
     """For the model's card."""
+    force: bool = False
+    """Start anew where the folder holds other work."""
+    inputs: tuple[Path, ...] = ()
+    """The files that the run reads, and so never writes."""
 
     def __post_init__(self) -> None:
         if self.steps is not None and self.steps < 1:

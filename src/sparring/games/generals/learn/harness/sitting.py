@@ -9,17 +9,18 @@ from pathlib import Path
 
 import psutil
 
-from sparring.core.errors import SparringError, UsageError
+from sparring.core.errors import SparringError
+from sparring.core.files import make_folder
+from sparring.core.outputs import check_is_folder
 
 
 @contextlib.contextmanager
 def occupying(folder: Path) -> Iterator[None]:
     """Make the folder and lock it. The system frees the lock however the process ends."""
+    check_is_folder(folder)
+    make_folder(folder)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = (folder / ".lock").open("wb")
-    except FileExistsError:
-        raise UsageError(f"{folder} is a file. A run is kept in a folder.") from None
+        lock = (folder / ".lock").open("ab")
     except OSError as error:
         raise SparringError(f"Cannot write in {folder}: {error.strerror}.") from None
     with lock:

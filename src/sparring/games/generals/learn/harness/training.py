@@ -27,7 +27,14 @@ from torch.optim import Optimizer
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.text import counted
 from sparring.games.generals.learn.curves import Curves
-from sparring.games.generals.learn.harness import card, checkpoint, descent, exporting, sitting
+from sparring.games.generals.learn.harness import (
+    card,
+    checkpoint,
+    descent,
+    exporting,
+    folder,
+    sitting,
+)
 from sparring.games.generals.learn.harness.checkpoint import Header, prefixed, section
 from sparring.games.generals.learn.harness.course import Course, has_bfloat16
 from sparring.games.generals.learn.harness.inputs import Input, check
@@ -38,7 +45,6 @@ from sparring.games.generals.learn.runtime import ModelInfo
 SAVE_SECONDS = 30.0
 _POINTS = 100  # Of a logged figure, in a whole run.
 _PICTURES = 5
-_MODEL = "model.onnx"
 
 
 class Training:
@@ -90,10 +96,7 @@ class Training:
             stack.enter_context(sitting.occupying(self.course.out))
             for module in self._modules.values():
                 module.to(self.device)
-            if found := checkpoint.find(self.course.out):
-                self._resume(found)
-            elif (model := self.course.out / _MODEL).exists():
-                raise UsageError(f"{model} exists, with no checkpoint. Name a new folder.")
+            goes_on = folder.claim(self.course, self._header.curves.kind, self._resume)
             self._began = time.monotonic() - self._header.curves.seconds
             self._cpu_began = sitting.cpu_clock() - self._header.cpu_seconds
             self._header.curves.progress = self._spent(self.step)
@@ -103,7 +106,7 @@ class Training:
             stack.callback(self._journal.close)
             if self.progress == 1:
                 self.note(f"The run is done, at step {self.step:,}. Raise its budget to go on.")
-            elif found:
+            elif goes_on:
                 self.note(f"Going on from step {self.step:,}, on {self.device}.")
             self._stack = stack.pop_all()
         return self
@@ -290,10 +293,10 @@ class Training:
         )
         if steps := self._header.unrecorded_steps:
             data += f" What it learned from in its first {counted(steps, 'step')} is not on record."
-        path = self.course.out / _MODEL
+        path = self.course.out / folder.MODEL
         exporting.export(module, path, info, inputs, outputs, dynamic, half=half)
         card.write(
-            path.with_name("card.md"),
+            path.with_name(folder.CARD),
             info,
             self._header,
             weights=sum(each.numel() for each in module.parameters()),

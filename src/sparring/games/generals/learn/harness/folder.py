@@ -1,0 +1,49 @@
+"""The files of a run's folder, and whether a run may write them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from sparring.core.errors import UsageError
+from sparring.core.outputs import IsOwn, Outputs, has_near_start, is_plot
+from sparring.games.generals.learn import curves
+from sparring.games.generals.learn.harness import checkpoint
+from sparring.games.generals.learn.harness.course import Course
+from sparring.games.generals.learn.runtime import Model
+
+MODEL, CARD = "model.onnx", "card.md"
+
+
+def claim(course: Course, kind: str, resume: Callable[[Path], object]) -> bool:
+    """True if the run goes on. `resume` loads the checkpoint, or raises if it is another run's."""
+    folder, outputs = course.out, Outputs(course.force, course.inputs)
+
+    def resumes(path: Path) -> bool:
+        resume(path)
+        return True
+
+    def beside_checkpoint(is_own: IsOwn) -> IsOwn:
+        def check(path: Path) -> object:
+            if not goes_on:
+                raise UsageError(f"{path} exists, with no checkpoint. Name a new folder.")
+            return is_own(path)
+
+        return check
+
+    found = checkpoint.find(folder)
+    if found and not found.stat().st_size and not course.force:
+        resume(found)  # Empty after a power cut: its error names the way on.
+    goes_on = found is not None and outputs.claim(found, resumes)
+    others: dict[str, IsOwn] = {
+        MODEL: lambda path: Model(path).info.kind == kind,
+        CARD: has_near_start(f"# {kind}\n".encode()),
+        "curves.json": lambda path: curves.read(path).kind == kind,
+        "curves.png": is_plot,
+        checkpoint.PREVIOUS: lambda _: True,
+    }
+    for name, is_own in others.items():
+        outputs.claim(folder / name, beside_checkpoint(is_own))
+    if not goes_on:  # Or a run that is stopped early would leave another's model as its own.
+        for path in (folder / name for name in (checkpoint.LATEST, *others)):
+            if path.is_file() and not path.is_symlink():
+                path.unlink()
+    return goes_on
