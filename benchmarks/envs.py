@@ -36,7 +36,7 @@ def steps_a_second(name: str, count: int, **settings: object) -> float:
 def main() -> None:
     job = {"side": SIDE, "steps": STEPS}
     peer = max(ask_peer(PEER, "engine_peer.py", "gym", **job) for _ in range(ROUNDS))
-    settings = {"opponent": "self", "pool": 64, "width": SIDE, "height": SIDE}
+    settings = {"opponent": "self", "width": SIDE, "height": SIDE}
     for planes in "basic", "full":
         ours = steps_a_second("sparring/Generals-v0", 64, planes=planes, **settings) / 2
         print(

@@ -55,22 +55,22 @@ def test_a_single_environment(same, clone, game):
     same(play(twin, 70), play(env, 70))
 
 
-TIMED_OR_SLOW = {"connect4": {"perfect", "mcts"}}
-
-
 @pytest.mark.parametrize(
     ("game", "bot"),
     [
         (game, bot)
-        for game in ("generals", "connect4", "duel")
+        for game in SHORT
+        if game != "snake"
         for bot in game_class(game).bots
-        if bot not in ("net",)
+        if bot != "net"
     ],
 )
 def test_each_built_in_opponent(same, game, bot):
-    env = begun(make(game, opponent=bot), 2 if game == "connect4" else 27)
-    twin, steps = copy.deepcopy(env), 6 if game == "connect4" else 60
-    same(play(twin, steps), play(env, steps))
+    settings = {"width": 12, "height": 12, "max_turns": 200} if game == "generals" else {}
+    before, after = {"generals": (60, 150), "connect4": (2, 6), "duel": (27, 60)}[game]
+    env = begun(make(game, opponent=bot, **settings), before)
+    twin = copy.deepcopy(env)
+    same(play(twin, after), play(env, after))
 
 
 @ways
@@ -124,11 +124,14 @@ def test_a_pettingzoo_environment(same, clone, game, kind):
 BOTS = {
     "the global generators": """
         import random
+        from random import randrange
         import numpy as np
+        from numpy.random import randint
 
         def act(view):
             free = [at + 1 for at, cell in enumerate(view.grid[0]) if cell is None]
-            return free[(random.randrange(7) + np.random.randint(7)) % len(free)]
+            luck = random.randrange(7) + randrange(7) + np.random.randint(7) + randint(7)
+            return free[luck % len(free)]
     """,
     "globals, a class and a helper": """
         import random
@@ -148,6 +151,19 @@ BOTS = {
                 self.seen.append(self.rng.randrange(7))
                 free = [at + 1 for at, cell in enumerate(view.grid[0]) if cell is None]
                 return free[(moves + sum(self.seen) + dice.roll() + int(7 * uniform())) % len(free)]
+    """,
+    "an array and a view of it": """
+        import numpy as np
+
+        class Bot:
+            def __init__(self):
+                self.counts = np.zeros((2, 7), int)
+                self.row = self.counts[1]
+
+            def act(self, view):
+                self.counts += np.arange(7)
+                free = [at + 1 for at, cell in enumerate(view.grid[0]) if cell is None]
+                return free[self.row[3] % len(free)]
     """,
     "something that cannot be copied": """
         import random

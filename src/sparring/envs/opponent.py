@@ -1,15 +1,12 @@
 """A BOT in an environment. It plays in this process, and is copied with the environment."""
 
 import contextlib
-import io
 import pickle
 import random
 import sys
-from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from sparring.arena.players import Player, build_player
@@ -17,6 +14,7 @@ from sparring.arena.scripts import local_path
 from sparring.arena.specs import parse_bot
 from sparring.core.contract import Game, Outcome, Seat
 from sparring.core.errors import SparringError
+from sparring.envs import pickling
 
 
 class Opponent:
@@ -59,17 +57,13 @@ class Opponent:
         self._player.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        file = io.BytesIO()
-        if self._spec.kind != "program":
-            try:
-                with _by_value(self._modules()):
-                    _Pickler(file).dump(self._player)
-            except (TypeError, pickle.PicklingError):
-                if self._spec.kind == "built-in":
-                    raise
-            else:
-                return {**vars(self), "_player": file.getvalue()}
-        return {**vars(self), "_player": None}
+        saved = None
+        if self._spec.kind == "built-in":
+            saved = pickling.dumps(self._player, [])
+        elif self._spec.kind != "program":
+            with contextlib.suppress(TypeError, ValueError, pickle.PicklingError):
+                saved = pickling.dumps(self._player, self._modules())
+        return {**vars(self), "_player": saved}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -126,23 +120,3 @@ class _GlobalGenerators:
 
     def __exit__(self, *_: object) -> None:
         self.__enter__()
-
-
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def reducer_override(self, obj: object) -> Any:
-        """Without its tracking id a class is made anew. With it, the copy would take it over."""
-        reduced = super().reducer_override(obj)
-        if isinstance(obj, type) and reduced is not NotImplemented and len(reduced) > 2:
-            make, (*arguments, _, extra), *rest = reduced
-            return make, (*arguments, None, extra), *rest
-        return reduced
-
-
-@contextlib.contextmanager
-def _by_value(modules: list[ModuleType]) -> Iterator[None]:
-    with contextlib.ExitStack() as stack:
-        for module in modules:
-            if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
-                cloudpickle.register_pickle_by_value(module)
-                stack.callback(cloudpickle.unregister_pickle_by_value, module)
-        yield

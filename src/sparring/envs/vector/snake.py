@@ -29,7 +29,8 @@ class SnakeVector(Vector):
         self._batch = Batch(num_envs, width=self._task.rules.width, height=self._task.rules.height)
 
     def _start(self, rows: Rows) -> None:
-        seeds = (int(self._generators[row][0].integers(2**63)) for row in rows.tolist())
+        # The same number as `integers(2**63)`, at a fraction of the cost.
+        seeds = (self._generators[row][0].bit_generator.random_raw() >> 1 for row in rows.tolist())
         self._batch._start(rows, [derive(derive(seed, "position"), "luck") for seed in seeds])
 
     def _advance(self, actions: NDArray[np.int64], playing: Mask) -> tuple[Floats, Mask, Mask]:
