@@ -73,8 +73,8 @@ def test_the_command_trains_repeatably(train):
     [
         ("games", "either --out"),
         ("games --out games", "is a folder"),
-        ("games --out games/game0.gior", "--force"),
-        ("games --out absent/new.npz", "not a folder"),
+        ("games --out games/game0.gior --force", "is an input"),
+        ("games --out absent/new.npz", "no folder absent"),
         ("absent --out new.npz", "no game of two players"),
     ],
 )

@@ -51,7 +51,7 @@ def test_the_board_or_a_view_at_a_half_turn(run):
 def test_converting_replaces_nothing_unasked(run):
     assert run("game.gior --out copy.gioreplay")[0] == 0
     assert contents(next(read("copy.gioreplay"))) == contents(next(read("game.gior")))
-    Path("swamp").write_bytes(as_object(swamps=[5]))
+    Path("swamp").write_bytes(as_object(id="other", swamps=[5]))
     before = Path("copy.gioreplay").read_bytes()
     status, _, err = run("swamp --out copy.gioreplay")
     assert (status, "--force" in err, Path("copy.gioreplay").read_bytes()) == (1, True, before)

@@ -27,11 +27,13 @@ def game_files(paths: Iterable[Path]) -> list[Path]:
     return [file for path in paths for file in walk(path, named=True)]
 
 
-def played_from(bots: Iterable[str], options: Mapping[str, str]) -> list[Path]:
+def played_from(
+    bots: Iterable[str], options: Mapping[str, str], game: str = "generals"
+) -> list[Path]:
     """The files of these bots, and the replays that the option `maps` names."""
     from sparring.arena.specs import parse_bot
     from sparring.core.registry import load_game
 
-    game = load_game("generals", options)
+    rules = load_game(game, options)
     maps = game_files([Path(options["maps"]).expanduser()] if options.get("maps") else [])
-    return [*maps, *(path for bot in bots for path in bot_files(parse_bot(game, bot)))]
+    return [*maps, *(path for bot in bots for path in bot_files(parse_bot(rules, bot)))]

@@ -124,7 +124,7 @@ def tune(
 def _inputs(settings: "Settings") -> list[Path]:
     from sparring.arena.tuning.tuner import SELF
 
-    return played_from({settings.bot, *settings.against} - {SELF}, settings.options)
+    return played_from({settings.bot, *settings.against} - {SELF}, settings.options, settings.game)
 
 
 def _names(lists: list[str] | None) -> tuple[str, ...]:
