@@ -30,10 +30,8 @@ def explorer(observation, mask):
 
 def test_a_policy_for_20_by_20_plays_a_default_match_under_its_name():
     bot = PolicyBot("generals", explorer, name="explorer")
-    ours, theirs = sparring.match("generals", bot, "random", games=8, seed=1, workers=1).bots
-    assert ours.name == "explorer"
-    assert (ours.stats["discarded"], theirs.wins) == (0, 0)
-    assert ours.wins >= 4
+    ours = sparring.match("generals", bot, "random", games=8, seed=1, workers=1).bots[0]
+    assert (ours.wins, ours.stats["discarded"], ours.name) == (8, 0, "explorer")
 
 
 def views_of_a_game(width, height):

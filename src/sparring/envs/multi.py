@@ -86,6 +86,8 @@ class Turns(_Table, AECEnv):  # type: ignore[misc]
     expect. The action of one that is out of the game is ignored.
     """
 
+    agent_selection: str
+
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._begin_cycle(self._begin(seed))
         self._cumulative_rewards = dict.fromkeys(self._seats, 0.0)

@@ -113,9 +113,9 @@ class _GlobalGenerators:
         self._numpy: Any = np.random.MT19937(seed)
 
     def __enter__(self) -> None:
-        python, numpy = random.getstate(), np.random.get_bit_generator()
+        python, numpy = random.getstate(), np.random.get_bit_generator()  # type: ignore[attr-defined]
         random.setstate(self._python)
-        np.random.set_bit_generator(self._numpy)
+        np.random.set_bit_generator(self._numpy)  # type: ignore[attr-defined]
         self._python, self._numpy = python, numpy
 
     def __exit__(self, *_: object) -> None:

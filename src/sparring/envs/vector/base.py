@@ -47,7 +47,7 @@ class Vector(VectorEnv[Floats, Any, Any], ABC):
         self._steps, self._ended = np.zeros(num_envs, np.int64), np.zeros(num_envs, np.bool_)
         self._masks: Mask | None = None
 
-    @property
+    @property  # type: ignore[misc]
     def np_random(self) -> tuple[np.random.Generator, ...]:  # type: ignore[override]
         return tuple(generator for generator, _ in self._generators)
 
@@ -130,9 +130,8 @@ class Vector(VectorEnv[Floats, Any, Any], ABC):
         if seed is None:
             return [None] * self.num_envs
         seeds = range(seed, seed + self.num_envs) if isinstance(seed, int) else seed
-        if np.shape(seeds) != (self.num_envs,) or not all(
-            each is None or (isinstance(each, int) and each >= 0) for each in seeds
-        ):
+        fits = isinstance(seeds, Sequence) and len(seeds) == self.num_envs
+        if not (fits and all(one is None or (isinstance(one, int) and one >= 0) for one in seeds)):
             raise UsageError(
                 f"The seed must be an int from 0 up, or a list of {self.num_envs} that are such "
                 f"or None, not {seed!r:.80}."
