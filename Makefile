@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo play test suite lint wheel installs bench app chromium
+.PHONY: demo play test suite lint wheel installs versions bench app chromium
 
 demo: .venv/installed
 	$(BIN)/sparring match generals planner rusher --games 100
@@ -27,6 +27,41 @@ wheel: .venv/installed-dev
 
 installs: .venv/installed-dev
 	$(BIN)/python tests/installs.py wheel sdist git
+
+# Each Python is a version, which uv finds or fetches, or a path. onnxruntime has no wheels for 3.15.
+PYTHON_lowest ?= 3.11
+PYTHON_newest ?= 3.14
+# Named first, torch is settled first, or the newest sympy would rule out its lowest version.
+RESOLVE_lowest := --resolution lowest-direct torch
+
+# A quick part of the suite that uses every dependency. TESTS=tests runs all of it.
+TESTS ?= tests/envs/test_environments.py tests/envs/test_vector.py tests/envs/test_pettingzoo.py \
+	tests/envs/test_copies.py::test_a_single_environment \
+	tests/envs/test_copies.py::test_a_users_opponent \
+	tests/arena/test_survival.py::test_a_cluster_plays_the_same_run_and_survives_a_killed_worker \
+	tests/arena/test_survival.py::test_a_cluster_that_is_not_there \
+	tests/arena/test_tuning.py::test_the_command_prints_a_bot_to_paste \
+	tests/cli/test_commands.py tests/core/test_kernels.py tests/promises/test_surface.py \
+	tests/promises/test_formats.py::test_a_model_plays_and_its_checkpoint_trains_on \
+	tests/duel/test_service.py tests/web/test_guard.py tests/web/test_tables.py \
+	tests/snake/test_bots.py::test_a_person_plays_in_a_terminal \
+	tests/generals/replays/test_reading.py \
+	tests/generals/learn/test_dataset.py::test_parquet_gives_the_same_games_as_files \
+	tests/generals/online/test_commands.py::test_connect_plays_and_stores_its_games \
+	tests/generals/trainers/test_harness.py tests/generals/trainers/test_models.py
+
+versions: versions-lowest versions-newest
+
+# Each has its own kernel cache, since two versions of Numba would overwrite each other's.
+versions-%: .venv-uv/bin/uv
+	$< venv --quiet --allow-existing --python $(PYTHON_$*) .venv-$*
+	$< pip install --quiet --python .venv-$* --upgrade $(RESOLVE_$*) --all-extras \
+		--requirements pyproject.toml --editable .
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv-$*/kernels .venv-$*/bin/pytest $(TESTS)
+
+.venv-uv/bin/uv:
+	$(PYTHON) -m venv .venv-uv
+	.venv-uv/bin/pip install --quiet uv
 
 bench: .venv/installed-dev app
 	$(BIN)/python benchmarks/all.py $(BENCH)

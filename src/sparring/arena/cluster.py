@@ -48,12 +48,15 @@ class Cluster(Parallel):
         self, function: Callable[[T], R], tasks: Iterable[T], recover: Recover | None = None
     ) -> Batches[R]:
         from distributed import KilledWorker
-        from distributed.client import ClosedClientError
         from distributed.comm.core import CommClosedError
 
         try:
             yield from super().batches(function, tasks, recover)
-        except (CancelledError, ClosedClientError, CommClosedError, KilledWorker) as error:
+        except Exception as error:
+            # What a closed client raises has no type of its own in older versions of Dask.
+            lost = isinstance(error, CancelledError | CommClosedError | KilledWorker)
+            if not lost and self._client.status == "running":
+                raise
             raise SparringError(f"The cluster at {self._address} failed: {error}") from None
 
     def _count_threads(self) -> int:
