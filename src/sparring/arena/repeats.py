@@ -8,7 +8,7 @@ from sparring.arena.schedule import Seating
 from sparring.arena.table import Result
 
 _REMEMBERED = 2**16
-"""Games in all, which take about 4 MB. Those that repeat often are among the first."""
+"""Games in all, which take under 7 MB. Those that repeat often are among the first."""
 _LEAST_PER_SEATING = 100
 
 
