@@ -9,8 +9,11 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 def outside(name):
+    """Skips where there is no such data at all. One missing file is a mistake, and fails."""
+    if not SHARED.is_dir():
+        pytest.skip(f"{name} is other people's data, and there is no {SHARED}.")
     if not (path := SHARED / name).exists():
-        pytest.skip(f"{name} is other people's data, and is not in {SHARED}.")
+        pytest.fail(f"{name} is missing from {SHARED}.")
     return path
 
 

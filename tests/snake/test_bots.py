@@ -102,7 +102,7 @@ def test_a_match_prints_the_table_and_the_quick_bots_are_quick(cli):
     assert zigzag["worst"] == shortcut["worst"] == celltree["worst"] == 99
     assert celltree["mean_moves"] < 990 < shortcut["mean_moves"] < 1661 < zigzag["mean_moves"]
     assert neat["mean_score"] > 98.5
-    assert neat["mean_moves"] < 4000
+    assert neat["mean_moves"] < 1250  # Eight seeds gave 1,178 to 1,207.
 
 
 def test_a_post_mortem_sorts_the_lost_games(cli, write):

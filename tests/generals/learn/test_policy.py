@@ -62,10 +62,10 @@ def test_the_temperature_sharpens_the_moves_and_leaves_waiting_alone():
 @pytest.mark.parametrize("name", NAMES)
 def test_a_shipped_net_has_a_card_and_beats_random(name):
     assert "Matej Straka" in (SHIPPED / f"{name}.md").read_text()
-    small = {"width": 10, "height": 10, "max_turns": 500}
-    ours, _ = sparring.match("generals", name, "random", games=6, workers=0, options=small).bots
-    assert (ours.losses, ours.faults) == (0, 0)
-    assert ours.wins >= 4  # Now and then a net does not find the general in time.
+    small = {"width": 10, "height": 10, "max_turns": 2000}
+    played = sparring.match("generals", name, "random", games=6, seed=1, workers=0, options=small)
+    assert (played.bots[0].wins, played.faults) == (6, ())
+    assert played.to_json()["mean_length"] < 250  # Ten seeds for each net gave 79 to 159.
 
 
 def test_the_overlay_shows_the_chances_of_legal_moves(replays, data):

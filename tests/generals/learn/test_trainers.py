@@ -4,11 +4,21 @@ import numpy as np
 import pytest
 import torch
 
+from sparring.arena.pool import Serial
 from sparring.arena.specs import parse_bot
 from sparring.games.generals import Move
 from sparring.games.generals.game import Generals
-from sparring.games.generals.learn import actions, cloning, drills, imitation, lessons, policy, ppo
-from sparring.games.generals.learn.harness import read_weights
+from sparring.games.generals.learn import (
+    actions,
+    cloning,
+    dagger,
+    drills,
+    imitation,
+    lessons,
+    policy,
+    ppo,
+)
+from sparring.games.generals.learn.harness import Course, read_weights
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design, PolicyNet, masked
 from sparring.games.generals.learn.planes import plane_names
@@ -163,16 +173,50 @@ def test_the_answers_of_a_drill_save_the_general_where_waiting_does_not(data):
     assert saved > 10
 
 
-def test_drills_teach_the_answers_under_every_symmetry(data):
-    shelf, rng, drill = lessons.Shelf(50), np.random.default_rng(0), drills.Drill(model_of("mlp"))
-    for game in data.games():
-        drilled = drill((*data.stored(game), 0))
-        assert (drilled.answers < actions.count(8, 9) - 1).all()
-        shelf.add(drilled.shape, lessons.Lessons(drilled.memories, drilled.answers))
-    assert 20 < len(shelf) <= 50
-    net = imitation.load_net("mlp")
-    losses = [shelf.loss(net, 64, rng)[0].item() for _ in range(6)]
-    assert max(losses) < 10  # An answer that the mask forbade would cost millions.
+@pytest.fixture(scope="module")
+def checks(data):
+    drill = drills.Drill(model_of("mlp"))
+    found = [drill((*data.stored(game), 0)) for game in data.games("train")]
+    parts = [(each.memories, each.answers) for each in found if len(each.answers)]
+    return lessons.Lessons(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def answered(name, checks):
+    """For each symmetry, the share of the checks in which the net's first choice is right."""
+    net, rows, shares = imitation.load_net(str(name)), np.arange(len(checks.answers)), []
+    for symmetry in range(8):
+        shape = (9, 8) if symmetry & actions.TRANSPOSE else (8, 9)
+        logits, _, mask = lessons.look(net, checks.memories, rows, 0 * rows + symmetry, shape)
+        right = [
+            first in [actions.turned(each, 8, 9, symmetry, shape[1]) for each in answers]
+            for first, answers in zip(
+                masked(logits, mask).argmax(1).tolist(), checks.answers, strict=True
+            )
+        ]
+        shares.append(np.mean(right))
+    return shares
+
+
+@pytest.mark.parametrize("kind", ["dagger", "ppo"])
+def test_drills_teach_the_answers_under_every_symmetry(data, checks, novice, kind):
+    """Its games are too short for a check. With no weight on the drills, it stays under 0.25."""
+    course, bot = Course(Path("run"), steps=2, device="cpu"), parse_bot(Generals(), "random")
+    settings = {"games": 1, "max_turns": 20, "side": 7, "drills": 40, "rate": 0.02, "batch": 128}
+    if kind == "dagger":
+        config = dagger.Dagger(**settings, drill_weight=1, reuse=200)
+        model = dagger.train(course, novice, bot, [bot], data, config, Serial())
+    else:
+        config = ppo.Ppo(**settings, drill_weight=1, share=100)
+        model = ppo.train(course, novice, [bot], data, config, Serial())
+    assert max(answered(novice, checks)) < 0.3
+    assert min(answered(model, checks)) > 0.7  # Seeds give 0.8 or more.
+
+
+def test_a_full_shelf_keeps_the_newest_lessons(checks):
+    shelf = lessons.Shelf(50)
+    shelf.add((8, 9), checks)
+    assert 40 < len(shelf) <= 50 < len(checks.answers)
+    assert np.array_equal(shelf._held[8, 9].answers, checks.answers[-len(shelf) :])
 
 
 def test_cloning_goes_on_from_a_net(cli, data):

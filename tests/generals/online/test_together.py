@@ -50,7 +50,7 @@ async def resign(server):
         (2, "", {}),
         (4, "1212", SMALL),
         (4, "", SMALL),
-        (2, "", SMALL | WILD | {"modifiers": "leapfrog,torus,watchtower,silent_war"}),
+        (3, "", SMALL | WILD | {"modifiers": "leapfrog,torus,watchtower,silent_war"}),
     ],
     ids=["1v1", "teams", "free-for-all", "modifiers"],
 )
@@ -75,6 +75,8 @@ async def test_a_bot_gets_the_same_views_as_in_a_local_game(
 
     assert [each.views for each in online] == seen
     assert (played.outcome.reason, played.outcome.places) == ("capture", state.outcome.places)
+    if players > 2:  # The others play on once the first has fallen.
+        assert min(map(len, seen)) < max(map(len, seen))
     assert [each.late for each in played.ours] == [0] * players
 
 

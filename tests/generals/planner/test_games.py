@@ -12,11 +12,15 @@ from sparring.games.generals.replays import Playback, read
 from tests.generals.planner.playing import planner, play_out
 
 
-@pytest.mark.parametrize("opponent", ["random", "metrics", "rusher", "planner:level=3"])
-def test_it_wins_most_games(opponent):
+@pytest.mark.parametrize(
+    ("opponent", "least"),
+    [("random", 1), ("metrics", 0.9), ("rusher", 0.7), ("planner:level=3", 0.9)],
+)
+def test_it_wins_as_often_as_it_should(opponent, least):
+    """Another CPU may play other games. The worst of six seeds scored 1, 1, 0.75 and 0.95."""
     summary = sparring.match("generals", "planner", opponent, games=20, seed=1, workers=0).to_json()
     ours = summary["bots"][0]
-    assert ours["score"] >= 0.7
+    assert ours["score"] >= least
     assert ours["faults"] == ours["stats"]["discarded"] == 0
 
 

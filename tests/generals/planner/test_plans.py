@@ -47,6 +47,25 @@ def test_enemy_land_is_taken_before_neutral_land():
 
 
 def test_a_cycle_begins_with_a_gather_and_ends_in_their_land():
+    """The armies lie in dead ends, so no single walk can collect them."""
+    table = Table(
+        """
+        a4 #  a4 #  a4 #  #  #  #  #  #  #  #
+        A3 a3 a3 a3 a3 a3 b2 b2 b2 b2 b2 b2 b2
+        a4 #  a4 #  a4 #  b2 b2 b2 b2 b2 b2 b2
+        #  #  #  #  #  #  #  #  #  #  #  #  B90
+        """,
+        turn=100,
+        modifiers=(),
+        instinct=0,
+        caution=0,
+    ).play(12)
+    assert table.plans[:10] == ["gather"] * 10
+    assert table.board.army[table.board.owner == 0].max() >= 30
+    assert table.play(38).board.total_land[0] >= 25
+
+
+def test_on_open_ground_one_walk_sweeps_up_the_armies():
     table = Table(
         """
         a3 a3 a3 a3 a3 # #  #  #  #  #  #  #
@@ -158,12 +177,16 @@ def test_a_city_that_they_have_just_bought_is_taken_from_them():
 
 
 def test_army_is_called_home_against_a_hidden_stack():
-    def after(hidden):
-        text = f"B{hidden}" + " b1" * 16 + " A1" + " a1" * 5 + " a45" + " ." * 20
-        return Table(text, turn=130, modifiers=(), instinct=0).play(6)
+    """Our stack has their land ahead of it, and our general behind."""
 
-    wary, easy = after(60), after(1)
-    assert wary.board.army[0, 17] >= 45
+    def after(hidden, **options):
+        top = f"B{hidden}" + " b1" * 16 + " A1" + " #" * 26
+        bottom = "# " * 17 + "a1 " * 6 + "a45" + " b1" * 20
+        return Table(f"{top}\n{bottom}", turn=130, modifiers=(), instinct=0, **options).play(7)
+
+    wary, careless, easy = after(140), after(140, caution=0), after(1)
+    assert wary.plans[0] == "guard"
+    assert wary.board.army[0, 17] >= 45 > 10 > careless.board.army[0, 17]
     assert wary.thoughts[0].hidden_stack > 20 > easy.thoughts[0].hidden_stack
     assert "guard" not in easy.plans
 

@@ -1,6 +1,10 @@
+from functools import partial
+from itertools import islice
+
 import numpy as np
 import pytest
 
+from sparring.arena.pool import Serial
 from sparring.games.generals.bots.planner.judge import SHIPPED, SHORTLIST
 from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.plan_features import PLAN_FEATURES, SITUATION_FEATURES
@@ -40,6 +44,32 @@ def test_the_judge_comes_to_prefer_what_did_well():
     course = selfplay.Course(batch=100)
     selfplay._improve(Learner(pupil["plans"], 0), [episode], advantages, course, 3e-3, rng)
     assert chances(pupil, states[:1, :SITUATION_FEATURES], plans[:1], priors[:1])[0, 1] > 0.55
+
+
+@pytest.mark.parametrize("winning", [0, 1])
+def test_practice_favours_the_plan_that_wins(monkeypatch, winning):
+    """In each game there is one choice between two plans, and it decides the result."""
+    plans = np.zeros((1, SHORTLIST, PLAN_FEATURES), np.float16)
+    plans[:, 1, 5] = 1
+    priors = np.where(np.arange(SHORTLIST) < 2, 0.0, -np.inf)[None]
+    states = np.zeros((1, CRITIC_FEATURES), np.float16)
+
+    def odds(judge):
+        return chances(judge, states[:, :SITUATION_FEATURES], plans, priors)[0]
+
+    def play(chooser, seed):
+        chance = odds(chooser[0])
+        verdict = np.random.default_rng(seed).choice(SHORTLIST, 1, p=chance)
+        result = 1 if verdict == winning else -1
+        now = np.arange(1)
+        return [Episode("self", None, result, states, now, plans, priors, verdict, chance[verdict])]
+
+    monkeypatch.setattr(selfplay, "Bout", lambda chooser, _: partial(play, chooser))
+    pupil = selfplay.fresh_pupil(0)
+    course = selfplay.Course(games=64, batch=8, rate=0.01, critic_steps=2, warm_up=1)
+    *_, last = islice(selfplay.practise(pupil, course, Serial(), 0), 10)
+    assert odds(pupil)[winning] > 0.8
+    assert last.scores["self"] > 0.7
 
 
 def test_advantages_reach_back_from_the_result():

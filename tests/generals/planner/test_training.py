@@ -46,17 +46,18 @@ def test_the_kernel_computes_what_numpy_does():
 
 
 def test_training_beats_blind_guesses_on_other_games(games):
+    """An epoch is only three steps. Five seeds gave ratios of 0.77 to 0.89, and 0.41 to 0.65."""
     rng = np.random.default_rng(0)
-    models = training.fit(training.collect(games[:38], rng), 20, rng)
+    models = training.fit(training.collect(games[:38], rng), 60, rng)
     guesses = {guess.name: guess for guess in training.score(games[38:], models).guesses}
-    assert guesses["tile is theirs"].error < 0.97 * guesses["tile is theirs"].blind_error
-    assert guesses["hidden stack"].error < guesses["hidden stack"].blind_error
+    assert guesses["tile is theirs"].error < 0.9 * guesses["tile is theirs"].blind_error
+    assert guesses["hidden stack"].error < 0.8 * guesses["hidden stack"].blind_error
 
 
 def test_the_shipped_weights_place_the_general_in_held_out_games(replay_sets):
     exam = islice(filter(training.held_out, read(replay_sets / "ladder.tar.xz")), 150)
     searches = training.score(exam, insight.load(insight.SHIPPED)).searches
-    assert next(search for search in searches if search.after == 50).lift > 3
+    assert next(search for search in searches if search.after == 50).lift > 4.5
 
 
 def test_the_command_trains_repeatably(train):

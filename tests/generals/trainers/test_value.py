@@ -1,5 +1,6 @@
 import dataclasses
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from sparring import Seat
 from sparring.games.generals import Board, Modifier, generate
 from sparring.games.generals.bots.metrics import Metrics
 from sparring.games.generals.learn import curves
+from sparring.games.generals.learn.harness import Course
 from sparring.games.generals.learn.runtime import SHIPPED, Model
 from sparring.games.generals.learn.value import games, train
 from sparring.games.generals.learn.value.bot import Value, read_weights
@@ -133,6 +135,44 @@ def test_self_play_raises_the_boards_that_did_well_and_fits_their_labels():
     assert measure()[1] < level / 2
 
 
+def test_self_play_teaches_whatever_wins(monkeypatch, tmp_path):
+    """One untrained net plays races that the most land wins, and races that the least land wins.
+
+    Six seeds ended with 9.8 to 11.8 tiles after the first, and 1 to 2.6 after the second.
+    """
+
+    def small(seed):
+        return generate(seed, width=9, height=9)
+
+    def land(weights, seed):
+        board, sight = Board(small(seed)), Lookahead(weights)
+        while board.turn < 30:
+            board.step([sight.play(int(sight.look(board.view(0)).argmax())), None])
+        return board.total_land[0]
+
+    def land_after_races(pick):
+        class Race(Board):
+            @property
+            def over(self):
+                return self.turn >= 30
+
+            @property
+            def winners(self):
+                return [int(pick(self.total_land))] * int(np.ptp(self.total_land) > 0)
+
+        monkeypatch.setattr(games, "Board", Race)
+        course = Course(tmp_path / pick.__name__, steps=12, device="cpu")
+        settings = train.Settings(games=16, updates=6, batch=256, boards=16, rate=0.01)
+        weights = read_weights(train.train(course, settings, tests=train.Tests(0)))
+        return np.mean([land(weights, seed) for seed in range(10)])
+
+    monkeypatch.setattr(games, "maps", SimpleNamespace(generate=small))
+    monkeypatch.setattr(train, "_fit", lambda *_: 0)
+    monkeypatch.setattr(curves, "draw", lambda *_: None)
+    assert land_after_races(np.argmax) > 8
+    assert land_after_races(np.argmin) < 4
+
+
 def test_the_command_trains_a_net_that_learns_plays_and_resumes(cli):
     command = "generals", "train", "value", "run", "--fit", 2, "--games", 2, "--workers", 0
     result = cli(*command, "--steps", 1, "--test-games", 2)
@@ -146,7 +186,7 @@ def test_the_command_trains_a_net_that_learns_plays_and_resumes(cli):
     played = sparring.match(
         "generals", "value:file=run/model.onnx", "random", games=4, workers=0, seed=1
     )
-    assert played.bots[0].wins >= 3
+    assert played.bots[0].wins == 4
     assert "learned one batch" in cli(*command, "--overfit").stdout
 
 
