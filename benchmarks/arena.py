@@ -1,25 +1,31 @@
 """What the arena itself costs: how it scales, its share of a match, and its memory.
 
-    python benchmarks/arena.py [scaling] [overhead] [memory]
+    python benchmarks/arena.py [scaling] [overhead] [round_trip] [memory]
 
 Each figure comes from a real `sparring match` command and all its processes. `scaling` needs two
 idle cores.
 """
 
 import contextlib
+import functools
 import json
 import os
 import runpy
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import timeit
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import psutil
 
 import sparring
+from sparring.arena.bot_process import BotProcess
+from sparring.arena.specs import parse_bot
 from sparring.arena.store import Store
 
 THINK_SECONDS = 0.0002
@@ -111,6 +117,28 @@ def overhead(games: int = 200) -> None:
     print(f"and {whole - games_own:.1%} for refereeing and storing (target: under 10%).")
 
 
+def round_trip(moves: int = 20_000) -> None:
+    """A move of a bot that does not think, beside a bare echo of a line through pipes."""
+    echo = "import os\nwhile line := os.read(0, 64): os.write(1, line)"
+    pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen([sys.executable, "-c", echo], **pipes) as peer:
+        bare = median_microseconds(lambda: peer.stdin.write(b"go") and peer.stdout.read(64), moves)
+    print(f"A bare echo takes {bare:.0f} µs. The target for a move is under 100 µs.")
+    for name, move in {"generals": None, "connect4": 4, "snake": "up", "duel": []}.items():
+        game = sparring.load_game(name)
+        state = game.start(game.setup(0, min(game.players)))
+        Path("idle.py").write_text(f"def act(view): return {move!r}")
+        with contextlib.closing(BotProcess(game, parse_bot(game, "idle.py"), forked=True)) as bot:
+            bot.launch()
+            bot.load()
+            spent = median_microseconds(functools.partial(bot.act, state.view(0), 0, 30), moves)
+        print(f"{name:9} {spent:4.0f} µs, {spent / bare:.1f}× the echo")
+
+
+def median_microseconds(call: Callable[[], object], times: int) -> float:
+    return 1e6 * statistics.median(timeit.repeat(call, number=1, repeat=times))
+
+
 def memory(marks: tuple[int, ...] = (10_000, 100_000)) -> None:
     options = "--set", "max_turns=2", "--set", "width=10", "--set", "height=10", "--db", "long.db"
     words = command("random", "random", "--games", 2 * marks[-1], "--workers", 2, *options)
@@ -131,7 +159,7 @@ def memory(marks: tuple[int, ...] = (10_000, 100_000)) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (scaling, overhead, memory)}
+    parts = {part.__name__: part for part in (scaling, overhead, round_trip, memory)}
     if not parts.keys() >= set(sys.argv[1:]):
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):

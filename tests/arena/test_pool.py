@@ -1,3 +1,4 @@
+import errno
 import itertools
 import os
 import signal
@@ -7,6 +8,7 @@ import pytest
 
 from sparring import SparringError
 from sparring.arena.pairings import play_pairings
+from sparring.arena.pipes import send
 from sparring.arena.pool import open_pool
 
 
@@ -77,3 +79,13 @@ def test_pairings_share_their_maps_and_store_nothing(pool, db):
     assert maps == [record.position for record in idle.records]
     assert maps[::2] == maps[1::2]
     assert not db.exists()
+
+
+@pytest.mark.parametrize("code", [errno.EPIPE, errno.EINVAL])
+def test_a_dead_child_is_noticed_as_each_system_reports_it(code):
+    class Closed:
+        def write(self, data):
+            raise OSError(code, os.strerror(code))
+
+    with pytest.raises(EOFError):
+        send(Closed(), b"task")

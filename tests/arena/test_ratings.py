@@ -2,7 +2,6 @@ import functools
 import itertools
 import json
 import math
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,15 +11,12 @@ from sparring import Sprt
 from sparring.arena.ratings.bradley_terry import BradleyTerry
 from sparring.arena.ratings.elo import difference, elo, expected_score
 from sparring.arena.ratings.estimates import ELO_PER_LOGIT, Sample, student
-
-STATISTICS = Path(__file__).parents[3] / "shared/arena/statistics.json"
+from tests.shared import outside
 
 
 @pytest.fixture
 def published():
-    if not STATISTICS.exists():
-        pytest.skip("fastchess's expected values are not beside this checkout")
-    return json.loads(STATISTICS.read_text())
+    return json.loads(outside("arena/statistics.json").read_text())
 
 
 def pair_chances(lead, draws, map_bias):

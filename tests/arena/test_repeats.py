@@ -209,3 +209,12 @@ def test_only_so_many_games_are_remembered(monkeypatch):
     assert all(seen.add(result(0, n)) for n in range(300))
     assert [seen.add(result(0, n)) for n in range(300)] == [False] * 200 + [True] * 100
     assert twin.add(result(0, 0))
+
+
+def test_a_stored_test_that_ran_on_past_its_repeats_opens_whole(db):
+    sparring.match("bids", always(9), always(1), games=208, **ONE_MAP)
+    with closing(sqlite3.connect(db)) as raw, raw:
+        test = json.dumps({"elo0": 0, "elo1": 10})
+        raw.execute("UPDATE runs SET plan = json_set(plan, '$.sprt', json(?))", (test,))
+    summary = sparring.resume(1)
+    assert (summary.games, summary.sprt.verdict) == (208, None)

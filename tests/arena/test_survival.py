@@ -20,11 +20,12 @@ from sparring.arena.store import Store
 
 GAMES = 300
 BOT = """
-    import random, time
+    import os, random, time
     from helper import LOWEST
 
     def act(view):
         time.sleep(0.002)
+        assert os.environ.get("PYTHONHASHSEED") != "6640"
         return random.randrange(LOWEST, 10)
 """
 
@@ -191,6 +192,7 @@ def test_a_cluster_plays_the_same_run_and_survives_a_killed_worker(
     launch("scheduler", *local, "--port", 0, "--scheduler-file", file, module="dask", **elsewhere)
     address = json.loads(wait_for(lambda: file.exists() and file.read_text()))["address"]
     one = ["worker", address, *local, "--nthreads", 1, "--no-nanny"]
+    elsewhere["env"] = {**os.environ, "PYTHONHASHSEED": "6640"}  # As Dask's nanny sets it.
     doomed = launch(*one, module="dask", **elsewhere)
     process = launch(*match, "--cluster", address)
     wait_for(games_so_far)

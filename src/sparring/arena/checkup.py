@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+from sparring.arena.dispatch import Dispatcher
 from sparring.arena.faults import CannotStartError
 from sparring.arena.pool import open_pool
 from sparring.arena.schedule import group_schedule
 from sparring.arena.specs import parse_bots
-from sparring.arena.table import Result, Table, recover
+from sparring.arena.table import Result, Table
 from sparring.core.contract import Bot, Game, Seat
 from sparring.core.records import Record
 from sparring.core.registry import load_game
@@ -68,12 +69,13 @@ def checkup(
     fixtures = [schedule.fixture(seed, number) for number in range(games)]
     table = Table(rules, specs, move_time)
     with open_pool(1) as pool:
+        dispatcher = Dispatcher(table, pool)
         try:
-            table.prepare(pool, fixtures)
+            dispatcher.prepare(fixtures)
             yield Step(True, f"{specs[0].name} starts")
             accepted = 0
             for fixture in fixtures:
-                ((result, record),) = pool.map(table, [fixture], recover)
+                ((result, record),) = dispatcher.map([fixture])
                 discards = _discards(rules, Record.unpack(record), result.bots.index(0))
                 accepted += discards.moves - discards.count
                 none_accepted = fixture is fixtures[-1] and not accepted

@@ -8,12 +8,13 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from io import BufferedReader
-from typing import IO, Any, cast
+from pathlib import Path
+from typing import IO, Any, Protocol, TypeAlias, cast
 
 from sparring.arena import watch
-from sparring.arena.faults import DETAIL_LIMIT, FaultError, Kind
+from sparring.arena.faults import DETAIL_LIMIT, FaultError, Kind, is_ours
 from sparring.core.text import printable
 
 FLOOD = 1 << 20
@@ -23,6 +24,59 @@ _POLL = 0.05
 # The guard shares the child's process group, and reads a pipe that only we hold. However we end,
 # by SIGKILL too, the pipe closes and the guard takes the group down.
 _GUARD = ["/bin/sh", "-c", "read _; kill -s KILL 0"]
+_SECRETS = ("SPARRING_USER_ID",)
+_DEFAULTS = {
+    "PYTHONIOENCODING": "utf-8",
+    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")},
+}
+
+
+class Process(Protocol):
+    """The part of `subprocess.Popen` that a `Child` needs."""
+
+    stdin: IO[bytes] | None
+    stdout: IO[bytes] | None
+    stderr: IO[bytes] | None
+    pid: int
+    returncode: Any
+
+    def poll(self) -> int | None: ...
+    def wait(self, timeout: float | None = None) -> int: ...
+    def send_signal(self, sig: int) -> None: ...
+    def kill(self) -> None: ...
+
+
+Launch: TypeAlias = Callable[[int | None], Process]
+"""Starts a process in the given process group, with pipes for its three streams."""
+
+
+def inherited() -> dict[str, str]:
+    """The environment that a bot gets."""
+    return {name: value for name, value in os.environ.items() if name not in _SECRETS}
+
+
+def hash_seed() -> str:
+    """Fixed, or the order of a set would differ from process to process."""
+    return os.environ.get("PYTHONHASHSEED") or "0"
+
+
+def program(command: Sequence[str], variables: Mapping[str, str], **settings: Any) -> Launch:
+    pipes: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return lambda group: subprocess.Popen(
+        command, env={**inherited(), **variables}, process_group=group, **pipes, **settings
+    )
+
+
+def interpreter(module: str, *arguments: str, seed: str = "", **settings: Any) -> Launch:
+    """A fresh Python that calls `main` of `module`, and never imports the caller's script."""
+    boot = (
+        f"import sys; sys.path[:] = sys.argv[{len(arguments) + 1}:]; "
+        f"from {module} import main; main(*sys.argv[1:{len(arguments) + 1}])"
+    )
+    path = [str(Path(place).absolute()) for place in sys.path]
+    variables = {name: os.environ.get(name, value) for name, value in _DEFAULTS.items()}
+    variables["PYTHONHASHSEED"] = seed or hash_seed()
+    return program([sys.executable, "-c", boot, *arguments, *path], variables, **settings)
 
 
 class Echo:
@@ -49,13 +103,7 @@ class Child:
     """
 
     def __init__(
-        self,
-        command: Sequence[str],
-        cells: watch.Cells,
-        echo: Echo,
-        *,
-        environment: Mapping[str, str] | None = None,
-        last_words: int | None = None,
+        self, launch: Launch, cells: watch.Cells, echo: Echo, *, last_words: int | None = None
     ) -> None:
         """`last_words` is a signal at which the child prints where it is stuck."""
         self._cells, self._echo, self._last_words = cells, echo, last_words
@@ -64,18 +112,10 @@ class Child:
         self._killing = threading.Lock()
         self._killed = threading.Event()
         self._guard: subprocess.Popen[bytes] | None = None
-        pipe = subprocess.PIPE
         if os.name == "posix":
-            self._guard = subprocess.Popen(_GUARD, stdin=pipe, process_group=0)
+            self._guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0)
         try:
-            self._process = subprocess.Popen(
-                command,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                env=environment,
-                process_group=self._guard.pid if self._guard else None,
-            )
+            self._process = launch(self._guard.pid if self._guard else None)
         except BaseException:
             if self._guard:
                 self._guard.communicate()
@@ -104,7 +144,9 @@ class Child:
                 if (name := _signal_name(status))
                 else f"exited with status {status}",
             }[kind]
-        return FaultError(kind, message, self._tail.strip())
+        lines = self._tail.strip().splitlines()
+        shown = (line for line in lines if not is_ours(line) and '"<string>"' not in line)
+        return FaultError(kind, message, "\n".join(shown))
 
     def close(self, wait: float = 0) -> None:
         """Close its input, give it `wait` seconds to leave, then kill what is left of it."""
@@ -166,10 +208,11 @@ class Child:
                 self._tail = (self._tail + text)[-DETAIL_LIMIT:]
                 if self._verdict is None:
                     self._echo(text)
-                if deadline != self._cells[watch.DEADLINE]:
-                    deadline, written = self._cells[watch.DEADLINE], 0
+                due = self._cells[watch.DEADLINE] - self._cells[watch.EXCUSED]
+                if abs(due - deadline) > 1e-6:
+                    deadline, written = due, 0
                 written += len(chunk)
-                if deadline and written > FLOOD and self._verdict is None:
+                if deadline > 0 and written > FLOOD and self._verdict is None:
                     self._verdict = "flood"
                     self.kill()
 

@@ -12,10 +12,12 @@ import time
 import uuid
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError
+from dataclasses import dataclass
 from typing import Any
 
 import cloudpickle
 
+from sparring.arena.children import hash_seed
 from sparring.arena.crew import Crew, Recover
 from sparring.arena.pool import Batches, Parallel, R, T
 from sparring.core.errors import SparringError, from_extra
@@ -25,7 +27,15 @@ _IDLE_SECONDS = 30
 """A client that was killed never says goodbye, so its processes are let go after this long."""
 
 
+@dataclass(frozen=True)
+class _Client:
+    id: str
+    hash_seed: str
+    """For its workers, which would otherwise inherit the one that Dask sets."""
+
+
 class Cluster(Parallel):
+    is_local = False
     batch_seconds = 0.5
 
     def __init__(self, address: str) -> None:
@@ -38,7 +48,7 @@ class Cluster(Parallel):
         except (OSError, ValueError) as error:
             raise SparringError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
         self._address = address
-        self._name = uuid.uuid4().hex
+        self._name = _Client(uuid.uuid4().hex, hash_seed())
         self._function: tuple[bytes, Any] = b"", None
         self._threads, self._counted_at = self._count_threads(), time.monotonic()
         if not self._threads:
@@ -88,13 +98,13 @@ class Cluster(Parallel):
 class _Lease:
     """The crew that works for one client."""
 
-    def __init__(self, client: str) -> None:
-        self.crew = Crew()
+    def __init__(self, client: _Client) -> None:
+        self.crew = Crew(hash_seed=client.hash_seed)
         self.users = 0
         self.used_at = time.monotonic()
         threading.Thread(target=self._expire, args=(client,), daemon=True).start()
 
-    def _expire(self, client: str) -> None:
+    def _expire(self, client: _Client) -> None:
         while True:
             time.sleep(1)
             with _lock:
@@ -104,17 +114,17 @@ class _Lease:
         self.crew.close()
 
 
-_leases: dict[str, _Lease] = {}
+_leases: dict[_Client, _Lease] = {}
 _lock = threading.Lock()
 
 
-def _lease(client: str) -> _Lease:
+def _lease(client: _Client) -> _Lease:
     if client not in _leases:
         _leases[client] = _Lease(client)
     return _leases[client]
 
 
-def _run(client: str, function: bytes, batch: bytes) -> tuple[list[Any], float]:
+def _run(client: _Client, function: bytes, batch: bytes) -> tuple[list[Any], float]:
     with _lock:
         lease = _lease(client)
         lease.users += 1
@@ -126,7 +136,7 @@ def _run(client: str, function: bytes, batch: bytes) -> tuple[list[Any], float]:
             lease.used_at = time.monotonic()
 
 
-def _dismiss(client: str) -> None:
+def _dismiss(client: _Client) -> None:
     """The closed crew stays until it expires, to turn away batches that are still queued."""
     with _lock:
         lease = _lease(client)

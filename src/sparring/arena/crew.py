@@ -5,54 +5,36 @@ A worker is a fresh interpreter that never imports the caller's script, so no sc
 """
 
 import contextlib
-import mmap
-import os
+import functools
 import pickle
-import sys
-import tempfile
 import threading
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from time import perf_counter
 from typing import Any, TypeAlias
 
-from sparring.arena import watch, worker
-from sparring.arena.children import Child, Echo
-from sparring.arena.faults import Fault, is_ours
+import cloudpickle
+
+from sparring.arena import watch
+from sparring.arena.children import Child, Echo, interpreter
+from sparring.arena.faults import Fault
+from sparring.arena.pipes import SHOW_STACK, receive, send
 from sparring.core.errors import SparringError
 
 Recover: TypeAlias = Callable[[Any, Fault], Any]
 """Given a task and the fault of a bot that took the worker down, the task to run in its place."""
 
-_ATTEMPTS = 3
-_BOOT = (
-    "import sys; sys.path[:] = sys.argv[3:]; "
-    "from sparring.arena.worker import main; main(*sys.argv[1:3])"
-)
-_DEFAULTS = {
-    "PYTHONHASHSEED": "0",  # Or the order of a set would differ from worker to worker.
-    "PYTHONIOENCODING": "utf-8",
-    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")},
-}
+ATTEMPTS = 3
 
 
 class Worker:
     """One process. Its calls block."""
 
-    def __init__(self, preload: Sequence[str], echo: Echo) -> None:
+    def __init__(self, preload: Sequence[str], echo: Echo, hash_seed: str) -> None:
         try:
-            with tempfile.NamedTemporaryFile(prefix="sparring-", delete=False) as file:
-                self._watch_file = Path(file.name)
-                file.write(bytes(watch.SIZE))
-                file.flush()
-                self.cells = memoryview(mmap.mmap(file.fileno(), watch.SIZE)).cast("d")
-            self.child = Child(
-                [sys.executable, "-c", _BOOT, file.name, " ".join(preload), *map(str, sys.path)],
-                self.cells,
-                echo,
-                environment=_DEFAULTS | dict(os.environ),
-                last_words=worker.SHOW_STACK,
-            )
+            self.cells, self._watch_file = watch.share()
+            arguments = str(self._watch_file), " ".join(preload)
+            launch = interpreter("sparring.arena.worker", *arguments, seed=hash_seed)
+            self.child = Child(launch, self.cells, echo, last_words=SHOW_STACK)
         except OSError as error:
             raise SparringError(f"Cannot start a worker: {error.strerror or error}.") from None
         self._function = b""
@@ -61,12 +43,12 @@ class Worker:
         """Add each task's result to `results`. False if the process died first."""
         news, self._function = b"" if function == self._function else function, b""
         try:
-            worker.send(self.child.input, (news, tasks))
-        except BrokenPipeError:
+            send(self.child.input, cloudpickle.dumps((news, tasks)))
+        except EOFError:
             return False
         for _ in tasks:
             try:
-                result, error = pickle.loads(worker.receive(self.child.output))
+                result, error = pickle.loads(receive(self.child.output))
             except EOFError:
                 return False
             if error:
@@ -80,9 +62,7 @@ class Worker:
         error = self.child.fault()
         self.close()
         seat = int(self.cells[watch.SEAT]) if self.cells[watch.DEADLINE] else -1
-        lines = error.detail.splitlines()
-        detail = "\n".join(line for line in lines if not is_ours(line) and '"<string>"' not in line)
-        return Fault(seat, int(self.cells[watch.STEP]), error.kind, str(error), detail)
+        return Fault(seat, int(self.cells[watch.STEP]), error.kind, str(error), error.detail)
 
     def close(self, wait: float = 0) -> None:
         self.child.close(wait)
@@ -93,13 +73,13 @@ class Worker:
 class Crew:
     """As many workers as there are threads calling `run`."""
 
-    def __init__(self, size: int = 0, preload: Sequence[str] = ()) -> None:
+    def __init__(self, size: int = 0, preload: Sequence[str] = (), hash_seed: str = "") -> None:
         """Start `size` workers now, and have them import the modules of `preload`."""
-        self._preload, self._echo = preload, Echo()
+        self._start = functools.partial(Worker, preload, Echo(), hash_seed)
         self._lock = threading.Lock()
         self._closed = False
         self._busy: set[Worker] = set()
-        self._idle = [Worker(preload, self._echo) for _ in range(size)]
+        self._idle = [self._start() for _ in range(size)]
 
     def run(
         self, function: bytes, tasks: list[Any], recover: Recover | None
@@ -121,10 +101,10 @@ class Crew:
             culprit, deaths = len(results), deaths + 1 if culprit == len(results) else 1
             # A kill from outside is nobody's fault, unless it keeps happening, as when a bot uses
             # up the memory.
-            innocent = hand.child.was_killed_from_outside and deaths < _ATTEMPTS
+            innocent = hand.child.was_killed_from_outside and deaths < ATTEMPTS
             if recover and fault.seat >= 0 and not innocent:
                 tasks[culprit], deaths = recover(tasks[culprit], fault), 0
-            elif deaths >= _ATTEMPTS:
+            elif deaths >= ATTEMPTS:
                 raise SparringError(
                     f"A worker {fault.message}, {deaths} times on one task.\n{fault.detail}".strip()
                 )
@@ -146,7 +126,7 @@ class Crew:
         with self._lock:
             if self._closed:
                 raise SparringError("The workers have been stopped.")
-            hand = self._idle.pop() if self._idle else Worker(self._preload, self._echo)
+            hand = self._idle.pop() if self._idle else self._start()
             self._busy.add(hand)
             return hand
 

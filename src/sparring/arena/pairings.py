@@ -1,13 +1,16 @@
 """Paired games without a store, for tuning, evolution and self-play."""
 
+import time
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from sparring.arena.dispatch import Dispatcher
 from sparring.arena.pool import Pool
 from sparring.arena.schedule import group_schedule
 from sparring.arena.specs import parse_bot
-from sparring.arena.table import Result, Table, recover
+from sparring.arena.table import Result, Table
+from sparring.arena.versions import Versions
 from sparring.core.errors import UsageError
 from sparring.core.records import Record
 from sparring.core.registry import load_game
@@ -16,7 +19,9 @@ from sparring.core.registry import load_game
 class Pairing:
     """The games of one group of bots. In its results, bots are numbered as in the group."""
 
-    def __init__(self) -> None:
+    def __init__(self, identities: Sequence[Mapping[str, str]]) -> None:
+        self.identities = identities
+        """Of each bot: the digests of the files that it used."""
         self.results: list[Result] = []
         self.records: list[Record] = []
 
@@ -41,12 +46,14 @@ def play_pairings(
     players: int | None = None,
     move_time: float | None = None,
     records: bool = False,
+    run: str = "",
 ) -> list[Pairing]:
     """Have each group of bots, such as (candidate, opponent), play `games` games.
 
     Seats rotate on each map. Every group gets the same maps and the same seeds for its bots, so
     that differences between groups come from the bots. Keep one pool open across calls.
     A group has a bot for each side; where sides are teams, `players` is the number of seats.
+    Calls that are parts of one longer run give it a name, as `run`.
     """
     if len({len(group) for group in groups}) != 1 or games < 1:
         raise UsageError("Pairings need groups of one size, and at least one game.")
@@ -63,13 +70,17 @@ def play_pairings(
     specs = [parse_bot(rules, bot) for bot in bots.values()]
     table = Table(rules, specs, move_time, keep_records=records)
     fixtures = [schedule.fixture(seed, n, same_maps=True) for n in range(games * len(groups))]
-    table.prepare(pool, fixtures[:1])
+    versions = Versions(specs, time.time(), is_local=pool.is_local, name=run)
+    dispatcher = Dispatcher(table, pool, versions)
+    dispatcher.prepare(fixtures[: 1 if pool.is_local else len(groups)])
 
-    pairings = [Pairing() for _ in groups]
-    for result, record in pool.map(table, fixtures, recover):
+    pairings = [Pairing([specs[index[key]].identity for key in row]) for row in keys]
+    for result, record in dispatcher.map(fixtures):
         _, group, turn = schedule.place(result.number)
         pairing = pairings[group]
         pairing.results.append(replace(result, number=len(pairing.results), bots=own[turn]))
         if records:
             pairing.records.append(Record.unpack(record))
+    if not run:
+        versions.forget_outputs()
     return pairings

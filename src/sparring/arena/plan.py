@@ -35,6 +35,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     """Where it was started, which is what relative paths refer to."""
     first_map: str = ""
     """A digest, to notice on resuming that the maps have changed."""
+    began: float = 0.0
+    """In seconds since the epoch. A file that is newer was no part of a bot."""
 
     @property
     def names(self) -> list[str]:

@@ -3,20 +3,23 @@
 import inspect
 import pickle
 import pkgutil
+import random
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, get_type_hints
 
+import numpy as np
 from pydantic import create_model
 
 from sparring.arena.faults import CannotStartError, cannot_start, explain
 from sparring.arena.programs import Program
-from sparring.arena.scripts import load_script, local_path
+from sparring.arena.scripts import load_script
 from sparring.arena.specs import BotSpec
 from sparring.core.contract import Game, Outcome, Seat
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.options import Options
 from sparring.core.registry import bot_class
+from sparring.core.seeds import derive
 
 
 def _nothing(*_: object) -> None:
@@ -29,9 +32,11 @@ class Player:
     start: Callable[[Seat], None] = _nothing
     finish: Callable[[Outcome], None] = _nothing
     overlay: Callable[[], object] = _nothing
+    logits: Callable[[], Any] = _nothing
+    """A net's scores for every action, at its last move."""
     close: Callable[[], None] = _nothing
     foreign: bool = False
-    """A user's Python code: its answers are checked, and it may hang."""
+    """A user's Python code in this process: its answers are checked."""
     fresh: bool = True
     """Its next move is part of starting up."""
     always_fresh: bool = False
@@ -41,7 +46,10 @@ class Player:
 
 
 def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
-    """Raises `CannotStartError`, or `UsageError` where the BOT was misspelt."""
+    """In this interpreter, as it is. `seating.Players` keeps users' bots apart.
+
+    Raises `CannotStartError`, or `UsageError` where the BOT was misspelt.
+    """
     try:
         if spec.kind == "program":
             program: Program = pkgutil.resolve_name(spec.target)(game, spec.name, spec.command)
@@ -53,7 +61,7 @@ def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
         if spec.kind == "built-in":
             source = bot_class(game, spec.target)
             if spec.path:
-                options["file"] = str(local_path(spec))
+                options["file"] = str(spec.path)
         else:
             source = load_script(spec) if spec.kind == "python" else pickle.loads(spec.pickled)
         owner = spec.target or (spec.path.name if spec.path else spec.name)
@@ -69,16 +77,23 @@ def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
         raise cannot_start(spec.name, *explain(error)[1:]) from None
 
 
+def seed_global_generators(seed: int) -> None:
+    """So that even a bot that simply calls `random.choice` plays the same games again."""
+    seed = derive(seed, "global")
+    random.seed(seed)
+    np.random.seed(seed % 2**32)  # noqa: NPY002
+
+
 def _adapt(bot: Any, *, foreign: bool) -> Player:
     if not hasattr(bot, "act"):
         if not callable(bot):
             raise SparringError(f"{type(bot).__name__} has no `act` method.")
         return Player(bot, foreign=foreign)
     # A plain class may well have a `start` that is no hook, such as its first tile.
-    names = "start", "finish", "overlay"
+    names = "start", "finish", "overlay", "logits"
     hooks = (getattr(type(bot), name, None) and getattr(bot, name) for name in names)
-    start, finish, overlay = (hook if callable(hook) else _nothing for hook in hooks)
-    return Player(bot.act, start, finish, overlay, foreign=foreign)
+    start, finish, overlay, logits = (hook if callable(hook) else _nothing for hook in hooks)
+    return Player(bot.act, start, finish, overlay, logits, foreign=foreign)
 
 
 def _construct(source: Any, options: Mapping[str, str], owner: str) -> Any:

@@ -31,6 +31,9 @@ Batches: TypeAlias = Generator[tuple[int, list[R]], None, None]
 
 
 class Pool(ABC):
+    is_local = True
+    """Whether its workers are known to see this machine's files."""
+
     @abstractmethod
     def batches(
         self, function: Callable[[T], R], tasks: Iterable[T], recover: Recover | None = None
@@ -44,14 +47,7 @@ class Pool(ABC):
         self, function: Callable[[T], R], tasks: Iterable[T], recover: Recover | None = None
     ) -> Iterator[R]:
         """Results in the order of `tasks`. What `function` raises is raised here."""
-        early: dict[int, list[R]] = {}
-        due = 0
-        with contextlib.closing(self.batches(function, tasks, recover)) as batches:
-            for first, results in batches:
-                early[first] = results
-                while ready := early.pop(due, None):
-                    due += len(ready)
-                    yield from ready
+        return in_order(self.batches(function, tasks, recover))
 
     def __enter__(self) -> Self:
         return self
@@ -137,6 +133,17 @@ class Processes(Parallel):
     def close(self) -> None:
         self._crew.close()
         self._threads.shutdown(cancel_futures=True)
+
+
+def in_order(batches: Batches[R]) -> Iterator[R]:
+    early: dict[int, list[R]] = {}
+    due = 0
+    with contextlib.closing(batches):
+        for first, results in batches:
+            early[first] = results
+            while ready := early.pop(due, None):
+                due += len(ready)
+                yield from ready
 
 
 def cores() -> int:

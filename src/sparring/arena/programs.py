@@ -1,15 +1,15 @@
 """Bots that are other programs, spoken to in lines over their standard input and output."""
 
 import contextlib
-import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from time import perf_counter
 from typing import Any, ClassVar
 
 import msgspec
 
 from sparring.arena import watch
-from sparring.arena.children import FLOOD, Child, Echo
+from sparring.arena.children import FLOOD, Child, Echo, program
 from sparring.arena.faults import FaultError, cannot_start
 from sparring.core.contract import Bot, Game, Json, Outcome, Seat
 from sparring.core.errors import MalformedMoveError
@@ -26,6 +26,7 @@ class Program(Bot[Any, Any]):
 
     def __init__(self, game: Game[Any, Any], name: str, command: Sequence[str]) -> None:
         self.game, self.name, self.command = game, name, command
+        self._folder = Path.cwd()
         self.move_time: float | None = None
         self._child: Child | None = None
         self._cells, self._echo = watch.blank(), Echo()
@@ -42,9 +43,9 @@ class Program(Bot[Any, Any]):
     def launch(self, variables: Mapping[str, str] | None = None) -> None:
         """Start a process, with `variables` added to its environment."""
         self.close()
-        environment = {**os.environ, **(variables or {})}
+        launch = program(self.command, variables or {}, cwd=self._folder)
         try:
-            self._child = Child(self.command, self._cells, self._echo, environment=environment)
+            self._child = Child(launch, self._cells, self._echo)
         except OSError as error:
             raise cannot_start(self.name, f"{self.command[0]}: {error.strerror}.") from None
 

@@ -9,7 +9,7 @@ from typing import Any
 from sparring.arena import watch
 from sparring.arena.faults import FINISH, START, CannotStartError, Fault, FaultError, explain
 from sparring.arena.players import Player
-from sparring.arena.watch import COMPILING, DEADLINE, SEAT, STEP
+from sparring.arena.watch import DEADLINE, EXCUSED, SEAT, STEP
 from sparring.core.contract import Game, Json, Seat, State
 from sparring.core.errors import IllegalMoveError, MalformedMoveError
 from sparring.core.records import Record, compact
@@ -47,12 +47,6 @@ class _Referee:
         self.times: list[list[float]] = [[] for _ in players]
         move_time = seats[0].move_time
         self.limit = math.inf if move_time is None else move_time
-        self.patience = [
-            (watch.PATIENCE if move_time is None else move_time + watch.GRACE)
-            if player.foreign
-            else watch.FOREVER
-            for player in players
-        ]
 
     def play(self) -> Played:
         for seat, player in zip(self.seats, self.players, strict=True):
@@ -101,8 +95,8 @@ class _Referee:
             self.state.forfeit(0)
             self.forfeits.append((step, 0))
         finally:
-            spent = perf_counter() - began - cells[COMPILING]
-            cells[DEADLINE] = cells[COMPILING] = 0.0
+            spent = perf_counter() - began - cells[EXCUSED]
+            cells[DEADLINE] = cells[EXCUSED] = 0.0
         if not (steps := "".join(stretches)):
             return None
         return Played(self.finish(steps), self.faults, [spent], [len(steps)], [spent / len(steps)])
@@ -127,22 +121,22 @@ class _Referee:
         view = self.state.view(seat)
         cells[SEAT] = seat
         began = perf_counter()
-        cells[DEADLINE] = began + self.patience[seat] + (watch.FIRST_MOVE if player.fresh else 0.0)
+        cells[DEADLINE] = began + watch.FOREVER
         try:
             move = player.act(view)
             spent = perf_counter() - began
             if player.foreign:
                 move = self.game.check_move(move)
         except BaseException as error:
-            cells[COMPILING] = 0.0
+            cells[EXCUSED] = 0.0
             if isinstance(error, MalformedMoveError):
                 error = FaultError("malformed", str(error))
             self.blame(seat, len(self.steps), error)
             return _FAILED
         finally:
             cells[DEADLINE] = 0.0
-        if cells[COMPILING]:
-            spent, cells[COMPILING] = spent - cells[COMPILING], 0.0
+        if cells[EXCUSED]:
+            spent, cells[EXCUSED] = max(0.0, spent - cells[EXCUSED]), 0.0
         if player.fresh:
             player.fresh = False
             return move
@@ -156,8 +150,7 @@ class _Referee:
     def notify(self, seat: int, step: int, hook: Callable[[Any], None], news: object) -> None:
         cells = self.cells
         cells[SEAT], cells[STEP] = seat, step
-        foreign = self.players[seat].foreign
-        cells[DEADLINE] = perf_counter() + (watch.STARTUP if foreign else watch.FOREVER)
+        cells[DEADLINE] = perf_counter() + watch.FOREVER
         try:
             hook(news)
         except CannotStartError:
@@ -165,7 +158,7 @@ class _Referee:
         except BaseException as error:
             self.blame(seat, step, error)
         finally:
-            cells[DEADLINE] = cells[COMPILING] = 0.0
+            cells[DEADLINE] = cells[EXCUSED] = 0.0
 
     def blame(self, seat: int, step: int, error: BaseException) -> None:
         if isinstance(error, KeyboardInterrupt) and not watch.supervised:

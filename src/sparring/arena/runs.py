@@ -5,6 +5,7 @@ import itertools
 import math
 import os
 import secrets
+import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -12,17 +13,20 @@ from typing import Any, Literal, TypeAlias
 import msgspec
 
 from sparring.arena import watch
+from sparring.arena.dispatch import Dispatcher
 from sparring.arena.display import live_progress
 from sparring.arena.faults import BUILD
 from sparring.arena.plan import Entrant, Plan
 from sparring.arena.pool import Pool, cores, open_pool
 from sparring.arena.ratings.sprt import Sprt
+from sparring.arena.resuming import unchanged_bots
 from sparring.arena.schedule import Schedule, match_schedule, tournament_schedule
 from sparring.arena.specs import BotSpec, parse_bots
 from sparring.arena.store import Run, Store
 from sparring.arena.summary import Summary
-from sparring.arena.table import Table, recover
+from sparring.arena.table import Table
 from sparring.arena.tally import Tally
+from sparring.arena.versions import Versions
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.registry import load_game
@@ -65,8 +69,9 @@ def match(
     specs = parse_bots(rules, bots)
     schedule = match_schedule(rules, len(specs))
     plan = _plan("match", rules, specs, schedule, games, seed, move_time, sprt, None)
+    versions = Versions(specs, plan.began, is_local=cluster is None)
     with Store(db) as store:
-        return _play(store, None, rules, specs, plan, workers, cluster, progress)
+        return _play(store, None, rules, versions, plan, workers, cluster, progress)
 
 
 def tournament(
@@ -98,8 +103,9 @@ def tournament(
     schedule = tournament_schedule(rules, len(specs), players, gauntlet)
     kind: Literal["gauntlet", "round robin"] = "gauntlet" if gauntlet else "round robin"
     plan = _plan(kind, rules, specs, schedule, games, seed, move_time, sprt, anchor)
+    versions = Versions(specs, plan.began, is_local=cluster is None)
     with Store(db) as store:
-        return _play(store, None, rules, specs, plan, workers, cluster, progress)
+        return _play(store, None, rules, versions, plan, workers, cluster, progress)
 
 
 def resume(
@@ -118,13 +124,13 @@ def resume(
             return summarize(store, stored)
         with contextlib.chdir(plan.folder if Path(plan.folder).is_dir() else "."):
             rules = load_game(plan.game, plan.options)
-            specs = _unchanged_bots(rules, stored)
-            return _play(store, run, rules, specs, plan, workers, cluster, progress)
+            versions = unchanged_bots(rules, store, stored, is_local=cluster is None)
+            return _play(store, run, rules, versions, plan, workers, cluster, progress)
 
 
 def summarize(store: Store, run: Run, observe: Callable[[Tally], None] | None = None) -> Summary:
     """From the stored games alone. `observe` is called after each of them."""
-    tally = Tally(load_game(run.plan.game, run.plan.options), run.plan)
+    tally = Tally(load_game(run.plan.game, run.plan.options), run.plan, finished=run.finished)
     for result in store.results(run.id):
         tally.add(result)
         if observe:
@@ -158,7 +164,7 @@ def _plan(
         game=game.name,
         rules_version=game.rules_version,
         options=game.options.model_dump(mode="json"),
-        bots=tuple(Entrant(spec.name, spec.text, dict(spec.identity)) for spec in specs),
+        bots=_entrants(specs),
         schedule=schedule,
         seed=secrets.randbelow(10**9) if seed is None else int(seed),
         games=None if endless else int(games or DEFAULT_GAMES) * len(schedule.groups),
@@ -166,24 +172,12 @@ def _plan(
         sprt=sprt if sprt is None or isinstance(sprt, Sprt) else Sprt(*sprt),
         anchor=None if anchor is None else names.index(anchor),
         folder=str(Path.cwd()),
+        began=time.time(),
     )
 
 
-def _unchanged_bots(game: Game[Any, Any], run: Run) -> list[BotSpec]:
-    refusal = f"Cannot resume run {run.id}"
-    if game.rules_version != run.plan.rules_version:
-        raise SparringError(f"{refusal}: the rules of {game.name} have changed since it began.")
-    for bot in run.plan.bots:
-        if not bot.text:
-            raise SparringError(f"{refusal}: bot {bot.name} was a Python object, not a file.")
-    specs = parse_bots(game, [bot.text for bot in run.plan.bots])
-    for spec, bot in zip(specs, run.plan.bots, strict=True):
-        if changed := sorted({what for what, _ in spec.identity.items() ^ bot.identity.items()}):
-            raise SparringError(
-                f"{refusal}: bot {bot.name} has changed since it began ({', '.join(changed)}). "
-                "Restore it, or start a new run."
-            )
-    return specs
+def _entrants(specs: Sequence[BotSpec]) -> tuple[Entrant, ...]:
+    return tuple(Entrant(spec.name, spec.text, dict(spec.identity)) for spec in specs)
 
 
 def _pool_for(
@@ -204,7 +198,7 @@ def _play(
     store: Store,
     run: int | None,
     game: Game[Any, Any],
-    specs: Sequence[BotSpec],
+    versions: Versions,
     plan: Plan,
     workers: int | None,
     cluster: str | None,
@@ -215,12 +209,14 @@ def _play(
         raise SparringError(
             'loading it starts a match. Put that call under `if __name__ == "__main__":`.'
         )
-    schedule, table, tally = plan.schedule, Table(game, specs, plan.move_time), Tally(game, plan)
+    schedule, specs, tally = plan.schedule, versions.bots, Tally(game, plan)
     with _pool_for(game, specs, plan, workers, cluster) as pool:
+        dispatcher = Dispatcher(Table(game, specs, plan.move_time), pool, versions)
         openers = [schedule.fixture(plan.seed, number) for number in range(len(schedule.groups))]
-        first_map = table.prepare(pool, openers)
+        first_map = dispatcher.prepare(openers)
         if run is None:
-            run = store.begin(msgspec.structs.replace(plan, first_map=first_map))
+            plan = msgspec.structs.replace(plan, bots=_entrants(specs), first_map=first_map)
+            run = store.begin(plan)
         elif first_map != plan.first_map:
             raise SparringError(f"Cannot resume run {run}: its maps have changed since it began.")
         for result in store.results(run):
@@ -232,9 +228,11 @@ def _play(
         try:
             with (
                 live_progress(run, tally, progress) as show,
-                contextlib.closing(pool.batches(table, fixtures, recover)) as batches,
+                contextlib.closing(dispatcher.batches(fixtures)) as batches,
             ):
                 for _, games in () if tally.decided else batches:
+                    if (bots := _entrants(specs)) != plan.bots:
+                        store.update(run, plan := msgspec.structs.replace(plan, bots=bots))
                     store.add(run, games)
                     for result, _ in games:
                         tally.add(result)
@@ -246,4 +244,5 @@ def _play(
             if all(bot.text for bot in plan.bots):
                 error.add_note(f"To play the rest of run {run}: {store.command('resume', run)}")
             raise
+    versions.forget_outputs()
     return tally.summary(run)

@@ -1,12 +1,8 @@
 """What a BOT on the command line means, as a value that can be stored and sent to a worker."""
 
-import contextlib
-import hashlib
-import modulefinder
 import os
 import re
 import shlex
-import shutil
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -15,6 +11,14 @@ from typing import Any, Literal
 
 import cloudpickle
 
+from sparring.arena.fingerprints import (
+    code_digest,
+    digest,
+    file_digest,
+    imported_modules,
+    script_files,
+)
+from sparring.arena.program_files import program_files
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.files import read_file
@@ -23,6 +27,8 @@ from sparring.core.registry import bot_class
 from sparring.core.text import one_line
 
 JSON_LINES = "sparring.arena.programs:JsonLines"
+OPTIONS, CODE = "its options", "the code of "
+"""The parts of an identity that are not files. `CODE` is followed by a built-in bot's name."""
 
 
 @dataclass(frozen=True)
@@ -36,11 +42,27 @@ class BotSpec:
     options: Mapping[str, str] = field(default_factory=dict)
     command: tuple[str, ...] = ()
     path: Path | None = None
-    files: Mapping[str, bytes] = field(default_factory=dict, repr=False)
-    """The file at `path` and the modules that it imports from its folder, by relative path."""
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)
+    """The content of those of its files that travel with it, by `name_of`."""
     pickled: bytes = field(default=b"", repr=False)
-    identity: Mapping[str, str] = field(default_factory=dict)
-    """Digests of its files and settings. A run resumes only while they stay the same."""
+    identity: dict[str, str] = field(default_factory=dict)
+    """Digests of its files and settings. `Versions` adds the files that it is seen to use."""
+    folder: Path = field(default_factory=Path.cwd)
+    """Its working folder."""
+
+    @property
+    def is_users_python(self) -> bool:
+        return self.kind in ("python", "object")
+
+    @property
+    def home(self) -> Path:
+        return self.path.parent if self.path else self.folder
+
+    def name_of(self, file: str | Path) -> str:
+        return Path(os.path.relpath(file, self.home)).as_posix()
+
+    def path_of(self, name: str) -> Path:
+        return Path(os.path.normpath(self.home / name))
 
 
 def parse_bots(game: Game[Any, Any], bots: Iterable[object]) -> list[BotSpec]:
@@ -69,9 +91,9 @@ def parse_bot(game: Game[Any, Any], bot: object) -> BotSpec:
         return _built_in(game, text, head, _options(rest, text))
     suffixes = "|".join(re.escape(suffix) for suffix in (".py", *game.bot_files))
     if found := re.fullmatch(rf"(.*?({suffixes}))(?::(.*))?", text, re.IGNORECASE | re.DOTALL):
-        path, suffix = Path(found[1]).expanduser().absolute(), found[2].lower()
+        path, suffix = _absolute(found[1]), found[2].lower()
         if suffix == ".py":
-            return _python(text, path, found[3] or "")
+            return _python(game, text, path, found[3] or "")
         options = {**_options(found[3] or "", text), "file": str(path)}
         return _built_in(game, text, game.bot_files[suffix], options)
     if _is_file(head) or _is_file(f"{head}.py"):
@@ -92,10 +114,6 @@ def settings(pairs: Iterable[str], where: str) -> dict[str, str]:
     return values
 
 
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
 def _options(text: str, bot: str) -> dict[str, str]:
     """A comma starts a new option only before `KEY=`, so that a value may hold commas."""
     return settings(re.split(r",(?=\s*[\w-]+\s*=)", text), bot) if text.strip() else {}
@@ -103,22 +121,29 @@ def _options(text: str, bot: str) -> dict[str, str]:
 
 def _built_in(game: Game[Any, Any], text: str, name: str, options: dict[str, str]) -> BotSpec:
     schema = getattr(bot_class(game, name), "Options", Options)
-    identity = {"its options": schema.parse(options, name).model_dump_json()}
+    identity = {OPTIONS: schema.parse(options, name).model_dump_json(), **_code(game, name)}
     path, files = None, {}
     if name in game.bot_files.values() and "file" in options:
-        path = Path(options["file"]).expanduser().absolute()
-        files = {path.name: _read(path)}
+        path = _absolute(options["file"])
+        files = {path.name: read_file(path, "bot file")}
         identity[path.name] = digest(files[path.name])
     return BotSpec(one_line(text), "built-in", text, name, options, (), path, files, b"", identity)
 
 
-def _python(text: str, path: Path, rest: str) -> BotSpec:
+def _code(game: Game[Any, Any], name: str) -> dict[str, str]:
+    return {CODE + name: code_digest(game.bots[name].partition(":")[0])}
+
+
+def _python(game: Game[Any, Any], text: str, path: Path, rest: str) -> BotSpec:
     target, _, options = rest.partition(":")
     if "=" in target:
         target, options = "", rest
-    files = {path.name: _read(path)}
-    for module in _siblings(path):
-        files[module.relative_to(path.parent).as_posix()] = _read(module)
+    files = script_files(path)
+    identity = {name: digest(content) for name, content in files.items()}
+    imported = set().union(*map(imported_modules, files.values()))
+    for name, home in game.bots.items():
+        if home.partition(":")[0] in imported:
+            identity |= _code(game, name)
     return BotSpec(
         one_line(text),
         "python",
@@ -127,18 +152,8 @@ def _python(text: str, path: Path, rest: str) -> BotSpec:
         _options(options, text),
         path=path,
         files=files,
-        identity={name: digest(content) for name, content in files.items()},
+        identity=identity,
     )
-
-
-def _siblings(path: Path) -> list[Path]:
-    """The modules that a script imports from its own folder, directly or not."""
-    finder = modulefinder.ModuleFinder(path=[str(path.parent)])
-    # What is wrong with a script is reported when it is loaded.
-    with contextlib.suppress(Exception):
-        finder.run_script(str(path))
-    found = (getattr(module, "__file__", None) for module in finder.modules.values())
-    return sorted({Path(file) for file in found if file} - {path})
 
 
 def _program(text: str, protocol: str, line: str) -> BotSpec:
@@ -149,16 +164,16 @@ def _program(text: str, protocol: str, line: str) -> BotSpec:
     if not words:
         raise UsageError(f"{text} needs a command, as in '{text.strip()}node bot.js'.")
     command = tuple(os.path.expanduser(word) for word in words)  # noqa: PTH111
-    # An interpreter on the PATH is not part of the bot, but its script is.
-    files = [word for word in command if _is_file(word)]
-    if shutil.which(Path(command[0]).name) == command[0]:
-        files.remove(command[0])
-    identity = {word: digest(_read(Path(word))) for word in files}
-    return BotSpec(one_line(text), "program", text, protocol, command=command, identity=identity)
+    spec = BotSpec(one_line(text), "program", text, protocol, command=command)
+    for file in program_files(command):
+        if found := file_digest(file):
+            spec.identity[spec.name_of(file)] = found
+    return spec
 
 
 def _object(bot: object) -> BotSpec:
-    name = one_line(getattr(bot, "__name__", type(bot).__name__))
+    own = getattr(bot, "name", None)
+    name = one_line(own if own and isinstance(own, str) else _python_name(bot))
     if not callable(bot) and not hasattr(bot, "act"):
         raise UsageError(
             f"A bot is a name, a file, a function or a class with an `act` method, not a {name}."
@@ -177,5 +192,10 @@ def _is_file(text: str) -> bool:
     return os.path.isfile(text)  # noqa: PTH113 (pathlib raises for a text too long to be a name.)
 
 
-def _read(path: Path) -> bytes:
-    return read_file(path, "bot file")
+def _python_name(bot: object) -> str:
+    return getattr(bot, "__name__", type(bot).__name__)
+
+
+def _absolute(text: str) -> Path:
+    path = Path(text).expanduser().absolute()
+    return path.parent.resolve() / path.name if ".." in path.parts else path

@@ -133,6 +133,10 @@ class Store:
         with self._writing():
             return self._begin(plan)
 
+    def update(self, run: int, plan: Plan) -> None:
+        with self._writing():
+            self._db.execute("UPDATE runs SET plan = ? WHERE id = ?", (encode(plan).decode(), run))
+
     def append(self, run: int | None, plan: Plan, result: Result, record: bytes) -> int:
         """Add a game to a run that has no schedule, or to a new one, and bring its plan up to date.
 

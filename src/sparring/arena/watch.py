@@ -1,20 +1,24 @@
-"""A few numbers through which a worker tells its supervisor whose code it is running.
+"""A few numbers through which a process and its supervisor agree on whose code runs, until when.
 
-Bots run inside the worker, because a round trip to another process costs more than a fast bot
-thinks. Before each call the referee writes down the seat, the step and a deadline, in memory that
-the supervisor shares. If the worker hangs or dies, that note says who is to blame.
+Before each call of a bot, the seat, the step and a deadline are written down in memory that the two
+share. If the process hangs or dies, that note says who is to blame.
 """
 
+import contextlib
 import functools
 import gc
+import mmap
 import sys
+import tempfile
+from pathlib import Path
 from time import perf_counter
 from typing import Any, TypeAlias
 
 Cells: TypeAlias = "memoryview[float]"
 
-DEADLINE, SEAT, STEP, COMPILING = range(4)
-"""The deadline is on the `perf_counter` clock, and 0 while no bot is running."""
+DEADLINE, SEAT, STEP, EXCUSED = range(4)
+"""The deadline is on the `perf_counter` clock, and 0 while no bot is running. `EXCUSED` is the
+time within a call that is not the bot's thinking."""
 SIZE = 4 * 8
 
 # Seconds.
@@ -33,10 +37,31 @@ def blank() -> Cells:
     return memoryview(bytearray(SIZE)).cast("d")
 
 
+def share() -> tuple[Cells, Path]:
+    """New cells, and the file by which another process can `attach` to them."""
+    with tempfile.NamedTemporaryFile(prefix="sparring-", delete=False) as file:
+        file.write(bytes(SIZE))
+        file.flush()
+        return memoryview(mmap.mmap(file.fileno(), SIZE)).cast("d"), Path(file.name)
+
+
+def attach(path: Path) -> None:
+    global cells, supervised
+    with path.open("r+b") as file:
+        cells, supervised = memoryview(mmap.mmap(file.fileno(), SIZE)).cast("d"), True
+    with contextlib.suppress(OSError):
+        path.unlink()
+
+
 cells = blank()
-"""A worker replaces this with shared memory as it starts."""
+"""Shared memory, in a process that has a supervisor."""
 supervised = False
-"""True in a worker, which Ctrl-C does not reach: there a `KeyboardInterrupt` is a bot's doing."""
+"""Ctrl-C does not reach such a process: there a `KeyboardInterrupt` is a bot's doing."""
+
+
+def excuse(seconds: float) -> None:
+    cells[EXCUSED] += seconds
+    cells[DEADLINE] += seconds
 
 
 def keep_time_fairly() -> None:
@@ -55,17 +80,18 @@ def _freeze_heap(modules: int) -> None:
 
 @functools.cache
 def _listen_to_numba() -> None:
-    """From now on, the time that Numba takes moves the deadline and is added to `COMPILING`."""
+    """From now on, the time that Numba takes moves the deadline and is added to `EXCUSED`."""
     from numba.core import event
 
     class Listener(event.Listener):  # type: ignore[misc]
         depth = 0
-        deadline = began = 0.0
+        deadline = excused = began = 0.0
 
         def on_start(self, _: Any) -> None:
             self.depth += 1
             if self.depth == 1:
-                self.deadline, self.began = cells[DEADLINE], perf_counter()
+                self.deadline, self.excused = cells[DEADLINE], cells[EXCUSED]
+                self.began = perf_counter()
                 if self.deadline:
                     cells[DEADLINE] += FOREVER
 
@@ -73,7 +99,7 @@ def _listen_to_numba() -> None:
             self.depth -= 1
             if self.depth == 0 and self.deadline and cells[DEADLINE]:
                 spent = perf_counter() - self.began
-                cells[COMPILING] += spent
+                cells[EXCUSED] = self.excused + spent
                 cells[DEADLINE] = self.deadline + spent
 
     event.register("numba:compiler_lock", Listener())

@@ -1,24 +1,16 @@
 """What runs in a worker process: it is sent a function and tasks, and answers each task."""
 
 import contextlib
-import faulthandler
 import importlib
-import mmap
-import os
 import pickle
-import signal
-import sys
 import traceback
 from collections.abc import Callable
-from pathlib import Path
 from typing import IO, Any
 
 import cloudpickle
 
-from sparring.arena import watch
+from sparring.arena.pipes import connect, receive, send
 from sparring.core.errors import SparringError
-
-SHOW_STACK: int | None = getattr(signal, "SIGUSR1", None)
 
 
 class Host:
@@ -42,37 +34,8 @@ class Host:
         self._stack.close()
 
 
-def send(stream: IO[bytes], message: object) -> None:
-    data = cloudpickle.dumps(message)
-    stream.write(len(data).to_bytes(8) + data)
-    stream.flush()
-
-
-def receive(stream: IO[bytes]) -> bytes:
-    """The next message, still pickled. Raises `EOFError` if the other side has gone."""
-    size = int.from_bytes(stream.read(8))
-    data = stream.read(size)
-    if not size or len(data) < size:
-        raise EOFError
-    return data
-
-
 def main(watch_file: str, preload: str) -> None:
-    # The pipes move out of harm's way: `print` goes to standard error, and `input` finds nothing.
-    inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    del sys.argv[1:]
-    faulthandler.enable(all_threads=False)
-    if SHOW_STACK:
-        faulthandler.register(SHOW_STACK, all_threads=False)
-    with Path(watch_file).open("r+b") as file:
-        watch.cells = memoryview(mmap.mmap(file.fileno(), watch.SIZE)).cast("d")
-    watch.supervised = True
-    signal.signal(signal.SIGINT, lambda *_: None)
-    with contextlib.suppress(OSError):
-        Path(watch_file).unlink()
+    inbox, outbox = connect(watch_file)
     for module in preload.split():
         importlib.import_module(module)
     with contextlib.closing(Host()) as host, contextlib.suppress(EOFError):
@@ -87,9 +50,9 @@ def _serve(inbox: IO[bytes], outbox: IO[bytes], host: Host) -> None:
             if pickled_function:
                 function = host.load(pickle.loads(pickled_function))
             for task in tasks:
-                send(outbox, (function(task), None))
+                send(outbox, cloudpickle.dumps((function(task), None)))
         except Exception as error:
-            send(outbox, (None, _portable(error)))
+            send(outbox, cloudpickle.dumps((None, _portable(error))))
 
 
 def _portable(error: Exception) -> Exception:

@@ -67,8 +67,7 @@ def store_files(db: Path | None) -> list[Path]:
 
 def bot_files(spec: "BotSpec") -> list[Path]:
     """The files that a bot is made of, and the words of its command, which may name some."""
-    folder = spec.path.parent if spec.path else Path()
-    return [*(folder / name for name in spec.files), *map(Path, spec.command)]
+    return [*map(spec.path_of, spec.identity), *map(Path, spec.command)]
 
 
 def show(summary: "Summary", as_json: bool) -> None:

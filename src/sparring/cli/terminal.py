@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from sparring.arena.journal import Journal
-from sparring.arena.players import Player, build_player
+from sparring.arena.players import Player
+from sparring.arena.seating import Players
 from sparring.arena.specs import parse_bot
 from sparring.core.contract import Game, Seat
 from sparring.core.records import Record, compact
@@ -20,7 +21,7 @@ class Sitting:
         self.position = game.setup(derive(self._seed, "map", 0, 0), game.players[0])
 
     def bot(self, text: str) -> Player:
-        return build_player(self.game, parse_bot(self.game, text))
+        return Players(self.game, [parse_bot(self.game, text)]).seat([0])[0]
 
     def seat(self, index: int) -> Seat:
         return Seat(index, self.game.players[0], derive(self._seed, "bot", index))

@@ -2,15 +2,11 @@
 
 import contextlib
 import pickle
-import random
-import sys
-from types import ModuleType
 from typing import Any
 
-import numpy as np
-
-from sparring.arena.players import Player, build_player
-from sparring.arena.scripts import local_path
+from sparring.arena.players import Player, build_player, seed_global_generators
+from sparring.arena.shared_interpreter import Globals
+from sparring.arena.snapshots import unpack
 from sparring.arena.specs import parse_bot
 from sparring.core.contract import Game, Outcome, Seat
 from sparring.core.errors import SparringError
@@ -24,24 +20,23 @@ class Opponent:
     started again, and shown the game so far.
     """
 
+    _player: Player
+
     def __init__(self, game: Game[Any, Any], bot: object) -> None:
         self._game, self._spec = game, parse_bot(game, bot)
-        self._generators: contextlib.AbstractContextManager[None] = contextlib.nullcontext()
-        if self._spec.kind in ("python", "object"):
-            self._generators = _GlobalGenerators()
         self._seat: Seat | None = None
         self._history: list[tuple[Any, Any]] = []
-        self._player = self._build()
+        self._build()
 
     def start(self, seat: Seat) -> None:
         self._seat, self._history = seat, []
-        if isinstance(self._generators, _GlobalGenerators):
-            self._generators.seed(seat.seed)
-        with self._generators:
+        with self._globals:
+            if self._spec.is_users_python:
+                seed_global_generators(seat.seed)
             self._player.start(seat)
 
     def act(self, view: Any) -> Any:
-        with self._generators:
+        with self._globals:
             answer = self._player.act(view)
         move = self._game.check_move(answer) if self._player.foreign else answer
         if self._spec.kind != "built-in":
@@ -50,44 +45,43 @@ class Opponent:
 
     def finish(self, outcome: Outcome) -> None:
         self._seat, self._history = None, []
-        with self._generators:
+        with self._globals:
             self._player.finish(outcome)
 
     def close(self) -> None:
         self._player.close()
 
     def __getstate__(self) -> dict[str, Any]:
-        saved = None
-        if self._spec.kind == "built-in":
-            saved = pickling.dumps(self._player, [])
-        elif self._spec.kind != "program":
-            with contextlib.suppress(TypeError, ValueError, pickle.PicklingError):
-                saved = pickling.dumps(self._player, self._modules())
-        return {**vars(self), "_player": saved}
+        state = {**vars(self), "_player": None, "_globals": None}
+        if self._spec.kind != "program":
+            own = self._globals.modules if isinstance(self._globals, Globals) else {}
+            try:
+                with self._globals:
+                    player = pickling.dumps((self._player, own), list(own.values()))
+            except (TypeError, ValueError, pickle.PicklingError):
+                if self._spec.kind == "built-in":
+                    raise
+            else:
+                state |= {"_player": player, "_globals": self._globals}
+        return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if state["_player"] is None:
-            self._player = self._build()
+            self._build()
             self._replay()
             return
-        if self._spec.kind == "python" and not self._modules():
-            with _GlobalGenerators():  # In a new process, this lets its late imports be found.
-                build_player(self._game, self._spec).close()
-        self._player = pickle.loads(state["_player"])
+        self._player, modules = pickle.loads(state["_player"])
+        if isinstance(self._globals, Globals):
+            self._globals.modules = modules
 
-    def _build(self) -> Player:
-        with self._generators:
-            return build_player(self._game, self._spec)
-
-    def _modules(self) -> list[ModuleType]:
-        """Those that came from the bot's own files."""
-        if self._spec.kind != "python":
-            return []
-        folder = local_path(self._spec).parent
-        files = {str(folder / name) for name in self._spec.files}
-        modules = (each for each in list(sys.modules.values()) if type(each) is ModuleType)
-        return [module for module in modules if vars(module).get("__file__") in files]
+    def _build(self) -> None:
+        spec = unpack(self._spec)[0]
+        self._globals: Globals | contextlib.nullcontext[None] = (
+            Globals(self._game, spec) if spec.is_users_python else contextlib.nullcontext()
+        )
+        with self._globals:
+            self._player = build_player(self._game, spec)
 
     def _replay(self) -> None:
         if self._seat is None:
@@ -100,23 +94,3 @@ class Opponent:
                 f"The opponent {self._spec.name} cannot be copied, and when it was shown this "
                 "game again it chose other moves. Have it draw its luck from its seat's seed."
             )
-
-
-class _GlobalGenerators:
-    """Inside `with`, `random` and `np.random` are a bot's own, and not the learner's."""
-
-    def __init__(self) -> None:
-        self.seed(random.SystemRandom().getrandbits(63))
-
-    def seed(self, seed: int) -> None:
-        self._python: Any = random.Random(seed).getstate()
-        self._numpy: Any = np.random.MT19937(seed)
-
-    def __enter__(self) -> None:
-        python, numpy = random.getstate(), np.random.get_bit_generator()  # type: ignore[attr-defined]
-        random.setstate(self._python)
-        np.random.set_bit_generator(self._numpy)  # type: ignore[attr-defined]
-        self._python, self._numpy = python, numpy
-
-    def __exit__(self, *_: object) -> None:
-        self.__enter__()

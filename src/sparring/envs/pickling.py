@@ -3,7 +3,8 @@
 import contextlib
 import io
 import random
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
@@ -12,20 +13,38 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-def dumps(value: object, modules: Iterable[ModuleType]) -> bytes:
-    """As `cloudpickle.dumps`. What `modules` define is saved whole, with the globals it uses."""
+def dumps(value: object, modules: Sequence[ModuleType]) -> bytes:
+    """As `cloudpickle.dumps`. `modules` are saved whole, with all that they define."""
     file = io.BytesIO()
     with contextlib.ExitStack() as stack:
         for module in modules:
             if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
-        _Pickler(file).dump(value)
+        _Pickler(file, modules).dump(value)
     return file.getvalue()
 
 
+@dataclass
+class _NamespaceOf:
+    """As the globals of a function, it loads as those of the module's copy."""
+
+    module: ModuleType
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return vars, (self.module,)
+
+
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, file: io.BytesIO, modules: Sequence[ModuleType]) -> None:
+        super().__init__(file)
+        self._modules = modules
+        self.globals_ref.update({id(vars(module)): _NamespaceOf(module) for module in modules})
+
     def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, ModuleType) and obj in self._modules:
+            names = {name: value for name, value in vars(obj).items() if name != "__builtins__"}
+            return ModuleType, (obj.__name__,), names
         if type(obj) in (np.ndarray, np.void):
             return _reduce_view(obj)
         for library in "random", "numpy":  # As `from random import choice` holds one.

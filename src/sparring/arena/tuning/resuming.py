@@ -11,6 +11,6 @@ def tuner_at(path: Path, settings: Settings, outputs: Outputs) -> Tuner:
     """The file is left as it is until the run begins."""
     new = Tuner(settings)  # A slip in the settings must not pass for another run.
     if outputs.claim(path, lambda old: Tuner(settings, old).state):
-        return Tuner(settings, path)
+        return Tuner(settings, path, force=outputs.force)
     new.path = path
     return new

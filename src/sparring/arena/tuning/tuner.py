@@ -3,18 +3,21 @@
 import functools
 import math
 import secrets
+import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from sparring.arena.audit import OUTPUT
 from sparring.arena.pairings import Pairing, play_pairings
-from sparring.arena.pool import Pool
-from sparring.arena.specs import parse_bot
+from sparring.arena.pool import Pool, open_pool
+from sparring.arena.specs import OPTIONS, parse_bot
 from sparring.arena.tuning.knobs import bot_with, choose, find_knobs
 from sparring.arena.tuning.search import Point, Search, average
 from sparring.arena.tuning.state import Faults, Generation, Settings, State, changes, load
+from sparring.arena.versions import Versions
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.registry import load_game
 from sparring.core.seeds import derive
@@ -29,11 +32,15 @@ _PAIRS = 4
 class Tuner:
     """Goes on from the file at `path` if there is one. Without a path nothing is kept."""
 
-    def __init__(self, settings: Settings, path: Path | None = None) -> None:
-        self.settings, self.path = settings, path
+    def __init__(
+        self, settings: Settings, path: Path | None = None, *, force: bool = False
+    ) -> None:
+        """With `force`, a run whose bots have changed begins anew."""
+        self.settings, self.path, self._force = settings, path, force
         self.state = load(path) if path else None
         if self.state:
             self._refuse(changes(self.state.settings, settings))
+        self._began = path.stat().st_mtime if path and self.state else time.time()
         self._game = load_game(settings.game, settings.options)
         self._spec = parse_bot(self._game, settings.bot)
 
@@ -48,7 +55,8 @@ class Tuner:
 
     def run(self, pool: Pool) -> Iterator[Generation]:
         """Generations without end. Each is saved before it is yielded."""
-        state = self._open(pool)
+        self._is_local = pool.is_local
+        state = self._open()
         search = Search(len(state.knobs), self.settings.sigma, self.settings.population)
         for generation in state.generations:
             search.tell(generation.points, generation.scores)
@@ -64,19 +72,24 @@ class Tuner:
                 state.save(self.path)
             yield generation
 
-    def _open(self, pool: Pool) -> State:
+    def _open(self) -> State:
         given = self.settings
         identity = self._identity()
-        [found] = pool.map(functools.partial(find_knobs, given.game), [self._spec])
+        # A user's file runs where it cannot reach the games.
+        with open_pool(1 if self._spec.is_users_python else 0) as apart:
+            [found] = apart.map(functools.partial(find_knobs, given.game), [self._spec])
         knobs = choose(found, given.only, given.without)
-        if self.state is None:
-            seed = secrets.randbelow(2**31) if given.seed is None else given.seed
-            pairs = given.pairs or math.ceil(_PAIRS / len(given.against))
-            settings = replace(given, seed=seed, pairs=pairs)
-            return State(settings=settings, identity=identity, knobs=knobs)
-        moved = sorted({f"option {knob.name}" for knob in {*knobs} ^ {*self.state.knobs}})
-        self._refuse([f"{name} changed" for name in self._edited(self.state) + moved])
-        return self.state
+        if self.state:
+            moved = sorted({f"option {knob.name}" for knob in {*knobs} ^ {*self.state.knobs}})
+            differences = [f"{name} changed" for name in self._edited(self.state) + moved]
+            if not (differences and self._force):
+                self._refuse(differences)
+                return self.state
+        self.state, self._began = None, time.time()
+        seed = secrets.randbelow(2**31) if given.seed is None else given.seed
+        pairs = given.pairs or math.ceil(_PAIRS / len(given.against))
+        settings = replace(given, seed=seed, pairs=pairs)
+        return State(settings=settings, identity=identity, knobs=knobs)
 
     def _identity(self) -> dict[str, str]:
         identity = {f"the rules of {self._game.name}": str(self._game.rules_version)}
@@ -86,8 +99,28 @@ class Tuner:
         return dict(sorted(identity.items()))
 
     def _edited(self, state: State) -> list[str]:
-        old, new = state.identity, self._identity()
-        return [name for name in old | new if old.get(name) != new.get(name)]
+        rules = f"the rules of {self._game.name}"
+        edited = [rules] * (state.identity.get(rules) != str(self._game.rules_version))
+        for bot in sorted({self.settings.bot, *self.settings.against} - {SELF}):
+            spec, head = parse_bot(self._game, bot), f"{bot} ("
+            own = {k[len(head) : -1]: v for k, v in state.identity.items() if k.startswith(head)}
+            versions = Versions([spec], self._began, is_local=self._is_local, name=_name(state))
+            parts = versions.restore(0, own)
+            parts = parts or [spec.name_of(path) for _, path in versions.edited_data()]
+            edited += [f"{bot} ({part})" for part in parts]
+        return edited
+
+    def _remember(self, state: State, bot: str, identity: Mapping[str, str]) -> None:
+        """Add the files that a bot was seen to use."""
+        for part, version in identity.items():
+            key = f"{bot} ({part})"
+            if version == OUTPUT:
+                state.identity[key] = version
+            elif part != OPTIONS and key not in state.identity:
+                file = parse_bot(self._game, bot).path_of(part)
+                if file.is_file() and self._began < file.stat().st_mtime <= time.time():
+                    raise SparringError(f"{key} changed during the run, so it has stopped.")
+                state.identity[key] = version
 
     def _refuse(self, differences: Sequence[str]) -> None:
         if differences:
@@ -116,7 +149,11 @@ class Tuner:
                 seed=derive(seed, "against", len(played)),
                 pool=pool,
                 options=settings.options,
+                run=_name(state),
             )
+            for own, theirs in (pairing.identities for pairing in played[name]):
+                self._remember(state, settings.bot, own)
+                self._remember(state, settings.bot if name == SELF else name, theirs)
         each = 2 * settings.pairs * len(settings.against)
         rows = zip(*played.values(), strict=True)
         scores = [sum(sum(pairing.scores) for pairing in row) / each for row in rows]
@@ -124,6 +161,10 @@ class Tuner:
         against = {name: sum(p.score for p in row) / len(row) for name, row in played.items()}
         faults = _faults(candidates, played)
         return Generation(points, scores, search.mean, each * len(points), against, faults)
+
+
+def _name(state: State) -> str:
+    return repr(state.settings)
 
 
 def _faults(candidates: Sequence[str], played: dict[str, list[Pairing]]) -> list[Faults]:

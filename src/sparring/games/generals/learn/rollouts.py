@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sparring.arena.faults import explain
-from sparring.arena.players import build_player
+from sparring.arena.seating import Players
 from sparring.arena.specs import BotSpec
 from sparring.core.contract import Seat
 from sparring.core.errors import SparringError
@@ -162,9 +162,11 @@ def _seat(
         except Exception as error:
             raise SparringError(f"Bot {spec.name} failed: {explain(error)[1]}.") from None
 
+    loaded = stack.enter_context(contextlib.closing(Players(Generals(), [spec])))
+    players = dict(zip(seats, loaded.seat([0] * len(seats)), strict=True))
+
     def build(seat: int) -> Callable[[View], Move | None]:
-        player = build_player(Generals(), spec)
-        stack.callback(player.close)
+        player = players[seat]
         with blamed():
             player.start(Seat(seat % 2, 2, derive(seed, "bot", seat)))
         return blamed()(lambda view: as_move(player.act(view)))

@@ -9,11 +9,12 @@ from typing import Any
 
 import msgspec
 
+from sparring.arena.dispatch import Dispatcher
 from sparring.arena.pool import open_pool
 from sparring.arena.schedule import Fixture
 from sparring.arena.specs import parse_bot
 from sparring.arena.store import Store
-from sparring.arena.table import Table, recover
+from sparring.arena.table import Table
 from sparring.core.errors import SparringError, UsageError, from_extra
 from sparring.core.records import Record
 from sparring.core.seeds import derive
@@ -109,8 +110,9 @@ class Sources:
 
         def play() -> Iterator[Replay]:
             with open_pool(self.workers, self.cluster) as pool:
-                table.prepare(pool, fixtures[:1])
-                for result, packed in pool.map(table, fixtures, recover):
+                dispatcher = Dispatcher(table, pool)
+                dispatcher.prepare(fixtures[:1])
+                for result, packed in dispatcher.map(fixtures):
                     if result.faults:
                         cause = f"The bot {result.faults[0].message}."
                         self.on_error(ReplayError(f"selfplay:{bot}, game {result.number}", cause))

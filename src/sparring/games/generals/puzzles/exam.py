@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sparring.arena.dispatch import Dispatcher
 from sparring.arena.faults import BUILD, Fault, cannot_start
 from sparring.arena.players import Player
 from sparring.arena.pool import Pool
 from sparring.arena.referee import referee
 from sparring.arena.schedule import Fixture
 from sparring.arena.specs import BotSpec, parse_bot
-from sparring.arena.table import Table, _seed_shared_generators
+from sparring.arena.table import Table
 from sparring.core.contract import Json, Seat
 from sparring.core.seeds import derive
 from sparring.games.generals.game import Generals
@@ -28,9 +29,9 @@ class Attempt:
 
 def examine(bot: object, puzzles: Sequence[Puzzle], pool: Pool, seed: int = 0) -> Iterator[Attempt]:
     """An attempt at each puzzle, in order. `bot` is anything that `sparring.match` takes."""
-    examiner = _Examiner(parse_bot(Generals(), bot), seed)
+    dispatcher = Dispatcher(_Examiner(parse_bot(Generals(), bot), seed), pool)
     for batch in puzzles[:1], puzzles[1:]:  # The first runs alone, and compiles for the others.
-        yield from pool.map(examiner, batch, _after_crash)
+        yield from dispatcher.map(batch, _after_crash)
 
 
 def _after_crash(task: Puzzle | Fault, fault: Fault) -> Fault:
@@ -50,7 +51,7 @@ class _Examiner(Table):
         super().__init__(Generals(), [spec])
         self._seed = seed
 
-    def __call__(self, task: Any) -> Attempt:
+    def run(self, task: Any) -> Attempt:
         if isinstance(task, Fault):
             if task.step == BUILD:
                 raise cannot_start(self.bots[0].name, f"it {task.message}.", task.detail)
@@ -58,6 +59,5 @@ class _Examiner(Table):
         seed, trial = derive(self._seed, task.id), Trial(task)
         players = [Player(lambda _: None)] * 2
         [players[task.player]] = self._seat(Fixture(number=0, bots=(0,), map_seed=0, bot_seed=seed))
-        _seed_shared_generators(seed)
         faults = referee(_Trials(), trial, players, [Seat(0, 2, seed), Seat(1, 2, seed)]).faults
         return Attempt(trial.solved and not faults, trial.played, faults[0] if faults else None)

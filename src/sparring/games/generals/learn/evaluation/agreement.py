@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sparring.arena.dispatch import Dispatcher
 from sparring.arena.faults import BUILD, Fault, cannot_start
 from sparring.arena.players import Player
 from sparring.arena.pool import Pool
 from sparring.arena.referee import referee
 from sparring.arena.schedule import Fixture
 from sparring.arena.specs import BotSpec, parse_bot
-from sparring.arena.table import Table, _seed_shared_generators
+from sparring.arena.table import Table
 from sparring.core.contract import Json, Outcome, Seat, State
 from sparring.core.errors import SparringError
 from sparring.core.overlay import Overlay
@@ -55,9 +56,10 @@ def parts(dataset: Dataset, split: str, games: int | None, seed: int) -> Iterato
 
 def agreement(bot: object, marked: Iterator[Part], pool: Pool, seed: int = 0) -> dict[str, Json]:
     """Shares of the recorded moves. One that the bot has no means to tell is None."""
-    marker, counts = _Marker(parse_bot(Generals(), bot), seed), Counter[str]()
+    dispatcher = Dispatcher(_Marker(parse_bot(Generals(), bot), seed), pool)
+    counts = Counter[str]()
     for batch in [next(marked)], marked:  # The first runs alone, and compiles for the others.
-        for found in pool.map(marker, batch, _after_crash):
+        for found in dispatcher.map(batch, _after_crash):
             counts.update(found)
 
     def share(name: str, of: str) -> float | None:
@@ -117,8 +119,8 @@ class _Rerun(State[View, Move | None]):
     def _mark(self, view: View, answer: Move | None, action: int) -> None:
         width, height, counts = view.width, view.height, self.counts
         ranking = [actions.from_move(answer, width, height)]
-        if scores := getattr(getattr(self._player.act, "__self__", None), "logits", None):
-            logits = np.asarray(scores())[:WAIT]
+        if (scores := self._player.logits()) is not None:
+            logits = np.asarray(scores)[:WAIT]
             legal = np.tile(view.legal_mask(), PER_TILE // HALF).ravel()
             choice = int(logits.argmax())
             own = view.mine.flat[choice // PER_TILE]
@@ -154,7 +156,7 @@ class _Marker(Table):
         super().__init__(Generals(), [spec])
         self._seed = seed
 
-    def __call__(self, task: Any) -> Counter[str]:
+    def run(self, task: Any) -> Counter[str]:
         if isinstance(task, Fault):
             if task.step == BUILD:
                 raise cannot_start(self.bots[0].name, f"it {task.message}.", task.detail)
@@ -164,7 +166,6 @@ class _Marker(Table):
         rerun = _Rerun(task, bot)
         players = [Player(lambda _: None)] * count
         players[task.player] = replace(bot, act=rerun.act)
-        _seed_shared_generators(seed)
         seats = [Seat(index, count, seed) for index in range(count)]
         rerun.counts["faults"] = len(referee(_Reruns(), rerun, players, seats).faults)
         return rerun.counts

@@ -7,14 +7,16 @@ from statistics import fmean
 
 from sparring.arena.pairings import Pairing
 from sparring.arena.ratings import elo
+from sparring.arena.repeats import SeenGames
 from sparring.core.contract import Json
 from sparring.core.records import Record
 
 
-def estimate(scores: Sequence[float]) -> dict[str, Json]:
+def estimate(scores: Sequence[float], distinct: int | None = None) -> dict[str, Json]:
     """The mean of games that come two to a map, with the 95% interval of `sparring match`."""
     pairs = Counter(round(2 * sum(pair)) for pair in zip(scores[::2], scores[1::2], strict=True))
-    lead, mean = elo.difference([pairs[points] for points in range(5)]).elo, fmean(scores)
+    lead = elo.difference([pairs[points] for points in range(5)], distinct).elo
+    mean = fmean(scores)
     return {
         "score": mean,
         "low": min(mean, elo.expected_score(lead.low)),
@@ -24,14 +26,16 @@ def estimate(scores: Sequence[float]) -> dict[str, Json]:
 
 def result(pairing: Pairing) -> dict[str, Json]:
     """For the first bot of an even number of games."""
-    scores = pairing.scores
+    scores, new = pairing.scores, list(map(SeenGames(2).add, pairing.results))
+    distinct = sum(map(any, zip(new[::2], new[1::2], strict=True)))
     return {
         "games": len(scores),
         "wins": scores.count(1),
         "draws": scores.count(0.5),
         "losses": scores.count(0),
         "faults": sum(each.bots[f.seat] == 0 for each in pairing.results for f in each.faults),
-        **estimate(scores),
+        "distinct_rounds": distinct,
+        **estimate(scores, distinct),
     }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from torch import nn
 
-from sparring.arena.specs import BotSpec
+from sparring.arena.specs import CODE, BotSpec
 from sparring.core.errors import UsageError
 from sparring.core.files import read_file
 from sparring.games.generals.learn.dataset import Dataset
@@ -34,11 +34,14 @@ def bots(role: str, specs: Sequence[BotSpec]) -> dict[str, Input]:
 
 
 def _bot(spec: BotSpec) -> str:
-    options, contents = dict(spec.options), sorted(spec.identity.values())
+    options, contents = (
+        dict(spec.options),
+        sorted(version for part, version in spec.identity.items() if not part.startswith(CODE)),
+    )
     if spec.kind == "built-in":  # Its identity holds the path of its file.
         file = options.pop("file", None)
         contents = [_digest(read_file(Path(file).expanduser(), "bot file"))] if file else []
-    words = [word for word in spec.command if word not in spec.identity]
+    words = [word for word in spec.command if spec.name_of(word) not in spec.identity]
     return _digest([spec.kind, spec.target, options, words, contents, spec.pickled])
 
 

@@ -1,0 +1,113 @@
+"""Having a pool play at a `Table`, and taking only results from the run's version of each bot."""
+
+import contextlib
+import itertools
+import secrets
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from sparring.arena.crew import Recover
+from sparring.arena.pool import Batches, Pool, in_order, open_pool
+from sparring.arena.schedule import Fixture
+from sparring.arena.table import Rehearsal, Table, recover
+from sparring.arena.versions import Versions
+from sparring.core.errors import SparringError
+
+
+class Dispatcher:
+    def __init__(self, table: Table, pool: Pool, versions: Versions | None = None) -> None:
+        """Pass `versions` for a run that began earlier."""
+        self._table, self._pool = table, pool
+        self.versions = versions or Versions(table.bots, time.time(), is_local=pool.is_local)
+        self._reload()
+
+    def prepare(self, fixtures: Sequence[Fixture]) -> str:
+        """Show that the bots of `fixtures` start, and return a digest of the first map.
+
+        This runs on one worker at a time, so that the others find the kernels compiled.
+        """
+        needed, met = list[Fixture](), set[int]()
+        for fixture in fixtures:
+            if not met.issuperset(fixture.bots):
+                met.update(fixture.bots)
+                needed.append(fixture)
+        if not self._pool.is_local:
+            self._find_files(needed)
+        digests: list[str] = [each for one in needed for each in self.map([Rehearsal(one)])]
+        return digests[0]
+
+    def map(self, tasks: Iterable[Any], mend: Recover = recover) -> Iterator[Any]:
+        """As `Pool.map`."""
+        return in_order(self.batches(tasks, mend))
+
+    def batches(self, tasks: Iterable[Any], mend: Recover = recover) -> Batches[Any]:
+        """As `Pool.batches`. Where a worker had a wrong version, all bots are loaded again."""
+        waiting: Iterator[tuple[int, Any]] = enumerate(tasks)
+        while True:
+            under_way: dict[int, tuple[int, Any]] = {}
+            yield from self._attempt(waiting, under_way, mend)
+            if not under_way:
+                return
+            self._settle_data(min(under_way.items())[1][1], mend)
+            self._reload()
+            waiting = itertools.chain(under_way.values(), waiting)
+
+    def _attempt(
+        self, tasks: Iterator[tuple[int, Any]], under_way: dict[int, tuple[int, Any]], mend: Recover
+    ) -> Batches[Any]:
+        """Ends at the first batch that does not count, with what is left in `under_way`."""
+
+        def draw() -> Iterator[Any]:
+            for index, numbered in enumerate(tasks):
+                under_way[index] = numbered
+                yield numbered[1]
+
+        with contextlib.closing(self._pool.batches(self._function, draw(), mend)) as batches:
+            for first, answers in batches:
+                uses = {use for _, own in answers for use in own}
+                if not self.versions.accept(uses) or self.versions.edited_data():
+                    return
+                for result, _ in answers:
+                    if isinstance(result, SparringError):
+                        raise result
+                numbers = [under_way.pop(first + offset)[0] for offset in range(len(answers))]
+                results = [result for result, _ in answers]
+                if numbers[-1] - numbers[0] == len(numbers) - 1:
+                    yield numbers[0], results
+                else:
+                    yield from ((n, [result]) for n, result in zip(numbers, results, strict=True))
+
+    def _reload(self) -> None:
+        """Workers keep their bots for as long as they are sent the same function."""
+        self._function = self._table.for_workers(self.versions.key, secrets.token_hex())
+
+    def _find_files(self, fixtures: Sequence[Fixture]) -> None:
+        """Try the bots on this machine, to see which files to send. They need not work here."""
+        if any(spec.kind == "python" for spec in self._table.bots):
+            rehearsals = [Rehearsal(fixture, everybody=True) for fixture in fixtures]
+            with open_pool(1) as here:
+                for _, uses in here.map(self._function, rehearsals, recover):
+                    self.versions.accept(uses)
+        self.versions.pack()
+        self._reload()
+
+    def _settle_data(self, task: Any, mend: Recover) -> None:
+        """A program's file that changes again in two trial games is its output, not an edit."""
+        task = task.fixture if isinstance(task, Rehearsal) else task
+        while edited := self.versions.edited_data():
+            bot, path = edited[0]
+            if isinstance(task, Fixture) and bot not in task.bots:
+                task = replace(task, bots=(bot, *task.bots[1:]))
+            before = _last_change(path)
+            for _ in range(2):
+                self._reload()
+                list(self._pool.map(self._function, [task], mend))
+            self.versions.settle_data(bot, path, rewritten=_last_change(path) != before)
+
+
+def _last_change(path: Path) -> int | None:
+    return path.stat().st_ctime_ns if path.exists() else None
