@@ -19,6 +19,7 @@ import time
 import timeit
 from collections.abc import Callable
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import psutil
@@ -127,6 +128,8 @@ def round_trip(moves: int = 20_000) -> None:
     for name, move in {"generals": None, "connect4": 4, "snake": "up", "duel": []}.items():
         game = sparring.load_game(name)
         state = game.start(game.setup(0, min(game.players)))
+        for _ in range(3):  # The first view may hold more than the others.
+            state.play([game.random_move(state.view(seat), Random(0)) for seat in state.to_move])
         Path("idle.py").write_text(f"def act(view): return {move!r}")
         with contextlib.closing(BotProcess(game, parse_bot(game, "idle.py"), forked=True)) as bot:
             bot.launch()

@@ -265,7 +265,9 @@ def test_a_run_without_digests_of_code_is_checked_by_its_moves(db, interrupt, mo
 def test_tuning_keeps_to_one_version_of_a_file_that_the_bot_reads(write):
     write("weights.txt", "1")
     write("bot.py", "def act(view, bid=3): return (bid + int(open('weights.txt').read())) % 10")
-    settings = Settings(game="bids", bot="bot.py", against=("dice",), sigma=0.2, population=4)
+    settings = Settings(
+        game="bids", bot="bot.py", against=("dice",), sigma=0.2, population=4, only=("bid",)
+    )
     with Processes(1) as pool:
         next(Tuner(settings, Path("state.json")).run(pool))
         write("weights.txt", "2")

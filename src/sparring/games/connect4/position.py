@@ -144,6 +144,13 @@ class Position:
     def _identity(self) -> tuple[int, ...]:
         return self._mine, self._taken, self.width, self.height
 
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.width, self.height, self._moves, self._mine, self._taken, self._won
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        width, height, self._moves, self._mine, self._taken, self._won = state
+        self._shape = shape_of(width, height)
+
     def __repr__(self) -> str:
         size = "" if (self.width, self.height) == (7, 6) else f", {self.width}, {self.height}"
         return f"Position({self.notation!r}{size})"

@@ -37,7 +37,7 @@ class View:
         return hash(self._buffer.tobytes())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return View, (self._buffer,)
+        return _unpickled, (bytearray(self._buffer),)  # Several times as fast as an array.
 
     def __str__(self) -> str:
         from sparring.games.generals.text import render
@@ -166,6 +166,10 @@ class View:
         targets = np.full(4 * len(self._planes.owner), NOWHERE, np.int32)
         _list_targets(self._buffer, targets)
         return targets
+
+
+def _unpickled(buffer: bytearray) -> View:
+    return View(np.frombuffer(buffer, np.uint8))
 
 
 @kernel

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from operator import index
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,9 @@ class View:
     def __init__(self, board: Board) -> None:
         """Views come from a game, or from `View.of`."""
         self._board = board
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (bytearray(self._board),)  # Several times as fast as an array.
 
     @classmethod
     def of(
@@ -115,3 +119,7 @@ class View:
             marks[self.fruit] = "*"
         rows = range(0, len(marks), self.width)
         return "\n".join("".join(marks[start : start + self.width]) for start in rows)
+
+
+def _unpickled(board: bytearray) -> View:
+    return View(np.frombuffer(board, np.int32))
