@@ -25,9 +25,9 @@ from typing import Any
 import psutil
 
 import sparring
-from sparring.arena.bot_process import BotProcess
-from sparring.arena.specs import parse_bot
-from sparring.arena.store import Store
+from sparring.arena.bots.process import BotProcess
+from sparring.arena.bots.specs import parse_bot
+from sparring.arena.runs.store import Store
 
 THINK_SECONDS = 0.0002
 THINKER = f"""

@@ -10,7 +10,7 @@ import argparse
 import numpy as np
 from cmaes import CMA
 
-from sparring.arena.tuning.knobs import Knob
+from sparring.arena.tuning.parameters import Parameter
 from sparring.arena.tuning.search import Search, answer
 
 OPTIONS, GAMES_EACH, SIGMA, POPULATION = 50, 8, 0.15, 100
@@ -23,7 +23,7 @@ class Problem:
     def __init__(self, seed):
         self.rng = rng = np.random.default_rng(seed)
         start = rng.uniform(0.2, 0.7, OPTIONS)
-        self.knobs = [Knob(f"x{i}", float(value), 0, 1) for i, value in enumerate(start)]
+        self.knobs = [Parameter(f"x{i}", float(value), 0, 1) for i, value in enumerate(start)]
         self.best = np.clip(start + rng.normal(0, 0.2, OPTIONS), 0, 1)
         self.weights = rng.lognormal(0, 1.5, OPTIONS)
         self.weights *= HEADROOM / (self.weights @ (start - self.best) ** 2)

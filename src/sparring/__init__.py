@@ -6,12 +6,14 @@ from sparring.core.lazy import lazy_names
 
 if TYPE_CHECKING:
     from sparring.arena.ratings.sprt import Sprt
-    from sparring.arena.runs import match, resume, tournament
-    from sparring.arena.summary import Summary
+    from sparring.arena.runs.playing import match, resume, tournament
+    from sparring.arena.runs.summary import Summary
     from sparring.core.conformance import check_game
-    from sparring.core.contract import Bot, Game, Outcome, Seat, State
+    from sparring.core.contract import Bot, Game, Seat, State
     from sparring.core.errors import IllegalMoveError, MalformedMoveError, SparringError, UsageError
+    from sparring.core.grid import Cell
     from sparring.core.options import Options
+    from sparring.core.outcome import Outcome
     from sparring.core.overlay import Overlay
     from sparring.core.registry import load_game
 else:
@@ -19,10 +21,12 @@ else:
         __name__,
         {
             "arena.ratings.sprt": "Sprt",
-            "arena.runs": "match resume tournament",
-            "arena.summary": "Summary",
+            "arena.runs.playing": "match resume tournament",
+            "arena.runs.summary": "Summary",
             "core.conformance": "check_game",
-            "core.contract": "Bot Game Outcome Seat State",
+            "core.contract": "Bot Game Seat State",
+            "core.grid": "Cell",
+            "core.outcome": "Outcome",
             "core.errors": "IllegalMoveError MalformedMoveError SparringError UsageError",
             "core.options": "Options",
             "core.overlay": "Overlay",
@@ -32,6 +36,7 @@ else:
 
 __all__ = [
     "Bot",
+    "Cell",
     "Game",
     "IllegalMoveError",
     "MalformedMoveError",

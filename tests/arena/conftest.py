@@ -1,6 +1,6 @@
 import pytest
 
-from sparring.arena.store import Store
+from sparring.arena.runs.store import Store
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 
 from sparring import SparringError
 from sparring.arena.pairings import play_pairings
-from sparring.arena.pipes import send
 from sparring.arena.pool import open_pool
+from sparring.arena.workers.pipes import send
 
 
 @pytest.fixture(scope="module", params=[0, 2], ids=["serial", "processes"])

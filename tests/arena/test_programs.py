@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import sparring
-from sparring.arena import watch
+from sparring.arena.workers import watchdog
 
 PYTHON = shlex.quote(sys.executable)
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -88,7 +88,7 @@ def test_flooding_standard_error_is_a_fault_too(program):
 def test_the_handshake_has_its_own_deadline(program, monkeypatch):
     bot = program(on_hello="time.sleep(1.2)")
     assert not sparring.match("solo", bot, games=1, move_time=0.5, workers=0).faults
-    monkeypatch.setattr(watch, "STARTUP", 0.1)
+    monkeypatch.setattr(watchdog, "STARTUP", 0.1)
     with pytest.raises(sparring.SparringError, match="in the handshake it did not answer in time"):
         sparring.match("solo", bot, workers=0)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import sparring
-from sparring.arena.store import Store
+from sparring.arena.runs.store import Store
 
 NOBODY = 65534
 

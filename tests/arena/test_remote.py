@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from sparring import Overlay, Seat, SparringError, load_game
+from sparring.arena.bots.overlays import read_overlay
+from sparring.arena.bots.remote import RemoteBot
+from sparring.arena.bots.specs import parse_bot
 from sparring.arena.faults import FaultError
-from sparring.arena.overlays import read_overlay
-from sparring.arena.remote import RemoteBot
-from sparring.arena.specs import parse_bot
 
 MOODY = """
 import os, time

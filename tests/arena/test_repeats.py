@@ -11,15 +11,15 @@ import numpy as np
 import pytest
 
 import sparring
-from sparring.arena import repeats
-from sparring.arena.journal import Journal
-from sparring.arena.plan import Entrant, Plan
 from sparring.arena.ratings.elo import elo
 from sparring.arena.ratings.estimates import Sample
+from sparring.arena.runner import Result
+from sparring.arena.runs import repeats
+from sparring.arena.runs.plan import Entrant, Plan
+from sparring.arena.runs.recorder import Recorder
+from sparring.arena.runs.store import Store
+from sparring.arena.runs.tally import Tally
 from sparring.arena.schedule import match_schedule
-from sparring.arena.store import Store
-from sparring.arena.table import Result
-from sparring.arena.tally import Tally
 
 ONE_MAP = {"options": {"luck": 0}, "seed": 1, "workers": 0}
 
@@ -195,7 +195,7 @@ def test_results_that_were_stored_without_digests_get_the_same_ones(db):
 
 def test_live_games_repeat_too_unless_their_moves_are_unknown(stored):
     sparring.match("bids", "dice", "dice", games=1, workers=0)
-    [(_, _, record)], journal = stored(1), Journal(sparring.load_game("bids"), "play")
+    [(_, _, record)], journal = stored(1), Recorder(sparring.load_game("bids"), "play")
     for game in record, record, record, (4, record.outcome), (4, record.outcome):
         journal.add(["you", "dice"], game)
     summary = sparring.resume(journal.run)

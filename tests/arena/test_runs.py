@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 import sparring
-from sparring.arena.store import Store
+from sparring.arena.runs.store import Store
 
 
 def test_a_match_is_pairs_on_one_map_with_seats_swapped(stored):

@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 import sparring
-from sparring.arena.store import Store
+from sparring.arena.runs.store import Store
 
 GAMES = 300
 BOT = """
@@ -54,7 +54,7 @@ def equals_an_unbroken_run(write, stored, timeless):
 
 def workers_of(pid):
     children = psutil.Process(pid).children(recursive=True)
-    return [c for c in children if c.status() != "zombie" and "arena.worker" in str(c.cmdline())]
+    return [c for c in children if c.status() != "zombie" and "workers.worker" in str(c.cmdline())]
 
 
 def test_kill_at_any_moment_then_resume(
@@ -212,7 +212,7 @@ def test_a_cluster_plays_the_same_run_and_survives_a_killed_worker(
 
 
 def test_a_cluster_that_is_not_there(cli, monkeypatch):
-    monkeypatch.setattr("sparring.arena.cluster._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("sparring.arena.workers.cluster._CONNECT_SECONDS", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{ours.getsockname()[1]}"

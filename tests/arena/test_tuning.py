@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from sparring.arena.bots.specs import parse_bot
 from sparring.arena.pool import open_pool
 from sparring.arena.schedule import match_schedule
-from sparring.arena.specs import parse_bot
-from sparring.arena.tuning.knobs import Knob, bot_with, choose, find_knobs
+from sparring.arena.tuning.parameters import Parameter, bot_with, choose, find_parameters
 from sparring.arena.tuning.search import Search, answer
 from sparring.arena.tuning.state import Settings, load
 from sparring.arena.tuning.tuner import Tuner
@@ -62,14 +62,14 @@ def spec(bot):
 @pytest.fixture
 def command(cli, monkeypatch):
     """The command, on a toy game."""
-    monkeypatch.setattr(sys.modules["sparring.cli.generals.tune"], "GAME", "bids")
+    monkeypatch.setattr(sys.modules["sparring.cli.tune"], "GAME", "bids")
     usual = "generals tune --against dice --population 4 --workers 0"
     return lambda words: cli(*shlex.split(f"{usual} {words}"))
 
 
 def test_options_start_as_typed_and_stay_within_their_bounds():
-    aim, care, level = find_knobs("bids", spec("bidder.py:aim=0.9"))
-    assert (aim, level) == (Knob("aim", 0.9, 0, 1), Knob("level", 2, 1, 5, whole=True))
+    aim, care, level = find_parameters("bids", spec("bidder.py:aim=0.9"))
+    assert (aim, level) == (Parameter("aim", 0.9, 0, 1), Parameter("level", 2, 1, 5, whole=True))
     assert aim.at(0.3) == pytest.approx(0.8)
     for offset in (*np.linspace(-3, 3, 61), -0.5, 0.5):
         assert 0 < care.rounded(care.at(offset)) < 10
@@ -84,14 +84,14 @@ def test_keywords_are_options_too(write):
         def act(view, greed=2.0, depth=3, name="x", fear: Annotated[float, Field(ge=0)] = 1):
             return 0
     """
-    greed, depth, fear = find_knobs("bids", spec(write("f.py", source) + ":greed=-4"))
-    assert (greed, fear) == (Knob("greed", -4), Knob("fear", 1, low=0))
+    greed, depth, fear = find_parameters("bids", spec(write("f.py", source) + ":greed=-4"))
+    assert (greed, fear) == (Parameter("greed", -4), Parameter("fear", 1, low=0))
     assert depth.whole
     assert (greed.at(0.25), fear.at(-1)) == (-2, 1)
 
 
 def test_integers_are_tuned_only_if_named():
-    aim, care, level = knobs = find_knobs("bids", spec("bidder.py"))
+    aim, care, level = knobs = find_parameters("bids", spec("bidder.py"))
     assert choose(knobs, (), ()) == [aim, care]
     assert choose(knobs, (), ["aim"]) == [care]
     assert choose(knobs, ["level", "aim"], ()) == [aim, level]
@@ -122,7 +122,7 @@ def test_fifty_options_improve_from_wins_and_losses_alone():
         lead = (best**2).sum() - ((points - best) ** 2).sum(axis=1)
         search.tell(points, rng.binomial(8, 1 / (1 + np.exp(-lead))))
         means.append(search.mean)
-    found = answer([Knob(str(i), 0) for i in range(50)], means)
+    found = answer([Parameter(str(i), 0) for i in range(50)], means)
     assert ((list(found.values()) - best) ** 2).sum() < 0.3 * (best**2).sum()
 
 
@@ -259,7 +259,7 @@ def test_a_missing_extra_gives_the_install_line(command, monkeypatch):
 def test_a_killed_command_goes_on_and_an_interrupted_one_answers(launch, write):
     program = """
         import importlib, sparring.cli
-        importlib.import_module("sparring.cli.generals.tune").GAME = "bids"
+        importlib.import_module("sparring.cli.tune").GAME = "bids"
         sparring.cli.main()
     """
     write("on_toys.py", program)

@@ -9,15 +9,15 @@ from pathlib import Path
 import pytest
 
 import sparring
+from sparring.arena.bots.specs import parse_bots
 from sparring.arena.dispatch import Dispatcher
-from sparring.arena.pool import Processes
-from sparring.arena.program_files import program_files
+from sparring.arena.runner import MatchRunner
+from sparring.arena.runs.store import Store
 from sparring.arena.schedule import match_schedule
-from sparring.arena.specs import parse_bots
-from sparring.arena.store import Store
-from sparring.arena.table import Table
 from sparring.arena.tuning.state import Settings
 from sparring.arena.tuning.tuner import Tuner
+from sparring.arena.versions.program_files import program_files
+from sparring.arena.workers.pools import Processes
 
 PROGRAM = """
 import json, sys
@@ -140,7 +140,7 @@ class Elsewhere(Processes):
 def games_of(bot, pool, edit):
     """The first bot's totals, with an edit once the run is under way."""
     game = sparring.load_game("bids", {"luck": 0})
-    dispatcher = Dispatcher(Table(game, parse_bots(game, [bot, "dice"])), pool)
+    dispatcher = Dispatcher(MatchRunner(game, parse_bots(game, [bot, "dice"])), pool)
     fixtures = [match_schedule(game, 2).fixture(0, number) for number in range(6)]
     dispatcher.prepare(fixtures)
     results = list(dispatcher.map(fixtures[:2]))
@@ -173,14 +173,16 @@ def test_workers_elsewhere_are_sent_the_files_that_it_uses(write, file):
     specs = parse_bots(game, ["mine/bot.py", "dice"])
     fixtures = [match_schedule(game, 2).fixture(0, number) for number in range(2)]
     with Elsewhere(1) as pool:
-        dispatcher = Dispatcher(Table(game, specs), pool)
+        dispatcher = Dispatcher(MatchRunner(game, specs), pool)
         dispatcher.prepare(fixtures)
         list(dispatcher.map(fixtures))
         assert set(specs[0].files) == {"bot.py", file}
     shutil.rmtree("mine")
     shutil.rmtree("common", ignore_errors=True)
     with Elsewhere(1) as pool:
-        (result, _), _ = Dispatcher(Table(game, specs), pool, dispatcher.versions).map(fixtures)
+        (result, _), _ = Dispatcher(MatchRunner(game, specs), pool, dispatcher.versions).map(
+            fixtures
+        )
     assert (result.faults, result.outcome.stats[0]["total"]) == ([], 4)
 
 
@@ -221,7 +223,7 @@ def test_a_program_travels_with_its_files(write):
     specs = parse_bots(game, [program(write, "from helper import BID", "BID"), "dice"])
     fixture = match_schedule(game, 2).fixture(0, 0)
     with Elsewhere(1) as pool:
-        Dispatcher(table := Table(game, specs), pool).prepare([fixture])
+        Dispatcher(table := MatchRunner(game, specs), pool).prepare([fixture])
         shutil.rmtree("p")
         [((result, _), _)] = pool.map(table.for_workers("run", "again"), [fixture])
     assert (result.faults, result.outcome.stats[0]["total"]) == ([], 4)

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
+from sparring.envs.vector.make import make_vector
 
 import sparring
 from sparring import envs
-from sparring.envs.vector.base import Vector
-from sparring.envs.vector.make import make_vector
+from sparring.envs.vector import Vector
 
 COUNT = 4
 SMALL = {

@@ -10,7 +10,7 @@ import numpy as np
 
 import sparring
 from sparring import neat
-from sparring.arena.programs import _fields
+from sparring.arena.bots.programs import _fields
 from sparring.core.records import encode
 from sparring.games.connect4 import Position, Solver
 from sparring.games.connect4.solver.position_files import positions_in

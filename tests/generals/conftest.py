@@ -1,7 +1,7 @@
 import pytest
 
 from sparring.arena.pairings import play_pairings
-from sparring.arena.pool import Serial
+from sparring.arena.workers.pools import Serial
 from sparring.games.generals.export import as_replay
 from sparring.games.generals.game import Generals
 from tests.shared import outside

@@ -12,7 +12,7 @@ import pytest
 
 import sparring
 from sparring import neat
-from sparring.arena.store import Store
+from sparring.arena.runs.store import Store
 from sparring.games.connect4 import Position, Solver
 from sparring.games.connect4.ledger import Ledger
 from sparring.games.duel import load_profile

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from sparring.arena.store import Store
+from sparring.arena.runs.store import Store
 from tests.web.rig import Client
 
 ROOT = Path(__file__).parents[2]

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import sparring
-from sparring.arena.store import Store
+from sparring.arena.runs.store import Store
 from sparring.games.duel.clips import load_clip
 from tests.web.rig import Tab
 from tests.web.test_pages import PHONE, button, wait_for_step

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 import sparring
-from sparring.arena.store import Store
+from sparring.arena.runs.store import Store
 from sparring.games.generals import replays
 from sparring.games.generals.learn import curves, dataset
 from sparring.games.generals.learn.building import build

@@ -7,7 +7,7 @@ import pytest
 
 from sparring.games.generals import replays
 from sparring.games.generals.replays.formats import MAX_BYTES
-from sparring.web.generals.stage import GeneralsStage
+from sparring.games.generals.web.adapter import GeneralsAdapter
 from tests.web.rig import MAP, unpack
 
 
@@ -34,7 +34,10 @@ def test_a_tape_holds_every_board_and_every_view(lane, files, tmp_path):
 
 
 def test_real_replays_end_as_they_did_and_can_be_taken_over_anywhere(replay_sets):
-    stage, lines = GeneralsStage("generals", {}), (replay_sets / "mixed.expected.jsonl").read_text()
+    stage, lines = (
+        GeneralsAdapter("generals", {}),
+        (replay_sets / "mixed.expected.jsonl").read_text(),
+    )
     for expected in map(json.loads, lines.splitlines()[::3]):
         reel = stage.read(replay_sets / "mixed" / expected["file"])
         frames = list(unpack(reel.tape(None)))

@@ -1,6 +1,6 @@
 """Games in progress, through the socket that the page uses."""
 
-from sparring.arena.store import Store
+from sparring.arena.runs.store import Store
 from sparring.games.generals.engine.layout import FOG
 
 

@@ -10,16 +10,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sparring.arena.crew import Recover
-from sparring.arena.pool import Batches, Pool, in_order, open_pool
+from sparring.arena.pool import open_pool
+from sparring.arena.runner import MatchRunner, Rehearsal, recover
 from sparring.arena.schedule import Fixture
-from sparring.arena.table import Rehearsal, Table, recover
-from sparring.arena.versions import Versions
+from sparring.arena.versions.tracking import Versions
+from sparring.arena.workers.pools import Batches, Pool, in_order
+from sparring.arena.workers.supervisor import Recover
 from sparring.core.errors import SparringError
 
 
 class Dispatcher:
-    def __init__(self, table: Table, pool: Pool, versions: Versions | None = None) -> None:
+    def __init__(self, table: MatchRunner, pool: Pool, versions: Versions | None = None) -> None:
         """Pass `versions` for a run that began earlier."""
         self._table, self._pool = table, pool
         self.versions = versions or Versions(table.bots, time.time(), is_local=pool.is_local)

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from sparring.arena.bots.specs import parse_bot
 from sparring.arena.dispatch import Dispatcher
-from sparring.arena.pool import Pool
+from sparring.arena.runner import MatchRunner, Result
 from sparring.arena.schedule import group_schedule
-from sparring.arena.specs import parse_bot
-from sparring.arena.table import Result, Table
-from sparring.arena.versions import Versions
+from sparring.arena.versions.tracking import Versions
+from sparring.arena.workers.pools import Pool
 from sparring.core.errors import UsageError
 from sparring.core.records import Record
 from sparring.core.registry import load_game
@@ -68,7 +68,7 @@ def play_pairings(
     schedule = group_schedule(rules, [[index[key] for key in row] for row in keys], players or size)
     own = group_schedule(rules, [range(size)], players or size).groups[0]
     specs = [parse_bot(rules, bot) for bot in bots.values()]
-    table = Table(rules, specs, move_time, keep_records=records)
+    table = MatchRunner(rules, specs, move_time, keep_records=records)
     fixtures = [schedule.fixture(seed, n, same_maps=True) for n in range(games * len(groups))]
     versions = Versions(specs, time.time(), is_local=pool.is_local, name=run)
     dispatcher = Dispatcher(table, pool, versions)

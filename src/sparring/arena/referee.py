@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
-from sparring.arena import watch
+from sparring.arena.bots.players import Player
 from sparring.arena.faults import FINISH, START, CannotStartError, Fault, FaultError, explain
-from sparring.arena.players import Player
-from sparring.arena.watch import DEADLINE, EXCUSED, SEAT, STEP
-from sparring.core.contract import Game, Json, Seat, State
+from sparring.arena.workers import watchdog
+from sparring.arena.workers.watchdog import DEADLINE, EXCUSED, SEAT, STEP
+from sparring.core.contract import Game, Seat, State
 from sparring.core.errors import IllegalMoveError, MalformedMoveError
+from sparring.core.outcome import Json
 from sparring.core.records import Record, compact
 
 _FAILED: Any = object()
@@ -40,7 +41,7 @@ class _Referee:
     ) -> None:
         self.game, self.position, self.players, self.seats = game, position, players, seats
         self.state: State[Any, Any] = game.start(position)
-        self.cells = watch.cells
+        self.cells = watchdog.cells
         self.steps: list[list[Any]] = []
         self.faults: list[Fault] = []
         self.forfeits: list[tuple[int, int]] = []
@@ -86,7 +87,7 @@ class _Referee:
         if bot is None:
             return None
         stretches, began = [], perf_counter()
-        cells[SEAT], cells[STEP], cells[DEADLINE] = 0, 0, began + watch.FOREVER
+        cells[SEAT], cells[STEP], cells[DEADLINE] = 0, 0, began + watchdog.FOREVER
         try:
             while letters := self.state.fast_forward(bot):
                 stretches.append(letters)
@@ -121,7 +122,7 @@ class _Referee:
         view = self.state.view(seat)
         cells[SEAT] = seat
         began = perf_counter()
-        cells[DEADLINE] = began + watch.FOREVER
+        cells[DEADLINE] = began + watchdog.FOREVER
         try:
             move = player.act(view)
             spent = perf_counter() - began
@@ -150,7 +151,7 @@ class _Referee:
     def notify(self, seat: int, step: int, hook: Callable[[Any], None], news: object) -> None:
         cells = self.cells
         cells[SEAT], cells[STEP] = seat, step
-        cells[DEADLINE] = perf_counter() + watch.FOREVER
+        cells[DEADLINE] = perf_counter() + watchdog.FOREVER
         try:
             hook(news)
         except CannotStartError:
@@ -161,7 +162,7 @@ class _Referee:
             cells[DEADLINE] = cells[EXCUSED] = 0.0
 
     def blame(self, seat: int, step: int, error: BaseException) -> None:
-        if isinstance(error, KeyboardInterrupt) and not watch.supervised:
+        if isinstance(error, KeyboardInterrupt) and not watchdog.supervised:
             raise error
         if all(fault.seat != seat for fault in self.faults):
             self.faults.append(Fault(seat, step, *explain(error)))

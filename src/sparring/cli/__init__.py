@@ -9,12 +9,22 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from sparring.cli import bots, browser, connect4, duel, generals, matches, runs, snake
+from sparring.cli import bots, browser, matches, runs
+from sparring.cli.games import game_commands
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.registry import game_names
 from sparring.core.text import printable
 
 
 class _Commands(TyperGroup):
+    """Ours, and then a group for each game. A game's own are imported only if it is named."""
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        return super().get_command(ctx, cmd_name) or game_commands(cmd_name)
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [*super().list_commands(ctx), *game_names()]
+
     def invoke(self, ctx: Any) -> Any:
         """Turn our errors into a message and an exit status."""
         try:
@@ -51,10 +61,6 @@ for command in (
     browser.ui,
 ):
     app.command()(command)
-app.add_typer(generals.app, name="generals")
-app.add_typer(connect4.app, name="connect4")
-app.add_typer(snake.app, name="snake")
-app.add_typer(duel.app, name="duel")
 
 
 def _show_version(wanted: bool) -> None:

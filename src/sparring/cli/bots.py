@@ -23,7 +23,7 @@ def bots(
 
     Example: sparring bots generals
     """
-    from sparring.arena.display import plain_console
+    from sparring.core.console import plain_console
     from sparring.core.registry import bot_class, game_class, game_names
 
     console = plain_console()
@@ -64,7 +64,7 @@ def new(
 
     Example: sparring new generals mybot.py
     """
-    from sparring.arena.starter import starter_source
+    from sparring.arena.bots.starter import starter_source
     from sparring.core.registry import game_class
 
     rules = game_class(game)
@@ -92,11 +92,11 @@ def check(
 
     Example: sparring check generals "cmd:node bot.js"
     """
-    from sparring.arena.checkup import checkup
-    from sparring.arena.display import excerpt
+    from sparring.arena.compliance import check_bot
+    from sparring.arena.runs.terminal import excerpt
 
     options = flags.game_options(settings)
-    for step in checkup(game, bot, games, seed or 0, options, move_time):
+    for step in check_bot(game, bot, games, seed or 0, options, move_time):
         print(f"{'ok' if step.passed else 'FAILED':6} {one_line(step.text)}", flush=True)
         if step.detail:
             print(excerpt(step.detail))

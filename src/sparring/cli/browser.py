@@ -14,10 +14,6 @@ if TYPE_CHECKING:
     from sparring.web.settings import Settings
 
 _PUBLIC_GAMES, _PUBLIC_IDLE, _GAMES = 8, 180, 32
-_TERMINALS = {
-    "connect4": "sparring.cli.connect4.terminal:play",
-    "snake": "sparring.cli.snake.terminal:play",
-}
 
 Port = Annotated[
     int | None,
@@ -130,14 +126,14 @@ def play(
     from sparring.core.registry import game_class, load_game
     from sparring.web.settings import Settings
 
-    game_class(game)
+    rules = game_class(game)
     options = flags.game_options(settings, maps)
     if room is not None and (against or game != "generals" or not room.strip()):
         raise UsageError("--room takes the name of a generals.io room, and no --against.")
     if terminal:
-        if game not in _TERMINALS:
+        if not rules.terminal:
             raise UsageError(f"{game} cannot be played in a terminal. Leave out --terminal.")
-        play_here = pkgutil.resolve_name(_TERMINALS[game])
+        play_here = pkgutil.resolve_name(rules.terminal)
         play_here(load_game(game, options), against=against or [], seed=seed, speed=speed, db=db)
         return
     chosen = Settings(

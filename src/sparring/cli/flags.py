@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from sparring.arena.specs import BotSpec
-    from sparring.arena.summary import Summary
+    from sparring.arena.bots.specs import BotSpec
+    from sparring.arena.runs.summary import Summary
 
 _BOT = (
     "A built-in name, NAME:KEY=VALUE,..., FILE.py, FILE.py:Class, "
@@ -52,14 +52,14 @@ Force = Annotated[
 
 
 def game_options(pairs: list[str] | None, maps: str | None = None) -> dict[str, str]:
-    from sparring.arena.specs import settings
+    from sparring.arena.bots.specs import settings
 
     return settings(pairs or (), "--set") | ({} if maps is None else {"maps": maps})
 
 
 def store_files(db: Path | None) -> list[Path]:
     """The store in use, with the files that SQLite keeps beside it."""
-    from sparring.arena.store import default_path
+    from sparring.arena.runs.store import default_path
 
     path = (db or default_path()).expanduser().resolve()
     return [Path(f"{path}{suffix}") for suffix in ("", "-wal", "-shm")]
@@ -73,7 +73,8 @@ def bot_files(spec: "BotSpec") -> list[Path]:
 def show(summary: "Summary", as_json: bool) -> None:
     import json
 
-    from sparring.arena.display import plain_console, print_summary
+    from sparring.arena.runs.terminal import print_summary
+    from sparring.core.console import plain_console
 
     if as_json:
         print(json.dumps(summary.to_json()))

@@ -44,9 +44,9 @@ def match(
 
     Example: sparring match generals mybot.py metrics --games 200
     """
-    from sparring.arena import runs
+    from sparring.arena.runs import playing
 
-    summary = runs.match(
+    summary = playing.match(
         game,
         *bots,
         games=games,
@@ -91,9 +91,9 @@ def tournament(
 
     Example: sparring tournament generals v1.py v2.py metrics --anchor metrics
     """
-    from sparring.arena import runs
+    from sparring.arena.runs import playing
 
-    summary = runs.tournament(
+    summary = playing.tournament(
         game,
         *bots,
         games=games,

@@ -32,9 +32,9 @@ def runs(db: flags.Db = None, as_json: flags.Json = False) -> None:
     """
     import json
 
-    from sparring.arena import sheets
-    from sparring.arena.display import plain_console, print_sheet
-    from sparring.arena.store import Store
+    from sparring.arena.runs import tables
+    from sparring.arena.runs.store import Store
+    from sparring.core.console import plain_console, print_table
 
     with Store(db, create=False) as store:
         stored = store.runs()
@@ -42,7 +42,7 @@ def runs(db: flags.Db = None, as_json: flags.Json = False) -> None:
         for run in stored:
             print(json.dumps(run.to_json()))
     elif stored:
-        print_sheet(plain_console(), sheets.runs(stored), numbers=False)
+        print_table(plain_console(), tables.runs(stored), numbers=False)
     else:
         print(one_line(f"No runs in {store.path} yet."), file=sys.stderr)
 
@@ -58,9 +58,9 @@ def resume(
 
     Example: sparring resume 3
     """
-    from sparring.arena import runs
+    from sparring.arena.runs import playing
 
-    flags.show(runs.resume(run, workers=workers, cluster=cluster, db=db), as_json)
+    flags.show(playing.resume(run, workers=workers, cluster=cluster, db=db), as_json)
 
 
 def report(
@@ -77,8 +77,8 @@ def report(
 
     Example: sparring report 3 --out report.html
     """
-    from sparring.arena.report import is_report_of, render
-    from sparring.arena.store import Store
+    from sparring.arena.report.page import is_report_of, render
+    from sparring.arena.runs.store import Store
 
     out = (out or Path(f"run-{run}.html")).expanduser()
     with Store(db, create=False) as store:
@@ -110,8 +110,8 @@ def export(
 
     Example: sparring export 3 --format replays --out games
     """
-    from sparring.arena import export
-    from sparring.arena.store import Store
+    from sparring.arena.runs import export
+    from sparring.arena.runs.store import Store
 
     out = out and out.expanduser()
     form, outputs = form or _format_of(out), Outputs(force, flags.store_files(db))

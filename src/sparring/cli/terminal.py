@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sparring.arena.journal import Journal
-from sparring.arena.players import Player
-from sparring.arena.seating import Players
-from sparring.arena.specs import parse_bot
+from sparring.arena.bots.players import Player
+from sparring.arena.bots.seating import Players
+from sparring.arena.bots.specs import parse_bot
+from sparring.arena.runs.recorder import Recorder
 from sparring.core.contract import Game, Seat
 from sparring.core.records import Record, compact
 from sparring.core.seeds import derive
@@ -17,7 +17,7 @@ from sparring.core.seeds import derive
 class Sitting:
     def __init__(self, game: Game[Any, Any], seed: int | None, db: Path | None) -> None:
         self.game, self._seed = game, secrets.randbits(63) if seed is None else seed
-        self._journal = Journal(game, "play", db)
+        self._journal = Recorder(game, "play", db)
         self.position = game.setup(derive(self._seed, "map", 0, 0), game.players[0])
 
     def bot(self, text: str) -> Player:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from sparring.core.contract import Game, Json, Outcome, State
+from sparring.core.contract import Game, State
 from sparring.core.errors import MalformedMoveError
+from sparring.core.outcome import Json, Outcome
 from sparring.core.records import Record, encode
 from sparring.core.registry import bot_class
 from sparring.core.seeds import derive

@@ -1,35 +1,25 @@
 """What a game provides, and what a bot may count on. The arena knows nothing else."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, cast
 
+from sparring.core.errors import MissingPartError
 from sparring.core.files import replacing
 from sparring.core.options import Options
+from sparring.core.outcome import Json, Outcome
 
 if TYPE_CHECKING:
+    from sparring.core.grid import Grid
     from sparring.core.overlay import Overlay
     from sparring.core.records import Record
 
-Json: TypeAlias = Any
 ViewT = TypeVar("ViewT")
 MoveT = TypeVar("MoveT")
-
-
-@dataclass(frozen=True, slots=True)
-class Outcome:
-    """How a game ended. Each tuple has one entry a seat."""
-
-    reason: str
-    scores: tuple[float, ...]
-    """1 for a win, 0.5 for a draw, 0 for a loss."""
-    places: tuple[int, ...]
-    """1 is best. Teammates and tied players share a place."""
-    stats: tuple[Mapping[str, float], ...]
-    """The game's own figures, such as the land held at the end."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +98,10 @@ class State(ABC, Generic[ViewT, MoveT]):
         the game.
         """
 
+    def copy(self) -> Self:
+        """A state that plays on by itself. Searches call this a lot: override it to be quick."""
+        return copy.deepcopy(self)
+
     def why_discarded(self, seat: int, move: MoveT) -> str:
         """Why `play` would now ignore this move of `seat`, with no error. Empty if it would not.
 
@@ -125,19 +119,31 @@ class State(ABC, Generic[ViewT, MoveT]):
 
 
 class Game(ABC, Generic[ViewT, MoveT]):
-    """A set of rules with its options chosen. Register the class under `sparring.games`."""
+    """A set of rules with its options chosen.
+
+    Name its file as a GAME, or register the class under the entry point `sparring.games`. Heavier
+    parts are named as `module:name`, and imported only when they are needed.
+    """
 
     name: ClassVar[str]
     rules_version: ClassVar[int]
     """Goes up whenever the same moves could give another result."""
     players: ClassVar[range]
     Options: ClassVar[type[Options]] = Options
-    bots: ClassVar[Mapping[str, str]]
-    """Built-in bots, from name to `module:Class`. Each is imported when it is asked for."""
+    bots: ClassVar[Mapping[str, Any]] = {}
+    """Its own bots by name, each a class or `module:Class`. One replaces a generic namesake."""
+    encoder: ClassVar[Any] = None
+    """An `Encoder` class, or `module:Class`."""
+    commands: ClassVar[str | None] = None
+    """A `typer.Typer` with the commands of `sparring GAME`."""
+    web: ClassVar[str | None] = None
+    """A `WebAdapter` class, for a richer page than `grid` gives."""
+    terminal: ClassVar[str | None] = None
+    """A function that plays it in the terminal, in place of the one that draws `grid`."""
     bot_files: ClassVar[Mapping[str, str]] = {}
     """From a suffix such as `.onnx` to the built-in bot that takes it as its option `file`."""
     bot_protocols: ClassVar[Mapping[str, str]] = {}
-    """From the prefix of `prefix:COMMAND` to the `module:Class` of an `arena.programs.Program`."""
+    """From the prefix of `prefix:COMMAND` to the `module:Class` of an `Program`."""
     starter: ClassVar[str | None] = None
     """The module whose source `sparring new` writes out, in place of a bot that moves at random."""
     measure: ClassVar[str | None] = None
@@ -158,18 +164,40 @@ class Game(ABC, Generic[ViewT, MoveT]):
     def start(self, position: Json) -> State[ViewT, MoveT]:
         """Begin a game from a position that `setup` made, in this release or an earlier one."""
 
-    @abstractmethod
+    def legal_moves(self, view: ViewT) -> Sequence[MoveT]:
+        """Optional: every move that the seat with this view may make, if it is to move."""
+        raise MissingPartError(self.name, "legal_moves")
+
+    def sample_state(self, view: ViewT, rng: Random) -> State[ViewT, MoveT]:
+        """Optional: a new state that agrees with the view. `rng` draws whatever is hidden."""
+        raise MissingPartError(self.name, "sample_state")
+
+    def evaluate(self, view: ViewT) -> float:
+        """Optional: how well the seat with this view stands, from -1 to 1, for `minimax`."""
+        raise MissingPartError(self.name, "evaluate")
+
+    def grid(self, view: ViewT) -> "Grid":
+        """Optional: a picture of the view, as rows of `Cell`s."""
+        raise MissingPartError(self.name, "grid")
+
+    @classmethod
+    def has(cls, part: str) -> bool:
+        """Whether the game gives one of the optional parts."""
+        return getattr(cls, part) is not getattr(Game, part)
+
     def random_move(self, view: ViewT, rng: Random) -> MoveT:
-        """Any legal move."""
+        """Any legal move. A game without `legal_moves` must override this."""
+        return rng.choice(self.legal_moves(view))
 
-    @abstractmethod
-    def view_to_json(self, view: ViewT) -> Json: ...
+    def view_to_json(self, view: ViewT) -> Json:
+        """This and the next two serve as they are where views and moves are JSON themselves."""
+        return view
 
-    @abstractmethod
-    def view_from_json(self, data: Json) -> ViewT: ...
+    def view_from_json(self, data: Json) -> ViewT:
+        return cast(ViewT, data)
 
-    @abstractmethod
-    def move_to_json(self, move: MoveT) -> Json: ...
+    def move_to_json(self, move: MoveT) -> Json:
+        return move
 
     @abstractmethod
     def move_from_json(self, data: Json) -> MoveT:

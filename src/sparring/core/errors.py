@@ -13,6 +13,17 @@ class UsageError(SparringError):
     """The call itself was wrong: an unknown name, or a value that makes no sense."""
 
 
+class MissingPartError(UsageError):
+    """A tool needs an optional part of the contract that the game does not give."""
+
+    def __init__(self, game: str, part: str, purpose: str = "This") -> None:
+        super().__init__(game, part, purpose)
+
+    def __str__(self) -> str:
+        game, part, purpose = self.args
+        return f"{purpose} needs `Game.{part}`, which {game} does not have."
+
+
 class MalformedMoveError(SparringError):
     """What a bot answered is not a move of this game at all."""
 

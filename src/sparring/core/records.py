@@ -3,18 +3,26 @@
 import hashlib
 import zlib
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 
-from sparring.core.contract import Game, Json, Outcome, State
 from sparring.core.errors import SparringError
+from sparring.core.formats import check_json_version
+from sparring.core.outcome import Json, Outcome
 
 VERSION = 1
 
 
-class _Versioned(msgspec.Struct):
-    version: int
+class Rules(Protocol):
+    """The part of a `Game` that replays a record."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def rules_version(self) -> int: ...
+    def start(self, position: Json) -> Any: ...
+    def move_from_json(self, data: Json) -> Any: ...
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True):
@@ -34,10 +42,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     @staticmethod
     def from_json(data: bytes) -> "Record":
         try:
-            if (version := msgspec.json.decode(data, type=_Versioned).version) > VERSION:
-                raise SparringError(
-                    f"This game record has version {version}; upgrade Sparring to read it."
-                )
+            check_json_version("This game record", data, VERSION)
             return msgspec.json.decode(data, type=Record)
         except msgspec.DecodeError as error:
             raise SparringError(f"This is not a game record: {error}.") from None
@@ -55,7 +60,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
         except zlib.error:
             raise SparringError("This game record is damaged.") from None
 
-    def replay(self, game: Game[Any, Any]) -> Iterator[State[Any, Any]]:
+    def replay(self, game: Rules) -> Iterator[Any]:
         """The state before each step, then at the end. It is one object, played on in place."""
         if (game.name, game.rules_version) != (self.game, self.rules_version):
             raise SparringError(

@@ -1,20 +1,22 @@
 """Reading and showing text that somebody else wrote."""
 
-import codecs
 import re
 
+from sparring.core.errors import SparringError
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 # Controls other than tab and newline, direction overrides, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def decoded(content: bytes) -> str:
     """A text file as any editor saves it, with plain line ends."""
-    try:
-        wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = content.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    return re.sub(r"\r\n?", "\n", text)
+    import charset_normalizer
+
+    best = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    if best is None:
+        raise SparringError("This is not a text file.")
+    return re.sub(r"\r\n?", "\n", str(best))
 
 
 def printable(text: str) -> str:

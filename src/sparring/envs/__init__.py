@@ -16,6 +16,6 @@ for _game, _batched in {"generals": True, "connect4": False, "snake": True, "due
     gymnasium.register(
         f"sparring/{_game.title()}-v0",
         entry_point=f"{__name__}.single:Environment",
-        vector_entry_point=f"{__name__}.vector.make:make_vector" if _batched else None,
+        vector_entry_point=f"{__name__}.make_vector:make_vector" if _batched else None,
         kwargs={"game": _game},
     )

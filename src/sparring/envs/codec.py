@@ -1,6 +1,5 @@
 """What a game adds to the contract to become an environment: arrays for its views and moves."""
 
-import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar, Generic, TypeAlias
@@ -10,18 +9,14 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from PIL import Image
 
-from sparring.core.contract import MoveT, Outcome, ViewT
-from sparring.core.errors import unknown
+from sparring.core.contract import MoveT, ViewT
 from sparring.core.options import Options
+from sparring.core.outcome import Outcome
+from sparring.core.registry import game_class, resolve
 
 Floats: TypeAlias = NDArray[np.float32]
 Mask: TypeAlias = NDArray[np.bool_]
 Actions: TypeAlias = "spaces.Discrete[Any] | spaces.MultiDiscrete"
-
-_CODECS = {
-    name: f"sparring.envs.codecs.{name}:{name.title()}Codec"
-    for name in ("generals", "connect4", "snake", "duel")
-}
 
 
 class Codec(ABC, Generic[ViewT, MoveT]):
@@ -75,7 +70,5 @@ class Codec(ABC, Generic[ViewT, MoveT]):
 
 
 def codec_class(game: str) -> type[Codec[Any, Any]]:
-    if game not in _CODECS:
-        raise unknown("game with an environment", game, _CODECS)
-    found: type[Codec[Any, Any]] = pkgutil.resolve_name(_CODECS[game])
+    found: type[Codec[Any, Any]] = resolve(game_class(game).encoder)
     return found

@@ -4,12 +4,13 @@ import contextlib
 import pickle
 from typing import Any
 
-from sparring.arena.players import Player, build_player, seed_global_generators
-from sparring.arena.shared_interpreter import Globals
-from sparring.arena.snapshots import unpack
-from sparring.arena.specs import parse_bot
-from sparring.core.contract import Game, Outcome, Seat
+from sparring.arena.bots.players import Player, build_player, seed_global_generators
+from sparring.arena.bots.shared_interpreter import Globals
+from sparring.arena.bots.specs import parse_bot
+from sparring.arena.versions.snapshots import unpack
+from sparring.core.contract import Game, Seat
 from sparring.core.errors import SparringError
+from sparring.core.outcome import Outcome
 from sparring.envs import pickling
 
 

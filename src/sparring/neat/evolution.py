@@ -12,7 +12,8 @@ from typing import Any, TypeAlias
 import msgspec
 import numpy as np
 
-from sparring.arena.pool import Pool, open_pool
+from sparring.arena.pool import open_pool
+from sparring.arena.workers.pools import Pool
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.seeds import derive
 from sparring.neat.genes import Floats, unpack

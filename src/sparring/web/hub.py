@@ -6,16 +6,16 @@ from typing import Annotated, Any
 from fastapi import Depends, Response
 from starlette.requests import HTTPConnection
 
-from sparring.arena.journal import Journal
-from sparring.arena.store import Store
+from sparring.arena.runs.recorder import Recorder
+from sparring.arena.runs.store import Store
 from sparring.core.errors import unknown
 from sparring.core.records import encode
 from sparring.web.lobby import Lobby
 from sparring.web.menu import Menu, menus_for
+from sparring.web.replay_index import Shelf, Showing
+from sparring.web.runner import GameRunner
 from sparring.web.seats import bot_seed
 from sparring.web.settings import RefusalError, Settings
-from sparring.web.shelf import Shelf, Showing
-from sparring.web.table import Table
 
 
 class Hub:
@@ -24,7 +24,8 @@ class Hub:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.menus = settings, menus_for(settings)
         self.journals = {
-            name: Journal(menu.stage.game, "play", settings.db) for name, menu in self.menus.items()
+            name: Recorder(menu.stage.game, "play", settings.db)
+            for name, menu in self.menus.items()
         }
         with Store(settings.db) as store:
             self.db = store.path
@@ -36,8 +37,8 @@ class Hub:
             raise unknown("game", game[:40], self.menus)
         return self.menus[game]
 
-    def table(self, id: str, visitor: str) -> Table:
-        if not isinstance(table := self.lobby.find(id, visitor), Table):
+    def table(self, id: str, visitor: str) -> GameRunner:
+        if not isinstance(table := self.lobby.find(id, visitor), GameRunner):
             raise RefusalError(404, "That is a room on a game server, not a game of ours.")
         return table
 
@@ -53,7 +54,7 @@ class Hub:
         return await asyncio.to_thread(self.shelf.get, source)
 
     @staticmethod
-    async def _so_far(table: Table) -> Showing:
+    async def _so_far(table: GameRunner) -> Showing:
         if not table.may_see(None):
             raise RefusalError(403, "A person is playing this game. Watch it once it is over.")
         match, stage, names = table.match.snapshot(), table.lineup.stage, table.names

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sparring.arena.journal import distinct
+from sparring.arena.bots.specs import BotSpec, parse_bot
+from sparring.arena.runs.recorder import distinct
 from sparring.arena.schedule import match_schedule
-from sparring.arena.specs import BotSpec, parse_bot
-from sparring.core.contract import Game, Json
+from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
+from sparring.core.outcome import Json
 from sparring.core.registry import bot_class, game_class, game_names
+from sparring.web.adapter import WebAdapter, adapter_for
 from sparring.web.settings import Settings
-from sparring.web.stage import STAGES, Stage, stage_for
 
 _PUBLIC_PLAYERS = 4
 
@@ -37,7 +38,7 @@ class Offer:
 class Menu:
     """Of one game."""
 
-    def __init__(self, stage: Stage, public: bool) -> None:
+    def __init__(self, stage: WebAdapter, public: bool) -> None:
         self.stage, self._public = stage, public
         self.offers = {offer.id: offer for offer in _built_in(stage.game)}
         self.default = [stage.favourite or next(iter(self.offers), "")]
@@ -87,8 +88,7 @@ class Menu:
 
 def menus_for(settings: Settings) -> dict[str, Menu]:
     """An option or a bot of the command line goes to each game that takes it."""
-    installed = game_names()
-    names = [name for name in dict.fromkeys([*STAGES, *installed]) if name in installed]
+    names = game_names()
     schemas = {
         name: game_class(name).Options.model_fields
         for name in ([settings.game] if settings.game else names)
@@ -98,7 +98,7 @@ def menus_for(settings: Settings) -> dict[str, Menu]:
         raise unknown("option", key, known)
     menus = {
         name: Menu(
-            stage_for(name, {k: v for k, v in settings.options.items() if k in schema}),
+            adapter_for(name, {k: v for k, v in settings.options.items() if k in schema}),
             settings.public,
         )
         for name, schema in schemas.items()

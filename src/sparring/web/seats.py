@@ -7,13 +7,14 @@ import zlib
 from collections.abc import Iterator
 from typing import Any
 
+from sparring.arena.bots.remote import RemoteBot
 from sparring.arena.faults import FaultError
-from sparring.arena.remote import RemoteBot
-from sparring.core.contract import Game, Json, Seat
+from sparring.core.contract import Game, Seat
+from sparring.core.outcome import Json
 from sparring.core.records import encode
 from sparring.core.seeds import derive
+from sparring.web.adapter import WebAdapter
 from sparring.web.menu import Offer
-from sparring.web.stage import Stage
 
 _CATCH_UP = 10.0
 """The most seconds that a bot is given to read the earlier part of a game that it takes over."""
@@ -47,7 +48,7 @@ class Thoughts:
 
 class BotSeat:
     def __init__(
-        self, index: int, offer: Offer, stage: Stage, *, watched: bool, coach: bool = False
+        self, index: int, offer: Offer, stage: WebAdapter, *, watched: bool, coach: bool = False
     ) -> None:
         """A coach is shown a person's view and thinks aloud, but makes no move."""
         self.index, self.offer, self.watched, self.coach = index, offer, watched, coach

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from sparring.core.contract import Json
+from sparring.core.outcome import Json
 
 Phase: TypeAlias = Literal["loading", "lobby", "countdown", "running", "paused", "over", "failed"]
 

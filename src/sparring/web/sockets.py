@@ -9,7 +9,7 @@ import msgspec
 from fastapi import WebSocket, WebSocketDisconnect
 from starlette.websockets import WebSocketState
 
-from sparring.core.contract import Json
+from sparring.core.outcome import Json
 from sparring.core.records import encode
 
 MAX_MESSAGE = 4096

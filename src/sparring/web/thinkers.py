@@ -5,14 +5,14 @@ import contextlib
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import TypeAlias
 
-from sparring.arena.remote import RemoteBot
+from sparring.arena.bots.remote import RemoteBot
 from sparring.core.contract import Seat
 from sparring.core.errors import SparringError
 from sparring.web.hub import Hub
 from sparring.web.menu import Offer
+from sparring.web.replay_index import Showing
+from sparring.web.runner import GameRunner
 from sparring.web.seats import Thoughts
-from sparring.web.shelf import Showing
-from sparring.web.table import Table
 
 Think: TypeAlias = Callable[[int], Awaitable[bytes]]
 Thinker: TypeAlias = contextlib.AbstractAsyncContextManager[Think]
@@ -21,7 +21,7 @@ _AT_ONCE = 8
 
 
 @contextlib.asynccontextmanager
-async def overhear(table: Table, index: int) -> AsyncIterator[Think]:
+async def overhear(table: GameRunner, index: int) -> AsyncIterator[Think]:
     """What the bot in a seat of a live game really thought."""
     seat = table.seats.get(index)
     if seat and table.lineup.stage.candid:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from sparring.arena.specs import parse_bot
+from sparring.arena.bots.specs import parse_bot
 from sparring.games.generals.bots.planner.training import held_out
 from sparring.games.generals.game import Generals
 from sparring.games.generals.learn import curves, provenance

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from sparring.arena.pool import Serial
-from sparring.arena.specs import parse_bot
+from sparring.arena.bots.specs import parse_bot
+from sparring.arena.workers.pools import Serial
 from sparring.games.generals import Move
 from sparring.games.generals.game import Generals
 from sparring.games.generals.learn import (

@@ -6,9 +6,9 @@ import socket
 import aiohttp
 import pytest
 
-from sparring.arena.bot_process import Answer
+from sparring.arena.bots.players import build_player
+from sparring.arena.bots.process import Answer
 from sparring.arena.faults import FaultError
-from sparring.arena.players import build_player
 from sparring.games.generals.moves import as_move
 from sparring.games.generals.online import pilot
 from sparring.games.generals.online.client import player

@@ -9,7 +9,7 @@ import aiohttp
 import socketio
 from aiohttp import web
 
-from sparring.arena.specs import parse_bots
+from sparring.arena.bots.specs import parse_bots
 from sparring.games.generals.game import Generals
 from sparring.games.generals.online.addresses import locate
 from sparring.games.generals.online.client import Request, Session

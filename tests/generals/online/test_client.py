@@ -7,7 +7,7 @@ import stat
 
 import pytest
 
-from sparring.arena.specs import parse_bots
+from sparring.arena.bots.specs import parse_bots
 from sparring.core.errors import SparringError, UsageError
 from sparring.games.generals.game import Generals
 from sparring.games.generals.online.addresses import locate

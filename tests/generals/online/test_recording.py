@@ -5,9 +5,9 @@ from random import Random
 import numpy as np
 import pytest
 
-from sparring.arena import journal
-from sparring.arena.journal import Journal
-from sparring.arena.store import Store
+from sparring.arena.runs import recorder
+from sparring.arena.runs.recorder import Recorder
+from sparring.arena.runs.store import Store
 from sparring.games.generals import Board, generate
 from sparring.games.generals.export import as_replay
 from sparring.games.generals.game import Generals
@@ -58,7 +58,7 @@ def test_a_record_and_its_replay_give_the_live_game_again(seed, settings):
 
 
 def test_a_journal_is_a_run_like_any_other(cli, db):
-    kept = Journal(Generals(), "server")
+    kept = Recorder(Generals(), "server")
     assert cli("runs").stdout == ""
     duel, crowd = (as_record(*played(1, players)[:2], id=f"of{players}") for players in (2, 3))
     assert kept.add(["ann", "=bob"], duel, id="of2", times=[[0.1, 0.3], []]) == (1, 0)
@@ -85,8 +85,8 @@ def test_a_journal_is_a_run_like_any_other(cli, db):
 
 
 def test_too_many_names_begin_another_run(db, monkeypatch):
-    monkeypatch.setattr(journal, "MAX_NAMES", 3)
-    kept, record = Journal(Generals(), "server"), as_record(*played(1)[:2])
+    monkeypatch.setattr(recorder, "MAX_NAMES", 3)
+    kept, record = Recorder(Generals(), "server"), as_record(*played(1)[:2])
     assert [kept.add(names, record) for names in ("ab", "bc", "cd")] == [(1, 0), (1, 1), (2, 0)]
     with Store(db) as store:
         assert [run.plan.names for run in store.runs()] == [["a", "b", "c"], ["c", "d"]]

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from sparring.arena.specs import parse_bot
+from sparring.arena.bots.specs import parse_bot
 from sparring.games.generals.game import Generals
 from sparring.games.generals.online.server import hall, lobbies
 from sparring.games.generals.replays import Playback

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from sparring.arena.players import build_player
-from sparring.arena.store import Store
+from sparring.arena.bots.players import build_player
+from sparring.arena.runs.store import Store
 from sparring.games.generals.game import Generals
 from sparring.games.generals.online.protocol import RoomOptions
 from sparring.games.generals.online.server.lobbies import Room

@@ -4,7 +4,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from sparring.arena.pool import Serial
+from sparring.arena.workers.pools import Serial
 from sparring.games.generals.bots.planner.judge import SHIPPED, SHORTLIST
 from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.plan_features import PLAN_FEATURES, SITUATION_FEATURES

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sparring import Outcome, Overlay
-from sparring.arena.pool import Serial
+from sparring.arena.workers.pools import Serial
 from sparring.core.records import Record
 from sparring.games.generals import Move, Scenario
 from sparring.games.generals.game import Generals, Position

@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from sparring.arena.summary import Summary
+from sparring.arena.runs.summary import Summary
 
 _LABEL_LENGTH = 36
 

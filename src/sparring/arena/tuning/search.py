@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from sparring.arena.tuning.knobs import Knob
+from sparring.arena.tuning.parameters import Parameter
 from sparring.core.errors import from_extra
 
 Point: TypeAlias = list[float]
@@ -39,7 +39,7 @@ class Search:
             self._cma = self._around(self._cma.mean)
 
 
-def average(knobs: Sequence[Knob], points: Sequence[Point]) -> dict[str, float]:
+def average(knobs: Sequence[Parameter], points: Sequence[Point]) -> dict[str, float]:
     """The mean value of each knob over `points`."""
     return {
         knob.name: knob.rounded(sum(map(knob.at, offsets)) / len(offsets))
@@ -47,7 +47,7 @@ def average(knobs: Sequence[Knob], points: Sequence[Point]) -> dict[str, float]:
     }
 
 
-def answer(knobs: Sequence[Knob], means: Sequence[Point]) -> dict[str, float]:
+def answer(knobs: Sequence[Parameter], means: Sequence[Point]) -> dict[str, float]:
     """Luck keeps the mean wandering around the best values, so take its later half on average."""
     return average(knobs, means[len(means) // 2 :] or [[0.0] * len(knobs)])
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from sparring.arena.tuning.knobs import Knob
+from sparring.arena.tuning.parameters import Parameter
 from sparring.arena.tuning.search import Point, answer
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.files import replacing
@@ -72,7 +72,7 @@ class State(msgspec.Struct, kw_only=True):
     settings: Settings
     identity: dict[str, str]
     """The rules, and the files and options of each bot."""
-    knobs: list[Knob]
+    knobs: list[Parameter]
     generations: list[Generation] = []
 
     @property

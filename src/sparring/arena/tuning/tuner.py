@@ -10,14 +10,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sparring.arena.audit import OUTPUT
+from sparring.arena.bots.specs import OPTIONS, parse_bot
 from sparring.arena.pairings import Pairing, play_pairings
-from sparring.arena.pool import Pool, open_pool
-from sparring.arena.specs import OPTIONS, parse_bot
-from sparring.arena.tuning.knobs import bot_with, choose, find_knobs
+from sparring.arena.pool import open_pool
+from sparring.arena.tuning.parameters import bot_with, choose, find_parameters
 from sparring.arena.tuning.search import Point, Search, average
 from sparring.arena.tuning.state import Faults, Generation, Settings, State, changes, load
-from sparring.arena.versions import Versions
+from sparring.arena.versions.audit import OUTPUT
+from sparring.arena.versions.tracking import Versions
+from sparring.arena.workers.pools import Pool
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.registry import load_game
 from sparring.core.seeds import derive
@@ -77,7 +78,7 @@ class Tuner:
         identity = self._identity()
         # A user's file runs where it cannot reach the games.
         with open_pool(1 if self._spec.is_users_python else 0) as apart:
-            [found] = apart.map(functools.partial(find_knobs, given.game), [self._spec])
+            [found] = apart.map(functools.partial(find_parameters, given.game), [self._spec])
         knobs = choose(found, given.only, given.without)
         if self.state:
             moved = sorted({f"option {knob.name}" for knob in {*knobs} ^ {*self.state.knobs}})

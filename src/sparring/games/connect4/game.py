@@ -7,9 +7,10 @@ from typing import ClassVar, Self
 import msgspec
 from pydantic import ConfigDict, Field, model_validator
 
-from sparring.core.contract import Game, Json, Outcome, State
+from sparring.core.contract import Game, State
 from sparring.core.errors import SparringError
 from sparring.core.options import Options
+from sparring.core.outcome import Json, Outcome
 from sparring.core.seeds import derive
 from sparring.games.connect4.position import Position, as_column
 
@@ -91,6 +92,10 @@ class Connect4(Game[Position, int]):
         "mcts": "sparring.games.connect4.bots.mcts:Mcts",
         "perfect": "sparring.games.connect4.bots.perfect:Perfect",
     }
+    encoder = "sparring.games.connect4.encoder:Connect4Codec"
+    commands = "sparring.games.connect4.cli:app"
+    web = "sparring.games.connect4.web.adapter:Connect4Adapter"
+    terminal = "sparring.games.connect4.cli.terminal:play"
     starter = "sparring.games.connect4.bots.starter"
     options: Connect4Options
 
@@ -104,8 +109,11 @@ class Connect4(Game[Position, int]):
     def start(self, position: Json) -> Connect4State:
         return Connect4State(self.view_from_json(position))
 
-    def random_move(self, view: Position, rng: Random) -> int:
-        return rng.choice(view.legal_moves())
+    def legal_moves(self, view: Position) -> Sequence[int]:
+        return view.legal_moves()
+
+    def sample_state(self, view: Position, rng: Random) -> Connect4State:
+        return Connect4State(view)
 
     def view_to_json(self, view: Position) -> Json:
         return {

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import msgspec
 from pydantic import Field, field_serializer
 
-from sparring.core.contract import Game, Json
+from sparring.core.contract import Game
 from sparring.core.errors import MalformedMoveError, SparringError
 from sparring.core.options import Options
+from sparring.core.outcome import Json
 from sparring.core.records import encode
 from sparring.games.duel.flailing import flail
 from sparring.games.duel.messages import Move, View, read_commands
@@ -51,6 +52,9 @@ class Duel(Game[View, Move]):
         for name in ("random", "novice", "regular", "expert", "master", "profile")
     }
     bot_files: ClassVar[Mapping[str, str]] = {".toml": "profile"}
+    encoder = "sparring.games.duel.encoder:DuelCodec"
+    commands = "sparring.games.duel.cli:app"
+    web = "sparring.games.duel.web.adapter:DuelAdapter"
     starter = "sparring.games.duel.starter"
     options: DuelOptions
 

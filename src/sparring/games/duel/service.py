@@ -8,8 +8,9 @@ import msgspec
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 
-from sparring.core.contract import Bot, Json, Seat
+from sparring.core.contract import Bot, Seat
 from sparring.core.errors import SparringError
+from sparring.core.outcome import Json
 from sparring.core.seeds import derive
 from sparring.core.text import one_line
 from sparring.games.duel.messages import Event, Move, View

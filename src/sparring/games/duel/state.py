@@ -6,7 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sparring.core.contract import Outcome, State
+from sparring.core.contract import State
+from sparring.core.outcome import Outcome
 from sparring.games.duel import body, clips
 from sparring.games.duel.messages import Began, Bell, Drop, Grab, Move, Throw, Trigger, View
 from sparring.games.duel.position import Position

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 import msgspec
 from pydantic import BeforeValidator, Field, field_serializer, model_validator
 
-from sparring.core.contract import Game, Json, State
+from sparring.core.contract import Game, State
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.options import Options
+from sparring.core.outcome import Json
 from sparring.core.text import one_line
 from sparring.games.generals import maps
 from sparring.games.generals.moves import Move, as_move
@@ -108,6 +109,9 @@ class Generals(Game["View", Move | None]):
     }
     bot_files: ClassVar[Mapping[str, str]] = {".npz": "planner", ".onnx": "net"}
     bot_protocols: ClassVar[Mapping[str, str]] = {"grid": "sparring.games.generals.bots.grid:Grid"}
+    encoder = "sparring.games.generals.encoder:GeneralsCodec"
+    commands = "sparring.games.generals.cli:app"
+    web = "sparring.games.generals.web.adapter:GeneralsAdapter"
     starter = "sparring.games.generals.bots.starter"
     options: GeneralsOptions
 

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from sparring.core.contract import Outcome, State
+from sparring.core.contract import State
 from sparring.core.errors import UsageError
+from sparring.core.outcome import Outcome
 from sparring.games.generals.board import Board, offer_move
 from sparring.games.generals.engine.fog import look
 from sparring.games.generals.engine.layout import NEUTRAL, view_bytes

@@ -9,8 +9,8 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from sparring.core.contract import Json
 from sparring.core.errors import SparringError
+from sparring.core.outcome import Json
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine import layout
 from sparring.games.generals.engine.layout import NOWHERE, Ints

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, ClassVar, TypeVar
 import msgspec
 from pydantic import Field
 
-from sparring.core.contract import Figure, Game, Json
+from sparring.core.contract import Figure, Game
 from sparring.core.errors import SparringError
 from sparring.core.options import Options
+from sparring.core.outcome import Json
 from sparring.core.seeds import derive
 from sparring.games.snake.moves import LETTERS, MOVES, Move, as_move
 
@@ -65,6 +66,10 @@ class Snake(Game["View", Move]):
         "neat": "sparring.games.snake.evolved.bot:Neat",
     }
     bot_files: ClassVar[Mapping[str, str]] = {".json": "neat"}
+    encoder = "sparring.games.snake.encoder:SnakeCodec"
+    commands = "sparring.games.snake.cli:app"
+    web = "sparring.games.snake.web.adapter:SnakeAdapter"
+    terminal = "sparring.games.snake.cli.terminal:play"
     starter = "sparring.games.snake.bots.starter"
     measure = "score"
     options: SnakeOptions

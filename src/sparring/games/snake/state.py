@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sparring.core.contract import Outcome, State
+from sparring.core.contract import State
 from sparring.core.errors import SparringError
+from sparring.core.outcome import Outcome
 from sparring.games.snake import engine
 from sparring.games.snake.bots.compiled import CompiledBot
 from sparring.games.snake.engine import HEADING, PLAYING, STATUS

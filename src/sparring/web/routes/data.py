@@ -19,7 +19,7 @@ def router_for(settings: Settings) -> APIRouter:
     router = APIRouter(prefix="/api/data")
     datasets, models = [], []
     if settings.datasets or settings.models:
-        from sparring.web.generals import samples
+        from sparring.games.generals.web import samples
 
         datasets = list(map(samples.Samples, settings.datasets))
         models = samples.models(list(settings.models))

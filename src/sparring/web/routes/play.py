@@ -17,9 +17,9 @@ from sparring.core.seeds import derive
 from sparring.core.text import counted, one_line
 from sparring.web.hub import Hub, TheHub, Visitor, reply
 from sparring.web.menu import Menu, Offer
+from sparring.web.runner import GameRunner, Lineup
 from sparring.web.session import Session, Viewer
 from sparring.web.sockets import either, messages, say
-from sparring.web.table import Lineup, Table
 
 router = APIRouter(prefix="/api")
 Name = Annotated[str, Field(max_length=40)]
@@ -82,7 +82,7 @@ async def preview(setup: Setup, hub: TheHub) -> Response:
 
 @router.get("/games")
 async def running(hub: TheHub, visitor: Visitor) -> Response:
-    tables = (each for each in hub.lobby.sessions.values() if isinstance(each, Table))
+    tables = (each for each in hub.lobby.sessions.values() if isinstance(each, GameRunner))
     return reply(
         [
             {**table.status(), "step": table.match.step}
@@ -113,9 +113,11 @@ def person(name: str) -> str:
     return one_line(name.strip()) or "You"
 
 
-async def open_table(hub: Hub, lineup: Lineup, visitor: str, last: Table | None = None) -> Response:
+async def open_table(
+    hub: Hub, lineup: Lineup, visitor: str, last: GameRunner | None = None
+) -> Response:
     match = await asyncio.to_thread(lineup.deal)
-    table = Table(lineup, match, visitor, hub.settings, hub.journals[match.game.name])
+    table = GameRunner(lineup, match, visitor, hub.settings, hub.journals[match.game.name])
     if table.person is not None and (match.is_out(table.person) or not match.to_move):
         raise UsageError("That player is out of the game by then. Go back a little.")
     if last:

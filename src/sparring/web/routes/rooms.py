@@ -22,7 +22,7 @@ class Entry(BaseModel):
 
 @private.post("/rooms")
 async def join(entry: Entry, hub: TheHub, visitor: Visitor) -> Response:
-    from sparring.web.generals.room import Room
+    from sparring.games.generals.web.room import Room
 
     if hub.settings.server is None:
         raise UsageError("No game server was named. Start the app with --server URL.")

@@ -10,13 +10,12 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from sparring.arena import sheets
-from sparring.arena.store import Run, Store
-from sparring.arena.summary import Summary
-from sparring.arena.table import Result
-from sparring.arena.tally import Tally
-from sparring.core.contract import Json
-from sparring.core.registry import load_game
+from sparring.arena.runner import Result
+from sparring.arena.runs import tables
+from sparring.arena.runs.store import Run, Store
+from sparring.arena.runs.summary import Summary
+from sparring.arena.runs.tally import Tally
+from sparring.core.outcome import Json
 from sparring.web.hub import TheHub, Visitor, reply
 
 router = APIRouter(prefix="/api")
@@ -45,7 +44,7 @@ def run(id: int, hub: TheHub) -> Response:
                 "teams": stored.plan.schedule.teams,
                 "resume": store.command("resume", id),
                 "summary": summary,
-                "conclusions": sheets.conclusions(summary) if summary else [],
+                "conclusions": tables.conclusions(summary) if summary else [],
             }
         )
 
@@ -120,7 +119,7 @@ def _summary(store: Store, run: Run) -> Summary:
     with _lock:
         tally = _tallies.pop(key, None)
         if tally is None or tally.plan != run.plan:
-            game = load_game(run.plan.game, run.plan.options)
+            game = run.plan.load_game()
             tally = Tally(game, run.plan, finished=run.finished)
         for result in store.results(run.id, since=tally.games):
             tally.add(result)

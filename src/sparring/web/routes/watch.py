@@ -13,14 +13,14 @@ from pydantic import BaseModel, ConfigDict, Field
 from sparring.arena.faults import FaultError
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.text import one_line
+from sparring.web.adapter import ReplaySource
 from sparring.web.guard import UPLOADS
 from sparring.web.hub import Hub, TheHub, Visitor, reply
 from sparring.web.routes.play import Name, open_table, person
+from sparring.web.runner import Lineup
 from sparring.web.seats import in_words
 from sparring.web.settings import RefusalError
 from sparring.web.sockets import either, messages, say
-from sparring.web.stage import Reel
-from sparring.web.table import Lineup
 from sparring.web.thinkers import Thinker, ask_again, overhear
 
 router = APIRouter()
@@ -153,7 +153,7 @@ async def _thinker(hub: Hub, source: str, seat: int, bot: str | None, visitor: s
     return ask_again(hub, showing, _seat(showing.reel, seat), offer)
 
 
-def _seat(reel: Reel, seat: int) -> int:
+def _seat(reel: ReplaySource, seat: int) -> int:
     if not 0 <= seat < len(reel.names):
         raise UsageError(f"There is no seat {seat} in a game of {len(reel.names)}.")
     return seat

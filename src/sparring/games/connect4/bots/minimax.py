@@ -12,8 +12,9 @@ from random import Random
 
 from pydantic import Field
 
-from sparring.core.contract import Bot, Outcome, Seat
+from sparring.core.contract import Bot, Seat
 from sparring.core.options import Options
+from sparring.core.outcome import Outcome
 from sparring.core.overlay import Overlay
 from sparring.games.connect4.bitboards import Shape, threats
 from sparring.games.connect4.ledger import Ledger

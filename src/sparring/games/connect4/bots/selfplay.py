@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from sparring.arena.pool import Pool
+from sparring.arena.workers.pools import Pool
 from sparring.core.seeds import derive
 from sparring.games.connect4.bots.minimax import Search
 from sparring.games.connect4.game import Connect4

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from sparring.arena.pool import Pool
+from sparring.arena.workers.pools import Pool
 from sparring.games.connect4.ledger import Ledger
 from sparring.games.connect4.position import Position
 from sparring.games.connect4.scores import final_score

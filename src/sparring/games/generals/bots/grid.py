@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from sparring.arena import watch
+from sparring.arena.bots.programs import Program
 from sparring.arena.faults import cannot_start
-from sparring.arena.programs import Program
-from sparring.core.contract import Outcome, Seat
+from sparring.arena.workers import watchdog
+from sparring.core.contract import Seat
+from sparring.core.outcome import Outcome
 from sparring.games.generals.moves import Move
 from sparring.games.generals.scenario import Modifier
 from sparring.games.generals.view import View
@@ -29,7 +30,7 @@ class Grid(Program):
         text, seconds = describe(view), self.patience
         if not self._greeted:
             text = f"{view.player} {view.height} {view.width}\n{text}"
-            seconds, self._greeted = seconds + watch.FIRST_MOVE, True
+            seconds, self._greeted = seconds + watchdog.FIRST_MOVE, True
         line = self.ask(text.encode(), seconds)
         try:
             return interpret(view, *map(int, line.split()))

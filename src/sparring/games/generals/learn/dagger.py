@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sparring.arena.pool import Pool
-from sparring.arena.specs import BotSpec
+from sparring.arena.bots.specs import BotSpec
+from sparring.arena.workers.pools import Pool
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.learn import imitation, lessons, rollouts
 from sparring.games.generals.learn.actions import WAIT

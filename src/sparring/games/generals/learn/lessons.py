@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from sparring.arena.pool import Pool
+from sparring.arena.workers.pools import Pool
 from sparring.core.errors import SparringError
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn.actions import TRANSPOSE, WAIT, count

@@ -19,8 +19,8 @@ from scipy.signal import lfilter
 from torch import Tensor, nn
 from torch.nn import functional
 
-from sparring.arena.pool import Pool
-from sparring.arena.specs import BotSpec
+from sparring.arena.bots.specs import BotSpec
+from sparring.arena.workers.pools import Pool
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import imitation, lessons, rollouts, standing
 from sparring.games.generals.learn.actions import WAIT, to_move

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-from sparring.arena.specs import BotSpec
+from sparring.arena.bots.specs import BotSpec
 from sparring.core.text import counted
 from sparring.games.generals.learn.dataset import Dataset, split_of
 from sparring.games.generals.learn.runtime import SHIPPED, Model

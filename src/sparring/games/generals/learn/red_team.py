@@ -9,16 +9,16 @@ from pathlib import Path
 
 import msgspec
 
+from sparring.arena.bots.specs import parse_bot
 from sparring.arena.pairings import Pairing, play_pairings
-from sparring.arena.pool import Pool
-from sparring.arena.specs import parse_bot
-from sparring.arena.tuning.knobs import find_knobs
+from sparring.arena.tuning.parameters import find_parameters
 from sparring.arena.tuning.resuming import tuner_at
 from sparring.arena.tuning.state import Settings
 from sparring.arena.tuning.tuner import Tuner
-from sparring.core.contract import Json
+from sparring.arena.workers.pools import Pool
 from sparring.core.errors import UsageError
 from sparring.core.files import make_folder, replacing
+from sparring.core.outcome import Json
 from sparring.core.outputs import Outputs, check_is_folder, is_plot
 from sparring.core.registry import load_game
 from sparring.core.seeds import derive
@@ -107,7 +107,7 @@ def _tuner(
 ) -> Tuner:
     """It may move every numeric option, the whole numbers too."""
     spec = parse_bot(load_game(GAME, campaign.options), bot)
-    [knobs] = pool.map(functools.partial(find_knobs, GAME), [spec])
+    [knobs] = pool.map(functools.partial(find_parameters, GAME), [spec])
     if not knobs:
         raise UsageError(f"{spec.name} has no numeric options to search among.")
     settings = Settings(

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sparring.arena.bots.seating import Players
+from sparring.arena.bots.specs import BotSpec
 from sparring.arena.faults import explain
-from sparring.arena.seating import Players
-from sparring.arena.specs import BotSpec
 from sparring.core.contract import Seat
 from sparring.core.errors import SparringError
 from sparring.core.seeds import derive

@@ -9,12 +9,12 @@ from typing import Any
 
 import msgspec
 
+from sparring.arena.bots.specs import parse_bot
 from sparring.arena.dispatch import Dispatcher
 from sparring.arena.pool import open_pool
+from sparring.arena.runner import MatchRunner
+from sparring.arena.runs.store import Store
 from sparring.arena.schedule import Fixture
-from sparring.arena.specs import parse_bot
-from sparring.arena.store import Store
-from sparring.arena.table import Table
 from sparring.core.errors import SparringError, UsageError, from_extra
 from sparring.core.records import Record
 from sparring.core.seeds import derive
@@ -97,7 +97,7 @@ class Sources:
     def _self_play(self, bot: str) -> Iterator[Replay]:
         game = self.game or Generals()
         spec = parse_bot(game, bot)
-        table = Table(game, [spec])
+        table = MatchRunner(game, [spec])
         fixtures = [
             Fixture(
                 number,

@@ -4,10 +4,11 @@ import asyncio
 from pathlib import Path
 from typing import Protocol
 
+from sparring.arena.bots.remote import RemoteBot
+from sparring.arena.bots.specs import BotSpec
 from sparring.arena.faults import FINISH, START, Fault, FaultError, cannot_start
-from sparring.arena.remote import RemoteBot
-from sparring.arena.specs import BotSpec
-from sparring.core.contract import Outcome, Seat
+from sparring.core.contract import Seat
+from sparring.core.outcome import Outcome
 from sparring.games.generals import wire
 from sparring.games.generals.board import Board
 from sparring.games.generals.game import Generals

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sparring.arena.bots.players import Player
+from sparring.arena.bots.specs import BotSpec, parse_bot
 from sparring.arena.dispatch import Dispatcher
 from sparring.arena.faults import BUILD, Fault, cannot_start
-from sparring.arena.players import Player
-from sparring.arena.pool import Pool
 from sparring.arena.referee import referee
+from sparring.arena.runner import MatchRunner
 from sparring.arena.schedule import Fixture
-from sparring.arena.specs import BotSpec, parse_bot
-from sparring.arena.table import Table
-from sparring.core.contract import Json, Seat
+from sparring.arena.workers.pools import Pool
+from sparring.core.contract import Seat
+from sparring.core.outcome import Json
 from sparring.core.seeds import derive
 from sparring.games.generals.game import Generals
 from sparring.games.generals.moves import Move
@@ -44,7 +45,7 @@ class _Trials(Generals):
         return position
 
 
-class _Examiner(Table):
+class _Examiner(MatchRunner):
     """A table with one bot, at which each task is a puzzle or the crash that ended one."""
 
     def __init__(self, spec: BotSpec, seed: int) -> None:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from sparring.core.contract import Outcome, State
+from sparring.core.contract import State
+from sparring.core.outcome import Outcome
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine import layout
 from sparring.games.generals.moves import Move

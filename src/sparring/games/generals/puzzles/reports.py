@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from sparring.core.contract import Json
+from sparring.core.outcome import Json
 from sparring.core.text import counted, one_line
 from sparring.games.generals.moves import Move
 from sparring.games.generals.puzzles.exam import Attempt

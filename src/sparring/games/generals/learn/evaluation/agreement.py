@@ -11,16 +11,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sparring.arena.bots.players import Player
+from sparring.arena.bots.specs import BotSpec, parse_bot
 from sparring.arena.dispatch import Dispatcher
 from sparring.arena.faults import BUILD, Fault, cannot_start
-from sparring.arena.players import Player
-from sparring.arena.pool import Pool
 from sparring.arena.referee import referee
+from sparring.arena.runner import MatchRunner
 from sparring.arena.schedule import Fixture
-from sparring.arena.specs import BotSpec, parse_bot
-from sparring.arena.table import Table
-from sparring.core.contract import Json, Outcome, Seat, State
+from sparring.arena.workers.pools import Pool
+from sparring.core.contract import Seat, State
 from sparring.core.errors import SparringError
+from sparring.core.outcome import Json, Outcome
 from sparring.core.overlay import Overlay
 from sparring.core.seeds import derive
 from sparring.games.generals.engine.layout import Ints
@@ -149,7 +150,7 @@ class _Reruns(Generals):
         return position
 
 
-class _Marker(Table):
+class _Marker(MatchRunner):
     """A table with one bot, at which each task is a part or the crash that ended one."""
 
     def __init__(self, spec: BotSpec, seed: int) -> None:

@@ -49,7 +49,7 @@ def explain(record: Record, loser: int) -> Loss:
         assert isinstance(state, GeneralsState)
         if len(record.steps) - _LAST_STAND <= turn < len(record.steps):
             moments.append(_Moment(state.board.copy(), list(map(as_move, record.steps[turn]))))
-    before = moments[0].board if moments else state.board  # type: ignore[attr-defined]
+    before = moments[0].board if moments else state.board
     held = np.bincount(before.owner[before.cities & (before.owner >= 0)], minlength=2)
     army, land, cities = (
         (int(each[loser]), int(each[winner]))

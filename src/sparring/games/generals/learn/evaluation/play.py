@@ -7,8 +7,8 @@ from statistics import fmean
 
 from sparring.arena.pairings import Pairing
 from sparring.arena.ratings import elo
-from sparring.arena.repeats import SeenGames
-from sparring.core.contract import Json
+from sparring.arena.runs.repeats import SeenGames
+from sparring.core.outcome import Json
 from sparring.core.records import Record
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from torch import nn
 
-from sparring.arena.specs import CODE, BotSpec
+from sparring.arena.bots.specs import CODE, BotSpec
 from sparring.core.errors import UsageError
 from sparring.core.files import read_file
 from sparring.games.generals.learn.dataset import Dataset

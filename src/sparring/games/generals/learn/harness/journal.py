@@ -8,7 +8,7 @@ from pathlib import Path
 from rich import progress
 from torch.utils.tensorboard import SummaryWriter
 
-from sparring.arena.display import plain_console
+from sparring.core.console import plain_console
 from sparring.core.text import printable
 from sparring.games.generals.learn import curves
 

@@ -21,7 +21,7 @@ from scipy.special import expit, softmax
 from torch import Tensor
 from torch.nn import functional
 
-from sparring.arena.pool import Pool, Serial
+from sparring.arena.workers.pools import Pool, Serial
 from sparring.core.options import Options
 from sparring.core.seeds import derive
 from sparring.core.text import counted

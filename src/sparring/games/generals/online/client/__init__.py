@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sparring.arena.journal import Journal
-from sparring.core.contract import Outcome
+from sparring.arena.runs.recorder import Recorder
+from sparring.core.outcome import Outcome
 from sparring.games.generals.game import Generals
 from sparring.games.generals.online.client.accounts import Accounts
 from sparring.games.generals.online.client.player import Player
@@ -70,7 +70,7 @@ class Session:
     ) -> None:
         self.request, self.log, self._report = request, log, report
         self.accounts = Accounts()
-        self.journal = Journal(Generals(), "online", db, request.seed)
+        self.journal = Recorder(Generals(), "online", db, request.seed)
         self.players = [Player(self, index, name) for index, name in enumerate(request.all_names)]
         self.games = 0
         self._open: dict[str, _Game] = {}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sparring.arena.specs import BotSpec
+from sparring.arena.bots.specs import BotSpec
 from sparring.core.errors import UsageError
 from sparring.games.generals.online.addresses import PUBLIC, Address
 from sparring.games.generals.online.client.accounts import check_name

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import aiohttp
 
 from sparring.arena.faults import Fault
-from sparring.core.contract import Outcome
 from sparring.core.errors import SparringError
+from sparring.core.outcome import Outcome
 from sparring.core.records import Record
 from sparring.games.generals.online.addresses import Address
 from sparring.games.generals.online.download import read_body

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from sparring.arena.faults import Fault
-from sparring.arena.journal import Journal
-from sparring.arena.store import Store
-from sparring.core.contract import Outcome
+from sparring.arena.runs.recorder import Recorder
+from sparring.arena.runs.store import Store
+from sparring.core.outcome import Outcome
 from sparring.games.generals.export import as_replay
 from sparring.games.generals.game import Generals
 from sparring.games.generals.live import LiveGame
@@ -53,7 +53,7 @@ class Archive:
     """
 
     def __init__(self, db: str | Path | None, seed: int) -> None:
-        self.journal = Journal(Generals(), "server", db, seed)
+        self.journal = Recorder(Generals(), "server", db, seed)
         self._thread = ThreadPoolExecutor(1, "archive")
         self._entries: dict[str, Entry] = {}
         with Store(self.journal.path) as store:

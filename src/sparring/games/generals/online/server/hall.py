@@ -4,8 +4,8 @@ import asyncio
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 
-from sparring.core.contract import Outcome
 from sparring.core.errors import SparringError
+from sparring.core.outcome import Outcome
 from sparring.core.seeds import derive
 from sparring.games.generals.online.protocol import NAME_LIMIT, RoomOptions, name_length
 from sparring.games.generals.online.server import lobbies

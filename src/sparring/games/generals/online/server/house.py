@@ -4,9 +4,10 @@ import asyncio
 from collections import Counter
 from typing import Any
 
-from sparring.arena.specs import BotSpec
-from sparring.core.contract import Outcome, Seat
+from sparring.arena.bots.specs import BotSpec
+from sparring.core.contract import Seat
 from sparring.core.errors import SparringError
+from sparring.core.outcome import Outcome
 from sparring.games.generals.moves import Move
 from sparring.games.generals.online.events import Reader, Start, Update
 from sparring.games.generals.online.pilot import Pilot, short_name

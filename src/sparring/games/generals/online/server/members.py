@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sparring.arena.specs import BotSpec
+from sparring.arena.bots.specs import BotSpec
 
 if TYPE_CHECKING:
     from sparring.games.generals.online.server.lobbies import Lobby

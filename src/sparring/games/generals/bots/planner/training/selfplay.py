@@ -15,7 +15,7 @@ import numpy as np
 from scipy.signal import lfilter
 from scipy.special import softmax
 
-from sparring.arena.pool import Pool
+from sparring.arena.workers.pools import Pool
 from sparring.core import seeds
 from sparring.games.generals.bots.planner.judge import CHOOSER, SHORTLIST, VERSION
 from sparring.games.generals.bots.planner.network import network

@@ -1,0 +1,1 @@
+"""From a BOT as it is typed to a player that the referee can call."""

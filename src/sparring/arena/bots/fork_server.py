@@ -1,0 +1,143 @@
+"""Starting a bot's process in milliseconds, by forking one that has the game loaded.
+
+The server has run no bot and refereed no game, so each fork starts clean, and shares the memory of
+NumPy, Numba and the kernels with the others. Unlike a child of `multiprocessing`'s server, a fork
+has pipes for its streams, joins a process group, and ends as any Python does, flushing its files.
+"""
+
+import atexit
+import contextlib
+import functools
+import gc
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from multiprocessing import connection
+from typing import IO
+
+from sparring.arena.bots import host
+from sparring.arena.workers import watchdog
+from sparring.arena.workers.subprocesses import Child, Echo, Launch, interpreter
+from sparring.core.errors import SparringError
+
+AVAILABLE = sys.platform == "linux"
+
+
+class ForkServer:
+    def __init__(self, game: str) -> None:
+        """Returns at once, while the server loads `game`."""
+        self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            launch = interpreter(__name__, game, str(theirs.fileno()), pass_fds=[theirs.fileno()])
+            self._child = Child(launch, watchdog.blank(), Echo())
+        atexit.register(self.close)
+
+    @property
+    def alive(self) -> bool:
+        return not connection.wait([self._socket], 0)
+
+    def launch(self, watch_file: str) -> Launch:
+        """For a process that runs `bot_host.main`."""
+        return functools.partial(self._fork, watch_file)
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        self._socket.close()
+        self._child.close(wait=1)
+
+    def _fork(self, watch_file: str, group: int | None) -> "_Fork":
+        stdin, *outputs = (os.pipe() for _ in range(4))
+        theirs, ours = [stdin[0], *(w for _, w in outputs)], [stdin[1], *(r for r, _ in outputs)]
+        answer = b""
+        try:
+            with contextlib.suppress(ConnectionError):
+                socket.send_fds(self._socket, [pickle.dumps((watch_file, group))], theirs)
+                answer = self._socket.recv(8)
+        finally:
+            for descriptor in theirs if answer else theirs + ours:
+                os.close(descriptor)
+        if not answer:
+            error = self._child.fault()
+            raise SparringError(f"The process that starts bots {error}.\n{error.detail}".strip())
+        return _Fork(int.from_bytes(answer), *ours)
+
+
+class _Fork:
+    """Serves as a `Popen`. The server writes the exit status to a pipe, and then closes it."""
+
+    def __init__(self, pid: int, stdin: int, stdout: int, stderr: int, status: int) -> None:
+        self.pid = pid
+        self.stdin: IO[bytes] | None = os.fdopen(stdin, "wb")
+        self.stdout: IO[bytes] | None = os.fdopen(stdout, "rb")
+        self.stderr: IO[bytes] | None = os.fdopen(stderr, "rb")
+        self.returncode: int | None = None
+        self._status, self._reading = (
+            connection.Connection(status, writable=False),
+            threading.Lock(),
+        )
+
+    def poll(self) -> int | None:
+        with self._reading:
+            if self.returncode is None and self._status.poll():
+                status = os.read(self._status.fileno(), 8)
+                self.returncode = int(status or -signal.SIGKILL)
+        return self.returncode
+
+    def wait(self, timeout: float | None = None) -> int:
+        self._status.poll(timeout)
+        if (status := self.poll()) is None:
+            raise subprocess.TimeoutExpired("a bot", timeout or 0)
+        return status
+
+    def send_signal(self, sig: int) -> None:
+        if self.poll() is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self.pid, sig)
+
+    def kill(self) -> None:
+        self.send_signal(signal.SIGKILL)
+
+
+def main(game: str, descriptor: str) -> None:
+    with socket.socket(fileno=int(descriptor)) as requests:
+        host.warm_up(game)
+        gc.freeze()
+        watch_file = _serve(requests)
+    if watch_file:
+        host.main(watch_file)
+
+
+def _serve(requests: socket.socket) -> str | None:
+    """Returns its watch file in a fork, and None in the server once the client has gone."""
+    statuses: dict[int, int] = {}
+
+    def reap(*_: object) -> None:
+        while statuses and (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            with contextlib.suppress(OSError), os.fdopen(statuses.pop(ended[0]), "w") as pipe:
+                pipe.write(str(os.waitstatus_to_exitcode(ended[1])))
+
+    signal.signal(signal.SIGCHLD, reap)
+    while True:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+        request, descriptors, *_ = socket.recv_fds(requests, 4096, 4)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
+        if not request:
+            return None
+        (watch_file, group), (*streams, status) = pickle.loads(request), descriptors
+        if not (pid := os.fork()):
+            os.setpgid(0, group)
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+            for number, stream in enumerate(streams):
+                os.dup2(stream, number)
+            for descriptor in (*descriptors, *statuses.values()):
+                os.close(descriptor)
+            return str(watch_file)
+        statuses[pid] = status
+        for stream in streams:
+            os.close(stream)
+        requests.send(pid.to_bytes(8))

@@ -1,0 +1,159 @@
+"""What runs in a bot's own process. `BotProcess` is the other end.
+
+Calls arrive pickled. Replies are JSON, so that nothing of the bot's is ever loaded by the caller.
+"""
+
+import contextlib
+import os
+import pickle
+import random
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from time import perf_counter
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+
+from sparring.arena.bots.overlays import read_overlay
+from sparring.arena.bots.players import Player, build_player, seed_global_generators
+from sparring.arena.bots.specs import BotSpec
+from sparring.arena.faults import FaultError, Kind, explain
+from sparring.arena.versions.audit import Auditor
+from sparring.arena.versions.snapshots import Snapshot
+from sparring.arena.workers import watchdog
+from sparring.arena.workers.pipes import connect, receive, send
+from sparring.core.contract import Game, Seat
+from sparring.core.errors import MalformedMoveError, SparringError, UsageError
+from sparring.core.outcome import Json, Outcome
+from sparring.core.records import encode
+from sparring.core.registry import load_game
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What a bot is loaded with, besides its spec."""
+
+    outputs: Path | None = None
+    """See `Auditor`."""
+    others: Sequence[Path] = ()
+    """The folders of other bots, which must not be on its path."""
+
+
+class Reply(msgspec.Struct, array_like=True, omit_defaults=True):
+    move: Json = None
+    seconds: float = 0.0
+    overlay: Json = None
+    logits: bytes | None = None
+    uses: list[tuple[bytes, str]] = []
+    failure: tuple[Kind | Literal["usage", "error"], str, str] | None = None
+
+
+def warm_up(game: str) -> tuple[Seat, Any]:
+    """Load a game's kernels, on a practice position. Returns a seat and its view."""
+    practice = load_game(game)
+    players = min(practice.players)
+    state = practice.start(practice.setup(0, players))
+    view = state.view(seat := state.to_move[0])
+    practice.random_move(view, random.Random(0))
+    return Seat(seat, players, 0), view
+
+
+def main(watch_file: str) -> None:
+    inbox, outbox = connect(watch_file)
+    with contextlib.closing(_Host()) as host, contextlib.suppress(EOFError):
+        while True:
+            send(outbox, host.answer(receive(inbox)))
+
+
+class _Host:
+    game: Game[Any, Any]
+    player: Player | None = None
+    auditor: Auditor | None = None
+
+    def answer(self, call: bytes) -> bytes:
+        method = ""
+        try:
+            method, *arguments = pickle.loads(call)
+            with self.auditor or contextlib.nullcontext():
+                reply: Reply = getattr(self, method)(*arguments) or Reply()
+        except BaseException as error:
+            if method in ("warm_up", "load") and isinstance(error, SparringError):
+                text = str(error).encode(errors="backslashreplace").decode()
+                reply = Reply(failure=("usage" if type(error) is UsageError else "error", text, ""))
+            elif isinstance(error, MalformedMoveError):
+                reply = Reply(failure=explain(FaultError("malformed", str(error))))
+            else:
+                reply = Reply(failure=explain(error))
+        if self.auditor and (news := self.auditor.take_news()):
+            reply.uses = [(os.fsencode(path), what) for path, what in news]
+        return encode(reply)
+
+    def warm_up(self, game: str) -> None:
+        self.practice = warm_up(game)
+
+    def load(
+        self, game: str, options: bytes, spec: BotSpec, snapshot: Snapshot, setting: Setting
+    ) -> None:
+        """A built-in bot gets a practice move, to load its kernels. Users' bots see only games."""
+        with contextlib.suppress(OSError):  # On another machine there may be no such folder.
+            os.chdir(spec.folder)
+        self.game = load_game(game, msgspec.json.decode(options))
+        watchdog.keep_time_fairly()
+        if spec.is_users_python:
+            sys.path[:] = path_without(setting.others)
+            self.auditor = Auditor(spec, snapshot, setting.outputs)
+            seed_global_generators(0)
+        with self.auditor.loading() if self.auditor else contextlib.nullcontext():
+            self.player = build_player(self.game, spec)
+        if spec.kind == "built-in":
+            self.player.start(self.practice[0])
+            self.player.act(self.practice[1])
+        watchdog.keep_time_fairly()
+
+    def start(self, seat: Seat) -> None:
+        assert self.player
+        seed_global_generators(seat.seed)
+        self.player.start(seat)
+
+    def act(self, view: Any, overlay: bool) -> Reply:
+        assert self.player
+        watchdog.cells[watchdog.EXCUSED] = 0.0
+        began = perf_counter()
+        move = self.player.act(view)
+        seconds = perf_counter() - began - watchdog.cells[watchdog.EXCUSED]
+        move = self.game.move_to_json(self.game.check_move(move))
+        thought = read_overlay(self.game, self.player.overlay) if overlay else None
+        return Reply(move, seconds, thought)
+
+    def act_on_json(self, view: Json, overlay: bool) -> Reply:
+        return self.act(self.game.view_from_json(view), overlay)
+
+    def overlay(self) -> Reply:
+        assert self.player
+        return Reply(overlay=read_overlay(self.game, self.player.overlay))
+
+    def logits(self) -> Reply:
+        assert self.player
+        scores = self.player.logits()
+        return Reply(logits=None if scores is None else np.asarray(scores, np.float64).tobytes())
+
+    def finish(self, outcome: Outcome) -> None:
+        assert self.player
+        self.player.finish(outcome)
+
+    def close(self) -> None:
+        if self.player:
+            with self.auditor or contextlib.nullcontext():
+                self.player.close()
+        if self.auditor:  # For what the bot writes as Python exits.
+            self.auditor.__enter__()
+
+
+def path_without(folders: Sequence[Path]) -> list[str]:
+    """`sys.path` without `folders`, other than those that `PYTHONPATH` asks for."""
+    asked = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    unwanted = {*folders} - {Path(place).absolute() for place in asked}
+    return [place for place in sys.path if Path(place).absolute() not in unwanted]

@@ -1,0 +1,202 @@
+"""A bot in a process of its own: nothing that it does to its interpreter reaches anybody else."""
+
+import os
+import pickle
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from sparring.arena.bots import fork_server
+from sparring.arena.bots.host import Reply, Setting
+from sparring.arena.bots.players import Player
+from sparring.arena.bots.specs import BotSpec
+from sparring.arena.faults import BUILD, START, CannotStartError, FaultError, cannot_start
+from sparring.arena.versions.audit import Use
+from sparring.arena.versions.snapshots import unpack
+from sparring.arena.workers import watchdog
+from sparring.arena.workers.pipes import SHOW_STACK, receive, send
+from sparring.arena.workers.subprocesses import Child, Echo, interpreter
+from sparring.core.contract import Game, Seat
+from sparring.core.errors import SparringError, UsageError
+from sparring.core.outcome import Json, Outcome
+from sparring.core.overlay import Overlay
+
+_decode = msgspec.json.Decoder(Reply).decode
+_servers: dict[str, fork_server.ForkServer] = {}
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    move: Any
+    seconds: float
+    """The thinking time, without the journey."""
+    overlay: Json = None
+    """As `overlays.read_overlay` gives it."""
+
+
+def server_for(game: Game[Any, Any]) -> fork_server.ForkServer | None:
+    """Kept for as long as this process lives. Call it early: it loads the game meanwhile."""
+    if not fork_server.AVAILABLE:
+        return None
+    if game.name not in _servers or not _servers[game.name].alive:
+        _servers[game.name] = fork_server.ForkServer(game.name)
+    return _servers[game.name]
+
+
+class BotProcess:
+    """Its calls block, and those of a game raise `FaultError`. An exception leaves it running."""
+
+    def __init__(
+        self,
+        game: Game[Any, Any],
+        spec: BotSpec,
+        setting: Setting | None = None,
+        *,
+        forked: bool = False,
+    ) -> None:
+        self.game, self.spec, self._setting, self._forked = game, spec, setting or Setting(), forked
+        self.uses: set[Use] = set()
+        self.was_killed_from_outside = False
+        self._child: Child | None = None
+        self._echo = Echo()
+
+    @property
+    def alive(self) -> bool:
+        return self._child is not None
+
+    def launch(self) -> None:
+        server = server_for(self.game) if self._forked else None
+        try:
+            self._cells, self._watch_file = watchdog.share()
+            file = str(self._watch_file)
+            launch = (
+                server.launch(file) if server else interpreter("sparring.arena.bots.host", file)
+            )
+            self._child = Child(launch, self._cells, self._echo, last_words=SHOW_STACK)
+        except OSError as error:
+            raise cannot_start(self.spec.name, f"{error.strerror or error}.") from None
+        self._is_warm, self.was_killed_from_outside = server is not None, False
+
+    def load(self) -> None:
+        """Raises `CannotStartError`, or `UsageError` where the BOT was misspelt."""
+        name, options = self.game.name, self.game.options.model_dump_json().encode()
+        seconds = watchdog.FOREVER if self.spec.kind == "built-in" else watchdog.STARTUP
+        try:
+            if not self._is_warm:
+                self._call(watchdog.FOREVER, "warm_up", name)
+            self._cells[watchdog.STEP] = BUILD
+            self._call(seconds, "load", name, options, *unpack(self.spec), self._setting)
+        except FaultError as error:
+            raise cannot_start(self.spec.name, f"it {error}.", error.detail) from None
+
+    def start(self, seat: Seat) -> None:
+        self._cells[watchdog.STEP] = START
+        self._call(watchdog.STARTUP, "start", seat)
+
+    def act(self, view: Any, step: int, seconds: float, *, overlay: bool = False) -> Answer:
+        """After `seconds` it has hung. The move is well formed, though it may be illegal."""
+        self._cells[watchdog.STEP] = step
+        try:
+            call = pickle.dumps(("act", view, overlay), pickle.HIGHEST_PROTOCOL)
+        except (pickle.PicklingError, TypeError, AttributeError):
+            call = pickle.dumps(("act_on_json", self.game.view_to_json(view), overlay))
+        reply = self._exchange(seconds, call)
+        return Answer(self.game.move_from_json(reply.move), reply.seconds, reply.overlay)
+
+    def overlay(self) -> Overlay | None:
+        """None too if it cannot be drawn."""
+        parts = self._call(watchdog.PATIENCE, "overlay").overlay
+        if parts is None or "error" in parts:
+            return None
+        moves = [(self.game.move_from_json(move), chance) for move, chance in parts["moves"]]
+        return Overlay(**{**parts, "moves": moves})
+
+    def logits(self) -> NDArray[np.float64] | None:
+        scores = self._call(watchdog.PATIENCE, "logits").logits
+        return None if scores is None else np.frombuffer(scores)
+
+    def finish(self, outcome: Outcome) -> None:
+        self._call(watchdog.STARTUP, "finish", outcome)
+
+    def kill(self) -> None:
+        """Any thread may call this, which ends a call that is under way."""
+        if child := self._child:
+            child.kill()
+
+    def close(self) -> None:
+        if child := self._child:
+            self._child = None
+            child.close(wait=2)
+            self._watch_file.unlink(missing_ok=True)
+
+    def _call(self, seconds: float, *call: object) -> Reply:
+        return self._exchange(seconds, pickle.dumps(call))
+
+    def _exchange(self, seconds: float, call: bytes) -> Reply:
+        if (child := self._child) is None:
+            raise FaultError("exited", "is no longer running")
+        self._cells[watchdog.DEADLINE] = perf_counter() + seconds
+        try:
+            send(child.input, call)
+            reply = _decode(receive(child.output))
+        except (EOFError, msgspec.DecodeError):
+            error = child.fault()
+            self.was_killed_from_outside = child.was_killed_from_outside
+            self.close()
+            raise error from None
+        finally:
+            self._cells[watchdog.DEADLINE] = 0.0
+        if reply.uses:
+            self.uses.update((os.fsdecode(path), what) for path, what in reply.uses)
+        if reply.failure:
+            kind, message, detail = reply.failure
+            if kind == "usage" or kind == "error":
+                raise (UsageError if kind == "usage" else CannotStartError)(message)
+            raise FaultError(kind, message, detail)
+        return reply
+
+
+def isolated_player(process: BotProcess) -> Player:
+    """Loads the bot now, and again before a game if its process has ended."""
+    patience, hung_at_once = watchdog.PATIENCE, False
+
+    def load() -> None:
+        process.launch()
+        try:
+            process.load()
+        except SparringError:
+            process.close()
+            raise
+
+    def start(seat: Seat) -> None:
+        nonlocal patience, hung_at_once
+        patience = watchdog.PATIENCE if seat.move_time is None else seat.move_time + watchdog.GRACE
+        if not process.alive:
+            load()
+            # A bot that always hangs is waited for at length only once.
+            player.fresh, hung_at_once = not hung_at_once, hung_at_once
+        process.start(seat)
+
+    def act(view: Any) -> Any:
+        nonlocal hung_at_once
+        cells, began = watchdog.cells, perf_counter()
+        try:
+            answer = process.act(view, 0, patience + watchdog.FIRST_MOVE * player.fresh)
+        except FaultError as error:
+            hung_at_once |= player.fresh and error.kind == "timeout"
+            raise
+        hung_at_once = False
+        cells[watchdog.EXCUSED] = perf_counter() - began - answer.seconds
+        return answer.move
+
+    def finish(outcome: Outcome) -> None:
+        if process.alive:
+            process.finish(outcome)
+
+    load()
+    player = Player(act, start, finish, process.overlay, process.logits, process.close)
+    return player

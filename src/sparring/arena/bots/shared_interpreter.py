@@ -1,0 +1,153 @@
+"""Users' bots in the calling process, for debugging and for environments.
+
+Each has its own modules, path, working folder, environment and global generators, which are swapped
+in for each of its calls.
+"""
+
+import contextlib
+import os
+import random
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from sparring.arena.bots.host import Setting, path_without
+from sparring.arena.bots.players import Player, build_player, seed_global_generators
+from sparring.arena.bots.specs import BotSpec
+from sparring.arena.versions.audit import Auditor
+from sparring.arena.versions.fingerprints import is_library
+from sparring.arena.versions.snapshots import unpack
+from sparring.arena.workers.subprocesses import inherited
+from sparring.core.contract import Game, Seat
+
+
+class Globals:
+    """Inside `with`, the interpreter's global state is one bot's own."""
+
+    def __init__(self, game: Game[Any, Any], spec: BotSpec, others: Sequence[Path] = ()) -> None:
+        self.modules: dict[str, ModuleType] = {}
+        self.left_a_thread = False
+        self._is_file = spec.kind == "python"
+        self._shared = ("__main__", type(game).__module__.partition(".")[0])
+        self._path, self._folder = path_without(others), str(spec.folder)
+        self._environment = inherited()
+        self._generators = _generators()
+        self._hidden: dict[str, ModuleType] = {}
+        self._hidden_names: list[str] = []
+        self._modules_outside = self._modules_inside = self._threads = 0
+
+    def __enter__(self) -> None:
+        self._swap()
+        self._threads = threading.active_count()
+        if self._is_file:
+            if len(sys.modules) != self._modules_outside:
+                self._hidden_names = self._users_modules()
+            names = [name for name in self._hidden_names if name in sys.modules]
+            self._hidden = {name: sys.modules.pop(name) for name in names}
+            sys.modules.update(self.modules)
+            self._modules_inside = len(sys.modules)
+
+    def __exit__(self, *_: object) -> None:
+        if self._is_file:
+            names = (
+                self._users_modules() if len(sys.modules) != self._modules_inside else self.modules
+            )
+            self.modules = {name: sys.modules.pop(name) for name in names if name in sys.modules}
+            sys.modules.update(self._hidden)
+            self._hidden, self._modules_outside = {}, len(sys.modules)
+        self.left_a_thread |= threading.active_count() > self._threads
+        self._swap()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Modules cannot be pickled as they are, so a copy has none."""
+        return {**vars(self), "modules": {}, "_modules_outside": 0}
+
+    def patched(self) -> str | None:
+        """A function of a shared module that the bot has replaced with one of its own."""
+        own = {id(vars(module)) for module in self.modules.values()}
+        for name, module in list(sys.modules.items()) if own else ():
+            if type(module) is ModuleType and (name.count(".") < 2 or "sparring" in name):
+                for key, value in list(vars(module).items()):
+                    if type(value) is FunctionType and id(value.__globals__) in own:
+                        return f"{name}.{key}"
+        return None
+
+    def _users_modules(self) -> list[str]:
+        return [
+            name
+            for name, module in list(sys.modules.items())
+            if name.partition(".")[0] not in self._shared and _is_users(module)
+        ]
+
+    def _swap(self) -> None:
+        sys.path[:], self._path = self._path, sys.path[:]
+        folder, self._folder = self._folder, os.getcwd()  # noqa: PTH109
+        with contextlib.suppress(OSError):
+            os.chdir(folder)
+        environment, self._environment = self._environment, dict(os.environ)
+        for name in self._environment.keys() - environment.keys():
+            del os.environ[name]
+        os.environ.update(environment.items() - self._environment.items())
+        (python, numpy, torch), self._generators = self._generators, _generators()
+        random.setstate(python)
+        np.random.set_state(numpy)  # noqa: NPY002
+        if torch is not None:
+            sys.modules["torch"].set_rng_state(torch)
+
+
+def _generators() -> tuple[Any, Any, Any]:
+    torch = getattr(sys.modules.get("torch"), "get_rng_state", lambda: None)
+    return random.getstate(), np.random.get_state(legacy=False), torch()  # noqa: NPY002
+
+
+def _is_users(module: object) -> bool:
+    names = vars(module) if type(module) is ModuleType else {}
+    if place := names.get("__file__"):
+        return os.path.isabs(place) and not is_library(place)  # noqa: PTH117
+    try:
+        return any(not is_library(place + os.sep) for place in names.get("__path__", ()))
+    except KeyError:  # A namespace package whose parent has gone.
+        return True
+
+
+class SharedPlayer:
+    """A user's Python bot in this process. Raises as `build_player` does."""
+
+    def __init__(self, game: Game[Any, Any], spec: BotSpec, setting: Setting) -> None:
+        local, snapshot = unpack(spec)
+        self.name = spec.name
+        self.globals = Globals(game, local, setting.others)
+        self.auditor = Auditor(local, snapshot, setting.outputs)
+        self._game, self._spec = game, local
+
+    def load(self) -> Player:
+        with self.globals, self.auditor.loading():
+            seed_global_generators(0)
+            bot = build_player(self._game, self._spec)
+
+        def start(seat: Seat) -> None:
+            seed_global_generators(seat.seed)
+            bot.start(seat)
+
+        own = self._own
+        hooks = own(start), own(bot.finish), own(bot.overlay), own(bot.logits)
+        return Player(own(bot.act), *hooks, foreign=True)
+
+    def trespass(self) -> str | None:
+        """What it has done that no swapping keeps from the others."""
+        if self.globals.left_a_thread:
+            return "leaves a thread running"
+        name = self.globals.patched()
+        return name and f"replaces {name}"
+
+    def _own(self, hook: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any) -> Any:
+            with self.globals, self.auditor:
+                return hook(*arguments)
+
+        return call

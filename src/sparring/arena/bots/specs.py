@@ -1,0 +1,207 @@
+"""What a BOT on the command line means, as a value that can be stored and sent to a worker."""
+
+import os
+import re
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import cloudpickle
+
+from sparring.arena.versions.fingerprints import (
+    code_digest,
+    digest,
+    file_digest,
+    imported_modules,
+    script_files,
+)
+from sparring.arena.versions.program_files import program_files
+from sparring.core.contract import Game
+from sparring.core.errors import SparringError, UsageError, unknown
+from sparring.core.files import read_file
+from sparring.core.options import Options
+from sparring.core.registry import bot_class, built_in_bots, is_bot_name, reference
+from sparring.core.text import one_line
+
+JSON_LINES = "sparring.arena.bots.programs:JsonLines"
+OPTIONS, CODE = "its options", "the code of "
+"""The parts of an identity that are not files. `CODE` is followed by a built-in bot's name."""
+
+
+@dataclass(frozen=True)
+class BotSpec:
+    name: str
+    kind: Literal["built-in", "python", "program", "object"]
+    text: str = ""
+    """As it was typed. Empty for an object."""
+    target: str = ""
+    """The name of a built-in bot or of a class in a file, or a protocol's `module:Class`."""
+    options: Mapping[str, str] = field(default_factory=dict)
+    command: tuple[str, ...] = ()
+    path: Path | None = None
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)
+    """The content of those of its files that travel with it, by `name_of`."""
+    pickled: bytes = field(default=b"", repr=False)
+    identity: dict[str, str] = field(default_factory=dict)
+    """Digests of its files and settings. `Versions` adds the files that it is seen to use."""
+    folder: Path = field(default_factory=Path.cwd)
+    """Its working folder."""
+
+    @property
+    def is_users_python(self) -> bool:
+        return self.kind in ("python", "object")
+
+    @property
+    def home(self) -> Path:
+        return self.path.parent if self.path else self.folder
+
+    def name_of(self, file: str | Path) -> str:
+        return Path(os.path.relpath(file, self.home)).as_posix()
+
+    def path_of(self, name: str) -> Path:
+        return Path(os.path.normpath(self.home / name))
+
+
+def parse_bots(game: Game[Any, Any], bots: Iterable[object]) -> list[BotSpec]:
+    """Specs with distinct names, for BOT strings, paths, classes, functions or instances."""
+    specs, seen = [], Counter[str]()
+    for bot in bots:
+        spec = parse_bot(game, bot)
+        seen[spec.name] += 1
+        specs.append(
+            spec if (n := seen[spec.name]) == 1 else replace(spec, name=f"{spec.name}#{n}")
+        )
+    return specs
+
+
+def parse_bot(game: Game[Any, Any], bot: object) -> BotSpec:
+    if not isinstance(bot, str | os.PathLike):
+        return _object(bot)
+    text = os.fspath(bot)
+    if text != text.encode(errors="replace").decode():
+        raise UsageError(f"The name of bot {text} is not valid Unicode. Rename it.")
+    head, colon, rest = text.partition(":")
+    protocols = {"cmd": JSON_LINES, **game.bot_protocols}
+    if colon and head in protocols:
+        return _program(text, protocols[head], rest)
+    if is_bot_name(game, head):
+        return _built_in(game, text, head, _options(rest, text))
+    suffixes = "|".join(re.escape(suffix) for suffix in (".py", *game.bot_files))
+    if found := re.fullmatch(rf"(.*?({suffixes}))(?::(.*))?", text, re.IGNORECASE | re.DOTALL):
+        path, suffix = _absolute(found[1]), found[2].lower()
+        if suffix == ".py":
+            return _python(game, text, path, found[3] or "")
+        options = {**_options(found[3] or "", text), "file": str(path)}
+        return _built_in(game, text, game.bot_files[suffix], options)
+    if _is_file(head) or _is_file(f"{head}.py"):
+        raise UsageError(
+            f"{head} is not a bot. Name a Python file with its .py, or a program as cmd:COMMAND."
+        )
+    raise unknown(f"{game.name} bot", head, [*built_in_bots(game), *(protocols if colon else ())])
+
+
+def settings(pairs: Iterable[str], where: str) -> dict[str, str]:
+    """A mapping from `KEY=VALUE` texts."""
+    values = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals or not key.strip():
+            raise UsageError(f"Expected KEY=VALUE in {where}, not {pair!r}.")
+        values[key.strip()] = value.strip()
+    return values
+
+
+def _options(text: str, bot: str) -> dict[str, str]:
+    """A comma starts a new option only before `KEY=`, so that a value may hold commas."""
+    return settings(re.split(r",(?=\s*[\w-]+\s*=)", text), bot) if text.strip() else {}
+
+
+def _built_in(game: Game[Any, Any], text: str, name: str, options: dict[str, str]) -> BotSpec:
+    schema = getattr(bot_class(game, name), "Options", Options)
+    identity = {OPTIONS: schema.parse(options, name).model_dump_json(), **code_identity(game, name)}
+    path, files = None, {}
+    if name in game.bot_files.values() and "file" in options:
+        path = _absolute(options["file"])
+        files = {path.name: read_file(path, "bot file")}
+        identity[path.name] = digest(files[path.name])
+    return BotSpec(one_line(text), "built-in", text, name, options, (), path, files, b"", identity)
+
+
+def code_identity(game: Game[Any, Any], name: str) -> dict[str, str]:
+    """Nothing for a bot that is part of a game's file, and so of the game's identity."""
+    home = built_in_bots(game)[name]
+    is_in_file = name in game.bots and reference(game) != game.name
+    if is_in_file:
+        return {}
+    module = home.partition(":")[0] if isinstance(home, str) else home.__module__
+    return {CODE + name: code_digest(module)}
+
+
+def _python(game: Game[Any, Any], text: str, path: Path, rest: str) -> BotSpec:
+    target, _, options = rest.partition(":")
+    if "=" in target:
+        target, options = "", rest
+    files = script_files(path)
+    identity = {name: digest(content) for name, content in files.items()}
+    imported = set().union(*map(imported_modules, files.values()))
+    for name, home in game.bots.items():
+        if isinstance(home, str) and home.partition(":")[0] in imported:
+            identity |= code_identity(game, name)
+    return BotSpec(
+        one_line(text),
+        "python",
+        text,
+        target,
+        _options(options, text),
+        path=path,
+        files=files,
+        identity=identity,
+    )
+
+
+def _program(text: str, protocol: str, line: str) -> BotSpec:
+    try:
+        words = shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
+    except ValueError as error:
+        raise UsageError(f"Cannot read the command of {text}: {error}.") from None
+    if not words:
+        raise UsageError(f"{text} needs a command, as in '{text.strip()}node bot.js'.")
+    command = tuple(os.path.expanduser(word) for word in words)  # noqa: PTH111
+    spec = BotSpec(one_line(text), "program", text, protocol, command=command)
+    for file in program_files(command):
+        if found := file_digest(file):
+            spec.identity[spec.name_of(file)] = found
+    return spec
+
+
+def _object(bot: object) -> BotSpec:
+    own = getattr(bot, "name", None)
+    name = one_line(own if own and isinstance(own, str) else _python_name(bot))
+    if not callable(bot) and not hasattr(bot, "act"):
+        raise UsageError(
+            f"A bot is a name, a file, a function or a class with an `act` method, not a {name}."
+        )
+    try:
+        pickled = cloudpickle.dumps(bot)
+    except Exception as error:
+        raise SparringError(
+            f"Bot {name} cannot be sent to a worker: {error}. "
+            "Pass its class, and open files and models in the constructor."
+        ) from None
+    return BotSpec(name, "object", pickled=pickled)
+
+
+def _is_file(text: str) -> bool:
+    return os.path.isfile(text)  # noqa: PTH113 (pathlib raises for a text too long to be a name.)
+
+
+def _python_name(bot: object) -> str:
+    return getattr(bot, "__name__", type(bot).__name__)
+
+
+def _absolute(text: str) -> Path:
+    path = Path(text).expanduser().absolute()
+    return path.parent.resolve() / path.name if ".." in path.parts else path

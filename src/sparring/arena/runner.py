@@ -1,0 +1,214 @@
+"""The function that workers map over fixtures: it keeps the bots, seats them and has them play."""
+
+import contextlib
+import copy
+import functools
+import os
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import msgspec
+
+from sparring.arena.bots.players import Player
+from sparring.arena.bots.seating import Players
+from sparring.arena.bots.specs import BotSpec
+from sparring.arena.faults import BUILD, FINISH, START, Fault, FaultError, cannot_start
+from sparring.arena.referee import referee
+from sparring.arena.schedule import Fixture
+from sparring.arena.versions.audit import Use, outputs_file
+from sparring.arena.versions.fingerprints import digest
+from sparring.arena.workers import watchdog
+from sparring.arena.workers.supervisor import ATTEMPTS
+from sparring.core.contract import Game, Seat
+from sparring.core.errors import SparringError
+from sparring.core.outcome import Outcome
+from sparring.core.records import encode
+from sparring.core.registry import load_game
+from sparring.core.seeds import derive
+
+_REHEARSAL_STEPS = 2
+
+
+class Result(msgspec.Struct, frozen=True, omit_defaults=True):
+    """How one game went. Lists and tuples have an entry a seat."""
+
+    number: int
+    bots: tuple[int, ...]
+    steps: int
+    outcome: Outcome
+    faults: list[Fault]
+    seconds: list[float]
+    moves: list[int]
+    slowest: list[float]
+    id: str = ""
+    """What a server calls the game."""
+    digest: str = ""
+    """Of the record: games with the same start and the same moves have the same digest."""
+
+
+class Rehearsal(msgspec.Struct, frozen=True):
+    """A task that loads the bots of a fixture and runs each kernel once, but plays no game."""
+
+    fixture: Fixture
+    everybody: bool = False
+    """Have users' Python bots make a move too."""
+
+
+def recover(task: Fixture | Rehearsal, fault: Fault) -> Fixture | Rehearsal:
+    """After a bot took its worker down: the same game again, with that bot failing on cue."""
+    if isinstance(task, Rehearsal):
+        crash = msgspec.structs.replace(fault, step=BUILD)
+        return Rehearsal(_with_crash(task.fixture, crash), task.everybody)
+    return _with_crash(task, fault)
+
+
+def _with_crash(fixture: Fixture, fault: Fault) -> Fixture:
+    others = (crash for crash in fixture.crashes if crash.seat != fault.seat)
+    return msgspec.structs.replace(fixture, crashes=(*others, fault))
+
+
+@functools.lru_cache(maxsize=4)
+def _game(name: str, options: bytes, folder: str) -> Game[Any, Any]:
+    """Kept from table to table, with whatever it has loaded."""
+    return load_game(name, msgspec.json.decode(options))
+
+
+class MatchRunner:
+    """A `Dispatcher` has a pool call it."""
+
+    def __init__(
+        self,
+        game: Game[Any, Any],
+        bots: Sequence[BotSpec],
+        move_time: float | None = None,
+        *,
+        keep_records: bool = True,
+    ) -> None:
+        self.bots, self.move_time, self.keep_records = bots, move_time, keep_records
+        self._name, self._rules_version = game.name, game.rules_version
+        self._options = game.options.model_dump_json().encode()
+        self._folder = os.getcwd()  # noqa: PTH109
+        self._run = self._attempt = ""
+
+    def for_workers(self, run: str, attempt: str) -> Self:
+        """A copy that stays as it is, while more is learnt of the bots."""
+        table = copy.copy(self)
+        table.bots = [replace(b, files={**b.files}, identity={**b.identity}) for b in self.bots]
+        table._run, table._attempt = run, attempt
+        return table
+
+    def __enter__(self) -> Self:
+        if watchdog.supervised:
+            with contextlib.suppress(OSError):  # On another machine there may be no such folder.
+                os.chdir(self._folder)
+        self.game = _game(self._name, self._options, self._folder)
+        if self.game.rules_version != self._rules_version:
+            raise SparringError(
+                f"A worker has {self._name} rules version {self.game.rules_version}, "
+                f"not {self._rules_version}. Install the same Sparring everywhere."
+            )
+        self.players = Players(self.game, self.bots, outputs_file(self._run))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.players.close()
+
+    def __call__(self, task: Any) -> tuple[Any, set[tuple[int, Use]]]:
+        """The result or the error, with the files that the bots have used."""
+        try:
+            result = self._rehearse(task) if isinstance(task, Rehearsal) else self.run(task)
+            self.players.refuse_trespass()
+        except SparringError as error:
+            result = error
+        return result, self.players.uses()
+
+    def run(self, fixture: Any) -> Any:
+        """Play a game. Returns the result, and the packed record."""
+        for _ in range(ATTEMPTS):
+            players = self._seat(fixture)
+            for crash in fixture.crashes:
+                players[crash.seat] = _failing_on_cue(players[crash.seat], crash)
+            position = self.game.setup(fixture.map_seed, len(players))
+            played = referee(self.game, position, players, seats_of(fixture, self.move_time))
+            if not self.players.lost_one:
+                break
+        for crash in fixture.crashes:
+            if all(fault.seat != crash.seat for fault in played.faults):
+                # The game went another way this time, and ended early. The crash still counts.
+                return self.run(_with_crash(fixture, msgspec.structs.replace(crash, step=START)))
+        record = played.record
+        result = Result(
+            fixture.number,
+            fixture.bots,
+            len(record.steps),
+            record.outcome,
+            played.faults,
+            played.seconds,
+            played.moves,
+            played.slowest,
+            digest=record.digest(),
+        )
+        return result, record.pack() if self.keep_records else b""
+
+    def _seat(self, fixture: Fixture) -> list[Player]:
+        for crash in fixture.crashes:
+            if crash.step == BUILD:
+                name = self.bots[fixture.bots[crash.seat]].name
+                raise cannot_start(name, f"it {crash.message}.", crash.detail)
+        return self.players.seat(fixture.bots)
+
+    def _rehearse(self, task: Rehearsal) -> str:
+        """Users' bots are only loaded: they see no game but the real ones."""
+        fixture, game, rng = task.fixture, self.game, random.Random(0)
+        position = game.setup(fixture.map_seed, len(fixture.bots))
+        state = game.start(position)
+        players = self._seat(fixture)
+        waiting = dict(enumerate(seats_of(fixture, self.move_time)))
+        for _ in range(_REHEARSAL_STEPS):
+            views = {seat: state.view(seat) for seat in state.to_move}
+            for seat in sorted(views.keys() & waiting.keys()):
+                spec, player = self.bots[fixture.bots[seat]], players[seat]
+                if spec.kind == "built-in" or player.always_fresh or task.everybody:
+                    _try_out(spec, player, waiting[seat], views[seat])
+                del waiting[seat]
+            if views:
+                state.play([game.random_move(view, rng) for view in views.values()])
+        return digest(encode(position))
+
+
+def seats_of(fixture: Fixture, move_time: float | None) -> list[Seat]:
+    count = len(fixture.bots)
+    return [Seat(i, count, derive(fixture.bot_seed, i), move_time) for i in range(count)]
+
+
+def _try_out(spec: BotSpec, player: Player, seat: Seat, view: Any) -> None:
+    try:
+        player.start(seat)
+        player.act(view)
+    except FaultError as error:
+        if error.kind == "exited":
+            raise cannot_start(spec.name, f"it {error}.", error.detail) from None
+
+
+def _failing_on_cue(player: Player, crash: Fault) -> Player:
+    """`player`, until the call in which it crashed before."""
+
+    def stand_in(real: Any, due: Any) -> Any:
+        def call(argument: Any) -> Any:
+            if due():
+                raise FaultError(crash.kind, crash.message, crash.detail)
+            return real(argument)
+
+        return call
+
+    doomed = replace(
+        player,
+        built_in=None,
+        start=stand_in(player.start, lambda: crash.step == START),
+        act=stand_in(player.act, lambda: 0 <= crash.step <= watchdog.cells[watchdog.STEP]),
+        finish=stand_in(lambda _: None, lambda: crash.step == FINISH),
+    )
+    player.fresh = False  # Or a bot that always hangs would be waited for at length every time.
+    return doomed

@@ -1,0 +1,1 @@
+"""Matches and tournaments: planned, played, stored and summed up."""

@@ -1,0 +1,114 @@
+"""Keeping games that no schedule foresaw: those of a person, of a server, or played online."""
+
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sparring.arena.faults import Fault
+from sparring.arena.runner import Result
+from sparring.arena.runs.plan import Entrant, LiveKind, Plan
+from sparring.arena.runs.store import Store
+from sparring.arena.schedule import Schedule
+from sparring.core.contract import Game
+from sparring.core.outcome import Outcome
+from sparring.core.records import Record
+
+MAX_NAMES = 200
+"""In one run, as its ratings take memory by the square. A further name begins another run."""
+
+
+class Recorder:
+    """A run that begins with its first game, and takes in whoever turns up.
+
+    It is stored as finished all along, since there is never anything to resume. Any thread may
+    add to it. Making one checks that the store can be used.
+    """
+
+    def __init__(
+        self, game: Game[Any, Any], kind: LiveKind, db: str | Path | None = None, seed: int = 0
+    ) -> None:
+        with Store(db) as store:
+            self.path = store.path
+        self.run: int | None = None
+        self._games, self._lock = 0, threading.Lock()
+        self._plan = self._blank = Plan(
+            kind=kind,
+            game=game.name,
+            rules_version=game.rules_version,
+            options={},
+            bots=(),
+            schedule=Schedule((((),),), ()),
+            seed=seed,
+            games=None,
+            folder="",
+        )
+
+    def add(
+        self,
+        names: Sequence[str],
+        record: Record | tuple[int, Outcome],
+        *,
+        id: str = "",
+        times: Sequence[Sequence[float]] | None = None,
+        faults: Sequence[Fault] = (),
+    ) -> tuple[int, int]:
+        """Keep a game, and return its run and its number there, counted from 0.
+
+        Args:
+            names: One a seat. The same name is the same player from game to game.
+            record: Or, where the moves are not known, the number of steps and the outcome.
+            id: What the game is called outside the store.
+            times: For each seat, the seconds that each move took, as far as they are known.
+        """
+        if isinstance(record, Record):
+            steps, outcome = len(record.steps), record.outcome
+            packed, digest = record.pack(), record.digest()
+        else:
+            steps, outcome, packed, digest = *record, b"", ""
+        names, times = distinct(names), times or [()] * len(names)
+        with self._lock, Store(self.path) as store:
+            run, number, plan = self.run, self._games, self._plan
+            if len({*plan.names, *names}) > MAX_NAMES:
+                run, number, plan = None, 0, self._blank
+            plan = _admit(plan, names)
+            result = Result(
+                number,
+                tuple(map(plan.names.index, names)),
+                steps,
+                outcome,
+                list(faults),
+                seconds=[float(sum(own)) for own in times],
+                moves=[len(own) for own in times],
+                slowest=[max(own, default=0.0) for own in times],
+                id=id,
+                digest=digest,
+            )
+            self.run = store.append(run, plan, result, packed)
+            self._games, self._plan = number + 1, plan
+            return self.run, number
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """As in a match, the second of two namesakes is `name#2`."""
+    taken, seen = list[str](), Counter[str]()
+    for name in names:
+        seen[name] += 1
+        while (unique := name if seen[name] == 1 else f"{name}#{seen[name]}") in taken:
+            seen[name] += 1
+        taken.append(unique)
+    return taken
+
+
+def _admit(plan: Plan, names: Sequence[str]) -> Plan:
+    """Each game is a round of its own, and the one seating is as wide as the largest game."""
+    known = list(dict.fromkeys([*plan.names, *names]))
+    seats = max(len(names), len(plan.schedule.groups[0][0]))
+    return msgspec.structs.replace(
+        plan,
+        bots=tuple(Entrant(name, "", {}) for name in known),
+        schedule=Schedule(((tuple(range(seats)),),), tuple((bot,) for bot in range(len(known)))),
+    )

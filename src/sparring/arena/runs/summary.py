@@ -1,0 +1,22 @@
+"""What a run came to, as its caller gets it."""
+
+from typing import Any
+
+import msgspec
+
+from sparring.arena.runs.results import RunResults
+from sparring.arena.runs.terminal import as_text
+
+VERSION = 1
+
+
+class Summary(RunResults):
+    """Print it for the tables that the command line shows."""
+
+    __slots__ = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {"version": VERSION, **msgspec.to_builtins(self)}
+
+    def __repr__(self) -> str:
+        return as_text(self)

@@ -1,0 +1,139 @@
+"""Supervising the worker processes of one machine: starting, feeding and replacing them.
+
+A worker is a fresh interpreter that never imports the caller's script, so no script needs a
+`__main__` guard. One worker can be killed and replaced while the others carry on.
+"""
+
+import contextlib
+import functools
+import pickle
+import threading
+from collections.abc import Callable, Sequence
+from time import perf_counter
+from typing import Any, TypeAlias
+
+import cloudpickle
+
+from sparring.arena.faults import Fault
+from sparring.arena.workers import watchdog
+from sparring.arena.workers.pipes import SHOW_STACK, receive, send
+from sparring.arena.workers.subprocesses import Child, Echo, interpreter
+from sparring.core.errors import SparringError
+
+Recover: TypeAlias = Callable[[Any, Fault], Any]
+"""Given a task and the fault of a bot that took the worker down, the task to run in its place."""
+
+ATTEMPTS = 3
+
+
+class Worker:
+    """One process. Its calls block."""
+
+    def __init__(self, preload: Sequence[str], echo: Echo, hash_seed: str) -> None:
+        try:
+            self.cells, self._watch_file = watchdog.share()
+            arguments = str(self._watch_file), " ".join(preload)
+            launch = interpreter("sparring.arena.workers.worker", *arguments, seed=hash_seed)
+            self.child = Child(launch, self.cells, echo, last_words=SHOW_STACK)
+        except OSError as error:
+            raise SparringError(f"Cannot start a worker: {error.strerror or error}.") from None
+        self._function = b""
+
+    def run(self, function: bytes, tasks: Sequence[Any], results: list[Any]) -> bool:
+        """Add each task's result to `results`. False if the process died first."""
+        news, self._function = b"" if function == self._function else function, b""
+        try:
+            send(self.child.input, cloudpickle.dumps((news, tasks)))
+        except EOFError:
+            return False
+        for _ in tasks:
+            try:
+                result, error = pickle.loads(receive(self.child.output))
+            except EOFError:
+                return False
+            if error:
+                raise error
+            results.append(result)
+        self._function = function
+        return True
+
+    def post_mortem(self) -> Fault:
+        """Why the process died. The seat is -1 if no bot was running."""
+        error = self.child.fault()
+        self.close()
+        seat = int(self.cells[watchdog.SEAT]) if self.cells[watchdog.DEADLINE] else -1
+        return Fault(seat, int(self.cells[watchdog.STEP]), error.kind, str(error), error.detail)
+
+    def close(self, wait: float = 0) -> None:
+        self.child.close(wait)
+        with contextlib.suppress(OSError):
+            self._watch_file.unlink()
+
+
+class Supervisor:
+    """As many workers as there are threads calling `run`."""
+
+    def __init__(self, size: int = 0, preload: Sequence[str] = (), hash_seed: str = "") -> None:
+        """Start `size` workers now, and have them import the modules of `preload`."""
+        self._start = functools.partial(Worker, preload, Echo(), hash_seed)
+        self._lock = threading.Lock()
+        self._closed = False
+        self._busy: set[Worker] = set()
+        self._idle = [self._start() for _ in range(size)]
+
+    def run(
+        self, function: bytes, tasks: list[Any], recover: Recover | None
+    ) -> tuple[list[Any], float]:
+        """The results of a pickled function for `tasks`, and the seconds that they took."""
+        began = perf_counter()
+        results: list[Any] = []
+        culprit, deaths = -1, 0
+        while True:
+            hand = self._take()
+            alive = True
+            try:
+                alive = hand.run(function, tasks[len(results) :], results)
+            finally:
+                self._release(hand, alive)
+            if alive:
+                return results, perf_counter() - began
+            fault = hand.post_mortem()
+            culprit, deaths = len(results), deaths + 1 if culprit == len(results) else 1
+            # A kill from outside is nobody's fault, unless it keeps happening, as when a bot uses
+            # up the memory.
+            innocent = hand.child.was_killed_from_outside and deaths < ATTEMPTS
+            if recover and fault.seat >= 0 and not innocent:
+                tasks[culprit], deaths = recover(tasks[culprit], fault), 0
+            elif deaths >= ATTEMPTS:
+                raise SparringError(
+                    f"A worker {fault.message}, {deaths} times on one task.\n{fault.detail}".strip()
+                )
+
+    def close(self) -> None:
+        """Busy workers are killed. Idle ones get a moment to leave in good order."""
+        with self._lock:
+            self._closed = True
+            busy, idle, self._idle = list(self._busy), self._idle, []
+        for hand in busy:
+            hand.child.kill()
+        farewells = [threading.Thread(target=hand.close, args=(3,)) for hand in idle]
+        for thread in farewells:
+            thread.start()
+        for thread in farewells:
+            thread.join()
+
+    def _take(self) -> Worker:
+        with self._lock:
+            if self._closed:
+                raise SparringError("The workers have been stopped.")
+            hand = self._idle.pop() if self._idle else self._start()
+            self._busy.add(hand)
+            return hand
+
+    def _release(self, hand: Worker, alive: bool) -> None:
+        with self._lock:
+            self._busy.remove(hand)
+            if alive and self._closed:
+                hand.close()
+            elif alive:
+                self._idle.append(hand)

@@ -1,0 +1,21 @@
+"""A picture of a view, from which the browser, the terminal and `rgb_array` all draw a board."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """Colours are CSS names or `#rrggbb`."""
+
+    text: str = ""
+    color: str | None = None
+    """Of the text."""
+    background: str | None = None
+    move: Any = None
+    """What a click on it plays. Legal moves that no cell has are offered beside the board."""
+
+
+Grid: TypeAlias = Sequence[Sequence[Cell]]
+"""Rows from the top. They may differ in length."""

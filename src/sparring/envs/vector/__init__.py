@@ -1,1 +1,0 @@
-"""Vector environments that step all their games in one kernel call."""

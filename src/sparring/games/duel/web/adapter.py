@@ -1,0 +1,125 @@
+"""The duel, which goes on at its own pace, and turning a recorded movement into an emote."""
+
+import copy
+import dataclasses
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated, Any, Self
+
+from fastapi import APIRouter, Body
+from msgspec.structs import replace
+
+from sparring.arena.bots.specs import BotSpec
+from sparring.core.contract import Game
+from sparring.core.outcome import Json
+from sparring.core.records import encode
+from sparring.games.duel import body
+from sparring.games.duel.clips import as_toml
+from sparring.games.duel.messages import MAX_COMMANDS, Command, Event, Fired, Move, View
+from sparring.games.duel.state import DuelState
+from sparring.web.adapter import Match, Pick, ReplaySource, WebAdapter
+
+_STRIDE, _KEYFRAME = 3, 6
+_BACKLOG = 4096
+
+
+def _setting(state: DuelState, seat: int | None) -> dict[str, Json]:
+    """What stays the same through a match. With no seat, it is seen from outside."""
+    looks = {each.name: (each.kind, each.colour, each.radius) for each in state.began.weapons}
+    return {"seat": seat, "distance": state.began.distance, "looks": looks}
+
+
+class DuelMatch(Match):
+    """Events wait here for a bot that is busy, and commands for the next step, so none is lost."""
+
+    _state: DuelState
+
+    def __init__(self, game: Game[Any, Any], position: Json) -> None:
+        super().__init__(game, position)
+        self._orders = [deque[Command](maxlen=_BACKLOG) for _ in range(2)]
+        self._news = [deque[Event](self._state.view(seat).events, _BACKLOG) for seat in range(2)]
+
+    @property
+    def ready(self) -> bool:
+        return True
+
+    def view(self, seat: int) -> View:
+        """All that has happened since the last call."""
+        events = tuple(self._news[seat])
+        self._news[seat].clear()
+        return View(self._state.view(seat).time, events)
+
+    def frame(self, seat: int | None) -> Json:
+        return {"setting": _setting(self._state, seat), "scene": self._state.scene(seat or 0)}
+
+    def offer(self, seat: int, move: Move) -> None:
+        self._orders[seat] += move
+
+    def advance(self) -> None:
+        for _ in range(_STRIDE):
+            if self.to_move:
+                self._play([_some(orders) for orders in self._orders])
+                self._listen()
+
+    def relive(self, steps: Iterable[Sequence[Json]], forfeits: Sequence[tuple[int, int]]) -> None:
+        super().relive(steps, forfeits)
+        self._news = [deque(self._state.view(seat).events, _BACKLOG) for seat in range(2)]
+
+    def snapshot(self) -> Self:
+        """Ending a match leaves its world alone, so that is shared."""
+        twin = copy.copy(self)
+        twin._state, twin._steps = copy.copy(self._state), self._steps.copy()
+        twin._forfeits = self._forfeits.copy()
+        return twin
+
+    def _listen(self) -> None:
+        for seat, news in enumerate(self._news):
+            news += self._state.view(seat).events
+
+
+def _some(orders: deque[Command]) -> Move:
+    return tuple(orders.popleft() for _ in range(min(len(orders), MAX_COMMANDS)))
+
+
+class DuelReel(ReplaySource):
+    live = DuelMatch
+
+    def tape(self, seat: int | None) -> bytes:
+        """A scene every few steps. Each names its shots by id, as a shot never changes."""
+        shots, scenes = dict[int, Fired](), []
+        for step, state in enumerate(self._record.replay(self.game)):
+            assert isinstance(state, DuelState)
+            if step % _KEYFRAME == 0 or step == self.length:
+                scene = state.scene(seat or 0)
+                shots |= {shot.id: shot for shot in scene.shots}
+                ids: Any = tuple(shot.id for shot in scene.shots)
+                scenes.append((step, replace(scene, shots=ids)))
+        assert isinstance(state, DuelState)
+        return encode({"setting": _setting(state, seat), "shots": shots, "scenes": scenes})
+
+
+class DuelAdapter(WebAdapter):
+    beat, real_time = 1 / body.STEPS_PER_SECOND, True
+    stride, slack, glance, candid = _STRIDE, 15, 9, True
+    reels, favourite = DuelReel, "novice"
+
+    def choices(self) -> Mapping[str, Sequence[Pick]]:
+        return {"Match": (Pick("Standard"), Pick("One round", {"rounds": 1}))}
+
+    def warm_up(self) -> None:
+        self.begin(self.game, self.game.setup(0, 2)).advance()
+
+    def seated(self, spec: BotSpec) -> BotSpec:
+        """Its profile is read again whenever the designer saves it."""
+        if spec.kind != "built-in" or spec.target == "random":
+            return spec
+        return dataclasses.replace(spec, options={"watch": "true", **spec.options})
+
+    def routes(self, public: bool) -> APIRouter:
+        router = APIRouter()
+
+        @router.post("/emote")
+        async def emote(recording: Annotated[dict[str, Any], Body()]) -> Json:
+            return {"toml": as_toml(recording)}
+
+        return router

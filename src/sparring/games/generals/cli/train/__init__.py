@@ -1,0 +1,30 @@
+"""`sparring generals train`: one thin module a trainer."""
+
+import typer
+
+from sparring.games.generals.cli.train.policy import mlp, resnet
+from sparring.games.generals.cli.train.practice import dagger, ppo
+from sparring.games.generals.cli.train.red_team import red_team
+from sparring.games.generals.cli.train.transformer import transformer
+from sparring.games.generals.cli.train.value import value
+
+app = typer.Typer(
+    help="Train a net in a FOLDER, and print the model, which is a BOT. "
+    "The same command again goes on from the last checkpoint.",
+    epilog="Example: sparring generals train value runs/value --minutes 10",
+    no_args_is_help=True,
+)
+
+
+@app.callback()
+def _group() -> None:
+    pass
+
+
+app.command()(value)
+app.command()(mlp)
+app.command()(resnet)
+app.command()(dagger)
+app.command()(ppo)
+app.command()(transformer)
+app.command()(red_team)

@@ -1,0 +1,94 @@
+"""Arguments and flags that mean the same for every trainer."""
+
+import shlex
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Option
+
+from sparring.cli.inputs import played_from
+from sparring.core.errors import from_extra
+from sparring.core.text import one_line
+
+if TYPE_CHECKING:
+    from sparring.games.generals.learn.harness import Course
+
+
+def _positive(rate: float | None) -> float | None:
+    if rate is not None and not 0 < rate < float("inf"):
+        raise BadParameter("it must be above 0.")
+    return rate
+
+
+def even(games: int) -> int:
+    if games % 2:
+        raise BadParameter(f"it must be even, as each map is played twice; not {games}.")
+    return games
+
+
+Out = Annotated[
+    Path,
+    Argument(metavar="FOLDER", help="For the model, its card, curves, logs and checkpoints."),
+]
+Data = Annotated[Path, Option(metavar="DATASET", help="As made by `sparring generals dataset`.")]
+Steps = Annotated[int | None, Option(min=1, metavar="N", help="Stop at this many steps in all.")]
+Minutes = Annotated[
+    float | None,
+    Option(metavar="M", help="Stop after this long in all. The learning rate follows the budget."),
+]
+Seed = Annotated[int, Option(min=0, metavar="S", help="For the first weights and all sampling.")]
+Device = Annotated[
+    str, Option(metavar="NAME", help="cpu, cuda[:N] or mps; auto takes a GPU where there is one.")
+]
+Threads = Annotated[
+    int | None, Option(min=1, metavar="N", help="PyTorch's threads: one a core by default.")
+]
+Rate = Annotated[float, Option(metavar="R", callback=_positive, help="The highest learning rate.")]
+Batch = Annotated[int, Option(min=1, metavar="N", help="Samples in a step.")]
+Overfit = Annotated[
+    bool, Option("--overfit", help="Only check that the net can learn one batch by heart.")
+]
+
+
+def need_extra() -> None:
+    with from_extra("train", "Training"):
+        for needed in ("torch", "onnx", "safetensors", "tensorboard"):
+            import_module(needed)
+
+
+def course(
+    out: Path,
+    steps: int | None,
+    minutes: float | None,
+    seed: int,
+    device: str,
+    threads: int | None,
+    force: bool,
+    *,
+    data: Path | None = None,
+    start: str | None = None,
+    bots: Iterable[str] = (),
+) -> "Course":
+    """Call this before importing a trainer: it says how to install what is missing."""
+    need_extra()
+    from sparring.games.generals.learn.harness import Course, checkpoint
+    from sparring.games.generals.learn.policy import locate
+
+    inputs = [*played_from(bots, {}), *([data.expanduser()] if data else [])]
+    if start:
+        inputs.append(checkpoint.find(net := locate(start)) or net)
+    command = shlex.join(["sparring", *sys.argv[1:]])
+    return Course(
+        out.expanduser(), steps, minutes, seed, device, threads, command, force, tuple(inputs)
+    )
+
+
+def show_model(path: Path) -> None:
+    print(one_line(str(path)))
+
+
+def show_overfit(losses: tuple[float, float]) -> None:
+    print(f"The net learned one batch: its loss fell from {losses[0]:.4g} to {losses[1]:.4g}.")

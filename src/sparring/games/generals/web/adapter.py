@@ -1,0 +1,203 @@
+"""The game with its beat, its move queues and its replay files."""
+
+import contextlib
+import copy
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import msgspec
+
+from sparring.core.contract import Game
+from sparring.core.errors import SparringError
+from sparring.core.outcome import Json, Outcome
+from sparring.core.records import Record
+from sparring.games.generals import replays
+from sparring.games.generals.board import Board
+from sparring.games.generals.engine.players import LEAVING_DELAY
+from sparring.games.generals.export import as_replay
+from sparring.games.generals.game import Generals, Position
+from sparring.games.generals.live import LiveGame
+from sparring.games.generals.moves import Move, as_move
+from sparring.games.generals.recording import as_record, relive
+from sparring.games.generals.replays.formats import MAX_BYTES
+from sparring.games.generals.scenario import Scenario
+from sparring.games.generals.web import frames
+from sparring.web.adapter import Match, Pick, ReplaySource, WebAdapter, checked
+
+MAX_QUEUE = 500
+_MAX_TURNS = 10_000
+"""A person's game is longer than a match's, unless the command line says otherwise."""
+_ENDS = {"capture": "capture", "afk": "surrender", "idle": "stall", "all_dead": "surrender"}
+_DRAWN = {"maps": None}
+_CHOICES = {
+    "Map": (
+        Pick("Standard"),
+        *(
+            Pick(label, {"width": side, "height": side, **_DRAWN})
+            for label, side in (("Small", 14), ("Large", 28), ("Huge", 40))
+        ),
+    ),
+    "Terrain": (
+        Pick("Plains"),
+        Pick("Swamps", {"swamps": 0.08, **_DRAWN}),
+        Pick("Deserts", {"deserts": 0.15, **_DRAWN}),
+    ),
+    "Rules": (
+        Pick("Classic"),
+        Pick("No fog", {"modifiers": "crystal_clear"}),
+        Pick("City State", {"modifiers": "city_state", **_DRAWN}),
+        *(
+            Pick(label, {"modifiers": label})
+            for label in ("Leapfrog", "Misty Veil", "Silent War", "Watchtower", "Torus")
+        ),
+    ),
+}
+
+
+class Command(msgspec.Struct):
+    """What the renderer sends, to a game of ours or to a room."""
+
+    do: Literal["move", "undo", "clear"]
+    move: Any = None
+
+
+class GeneralsMatch(Match):
+    def __init__(self, game: Game[Any, Any], scenario: Scenario, live: LiveGame, end: int) -> None:
+        """`end` is the half-turn at which it is a draw."""
+        self.game, self._scenario, self._live, self._end = game, scenario, live, end
+
+    @property
+    def step(self) -> int:
+        return len(self._live.history)
+
+    @property
+    def to_move(self) -> Sequence[int]:
+        board = self._live.board
+        if board.over or self.step >= self._end:
+            return ()
+        return [seat for seat, alive in enumerate(board.alive.tolist()) if alive]
+
+    @property
+    def ready(self) -> bool:
+        return True
+
+    def is_out(self, seat: int) -> bool:
+        return not self._live.board.alive[seat]
+
+    def is_spectator(self, seat: int) -> bool:
+        teams = self._live.board.teams
+        return all(teams[other] != teams[seat] for other in self.to_move)
+
+    def view(self, seat: int) -> Any:
+        return self._live.board.view(seat)
+
+    def frame(self, seat: int | None) -> Json:
+        if seat is None:
+            return frames.frame(self._live.board)
+        return frames.frame(self.view(seat), (move for move, _ in self._live.queues[seat]))
+
+    def offer(self, seat: int, move: Move | None) -> None:
+        """It takes the place of a late move that has not been played yet, unless it is a wait."""
+        if move is not None:
+            self._live.queues[seat].clear()
+            self._live.queues[seat].append(move)
+
+    def command(self, seat: int, data: Json) -> None:
+        command, queue = checked(data, Command), self._live.queues[seat]
+        if command.do == "undo":
+            queue.undo()
+        elif command.do == "clear":
+            queue.clear()
+        elif (move := as_move(command.move)) and len(queue) < MAX_QUEUE:
+            queue.append(move)
+
+    def advance(self) -> None:
+        self._live.step()
+
+    def forfeit(self, seat: int) -> None:
+        self._live.put_out(seat, LEAVING_DELAY)
+
+    def snapshot(self) -> Self:
+        live = copy.copy(self._live)
+        live.board, live.history = live.board.copy(), live.history.copy()
+        live.departures = live.departures.copy()
+        return type(self)(self.game, self._scenario, live, self._end)
+
+    def record(self) -> Record:
+        return as_record(self._scenario, self._live)
+
+
+class GeneralsReel(ReplaySource):
+    def __init__(self, replay: replays.Replay, length: int, outcome: Outcome) -> None:
+        self.game, self._replay, self.names = Generals(), replay, replay.names
+        self.length, self.outcome = length, outcome
+        self.sides = Board(replay.scenario).teams.tolist()
+
+    def tape(self, seat: int | None) -> bytes:
+        boards = self._boards()
+        return frames.tape(boards if seat is None else (board.view(seat) for board in boards))
+
+    def views(self, seat: int) -> Iterator[tuple[int, Any]]:
+        for step, board in enumerate(self._boards()):
+            if board.over or not board.alive[seat]:
+                return
+            yield step, board.view(seat)
+
+    def resume(self, step: int) -> Match:
+        live = relive(self._replay, step)
+        return GeneralsMatch(self.game, self._replay.scenario, live, step + _MAX_TURNS)
+
+    def export(self, stem: Path) -> None:
+        replays.write(self._replay, stem.with_suffix(".gior"))
+
+    def _boards(self) -> Iterator[Board]:
+        return itertools.islice(replays.boards(self._replay), self.length + 1)
+
+
+class GeneralsAdapter(WebAdapter):
+    beat, real_time, has_teams = 0.5, True, True
+    favourite, upload_limit = "planner:level=2", MAX_BYTES
+    game: Generals
+
+    def __init__(self, name: str, options: Mapping[str, str]) -> None:
+        super().__init__(name, {"max_turns": str(_MAX_TURNS), **options})
+
+    def choices(self) -> Mapping[str, Sequence[Pick]]:
+        if "maps" in self.options:
+            return _CHOICES | {"Map": (Pick("Your replays"), *_CHOICES["Map"][1:])}
+        return _CHOICES
+
+    def warm_up(self) -> None:
+        """Loads the kernels, and shows that the command line's options give a map."""
+        players = len(self.game.options.teams) or 2
+        match = self.begin(self.game, self.game.setup(0, players))
+        match.offer(0, Move(0, 1))
+        match.advance()
+        match.forfeit(0)
+        self.reel(self.game, match.record(), ["?"] * players).tape(0)
+
+    def begin(self, game: Game[Any, Any], position: Json) -> Match:
+        start = msgspec.convert(position, Position)
+        return GeneralsMatch(game, start.map, LiveGame(Board(start.map)), start.max_turns)
+
+    def reel(self, game: Game[Any, Any], record: Record, names: Sequence[str]) -> ReplaySource:
+        return GeneralsReel(as_replay(game, record, names), len(record.steps), record.outcome)
+
+    def read(self, file: Path) -> ReplaySource:
+        """Of an archive, the first game."""
+        try:
+            with contextlib.closing(replays.read(file)) as found:  # type: ignore[type-var]
+                replay = next(found)
+        except replays.ReplayError as error:
+            raise SparringError(error.cause) from None
+        played = replays.Playback(replay).run()
+        board, seats = played.board, range(replay.scenario.players)
+        outcome = Outcome(
+            reason=_ENDS[played.end or "afk"],
+            scores=tuple(float(seat in board.winners) for seat in seats),
+            places=tuple(1 + board.ranking.index(seat) for seat in seats),
+            stats=(),
+        )
+        return GeneralsReel(replay, board.turn, outcome)

@@ -1,0 +1,60 @@
+"""Boards and views as the renderer reads them: one frame as JSON, or a whole game as a tape."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from sparring.core.errors import SparringError
+from sparring.core.outcome import Json
+from sparring.games.generals.board import Board
+from sparring.games.generals.engine import layout
+from sparring.games.generals.moves import Move
+from sparring.games.generals.view import View
+
+_MARKS = layout.CITY | layout.GENERAL | layout.SWAMP | layout.DESERT | layout.LIGHT | layout.TUNNEL
+_MAX_NUMBERS = 32 << 20
+
+
+def frame(position: Board | View, queue: Iterable[Move] = ()) -> Json:
+    planes = position._planes
+    return {
+        "width": position.width,
+        "height": position.height,
+        "torus": bool(planes.head["rules"] & layout.TORUS),
+        "owner": planes.owner.tolist(),
+        "marks": (planes.labels & _MARKS).tolist(),
+        "army": planes.army.tolist(),
+        "totalLand": position.total_land.tolist(),
+        "totalArmy": position.total_army.tolist(),
+        "alive": position.alive.view(np.uint8).tolist(),
+        "queue": list(queue),
+    }
+
+
+def tape(positions: Iterable[Board | View]) -> bytes:
+    """Little-endian 32-bit integers: the width, height, players and torus, then for each frame
+
+    - the land, the army and whether alive, each for every player;
+    - the number of tiles that changed;
+    - for each of those, `tile << 16 | marks << 8 | owner & 255`; then their armies.
+    """
+    parts: list[layout.Ints] = []
+    size = 0
+    for position in positions:
+        planes, players = position._planes, position.players
+        head = planes.head
+        looks = (planes.labels & _MARKS).astype(np.int32) << 8 | planes.owner.view(np.uint8)
+        if not parts:
+            torus = bool(head["rules"] & layout.TORUS)
+            parts.append(np.array([position.width, position.height, players, torus]))
+            last_looks, last_army = np.full_like(looks, -1), planes.army
+        changed = np.flatnonzero((looks != last_looks) | (planes.army != last_army))
+        last_looks, last_army = looks, planes.army.copy()
+        scores = (head[field][:players] for field in ("land", "army", "alive"))
+        tiles = changed << 16 | looks[changed]
+        parts.append(
+            np.concatenate([*scores, [len(changed)], tiles, last_army[changed]], dtype="<i4")
+        )
+        if (size := size + len(parts[-1])) > _MAX_NUMBERS:
+            raise SparringError(f"This game is too large to show: over {_MAX_NUMBERS >> 18} MB.")
+    return np.concatenate(parts, dtype="<i4").tobytes()

@@ -1,0 +1,169 @@
+"""`sparring snake evolve`."""
+
+import shlex
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from sparring.cli import flags
+from sparring.core.files import make_folder
+from sparring.core.outputs import Outputs, is_plot
+from sparring.core.privacy import without_paths
+from sparring.core.text import one_line
+
+if TYPE_CHECKING:
+    from sparring.games.snake.evolved.senses import Frame
+    from sparring.neat import Run
+
+_HEADER = "generation", "best", "mean", "champion", "species", "hidden", "links", "seconds"
+_PICTURE_SECONDS = 60
+
+
+def evolve(
+    out: Annotated[
+        Path,
+        Argument(
+            metavar="FOLDER", help="For the champion, pictures and a checkpoint to go on from."
+        ),
+    ],
+    generations: Annotated[
+        int, Option(min=1, metavar="N", help="Stop at this many generations in all.")
+    ] = 200,
+    frame: Annotated[
+        str | None,
+        Option(metavar="head|board", help="Three turns (the default), or four directions."),
+    ] = None,
+    boards: Annotated[
+        str | None,
+        Option(
+            metavar="WxH:GAMES,...", help="Give a net its fitness. Default: 6x6:8,8x8:4,10x10:2."
+        ),
+    ] = None,
+    held_out: Annotated[
+        str | None,
+        Option(metavar="WxH:GAMES,...", help="Choose the champion. Default: 10x10:200,14x14:8."),
+    ] = None,
+    config: Annotated[Path | None, Option(metavar="FILE", help="NEAT's settings, in TOML.")] = None,
+    neat: Annotated[
+        list[str] | None, Option("--neat", metavar="KEY=VALUE", help="One of NEAT's settings.")
+    ] = None,
+    seed: flags.Seed = None,
+    workers: flags.Workers = None,
+    cluster: flags.Cluster = None,
+    force: flags.Force = False,
+) -> None:
+    """Evolve a player with NEAT. Run it again to go on; whatever is left out stays as it was.
+
+    Example: sparring snake evolve my-snake --generations 50
+    """
+    from sparring.arena.bots.specs import settings
+    from sparring.games.snake.evolved.senses import MOVE_NAMES, input_names
+    from sparring.games.snake.evolved.trials import SETTINGS, Trials
+    from sparring.neat import Settings, evolve
+    from sparring.neat.evolution import open_run
+
+    folder = out.expanduser()
+    checkpoint = folder / "checkpoint.json"
+    given = {"frame": frame, "boards": boards, "held_out": held_out}
+    chosen = {key: value for key, value in given.items() if value is not None}
+    Trials.parse(chosen, "evolution")  # A slip here must not pass for another run.
+    earlier = _claim(folder, Outputs(force, [config] if config else []), chosen, seed)
+    trials = Trials.parse((earlier.notes if earlier else {}) | chosen, "evolution")
+    rates = earlier.population.settings if earlier else SETTINGS
+    rates = Settings.load(config, rates) if config else rates
+    rates = rates.changed(settings(neat or (), "--neat"))
+    shape = len(input_names(trials.frame)), len(MOVE_NAMES[trials.frame])
+    make_folder(folder)
+    if earlier is None:
+        open_run(None, *shape, rates, seed).save(checkpoint)
+
+    watcher = _Watcher(folder, trials.frame)
+    try:
+        run = evolve(
+            trials.fitness,
+            *shape,
+            rates,
+            generations=generations,
+            judge=trials.judge,
+            seed=seed,
+            workers=workers,
+            cluster=cluster,
+            checkpoint=checkpoint,
+            notes=trials.model_dump(),
+            watch=watcher.show,
+        )
+    except KeyboardInterrupt as stop:
+        stop.add_note("Run the same command to go on.")
+        raise
+    watcher.save(run)
+    watcher.draw(run)
+    print(one_line(str(folder / "champion.json")))
+
+
+def _claim(
+    folder: Path, outputs: Outputs, chosen: dict[str, str], seed: int | None
+) -> "Run | None":
+    """The run to go on from, if the folder holds it."""
+    from sparring.games.snake.evolved.senses import MOVE_NAMES, input_names
+    from sparring.games.snake.evolved.trials import Trials
+    from sparring.neat import Genome, Run
+    from sparring.neat.evolution import open_run
+
+    def fits(path: Path) -> Run:
+        frame = Trials.parse(Run.load(path).notes | chosen, str(path)).frame
+        return open_run(path, len(input_names(frame)), len(MOVE_NAMES[frame]), None, seed)
+
+    def is_its_champion(path: Path) -> bool:
+        if run is None:
+            return False
+        genome = Genome.load(path)  # A generation behind, if the run was killed.
+        scores = [generation.champion for generation in run.history]
+        return genome == run.champion or genome.notes.get("score") in scores
+
+    goes_on = outputs.claim_in(folder, "checkpoint.json", fits)
+    run = Run.load(folder / "checkpoint.json") if goes_on else None
+    outputs.claim_in(folder, "champion.json", is_its_champion)
+    for name in "curves.png", "champion.png":
+        outputs.claim_in(folder, name, lambda path: goes_on and is_plot(path))
+    return run
+
+
+class _Watcher:
+    """Prints a row for each generation, and keeps the folder's files up to date."""
+
+    def __init__(self, folder: Path, frame: "Frame") -> None:
+        self._folder, self._frame, self._rows = folder, frame, 0
+        self._began = self._drawn = time.monotonic()
+        self._saved: float | None = None
+
+    def show(self, run: "Run") -> None:
+        last, now = run.history[-1], time.monotonic()
+        row = [last.number, *(f"{each:.4f}" for each in (last.best, last.mean, last.champion))]
+        row += len(last.species), f"{last.hidden:.1f}", f"{last.links:.1f}", int(now - self._began)
+        for cells in [row] if self._rows % 25 else [_HEADER, row]:
+            print("".join(f"{cell:>10}" for cell in cells), file=sys.stderr)
+        self._rows += 1
+        if run.score != self._saved:
+            self.save(run)
+        if now > self._drawn + _PICTURE_SECONDS:
+            self.draw(run)
+
+    def save(self, run: "Run") -> None:
+        assert run.champion
+        command = without_paths(shlex.join(["sparring", *sys.argv[1:]]))
+        run.champion.notes = {"game": "snake", "command": command, "score": run.score}
+        run.champion.save(self._folder / "champion.json")
+        self._saved = run.score
+
+    def draw(self, run: "Run") -> None:
+        from sparring.games.snake.evolved.senses import MOVE_NAMES, input_names
+        from sparring.neat import draw, plot
+
+        assert run.champion
+        plot(run, self._folder / "curves.png")
+        names = [*input_names(self._frame), *MOVE_NAMES[self._frame]]
+        draw(run.champion, self._folder / "champion.png", names)
+        self._drawn = time.monotonic()

@@ -1,0 +1,1 @@
+"""Bots for any game: random moves, minimax and Monte Carlo tree search."""

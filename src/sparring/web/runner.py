@@ -1,0 +1,286 @@
+"""A game that this server runs, between bots and at most one person."""
+
+import asyncio
+import contextlib
+import functools
+import itertools
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from sparring.arena.bots.remote import RemoteBot
+from sparring.arena.faults import START, Fault, FaultError
+from sparring.arena.runs.recorder import Recorder, distinct
+from sparring.core.contract import Seat
+from sparring.core.errors import IllegalMoveError, SparringError, UsageError
+from sparring.core.outcome import Json, Outcome
+from sparring.web.adapter import Match, ReplaySource, WebAdapter, checked
+from sparring.web.menu import Offer
+from sparring.web.seats import BotSeat, bot_seed, in_words
+from sparring.web.session import Message, Notice, Session, Viewer
+from sparring.web.settings import Settings
+
+_TOO_SLOW = 3
+"""After this many missed moves, the page says so."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Lineup:
+    stage: WebAdapter
+    players: Sequence[Offer | str]
+    """For each seat a bot, or the person's name."""
+    sides: Sequence[int]
+    deal: Callable[[], Match]
+    """Makes the game. A rematch calls it again."""
+    speed: float
+    coach: Offer | None = None
+    earlier: ReplaySource | None = None
+    """Of a game that was taken over."""
+
+
+class GameRunner(Session):
+    def __init__(
+        self, lineup: Lineup, match: Match, owner: str, settings: Settings, journal: Recorder
+    ) -> None:
+        super().__init__(match.game.name, owner)
+        self.lineup, self.match, self.speed = lineup, match, lineup.speed
+        self._settings, self._journal, self._first_step = settings, journal, match.step
+        players = lineup.players
+        names = [each if isinstance(each, str) else each.name for each in players]
+        for index, name in enumerate(lineup.earlier.names if lineup.earlier else ()):
+            if match.is_out(index):  # No bot has played that seat.
+                names[index] = name or "Anonymous"
+        self.names = distinct(names)
+        self.person = next((i for i, each in enumerate(players) if isinstance(each, str)), None)
+        self.seats = {
+            index: BotSeat(index, each, lineup.stage, watched=self.person is None)
+            for index, each in enumerate(players)
+            if isinstance(each, Offer) and not match.is_out(index)
+        }
+        if self.person is not None and lineup.coach:
+            coach = BotSeat(self.person, lineup.coach, lineup.stage, watched=True, coach=True)
+            self.seats[self.person] = coach
+        self.spares: list[RemoteBot] = []
+        self._faults: list[Fault] = []
+        self._outcome: Outcome | None = None
+        self._storing: asyncio.Task[None] | None = None
+        self._count, self._cut_short = 0, False
+
+    def may_see(self, seat: int | None) -> bool:
+        return self.person in (None, seat) or self.match.is_spectator(self.person or 0)
+
+    def status(self) -> dict[str, Json]:
+        return super().status() | {
+            "names": self.names,
+            "sides": list(self.lineup.sides),
+            "seat": self.person,
+            "out": self.person is not None and self.match.is_out(self.person),
+            "faulted": bool(self._faults),
+            "speed": self.speed,
+            "count": self._count,
+            "coach": self.lineup.coach and self.lineup.coach.name,
+            "candid": self.lineup.stage.candid and not self._settings.public,
+            "outcome": self._outcome,
+        }
+
+    def frame(self, viewer: Viewer) -> Json:
+        seat = viewer.seat if self.may_see(viewer.seat) else self.person
+        if seat is not None and not 0 <= seat < len(self.names):
+            seat = None
+        return {"step": self.match.step, "seat": seat, "frame": self.match.frame(seat)}
+
+    async def handle(self, viewer: Viewer, message: Json) -> None:
+        sent, match = checked(message, Message), self.match
+        playing = self.phase in ("countdown", "running", "paused")
+        if sent.type in ("command", "steer"):
+            viewer.handled += sent.type == "command"
+            if self.person is not None and playing and not match.is_out(self.person):
+                match.command(self.person, sent.data)
+                if self.phase == "running":
+                    self.active_at = time.monotonic()
+        elif sent.type == "pause":
+            if playing:
+                self.phase = "paused" if checked(sent.data, bool) else "running"
+        elif sent.type == "speed":
+            self.speed = self._settings.checked_speed(checked(sent.data, float))
+        elif sent.type == "surrender":
+            if self.person is not None and playing:
+                self._put_out(self.person)
+                self.phase = "running"
+        elif sent.type == "end":
+            self._cut_short = playing and (self.person is None or match.is_out(self.person))
+        else:
+            raise UsageError(f"There is no message {sent.type[:40]!r}.")
+        self.touch()
+
+    def hand_over(self) -> list[RemoteBot]:
+        """The bots of a game that is over, for a rematch."""
+        bots = []
+        for seat in self.seats.values() if self.phase == "over" else ():
+            if seat.bot:
+                bots.append(seat.bot)
+                seat.bot = None
+        return bots
+
+    async def run(self) -> None:
+        await self._load()
+        async with asyncio.TaskGroup() as group:
+            thinkers = [group.create_task(self._think(seat)) for seat in self.seats.values()]
+            await self._count_down()
+            await self._keep_the_beat()
+            for thinker in thinkers:
+                thinker.cancel()
+        await self._store()
+        await asyncio.gather(*map(self._finish, self.seats.values()))
+
+    async def close(self) -> None:
+        """A person who leaves has surrendered. A game that nobody played in is not kept."""
+        try:
+            if self._storing or (self.person is not None and self.match.step > self._first_step):
+                if self.person is not None:
+                    self._put_out(self.person)
+                await self._store()
+        finally:
+            bots = [*self.spares, *(seat.bot for seat in self.seats.values() if seat.bot)]
+            await asyncio.gather(*(bot.close() for bot in bots))
+
+    async def _load(self) -> None:
+        """One of each kind goes first, so that its copies find their kernels compiled."""
+        seats = list(self.seats.values())
+        firsts = {seat.offer: seat for seat in reversed(seats)}.values()
+        for wave in (firsts, [seat for seat in seats if seat not in firsts]):
+            loads = (seat.load(self.match.game, self.spares) for seat in wave)
+            for result in await asyncio.gather(*loads, return_exceptions=True):
+                if isinstance(result, BaseException):
+                    raise result
+        while self.spares:
+            await self.spares.pop().close()
+        await asyncio.gather(*map(self._start, seats))
+
+    async def _start(self, seat: BotSeat) -> None:
+        views = self.lineup.earlier.views(seat.index) if self.lineup.earlier else ()
+        earlier = itertools.takewhile(lambda each: each[0] < self._first_step, views)
+        try:
+            place = Seat(seat.index, len(self.names), bot_seed(self.id, seat.index))
+            await seat.start(place, earlier)
+        except FaultError as error:
+            self._blame(seat, error, START)
+
+    async def _count_down(self) -> None:
+        if self.person is None or not self.lineup.stage.real_time:
+            return self.enter("running")
+        if self.lineup.earlier:
+            return self.enter("paused")
+        self.enter("countdown")
+        loop = asyncio.get_running_loop()
+        for self._count in range(self._settings.countdown, 0, -1):  # noqa: B020
+            self.touch()
+            if await self.until(lambda: self.phase != "countdown", loop.time() + 0.7):
+                return None
+        return self.enter("running")
+
+    async def _keep_the_beat(self) -> None:
+        match, stage, loop = self.match, self.lineup.stage, asyncio.get_running_loop()
+        beat, last = stage.beat * stage.stride, loop.time()
+        while not self._is_done():
+            if not self._is_going():
+                await self.until(lambda: self._is_going() or self._is_done())
+                last = loop.time()
+                continue
+            due = last + beat / self.speed
+            if await self.until(functools.partial(self._is_upset, self.speed), due):
+                continue
+            if self.person is None or match.is_out(self.person):
+                # Nobody is kept waiting, so speeding the game up need not cost a bot its time.
+                await self.until(lambda: not self._thinking(), last + beat)
+            if self._is_upset(self.speed):
+                continue
+            last = max(due, loop.time() - beat / self.speed / 2)  # Never a burst to catch up.
+            self._step()
+
+    def _is_done(self) -> bool:
+        return self._cut_short or not self.match.to_move
+
+    def _is_going(self) -> bool:
+        """A game waits for a page that is being reloaded."""
+        return self.phase == "running" and bool(self.viewers) and self.match.ready
+
+    def _is_upset(self, speed: float) -> bool:
+        return self._is_done() or not self._is_going() or speed != self.speed
+
+    def _thinking(self, slack: int = 0) -> list[BotSeat]:
+        seats = (self.seats.get(index) for index in self.match.to_move if index != self.person)
+        return [seat for seat in seats if seat and seat.answered < self.match.step - slack]
+
+    def _step(self) -> None:
+        for seat in self._thinking(self.lineup.stage.slack):
+            seat.missed += 1
+            if seat.missed >= _TOO_SLOW:
+                text = f"{self.names[seat.index]} {seat.slowness()}"
+                self.tell(seat.index, Notice(text, kind="warning"))
+        try:
+            self.match.advance()
+            self.notices.pop("illegal", None)
+        except IllegalMoveError as error:
+            if error.seat == self.person:
+                self.tell("illegal", Notice(f"That move is not allowed: {error}.", kind="warning"))
+            else:
+                self._blame(self.seats[error.seat], FaultError("illegal", str(error)))
+        self.touch(frame=True)
+
+    async def _think(self, seat: BotSeat) -> None:
+        """A late move is played if it is still legal, and the bot goes on with the newest view."""
+        match = self.match
+        while not seat.failed:
+            await self.until(lambda: seat.answered < match.step and seat.index in match.to_move)
+            try:
+                move = await seat.think(match.view(seat.index), match.step)
+            except FaultError as error:
+                return self._blame(seat, error)
+            if not seat.coach:
+                match.offer(seat.index, move)
+            self.touch()
+        return None
+
+    def _blame(self, seat: BotSeat, error: FaultError, step: int | None = None) -> None:
+        seat.failed, public = True, self._settings.public
+        who = f"The coach {seat.offer.name}" if seat.coach else self.names[seat.index]
+        what = f"failed ({error.kind})" if public else in_words(error).removesuffix(".")
+        text = f"{who} {what}. {'It has left.' if seat.coach else 'It forfeits the game.'}"
+        self.tell(seat.index, Notice(text, "" if public else error.detail, "error"))
+        if not seat.coach:
+            when = self.match.step if step is None else step
+            self._faults.append(Fault(seat.index, when, error.kind, str(error), error.detail))
+            self._put_out(seat.index)
+
+    def _put_out(self, index: int) -> None:
+        if self.match.to_move and not self.match.is_out(index):
+            self.match.forfeit(index)
+            self.touch(frame=True)
+
+    async def _store(self) -> None:
+        """Once only, and to the end even if the session closes meanwhile."""
+        self._storing = self._storing or asyncio.create_task(self._write())
+        await asyncio.shield(self._storing)
+
+    async def _write(self) -> None:
+        record = await asyncio.to_thread(self.match.snapshot().record)
+        self._outcome = record.outcome
+        times: list[Sequence[float]] = [()] * len(self.names)
+        for index, seat in self.seats.items():
+            times[index] = () if seat.coach else seat.times
+        add = functools.partial(self._journal.add, id=self.id, times=times, faults=self._faults)
+        try:
+            run, number = await asyncio.to_thread(add, self.names, record)
+            self.stored = f"run-{run}-{number + 1}"
+        except SparringError as error:
+            cause = "" if self._settings.public else f" {error}"
+            self.tell("store", Notice(f"The game could not be stored.{cause}", kind="error"))
+        self.phase = "over"
+        self.touch(frame=True)
+
+    async def _finish(self, seat: BotSeat) -> None:
+        assert self._outcome
+        if seat.bot and not seat.failed:
+            with contextlib.suppress(FaultError):  # The result stands.
+                await seat.bot.finish(self._outcome)
