@@ -9,10 +9,14 @@ from pydantic import ConfigDict, Field, model_validator
 
 from sparring.core.contract import Game, State
 from sparring.core.errors import SparringError
+from sparring.core.grid import Cell, Grid
 from sparring.core.options import Options
 from sparring.core.outcome import Json, Outcome
 from sparring.core.seeds import derive
 from sparring.games.connect4.position import Position, as_column
+
+_STONES = {None: ("·", "#f4f4f2"), 0: ("●", "#d4500f"), 1: ("●", "#f2d53c")}
+_FRAME = "#1c4f9c"
 
 
 class Connect4Options(Options):
@@ -44,9 +48,8 @@ class _Described(msgspec.Struct):
 
 
 class Connect4State(State[Position, int]):
-    def __init__(self, position: Position) -> None:
-        self.position = position
-        self._forfeited: set[int] = set()
+    def __init__(self, position: Position, forfeited: frozenset[int] = frozenset()) -> None:
+        self.position, self._forfeited = position, forfeited
 
     @property
     def to_move(self) -> Sequence[int]:
@@ -61,7 +64,7 @@ class Connect4State(State[Position, int]):
         elif self.position.winner is None:
             return Outcome("full board", (0.5, 0.5), (1, 1), ({}, {}))
         else:
-            reason, losers = "four in a row", {self.position.to_move}
+            reason, losers = "four in a row", frozenset([self.position.to_move])
         scores = tuple(float(seat not in losers) for seat in range(2))
         return Outcome(reason, scores, tuple(1 + (s < max(scores)) for s in scores), ({}, {}))
 
@@ -76,7 +79,10 @@ class Connect4State(State[Position, int]):
 
     def forfeit(self, seat: int) -> None:
         if not self.position.is_over:
-            self._forfeited.add(seat)
+            self._forfeited |= {seat}
+
+    def copy(self) -> Self:
+        return type(self)(self.position, self._forfeited)
 
 
 class Connect4(Game[Position, int]):
@@ -87,12 +93,11 @@ class Connect4(Game[Position, int]):
     players = range(2, 3)
     Options = Connect4Options
     bots: ClassVar[Mapping[str, str]] = {
-        "random": "sparring.games.connect4.bots.random:RandomBot",
         "minimax": "sparring.games.connect4.bots.minimax:Minimax",
         "mcts": "sparring.games.connect4.bots.mcts:Mcts",
         "perfect": "sparring.games.connect4.bots.perfect:Perfect",
     }
-    encoder = "sparring.games.connect4.encoder:Connect4Codec"
+    encoder = "sparring.games.connect4.encoder:Connect4Encoder"
     commands = "sparring.games.connect4.cli:app"
     web = "sparring.games.connect4.web.adapter:Connect4Adapter"
     terminal = "sparring.games.connect4.cli.terminal:play"
@@ -115,6 +120,13 @@ class Connect4(Game[Position, int]):
     def sample_state(self, view: Position, rng: Random) -> Connect4State:
         return Connect4State(view)
 
+    def grid(self, view: Position) -> Grid:
+        moves = {column: column for column in view.legal_moves()}
+        return [
+            [Cell(*_STONES[stone], _FRAME, moves.get(x)) for x, stone in enumerate(row, 1)]
+            for row in view.grid
+        ]
+
     def view_to_json(self, view: Position) -> Json:
         return {
             "width": view.width,
@@ -131,9 +143,6 @@ class Connect4(Game[Position, int]):
         except msgspec.ValidationError as error:
             raise SparringError(f"This is not a Connect 4 position: {error}.") from None
         return Position(described.moves, described.width, described.height)
-
-    def move_to_json(self, move: int) -> Json:
-        return move
 
     def move_from_json(self, data: Json) -> int:
         return as_column(data)

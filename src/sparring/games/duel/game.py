@@ -52,7 +52,7 @@ class Duel(Game[View, Move]):
         for name in ("random", "novice", "regular", "expert", "master", "profile")
     }
     bot_files: ClassVar[Mapping[str, str]] = {".toml": "profile"}
-    encoder = "sparring.games.duel.encoder:DuelCodec"
+    encoder = "sparring.games.duel.encoder:DuelEncoder"
     commands = "sparring.games.duel.cli:app"
     web = "sparring.games.duel.web.adapter:DuelAdapter"
     starter = "sparring.games.duel.starter"

@@ -1,6 +1,7 @@
 """Snake as the arena sees it. Numba is imported only once a game starts."""
 
-from collections.abc import Mapping
+import dataclasses
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Annotated, ClassVar, TypeVar
 
@@ -9,16 +10,23 @@ from pydantic import Field
 
 from sparring.core.contract import Figure, Game
 from sparring.core.errors import SparringError
+from sparring.core.grid import Cell, Grid
 from sparring.core.options import Options
 from sparring.core.outcome import Json
 from sparring.core.seeds import derive
-from sparring.games.snake.moves import LETTERS, MOVES, Move, as_move
+from sparring.games.snake.moves import LETTERS, MAX_SIDE, MIN_SIDE, MOVES, Move, as_move
 
 if TYPE_CHECKING:
     from sparring.games.snake.state import SnakeState
     from sparring.games.snake.view import View
 
-MIN_SIDE, MAX_SIDE = 2, 64
+_GROUND = "#1c1d20"
+_CELLS = {
+    ".": Cell(background=_GROUND),
+    "o": Cell("■", "#308b48", "#308b48"),
+    "*": Cell("●", "#e43b34", _GROUND),
+} | {head: Cell(head, _GROUND, "#8ae58e") for head in "^>v<"}
+"""By the marks of `str(view)`."""
 
 _T = TypeVar("_T")
 
@@ -28,9 +36,7 @@ class SnakeOptions(Options):
     height: int = Field(10, ge=MIN_SIDE, le=MAX_SIDE, description="The board's rows.")
 
 
-class _Scene(msgspec.Struct):
-    """A view in JSON."""
-
+class _ViewJson(msgspec.Struct):
     width: int
     height: int
     body: list[int]
@@ -44,7 +50,7 @@ class _Scene(msgspec.Struct):
         return View.of(self.width, self.height, self.body, self.heading, self.fruit, self.moves)
 
 
-class _Position(_Scene):
+class _PositionJson(_ViewJson):
     luck: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 
 
@@ -66,7 +72,7 @@ class Snake(Game["View", Move]):
         "neat": "sparring.games.snake.evolved.bot:Neat",
     }
     bot_files: ClassVar[Mapping[str, str]] = {".json": "neat"}
-    encoder = "sparring.games.snake.encoder:SnakeCodec"
+    encoder = "sparring.games.snake.encoder:SnakeEncoder"
     commands = "sparring.games.snake.cli:app"
     web = "sparring.games.snake.web.adapter:SnakeAdapter"
     terminal = "sparring.games.snake.cli.terminal:play"
@@ -79,20 +85,35 @@ class Snake(Game["View", Move]):
         from sparring.games.snake import engine
         from sparring.games.snake.view import View
 
-        board, luck = (
-            engine.new_board(self.options.width, self.options.height),
-            derive(seed, "luck"),
-        )
+        board = engine.new_board(self.options.width, self.options.height)
+        luck = derive(seed, "luck")
         engine.reset(board, luck)
         return {**self.view_to_json(View(board)), "luck": luck}
 
     def start(self, position: Json) -> "SnakeState":
         from sparring.games.snake.state import SnakeState
 
-        checked = _converted(position, _Position, "position")
+        checked = _converted(position, _PositionJson, "position")
         if checked.fruit is None:
             raise SparringError("This is not a Snake position: it has no fruit.")
         return SnakeState(checked.view(), checked.luck)
+
+    def legal_moves(self, view: "View") -> Sequence[Move]:
+        """Fatal ones too. Reversing is left out, as it only keeps the heading."""
+        return [move for move in MOVES if move != view.heading ^ 2]
+
+    def sample_state(self, view: "View", rng: Random) -> "SnakeState":
+        from sparring.games.snake.state import SnakeState
+
+        return SnakeState(view, rng.getrandbits(63))
+
+    def grid(self, view: "View") -> Grid:
+        rows = [[_CELLS[mark] for mark in row] for row in str(view).splitlines()]
+        for move in self.legal_moves(view):
+            if (cell := view.neighbour(view.head, move)) is not None:
+                y, x = divmod(cell, view.width)
+                rows[y][x] = dataclasses.replace(rows[y][x], move=move)
+        return rows
 
     def random_move(self, view: "View", rng: Random) -> Move:
         """One that does not end the game, while there is any."""
@@ -109,7 +130,7 @@ class Snake(Game["View", Move]):
         }
 
     def view_from_json(self, data: Json) -> "View":
-        return _converted(data, _Scene, "view").view()
+        return _converted(data, _ViewJson, "view").view()
 
     def move_to_json(self, move: Move) -> Json:
         return LETTERS[move]

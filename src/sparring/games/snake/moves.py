@@ -1,4 +1,4 @@
-"""The four directions."""
+"""The four directions, and the limits of a board. Numba is not needed for these."""
 
 from enum import IntEnum
 from operator import index
@@ -6,6 +6,7 @@ from typing import Any
 
 from sparring.core.errors import MalformedMoveError
 
+MIN_SIDE, MAX_SIDE = 2, 64
 LETTERS = "URDL"
 
 

@@ -1,6 +1,9 @@
 """A game of Snake in progress."""
 
+import copy
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 
@@ -8,8 +11,7 @@ from sparring.core.contract import State
 from sparring.core.errors import SparringError
 from sparring.core.outcome import Outcome
 from sparring.games.snake import engine
-from sparring.games.snake.bots.compiled import CompiledBot
-from sparring.games.snake.engine import HEADING, PLAYING, STATUS
+from sparring.games.snake.engine import HEADING, PLAYING, STATUS, Board, Ints
 from sparring.games.snake.moves import LETTERS, Move
 from sparring.games.snake.view import View
 
@@ -20,8 +22,16 @@ ENDS = {
     engine.HIT_BODY: ("body", 0.0),
 }
 _SPELL = bytes.maketrans(bytes(range(4)), LETTERS.encode())
-_STRETCH = 4096
-"""The moves of one call of a kernel, which Ctrl-C has to wait for."""
+_MOVES_A_CALL = 4096
+"""Ctrl-C has to wait for a kernel to return."""
+
+
+class KernelPlayer(ABC):
+    """A bot that `fast_forward` hands the board to."""
+
+    @abstractmethod
+    def run(self, board: Board, luck: int, log: Ints) -> int:
+        """Play on `board` until the game ends or `log` is full, and count the moves."""
 
 
 class SnakeState(State[View, Move]):
@@ -50,13 +60,18 @@ class SnakeState(State[View, Move]):
         (move,) = moves
         engine.step(self._board, move & 3, self._luck)
 
+    def copy(self) -> Self:
+        other = copy.copy(self)
+        other._board = self._board.copy()
+        return other
+
     def why_discarded(self, seat: int, move: Move) -> str:
         return "a snake cannot turn back" if move ^ 2 == self._board.item(HEADING) else ""
 
     def fast_forward(self, bot: object) -> str:
-        if not (isinstance(bot, CompiledBot) and self.to_move):
+        if not (isinstance(bot, KernelPlayer) and self.to_move):
             return ""
-        log = np.empty(_STRETCH, np.uint8)
+        log = np.empty(_MOVES_A_CALL, np.uint8)
         count = bot.run(self._board, self._luck, log)
         return log[:count].tobytes().translate(_SPELL).decode()
 

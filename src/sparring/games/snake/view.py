@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from sparring.core.errors import SparringError
 from sparring.games.snake import engine
 from sparring.games.snake.engine import NOWHERE, Board
-from sparring.games.snake.game import MAX_SIDE, MIN_SIDE
-from sparring.games.snake.moves import MOVES, Move, as_move
+from sparring.games.snake.moves import MAX_SIDE, MIN_SIDE, MOVES, Move, as_move
 
 
 class View:

@@ -9,10 +9,11 @@ from sparring.core.contract import Bot, Seat
 from sparring.games.snake import engine
 from sparring.games.snake.engine import CELLS, HEADING, WIDTH, Board, Ints
 from sparring.games.snake.moves import MOVES, Move
+from sparring.games.snake.state import KernelPlayer
 from sparring.games.snake.view import View
 
 
-class CompiledBot(Bot[View, Move]):
+class CompiledBot(Bot[View, Move], KernelPlayer):
     """A kernel `choose(board, mind)` picks each move. It is never given the game's luck.
 
     `act` runs the same loop as a whole game does, for one move on a copy of the board, so the two
@@ -42,7 +43,6 @@ class CompiledBot(Bot[View, Move]):
         return MOVES[log.item()] if self.run(self.board.copy(), 0, log) else view.heading
 
     def run(self, board: Board, luck: int, log: Ints) -> int:
-        """Play on `board` until the game ends or `log` is full, and count the moves."""
         size = board.item(WIDTH), board.item(CELLS)
         if self.mind is None or size != self._size:
             self.mind, self._size = self.new_mind(board), size

@@ -13,7 +13,7 @@ from sparring.games.snake import engine
 from sparring.games.snake.engine import CELLS, LENGTH, MOVES, STATUS, WON, Board
 from sparring.games.snake.evolved.play import Mind, play_trial
 from sparring.games.snake.evolved.senses import Frame, new_notes
-from sparring.games.snake.game import MAX_SIDE, MIN_SIDE
+from sparring.games.snake.moves import MAX_SIDE, MIN_SIDE
 from sparring.neat.net import Net
 from sparring.neat.settings import Settings
 
