@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from sparring.arena.runs.summary import Summary
     from sparring.core.conformance import check_game
     from sparring.core.contract import Bot, Game, Seat, State
+    from sparring.core.encoder import Encoder
     from sparring.core.errors import IllegalMoveError, MalformedMoveError, SparringError, UsageError
     from sparring.core.grid import Cell
     from sparring.core.options import Options
@@ -25,6 +26,7 @@ else:
             "arena.runs.summary": "Summary",
             "core.conformance": "check_game",
             "core.contract": "Bot Game Seat State",
+            "core.encoder": "Encoder",
             "core.grid": "Cell",
             "core.outcome": "Outcome",
             "core.errors": "IllegalMoveError MalformedMoveError SparringError UsageError",
@@ -37,6 +39,7 @@ else:
 __all__ = [
     "Bot",
     "Cell",
+    "Encoder",
     "Game",
     "IllegalMoveError",
     "MalformedMoveError",
