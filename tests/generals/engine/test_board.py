@@ -57,7 +57,7 @@ def test_numpy_integers_serve_as_players_and_tiles():
 def test_text_reads_back():
     picture = "A5  b12 .~ #\n-1c a3c ^  @\n7:  .*  B1 a2=4"
     assert text.render(text.parse(picture)) == picture
-    assert text.render(text.parse("\ufeff\r\n" + picture.replace("\n", " \r\n\t"))) == picture
+    assert text.render(text.parse("\r\n" + picture.replace("\n", " \r\n\t"))) == picture
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """The whole truth of a game, and the way to play it."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from operator import index
 from typing import Any, Self
 
@@ -17,11 +16,14 @@ from sparring.games.generals.engine.players import LEAVING_DELAY, surrender
 from sparring.games.generals.engine.turn import advance
 from sparring.games.generals.moves import Move, as_move
 from sparring.games.generals.scenario import MAX_ARMY, Scenario
-from sparring.games.generals.view import Mask, View
+from sparring.games.generals.snapshot import Snapshot
+from sparring.games.generals.view import View
 
 
-class Board:
+class Board(Snapshot[Planes]):
     """A position with no fog. Its arrays are read-only, and follow the game as it is played."""
+
+    _open = staticmethod(layout.board_planes)
 
     def __init__(self, scenario: Scenario) -> None:
         self._buffer = setup.from_scenario(scenario)
@@ -45,11 +47,6 @@ class Board:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self._around, (self._buffer, self._players, self._tiles)
-
-    def __str__(self) -> str:
-        from sparring.games.generals.text import render
-
-        return render(self)
 
     def offer(self, player: int, move: Move) -> bool:
         """Make `move` the player's move in the next `step`, if the rules accept it.
@@ -85,70 +82,15 @@ class Board:
             raise UsageError(f"There is no player {player} in a game of {self._players}.")
         return index(player)
 
-    @cached_property
-    def _planes(self) -> Planes:
-        frozen = self._buffer.view()
-        frozen.flags.writeable = False
-        return layout.board_planes(frozen)
-
-    def _by_player(self, field: str) -> Ints:
-        values: Ints = self._planes.head[field][: self._players]
-        return values
-
-    @property
-    def width(self) -> int:
-        return int(self._planes.head["width"])
-
-    @property
-    def height(self) -> int:
-        return int(self._planes.head["height"])
+    def _words(self) -> list[str]:
+        words, planes = super()._words(), self._planes
+        for tile in np.flatnonzero(planes.labels & layout.TUNNEL).tolist():
+            words[tile] += f"={planes.limit[tile]}"
+        return words
 
     @property
     def players(self) -> int:
         return self._players
-
-    @property
-    def turn(self) -> int:
-        """Half-turns played so far."""
-        return int(self._planes.head["turn"])
-
-    @property
-    def army(self) -> Ints:
-        """Shaped (height, width)."""
-        return self._planes.army.reshape(self.height, self.width)
-
-    @property
-    def owner(self) -> Ints:
-        """Shaped (height, width): a player's number, or one of `View`'s negative constants."""
-        return self._planes.owner.reshape(self.height, self.width)
-
-    @property
-    def cities(self) -> Mask:
-        """Shaped (height, width)."""
-        mask: Mask = self._planes.labels.reshape(self.height, self.width) & layout.CITY != 0
-        return mask
-
-    @property
-    def generals(self) -> Ints:
-        """By player: the general's tile, or -1."""
-        return self._by_player("general")
-
-    @property
-    def total_land(self) -> Ints:
-        return self._by_player("land")
-
-    @property
-    def total_army(self) -> Ints:
-        return self._by_player("army")
-
-    @property
-    def alive(self) -> Mask:
-        return self._by_player("alive").view(np.bool_)
-
-    @property
-    def teams(self) -> Ints:
-        """By player, counted from 0."""
-        return self._by_player("team")
 
     @property
     def over(self) -> bool:
@@ -176,14 +118,16 @@ class Board:
     @property
     def ranking(self) -> list[int]:
         """The players in the order of the game's leaderboard, which puts captors first."""
-        captors, deaths = {captor for _, captor, _ in self.captures}, self.deaths
-        army, land = self.total_army.tolist(), self.total_land.tolist()
+        return self._ranked({captor for _, captor, _ in self.captures})
 
-        def standing(player: int) -> tuple[int, ...]:
+    def _ranked(self, first: set[int]) -> list[int]:
+        deaths, army, land = self.deaths, self.total_army.tolist(), self.total_land.tolist()
+
+        def sort_key(player: int) -> tuple[int, ...]:
             lasted = deaths.index(player) if player in deaths else self._players
-            return player in captors, lasted, army[player], land[player], -player
+            return player in first, lasted, army[player], land[player], -player
 
-        return sorted(range(self._players), key=standing, reverse=True)
+        return sorted(range(self._players), key=sort_key, reverse=True)
 
 
 def board_from_planes(

@@ -9,7 +9,7 @@ import numpy as np
 from sparring.core.contract import Game
 from sparring.core.records import Record
 from sparring.games.generals.engine.players import LEAVING_DELAY
-from sparring.games.generals.game import Position
+from sparring.games.generals.position import Position
 from sparring.games.generals.replays import Replay
 
 

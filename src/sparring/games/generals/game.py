@@ -17,6 +17,7 @@ from sparring.core.outcome import Json
 from sparring.core.text import one_line
 from sparring.games.generals import maps
 from sparring.games.generals.moves import Move, as_move
+from sparring.games.generals.position import Position, as_position
 from sparring.games.generals.scenario import (
     LATEST_VERSION,
     MAX_PLAYERS,
@@ -212,19 +213,3 @@ class Generals(Game["View", Move | None]):
                 f"Files left out of the maps: {len(refused)}. The first: {first}", file=sys.stderr
             )
         return {players: sorted(packed) for players, packed in found.items()}
-
-
-class Position(msgspec.Struct, frozen=True):
-    """What `Generals.setup` draws, and a stored game starts from."""
-
-    map: Scenario
-    max_turns: Annotated[int, msgspec.Meta(ge=1)]
-    leaving: Sequence[tuple[int, Annotated[int, msgspec.Meta(ge=1, le=2**20)]]] = ()
-    """Of a live game: each seat that left, with the half-turns for which it kept its land."""
-    replay: Mapping[str, Any] = {}
-    """Of a live game: the `id` and `extras` of its replay."""
-
-
-def as_position(scenario: Scenario, max_turns: int) -> Json:
-    described = msgspec.json.decode(msgspec.json.encode(scenario))
-    return {"max_turns": max_turns, "map": {**described, "version": scenario.version}}

@@ -11,12 +11,12 @@ import numpy as np
 from sparring.core.errors import UsageError
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine.players import LEAVING_DELAY
-from sparring.games.generals.engine.turn import _IDLE_LIMIT, _TURN_LIMIT
+from sparring.games.generals.engine.turn import IDLE_LIMIT, TURN_LIMIT
 from sparring.games.generals.moves import Move, as_move
 from sparring.games.generals.scenario import Modifier
 
 _ENOUGH_LAND, _ENOUGH_LAND_IN_TEAMS = 11, 6
-_TEAM_PATIENCE, _SMALL_REALM = 50, 15
+_TEAM_PATIENCE, _LITTLE_LAND = 50, 15
 _OPENING_NOTICE, _TEAM_NOTICE = 22, 25
 
 
@@ -100,7 +100,7 @@ class LiveGame:
         self._delay = math.floor(LEAVING_DELAY * speed)
         self._last_moved = [board.turn] * board.players
         self._early_leavers: list[int] = []
-        self._harm = [Counter[int]() for _ in range(board.players)]
+        self._damage = [Counter[int]() for _ in range(board.players)]
         self._credited: set[int] = set()
 
     def step(self) -> list[Move | None]:
@@ -110,7 +110,7 @@ class LiveGame:
             return [None] * board.players
         moves = [queue.feed(board, player) for player, queue in enumerate(self.queues)]
         if board.players > 2:
-            self._note_harm(moves)
+            self._note_damage(moves)
         scores = (board.total_army.tolist(), board.total_land.tolist()) if self._speed < 1 else None
         board.step()
         self.history.append(moves)
@@ -131,7 +131,7 @@ class LiveGame:
                 self.queues[player].clear()
             elif kick and self._is_inactive(player, 0):
                 self.kicked.append(player)
-                small = kick is Kick.TEAM and board.total_land[player] <= _SMALL_REALM
+                small = kick is Kick.TEAM and board.total_land[player] <= _LITTLE_LAND
                 self.put_out(player, 1 if small else self._delay)
         return moves
 
@@ -165,14 +165,7 @@ class LiveGame:
     @property
     def ranking(self) -> list[int]:
         """The server's leaderboard, which puts all `killers` first."""
-        board, killers = self.board, self.killers
-        deaths, army, land = board.deaths, board.total_army.tolist(), board.total_land.tolist()
-
-        def standing(player: int) -> tuple[int, ...]:
-            lasted = deaths.index(player) if player in deaths else board.players
-            return player in killers, lasted, army[player], land[player], -player
-
-        return sorted(range(board.players), key=standing, reverse=True)
+        return self.board._ranked(self.killers)
 
     def _is_inactive(self, player: int, notice: int) -> bool:
         """Whether the kick is due within `notice` half-turns."""
@@ -184,30 +177,30 @@ class LiveGame:
             return False
         return not _has_begun(board, player)
 
-    def _note_harm(self, moves: list[Move | None]) -> None:
+    def _note_damage(self, moves: list[Move | None]) -> None:
         """What each attack will destroy, if no other move comes in between."""
         planes = self.board._planes
         for player, move in enumerate(moves):
             if move is not None and (victim := planes.owner[move.target]) not in (-1, player):
                 stack = int(planes.army[move.source])
                 sent = stack // 2 if move.half else stack - 1
-                self._harm[victim][player] += min(sent, int(planes.army[move.target]))
+                self._damage[victim][player] += min(sent, int(planes.army[move.target]))
 
     def _credit_for(self, leaver: int) -> None:
-        """Land that has just become neutral is a kill for whoever did its owner the most harm."""
+        """Land that has just become neutral is a kill for whoever did its owner the most damage."""
         board = self.board
         side = board.teams == board.teams[leaver]
         if (board.alive & side).any() or any(lost == leaver for *_, lost in board.captures):
             return
-        for player, harm in self._harm[leaver].most_common():
-            if harm > 0 and board.alive[player]:
+        for player, damage in self._damage[leaver].most_common():
+            if damage > 0 and board.alive[player]:
                 self._credited.add(player)
                 return
 
     def _end_stall(self, army: list[int], land: list[int]) -> None:
         """As the engine does at normal speed: by the scores from before this half-turn."""
         board, idle = self.board, int(self.board._planes.head["idle"])
-        if idle > _IDLE_LIMIT * self._speed or board.turn - 1 > _TURN_LIMIT * self._speed:
+        if idle > IDLE_LIMIT * self._speed or board.turn - 1 > TURN_LIMIT * self._speed:
             strengths = zip(army, land, range(board.players), strict=True)
             for *_, player in sorted(each for each in strengths if board.alive[each[2]])[:-1]:
                 self.put_out(player, self._delay)

@@ -6,9 +6,10 @@ from typing import Any
 from sparring.core.records import Record
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine.players import LEAVING_DELAY
-from sparring.games.generals.game import Generals, as_position
+from sparring.games.generals.game import Generals
 from sparring.games.generals.live import LiveGame
 from sparring.games.generals.moves import Move
+from sparring.games.generals.position import as_position
 from sparring.games.generals.replays import Playback, Replay
 from sparring.games.generals.scenario import Scenario
 

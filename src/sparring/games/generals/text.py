@@ -17,23 +17,10 @@ import numpy as np
 from sparring.core.errors import SparringError
 from sparring.games.generals.board import Board, board_from_planes
 from sparring.games.generals.engine import layout
+from sparring.games.generals.snapshot import SUFFIXES, SYMBOLS
 from sparring.games.generals.view import View
 
-_SYMBOLS = {
-    layout.NEUTRAL: ".",
-    layout.MOUNTAIN: "#",
-    layout.FOG: "?",
-    layout.FOG_OBSTACLE: "%",
-    layout.LOOKOUT: "^",
-    layout.OBSERVATORY: "@",
-}
-_OWNERS = {symbol: owner for owner, symbol in _SYMBOLS.items()}
-_SUFFIXES = {
-    "c": ("cities", layout.CITY),
-    "~": ("swamps", layout.SWAMP),
-    ":": ("deserts", layout.DESERT),
-    "*": ("lights", layout.LIGHT),
-}
+_OWNERS = {symbol: owner for owner, symbol in SYMBOLS.items()}
 _WORD = re.compile(
     r"(?:(?P<symbol>[.#^@])|(?P<player>[a-pA-P])?(?P<army>-?[0-9]{1,9}))"
     r"(?P<suffixes>[c~:*]*)(?:=(?P<limit>[0-9]{1,9}))?"
@@ -45,14 +32,14 @@ def parse(text: str, *, turn: int = 0, **rules: Any) -> Board:
 
     A player with no general is dead.
     """
-    rows = [line.split() for line in text.removeprefix("\ufeff").splitlines() if line.strip()]
+    rows = [line.split() for line in text.splitlines() if line.strip()]
     if not rows or any(len(row) != len(rows[0]) for row in rows):
         raise SparringError("A board needs at least one row, and the same number of tiles in each.")
     owner = np.full((len(rows), len(rows[0])), layout.NEUTRAL)
     army = np.zeros_like(owner)
     generals: dict[int, int] = {}
     tunnels: dict[int, int] = {}
-    labelled: dict[str, Any] = {name: [] for name, _ in _SUFFIXES.values()}
+    labelled: dict[str, Any] = {name: [] for name, _ in SUFFIXES.values()}
     for tile, word in enumerate(word for row in rows for word in row):
         if not (parts := _WORD.fullmatch(word)):
             row, column = divmod(tile, len(rows[0]))
@@ -65,7 +52,7 @@ def parse(text: str, *, turn: int = 0, **rules: Any) -> Board:
         elif parts["symbol"]:
             owner.flat[tile] = _OWNERS[parts["symbol"]]
         for suffix in set(parts["suffixes"]):
-            labelled[_SUFFIXES[suffix][0]].append(tile)
+            labelled[SUFFIXES[suffix][0]].append(tile)
         if parts["limit"]:
             tunnels[tile] = int(parts["limit"])
     players = max(2, owner.max() + 1, len(rules.get("teams") or ()))
@@ -83,20 +70,4 @@ def parse(text: str, *, turn: int = 0, **rules: Any) -> Board:
 
 def render(position: Board | View) -> str:
     """A line a row, in aligned columns."""
-    planes, width = position._planes, position.width
-    tiles = zip(planes.owner.tolist(), planes.army.tolist(), planes.labels.tolist(), strict=True)
-    words = [_word(*tile) for tile in tiles]
-    if isinstance(position, Board):
-        for tile in np.flatnonzero(planes.labels & layout.TUNNEL).tolist():
-            words[tile] += f"={position._planes.limit[tile]}"
-    widths = [max(map(len, words[column::width])) for column in range(width)]
-    rows = (words[start : start + width] for start in range(0, len(words), width))
-    return "\n".join(" ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-
-
-def _word(owner: int, army: int, labels: int) -> str:
-    if owner >= 0:
-        word = f"{chr(ord('A' if labels & layout.GENERAL else 'a') + owner)}{army}"
-    else:
-        word = str(army) if army or labels & layout.CITY else _SYMBOLS[owner]
-    return word + "".join(suffix for suffix, (_, bit) in _SUFFIXES.items() if labels & bit)
+    return str(position)

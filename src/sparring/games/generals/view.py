@@ -1,6 +1,5 @@
 """What one player knows at one moment."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,11 +12,12 @@ from sparring.games.generals.engine.order import acceptable
 from sparring.games.generals.engine.tiles import neighbour
 from sparring.games.generals.moves import Move
 from sparring.games.generals.scenario import Modifier
+from sparring.games.generals.snapshot import Snapshot
 
 Mask = NDArray[np.bool_]
 
 
-class View:
+class View(Snapshot[ViewPlanes]):
     """A player's picture of the board. Its arrays are read-only, and shaped (height, width).
 
     A move names tiles by their flat index, so `view.army.flat[move.source]` is the moving stack.
@@ -26,6 +26,7 @@ class View:
     NEUTRAL, MOUNTAIN = layout.NEUTRAL, layout.MOUNTAIN
     FOG, FOG_OBSTACLE = layout.FOG, layout.FOG_OBSTACLE
     LOOKOUT, OBSERVATORY = layout.LOOKOUT, layout.OBSERVATORY
+    _open = staticmethod(layout.view_planes)
 
     def __init__(self, buffer: Buffer) -> None:
         self._buffer = buffer
@@ -39,64 +40,15 @@ class View:
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (bytearray(self._buffer),)  # Several times as fast as an array.
 
-    def __str__(self) -> str:
-        from sparring.games.generals.text import render
-
-        return render(self)
-
-    @cached_property
-    def _planes(self) -> ViewPlanes:
-        frozen = self._buffer.view()
-        frozen.flags.writeable = False
-        return layout.view_planes(frozen)
-
-    def _grid(self, plane: Ints) -> Ints:
-        return plane.reshape(self.height, self.width)
-
-    def _labelled(self, label: int) -> Mask:
-        mask: Mask = self._grid(self._planes.labels) & label != 0
-        return mask
-
-    def _by_player(self, field: str) -> Ints:
-        values: Ints = self._planes.head[field][: self.players]
-        return values
-
-    @property
-    def width(self) -> int:
-        return int(self._planes.head["width"])
-
-    @property
-    def height(self) -> int:
-        return int(self._planes.head["height"])
-
-    @property
-    def turn(self) -> int:
-        """Half-turns played so far."""
-        return int(self._planes.head["turn"])
-
     @property
     def player(self) -> int:
         """Whose view this is."""
         return int(self._planes.head["player"])
 
     @property
-    def players(self) -> int:
-        return int(self._planes.head["players"])
-
-    @property
     def modifiers(self) -> frozenset[Modifier]:
         rules = int(self._planes.head["rules"])
         return frozenset(modifier for modifier in Modifier if rules >> modifier & 1)
-
-    @property
-    def army(self) -> Ints:
-        """0 in fog."""
-        return self._grid(self._planes.army)
-
-    @property
-    def owner(self) -> Ints:
-        """A player's number, or one of this class's negative constants."""
-        return self._grid(self._planes.owner)
 
     @property
     def mine(self) -> Mask:
@@ -109,11 +61,6 @@ class View:
         return mask
 
     @property
-    def cities(self) -> Mask:
-        """Those in sight. One in fog looks like a mountain in fog."""
-        return self._labelled(layout.CITY)
-
-    @property
     def swamps(self) -> Mask:
         return self._labelled(layout.SWAMP)
 
@@ -124,31 +71,6 @@ class View:
     @property
     def lights(self) -> Mask:
         return self._labelled(layout.LIGHT)
-
-    @property
-    def generals(self) -> Ints:
-        """By player: the general's tile if it is in sight, or else -1."""
-        return self._by_player("general")
-
-    @property
-    def total_land(self) -> Ints:
-        """By player, fog included. -1 under Silent War."""
-        return self._by_player("land")
-
-    @property
-    def total_army(self) -> Ints:
-        """By player, fog included. -1 under Silent War."""
-        return self._by_player("army")
-
-    @property
-    def alive(self) -> Mask:
-        """By player."""
-        return self._by_player("alive").view(np.bool_)
-
-    @property
-    def teams(self) -> Ints:
-        """By player, counted from 0. Without allies, each player is a team."""
-        return self._by_player("team")
 
     def legal_mask(self) -> Mask:
         """Shaped (height, width, 4): whether each tile can move up, down, left and right."""

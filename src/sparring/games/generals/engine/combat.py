@@ -9,7 +9,7 @@ from sparring.games.generals.engine.layout import (
     Planes,
 )
 from sparring.games.generals.engine.order import acceptable
-from sparring.games.generals.engine.players import capture, swap_realms
+from sparring.games.generals.engine.players import capture, swap_generals
 from sparring.games.generals.engine.tiles import friendly, occupy, reinforce
 
 
@@ -101,7 +101,7 @@ def _trade(board: Planes, place: int, count: int) -> bool:
         return False
     reinforce(board, first.source, -one_sent)
     reinforce(board, second.source, -other_sent)
-    swap_realms(board, one, other, max(0, one_sent - other_holds), max(0, other_sent - one_holds))
+    swap_generals(board, one, other, max(0, one_sent - other_holds), max(0, other_sent - one_holds))
     second.source = NOWHERE
     head.moves += 2
     return True

@@ -50,7 +50,7 @@ def look(buffer: Buffer, player: int, out: Buffer) -> None:
     view = open_view(out)
     head, public = board.head, view.head
     team = head.team[player]
-    seen = team_sight(board, _survey(board, team))
+    seen = team_sight(board, _sight_plane(board, team))
 
     # Two branch-free loops, which compile to vector instructions.
     for tile in range(len(seen)):
@@ -77,38 +77,38 @@ def look(buffer: Buffer, player: int, out: Buffer) -> None:
 
 
 @kernel
-def lift_disguises(board: Planes) -> None:
+def reveal_fallen_generals(board: Planes) -> None:
     """A fallen general's first tile looks like plain fog to a team until that team has seen it."""
     head, waiting = board.head, 0
     for player in range(head.players):
         waiting |= head.disguised[player]
     for team in range(head.teams):
         if waiting >> team & 1:
-            seen = team_sight(board, _survey(board, team))
+            seen = team_sight(board, _sight_plane(board, team))
             for player in range(head.players):
                 if head.disguised[player] and seen[head.start[player]]:
                     head.disguised[player] &= ~(1 << team)
 
 
 @inlined
-def _survey(board: Planes, team: int) -> int:
+def _sight_plane(board: Planes, team: int) -> int:
     """Which plane of `sight` is non-zero where the team sees: its own, or the spare, filled in."""
     if board.head.rules & (HAS_BEACONS | CRYSTAL_CLEAR | WATCHTOWER):
-        _see_from_afar(board, team)
+        _add_remote_sight(board, team)
         return int(board.head.teams)
     return team
 
 
 @kernel
-def _see_from_afar(board: Planes, team: int) -> None:
+def _add_remote_sight(board: Planes, team: int) -> None:
     head = board.head
     near, seen = team_sight(board, team), team_sight(board, head.teams)
-    crowned = False
+    has_general = False
     for player in range(head.players):
-        crowned |= head.team[player] == team and head.general[player] != NOWHERE
+        has_general |= head.team[player] == team and head.general[player] != NOWHERE
     for tile in range(len(seen)):
         lit = head.rules & CRYSTAL_CLEAR or board.labels[tile] & LIGHT
-        seen[tile] = near[tile] != 0 or (crowned and lit != 0)
+        seen[tile] = near[tile] != 0 or (has_general and lit != 0)
     for tile in range(len(seen)):
         if board.owner[tile] == OBSERVATORY:
             _look_through_observatory(board, team, tile, seen)
@@ -119,7 +119,7 @@ def _see_from_afar(board: Planes, team: int) -> None:
             if labels & LANDMARK and _held(board, team, tile):
                 _reveal(head, seen, tile, _WATCHTOWER_RANGE, _WATCHTOWER_RANGE)
             if head.rules & MISTY_VEIL and labels & (CITY | GENERAL):
-                seen[tile] |= _besieging(board, team, tile) >= 0
+                seen[tile] |= _adjacent_army(board, team, tile) >= 0
 
 
 @kernel
@@ -136,12 +136,12 @@ def _look_through_observatory(board: Planes, team: int, tile: int, seen: Ints) -
 
 @kernel
 def _look_from_lookout(board: Planes, team: int, tile: int, seen: Ints) -> None:
-    ours, rival = _besieging(board, team, tile), -1
+    ours, rival = _adjacent_army(board, team, tile), -1
     if ours < 0:
         return
     for other in range(board.head.teams):
         if other != team:
-            rival = max(rival, _besieging(board, other, tile))
+            rival = max(rival, _adjacent_army(board, other, tile))
     if rival < 0 or rival < int(0.66 * ours) - 1:
         _reveal(board.head, seen, tile, 2, 4)
     else:
@@ -149,7 +149,7 @@ def _look_from_lookout(board: Planes, team: int, tile: int, seen: Ints) -> None:
 
 
 @kernel
-def _besieging(board: Planes, team: int, tile: int) -> int:
+def _adjacent_army(board: Planes, team: int, tile: int) -> int:
     """The team's army on the four neighbours of `tile`; -1 if it holds none of them."""
     army = -1
     for direction in range(4):

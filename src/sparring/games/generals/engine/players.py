@@ -45,7 +45,7 @@ def capture(board: Planes, captor: int, victim: int) -> None:
     city = head.general[victim]
     if head.rules & LEAPFROG and head.general[captor] != NOWHERE:
         city, head.general[captor] = head.general[captor], city
-    _depose(board, victim, city)
+    _demote_general(board, victim, city)
     kill(head, victim)
     entry = head.capture[head.captures]
     entry[0], entry[1], entry[2] = head.turn, captor, victim
@@ -53,7 +53,7 @@ def capture(board: Planes, captor: int, victim: int) -> None:
 
 
 @kernel
-def swap_realms(board: Planes, one: int, other: int, one_left: int, other_left: int) -> None:
+def swap_generals(board: Planes, one: int, other: int, one_left: int, other_left: int) -> None:
     """Trade generals and land. Each takes the other's general with the army that they have left."""
     head = board.head
     for tile in range(len(board.owner)):
@@ -81,7 +81,7 @@ def retire(board: Planes, player: int) -> None:
         for tile in range(len(board.owner)):
             if board.owner[tile] == player:
                 occupy(board, tile, heir, board.army[tile])
-        _depose(board, player, head.general[player])
+        _demote_general(board, player, head.general[player])
 
 
 @kernel
@@ -109,7 +109,7 @@ def end_stall(head: Record) -> None:
 
 
 @kernel
-def _depose(board: Planes, player: int, city: int) -> None:
+def _demote_general(board: Planes, player: int, city: int) -> None:
     head = board.head
     head.general[player] = NOWHERE
     head.disguised[player] = (1 << head.teams) - 1

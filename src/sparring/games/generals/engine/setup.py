@@ -7,25 +7,25 @@ import numpy as np
 from sparring.core.kernels import kernel
 from sparring.games.generals.engine import layout
 from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Ints, Planes
-from sparring.games.generals.engine.tiles import team_sight, watch
+from sparring.games.generals.engine.tiles import add_sight, team_sight
 from sparring.games.generals.scenario import Scenario
 
 
 def from_scenario(scenario: Scenario) -> Buffer:
-    buffer, _ = _furnish(scenario)
-    _take_stock(buffer)
+    buffer, _ = _with_terrain(scenario)
+    _recount(buffer)
     return buffer
 
 
 def from_planes(scenario: Scenario, owner: Ints, army: Ints, turn: int) -> Buffer:
     """`scenario` gives the terrain, the rules and where the generals are now."""
-    buffer, board = _furnish(scenario)
+    buffer, board = _with_terrain(scenario)
     board.owner[:], board.army[:], board.head["turn"] = owner.ravel(), army.ravel(), turn
-    _take_stock(buffer)
+    _recount(buffer)
     return buffer
 
 
-def _furnish(scenario: Scenario) -> tuple[Buffer, Planes]:
+def _with_terrain(scenario: Scenario) -> tuple[Buffer, Planes]:
     rules = sum({1 << modifier for modifier in scenario.modifiers})
     rules |= layout.HAS_SWAMPS * bool(scenario.swamps) | layout.HAS_DESERTS * bool(scenario.deserts)
     rules |= layout.HAS_TUNNELS * bool(scenario.tunnels)
@@ -90,7 +90,7 @@ def from_view(view_buffer: Buffer) -> Buffer:
     for field in ("turn", "general", "alive"):
         board.head[field] = public[field]
     board.head["start"] = public["general"]
-    _take_stock(buffer)
+    _recount(buffer)
     if not rules & layout.SILENT_WAR:
         board.head["land"], board.head["army"] = public["land"], public["army"]
     return buffer
@@ -104,7 +104,7 @@ def _blank(
     tunnels = bool(rules & layout.HAS_TUNNELS)
     size = layout.board_bytes(width * height, players, len(numbers), room, tunnels)
     buffer = np.zeros(size, np.uint8)
-    _lay_out(buffer, width, height, players, len(numbers), len(cities), rules, version)
+    _write_header(buffer, width, height, players, len(numbers), len(cities), rules, version)
     board = layout.board_planes(buffer)
     board.head["team"][:players] = [numbers[team] for team in teams]
     board.cities[: len(cities)] = cities
@@ -112,7 +112,7 @@ def _blank(
 
 
 @kernel
-def _lay_out(
+def _write_header(
     buffer: Buffer,
     width: int,
     height: int,
@@ -133,7 +133,7 @@ def _lay_out(
 
 
 @kernel
-def _take_stock(buffer: Buffer) -> None:
+def _recount(buffer: Buffer) -> None:
     """Work out the scores, the sight and the list of the dead from the planes."""
     board = layout.open_board(buffer)
     head = board.head
@@ -142,7 +142,7 @@ def _take_stock(buffer: Buffer) -> None:
         if owner >= 0:
             head.land[owner] += 1
             head.army[owner] += board.army[tile]
-            watch(head, team_sight(board, head.team[owner]), tile, 1)
+            add_sight(head, team_sight(board, head.team[owner]), tile, 1)
     for player in range(head.players):
         if not head.alive[player]:
             head.dead[head.deaths] = player

@@ -67,17 +67,17 @@ def occupy(board: Planes, tile: int, owner: int, army: int) -> None:
     if former >= 0:
         head.land[former] -= 1
         head.army[former] -= board.army[tile]
-        watch(head, team_sight(board, head.team[former]), tile, -1)
+        add_sight(head, team_sight(board, head.team[former]), tile, -1)
     if owner >= 0:
         head.land[owner] += 1
         head.army[owner] += army
-        watch(head, team_sight(board, head.team[owner]), tile, 1)
+        add_sight(head, team_sight(board, head.team[owner]), tile, 1)
     board.owner[tile] = owner
     board.army[tile] = army
 
 
 @kernel
-def watch(head: Record, sight: Record, tile: int, change: int) -> None:
+def add_sight(head: Record, sight: Record, tile: int, change: int) -> None:
     """Count `tile` as a watcher of the tiles around it, or stop counting it."""
     if head.rules & MISTY_VEIL:
         sight[tile] += change

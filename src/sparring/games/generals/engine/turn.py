@@ -2,7 +2,7 @@
 
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.engine.combat import execute, pay_defectors, refund_tunnels
-from sparring.games.generals.engine.fog import lift_disguises
+from sparring.games.generals.engine.fog import reveal_fallen_generals
 from sparring.games.generals.engine.layout import (
     DEFECTION,
     DESERT,
@@ -22,8 +22,8 @@ from sparring.games.generals.engine.tiles import occupy, reinforce
 
 CYCLE = 50
 """Every tile gains one army this often, in half-turns."""
-_IDLE_LIMIT = 2000
-_TURN_LIMIT = 50_000
+IDLE_LIMIT = 2000
+TURN_LIMIT = 50_000
 _REGROWTH_UNTIL, _REGROWN_GARRISON = 6, 40
 
 
@@ -44,14 +44,14 @@ def advance(buffer: Buffer) -> bool:
         refund_tunnels(board, count)
     for order in board.orders:
         order.source, order.sent, order.credit = NOWHERE, 0, 0
-    if head.idle > _IDLE_LIMIT or head.turn > _TURN_LIMIT:
+    if head.idle > IDLE_LIMIT or head.turn > TURN_LIMIT:
         end_stall(head)
 
     head.turn += 1
     _grow(board)
     if head.deaths or head.teams == 1:
         _settle_deaths(board)
-    if head.idle >= _IDLE_LIMIT or head.turn >= _TURN_LIMIT:
+    if head.idle >= IDLE_LIMIT or head.turn >= TURN_LIMIT:
         for player in range(head.players):
             head.strength[player] = (head.army[player] << 16) + head.land[player]
     return not head.over
@@ -97,4 +97,4 @@ def _settle_deaths(board: Planes) -> None:
             head.leavers -= 1
             retire(board, player)
     head.over = decided(head)
-    lift_disguises(board)
+    reveal_fallen_generals(board)
