@@ -60,10 +60,8 @@ def spec(bot):
 
 
 @pytest.fixture
-def command(cli, monkeypatch):
-    """The command, on a toy game."""
-    monkeypatch.setattr(sys.modules["sparring.cli.tune"], "GAME", "bids")
-    usual = "generals tune --against dice --population 4 --workers 0"
+def command(cli):
+    usual = "bids tune --against dice --population 4 --workers 0"
     return lambda words: cli(*shlex.split(f"{usual} {words}"))
 
 
@@ -256,16 +254,10 @@ def test_a_missing_extra_gives_the_install_line(command, monkeypatch):
     assert 'pip install ".[train]"' in command("bidder.py").stderr
 
 
-def test_a_killed_command_goes_on_and_an_interrupted_one_answers(launch, write):
-    program = """
-        import importlib, sparring.cli
-        importlib.import_module("sparring.cli.tune").GAME = "bids"
-        sparring.cli.main()
-    """
-    write("on_toys.py", program)
-    words = "generals tune bidder.py --against dice --population 6 --pairs 1 --seed 1 --minutes 5"
+def test_a_killed_command_goes_on_and_an_interrupted_one_answers(launch):
+    words = "bids tune bidder.py --against dice --population 6 --pairs 1 --seed 1 --minutes 5"
     for stop in (signal.SIGKILL, signal.SIGINT):
-        process = launch(*words.split(), "--workers", 1, "--state", "run.json", module="on_toys")
+        process = launch(*words.split(), "--workers", 1, "--state", "run.json")
         assert process.stderr.readline().startswith("Generation")
         process.send_signal(stop)
         printed, _ = process.communicate(timeout=60)

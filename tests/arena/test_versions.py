@@ -17,7 +17,7 @@ from sparring.arena.schedule import match_schedule
 from sparring.arena.tuning.state import Settings
 from sparring.arena.tuning.tuner import Tuner
 from sparring.arena.versions.program_files import program_files
-from sparring.arena.workers.pools import Processes
+from sparring.arena.workers.pools import Processes, Serial
 
 PROGRAM = """
 import json, sys
@@ -223,9 +223,9 @@ def test_a_program_travels_with_its_files(write):
     specs = parse_bots(game, [program(write, "from helper import BID", "BID"), "dice"])
     fixture = match_schedule(game, 2).fixture(0, 0)
     with Elsewhere(1) as pool:
-        Dispatcher(table := MatchRunner(game, specs), pool).prepare([fixture])
+        Dispatcher(runner := MatchRunner(game, specs), pool).prepare([fixture])
         shutil.rmtree("p")
-        [((result, _), _)] = pool.map(table.for_workers("run", "again"), [fixture])
+        [((result, _), _)] = pool.map(runner.for_workers("run", "again"), [fixture])
     assert (result.faults, result.outcome.stats[0]["total"]) == ([], 4)
 
 
@@ -278,3 +278,18 @@ def test_tuning_keeps_to_one_version_of_a_file_that_the_bot_reads(write):
         forced = Tuner(settings, Path("state.json"), force=True)
         next(forced.run(pool))
     assert len(forced.generations) == 1
+
+
+def test_a_run_and_a_tuning_state_with_an_options_former_name_go_on(write, db, interrupt):
+    play("dice:skill=1", workers=0)
+    interrupt("replace(plan, 'skill', 'knack')")
+    assert sparring.resume(1, workers=0).bots[0].name == "dice:knack=1"
+    with pytest.raises(sparring.UsageError, match="knack is now called skill"):
+        play("dice:knack=1")
+
+    bots = {"bot": "dice:skill=4", "against": ("dice:skill=1",), "only": ("skill",)}
+    settings, state = Settings(game="bids", sigma=0.2, population=4, **bots), Path("state.json")
+    next(Tuner(settings, state).run(Serial()))
+    state.write_text(state.read_text().replace("skill", "knack"))
+    next((tuner := Tuner(settings, state)).run(Serial()))
+    assert (len(tuner.generations), "knack" in state.read_text()) == (2, False)

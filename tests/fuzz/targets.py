@@ -15,7 +15,7 @@ from sparring.core.records import encode
 from sparring.games.connect4 import Position, Solver
 from sparring.games.connect4.solver.position_files import positions_in
 from sparring.games.duel import Brain, load_profile
-from sparring.games.duel.bots import Master
+from sparring.games.duel.bots.characters import Master
 from sparring.games.duel.service import Conversation
 from sparring.games.generals import Board, generate, wire
 from sparring.games.generals.replays import boards, lzstring

@@ -77,6 +77,7 @@ class Dice(sparring.Bot):
         skill: int = Field(0, ge=0, le=9, description="Added to each roll.")
         nap: float = Field(0, description="Seconds of sleep before each move.")
         file: Path | None = Field(None, description="Holds the skill.")
+        renamed: ClassVar = {"knack": "skill"}
 
     def __init__(self, options):
         self.skill = int(options.file.read_text()) if options.file else options.skill

@@ -1,4 +1,4 @@
-"""Having a pool play at a `Table`, and taking only results from the run's version of each bot."""
+"""Having a pool play games, and taking only results from the run's version of each bot."""
 
 import contextlib
 import itertools
@@ -20,10 +20,10 @@ from sparring.core.errors import SparringError
 
 
 class Dispatcher:
-    def __init__(self, table: MatchRunner, pool: Pool, versions: Versions | None = None) -> None:
+    def __init__(self, runner: MatchRunner, pool: Pool, versions: Versions | None = None) -> None:
         """Pass `versions` for a run that began earlier."""
-        self._table, self._pool = table, pool
-        self.versions = versions or Versions(table.bots, time.time(), is_local=pool.is_local)
+        self._runner, self._pool = runner, pool
+        self.versions = versions or Versions(runner.specs, time.time(), is_local=pool.is_local)
         self._reload()
 
     def prepare(self, fixtures: Sequence[Fixture]) -> str:
@@ -84,11 +84,11 @@ class Dispatcher:
 
     def _reload(self) -> None:
         """Workers keep their bots for as long as they are sent the same function."""
-        self._function = self._table.for_workers(self.versions.key, secrets.token_hex())
+        self._function = self._runner.for_workers(self.versions.key, secrets.token_hex())
 
     def _find_files(self, fixtures: Sequence[Fixture]) -> None:
         """Try the bots on this machine, to see which files to send. They need not work here."""
-        if any(spec.kind == "python" for spec in self._table.bots):
+        if any(spec.kind in ("python", "game") for spec in self._runner.specs):
             rehearsals = [Rehearsal(fixture, everybody=True) for fixture in fixtures]
             with open_pool(1) as here:
                 for _, uses in here.map(self._function, rehearsals, recover):

@@ -13,7 +13,7 @@ from sparring.arena.versions.tracking import Versions
 from sparring.arena.workers.pools import Pool
 from sparring.core.errors import UsageError
 from sparring.core.records import Record
-from sparring.core.registry import load_game
+from sparring.core.registry import GameName, load_game
 
 
 class Pairing:
@@ -21,7 +21,7 @@ class Pairing:
 
     def __init__(self, identities: Sequence[Mapping[str, str]]) -> None:
         self.identities = identities
-        """Of each bot: the digests of the files that it used."""
+        """Of each bot, and then of the game if it is a file: the digests of the files used."""
         self.results: list[Result] = []
         self.records: list[Record] = []
 
@@ -36,7 +36,7 @@ class Pairing:
 
 
 def play_pairings(
-    game: str,
+    game: GameName,
     groups: Sequence[Sequence[object]],
     *,
     games: int,
@@ -68,13 +68,14 @@ def play_pairings(
     schedule = group_schedule(rules, [[index[key] for key in row] for row in keys], players or size)
     own = group_schedule(rules, [range(size)], players or size).groups[0]
     specs = [parse_bot(rules, bot) for bot in bots.values()]
-    table = MatchRunner(rules, specs, move_time, keep_records=records)
+    runner = MatchRunner(rules, specs, move_time, keep_records=records)
     fixtures = [schedule.fixture(seed, n, same_maps=True) for n in range(games * len(groups))]
-    versions = Versions(specs, time.time(), is_local=pool.is_local, name=run)
-    dispatcher = Dispatcher(table, pool, versions)
+    versions = Versions(runner.specs, time.time(), is_local=pool.is_local, name=run)
+    dispatcher = Dispatcher(runner, pool, versions)
     dispatcher.prepare(fixtures[: 1 if pool.is_local else len(groups)])
 
-    pairings = [Pairing([specs[index[key]].identity for key in row]) for row in keys]
+    of_game = [spec.identity for spec in runner.specs[len(specs) :]]
+    pairings = [Pairing([specs[index[key]].identity for key in row] + of_game) for row in keys]
     for result, record in dispatcher.map(fixtures):
         _, group, turn = schedule.place(result.number)
         pairing = pairings[group]

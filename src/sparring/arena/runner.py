@@ -12,20 +12,22 @@ from typing import Any, Self
 import msgspec
 
 from sparring.arena.bots.players import Player
+from sparring.arena.bots.portable import PortableGame
 from sparring.arena.bots.seating import Players
-from sparring.arena.bots.specs import BotSpec
-from sparring.arena.faults import BUILD, FINISH, START, Fault, FaultError, cannot_start
+from sparring.arena.bots.specs import BotSpec, game_file
+from sparring.arena.faults import BUILD, FINISH, START, Fault, FaultError, cannot_start, explain
 from sparring.arena.referee import referee
 from sparring.arena.schedule import Fixture
-from sparring.arena.versions.audit import Use, outputs_file
+from sparring.arena.versions.audit import Auditor, Use, outputs_file
 from sparring.arena.versions.fingerprints import digest
+from sparring.arena.versions.snapshots import unpack
 from sparring.arena.workers import watchdog
 from sparring.arena.workers.supervisor import ATTEMPTS
+from sparring.core import game_files
 from sparring.core.contract import Game, Seat
 from sparring.core.errors import SparringError
 from sparring.core.outcome import Outcome
 from sparring.core.records import encode
-from sparring.core.registry import load_game
 from sparring.core.seeds import derive
 
 _REHEARSAL_STEPS = 2
@@ -70,13 +72,16 @@ def _with_crash(fixture: Fixture, fault: Fault) -> Fixture:
 
 
 @functools.lru_cache(maxsize=4)
-def _game(name: str, options: bytes, folder: str) -> Game[Any, Any]:
-    """Kept from table to table, with whatever it has loaded."""
-    return load_game(name, msgspec.json.decode(options))
+def _installed_game(game: PortableGame, folder: str) -> Game[Any, Any]:
+    """Kept from run to run, with whatever it has loaded."""
+    return game.load()
 
 
 class MatchRunner:
     """A `Dispatcher` has a pool call it."""
+
+    game: Game[Any, Any]
+    players: Players
 
     def __init__(
         self,
@@ -87,42 +92,76 @@ class MatchRunner:
         keep_records: bool = True,
     ) -> None:
         self.bots, self.move_time, self.keep_records = bots, move_time, keep_records
+        self.game_file = game_file(game)
         self._name, self._rules_version = game.name, game.rules_version
-        self._options = game.options.model_dump_json().encode()
+        self._is_ours = type(game).__module__.startswith("sparring.")
+        self._game = PortableGame.of(game)
         self._folder = os.getcwd()  # noqa: PTH109
         self._run = self._attempt = ""
 
+    @property
+    def specs(self) -> list[BotSpec]:
+        """All that has a version: the bots, and then the game if it is a file."""
+        return [*self.bots, *([self.game_file] if self.game_file else [])]
+
     def for_workers(self, run: str, attempt: str) -> Self:
-        """A copy that stays as it is, while more is learnt of the bots."""
-        table = copy.copy(self)
-        table.bots = [replace(b, files={**b.files}, identity={**b.identity}) for b in self.bots]
-        table._run, table._attempt = run, attempt
-        return table
+        """A copy that stays as it is, while more is learnt of the files."""
+        runner = copy.copy(self)
+        specs = [replace(s, files={**s.files}, identity={**s.identity}) for s in self.specs]
+        runner.bots, runner.game_file = specs[: len(self.bots)], self.game_file and specs[-1]
+        runner._run, runner._attempt = run, attempt
+        return runner
 
     def __enter__(self) -> Self:
+        self._opened, self._is_loaded = contextlib.ExitStack(), False
+        self._auditor: Auditor | None = None
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._opened.close()
+
+    def __call__(self, task: Any) -> tuple[Any, set[tuple[int, Use]]]:
+        """The result or the error, with the files that were used, by their place in `specs`."""
+        try:
+            if not self._is_loaded:
+                self._load()
+            result = self._rehearse(task) if isinstance(task, Rehearsal) else self.run(task)
+            self.players.refuse_trespass()
+        except SparringError as error:
+            result = error
+        except Exception as error:
+            if self._is_ours:
+                raise
+            _, message, detail = explain(error)
+            result = SparringError(f"The game {self._name} failed: {message}\n{detail}")
+        uses = self.players.uses() if self._is_loaded else set()
+        if self._auditor:
+            uses |= {(len(self.bots), use) for use in self._auditor.uses}
+        return result, uses
+
+    def _load(self) -> None:
+        spec, snapshot = unpack(self.game_file) if self.game_file else (None, None)
         if watchdog.supervised:
             with contextlib.suppress(OSError):  # On another machine there may be no such folder.
-                os.chdir(self._folder)
-        self.game = _game(self._name, self._options, self._folder)
+                os.chdir(spec.folder if spec else self._folder)
+        if spec and spec.path and snapshot:
+            self._auditor = Auditor(spec, snapshot, outputs_file(self._run))
+            origin = game_files.Origin(spec.path, spec.target, spec.files[spec.path.name])
+            game_files.forget(spec.path)
+            with self._auditor.loading():
+                self.game = replace(self._game, rules=origin).load()
+        else:
+            self.game = _installed_game(self._game, self._folder)
         if self.game.rules_version != self._rules_version:
             raise SparringError(
                 f"A worker has {self._name} rules version {self.game.rules_version}, "
                 f"not {self._rules_version}. Install the same Sparring everywhere."
             )
-        self.players = Players(self.game, self.bots, outputs_file(self._run))
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.players.close()
-
-    def __call__(self, task: Any) -> tuple[Any, set[tuple[int, Use]]]:
-        """The result or the error, with the files that the bots have used."""
-        try:
-            result = self._rehearse(task) if isinstance(task, Rehearsal) else self.run(task)
-            self.players.refuse_trespass()
-        except SparringError as error:
-            result = error
-        return result, self.players.uses()
+        players = Players(self.game, self.bots, outputs_file(self._run))
+        self.players, self._is_loaded = (
+            self._opened.enter_context(contextlib.closing(players)),
+            True,
+        )
 
     def run(self, fixture: Any) -> Any:
         """Play a game. Returns the result, and the packed record."""
@@ -130,8 +169,9 @@ class MatchRunner:
             players = self._seat(fixture)
             for crash in fixture.crashes:
                 players[crash.seat] = _failing_on_cue(players[crash.seat], crash)
-            position = self.game.setup(fixture.map_seed, len(players))
-            played = referee(self.game, position, players, seats_of(fixture, self.move_time))
+            with self._auditor or contextlib.nullcontext():
+                position = self.game.setup(fixture.map_seed, len(players))
+                played = referee(self.game, position, players, seats_of(fixture, self.move_time))
             if not self.players.lost_one:
                 break
         for crash in fixture.crashes:
@@ -162,8 +202,9 @@ class MatchRunner:
     def _rehearse(self, task: Rehearsal) -> str:
         """Users' bots are only loaded: they see no game but the real ones."""
         fixture, game, rng = task.fixture, self.game, random.Random(0)
-        position = game.setup(fixture.map_seed, len(fixture.bots))
-        state = game.start(position)
+        with self._auditor or contextlib.nullcontext():
+            position = game.setup(fixture.map_seed, len(fixture.bots))
+            state = game.start(position)
         players = self._seat(fixture)
         waiting = dict(enumerate(seats_of(fixture, self.move_time)))
         for _ in range(_REHEARSAL_STEPS):

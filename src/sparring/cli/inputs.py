@@ -30,10 +30,11 @@ def game_files(paths: Iterable[Path]) -> list[Path]:
 def played_from(
     bots: Iterable[str], options: Mapping[str, str], game: str = "generals"
 ) -> list[Path]:
-    """The files of these bots, and the replays that the option `maps` names."""
-    from sparring.arena.bots.specs import parse_bot
+    """The files of these bots and of the game, and those that its options name."""
+    from sparring.arena.bots.specs import game_file, parse_bot
     from sparring.core.registry import load_game
 
     rules = load_game(game, options)
-    maps = game_files([Path(options["maps"]).expanduser()] if options.get("maps") else [])
-    return [*maps, *(path for bot in bots for path in bot_files(parse_bot(rules, bot)))]
+    named = [value.expanduser() for _, value in rules.options if isinstance(value, Path)]
+    specs = filter(None, [game_file(rules), *(parse_bot(rules, bot) for bot in bots)])
+    return [*game_files(named), *(path for spec in specs for path in bot_files(spec))]

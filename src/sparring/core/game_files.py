@@ -5,10 +5,10 @@ import re
 import sys
 import traceback
 from collections.abc import Mapping
-from importlib.util import find_spec
+from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
@@ -17,12 +17,27 @@ from sparring.core.scripts import run_script
 
 _FILE = re.compile(r"(.*\.py)(?::(\w+))?", re.IGNORECASE | re.DOTALL)
 
-_loaded: dict[Path, tuple[Mapping[Path, int], ModuleType]] = {}
-"""By file: when each of its modules was last changed, and the module."""
+
+class Origin(NamedTuple):
+    """Where a game's class came from."""
+
+    path: Path
+    name: str
+    source: bytes
+
+
+class _Loaded(NamedTuple):
+    module: ModuleType
+    source: bytes
+    changed_at: Mapping[Path, int]
+    """Of the file, and of the modules that it imported from its folder."""
+
+
+_loaded: dict[Path, _Loaded] = {}
 _helpers: set[str] = set()
 """The names of the modules that came with the last file."""
-_added: set[str] = set()
-"""The folders that were put on the path for that."""
+_added: list[str] = []
+"""Its folder, which was put on the path."""
 
 
 def split(text: str) -> tuple[Path, str] | None:
@@ -31,18 +46,28 @@ def split(text: str) -> tuple[Path, str] | None:
     return (Path(found[1]).expanduser().resolve(), found[2] or "") if found else None
 
 
-def load(path: Path, wanted: str, source: bytes | None = None) -> type[Game[Any, Any]]:
-    """The file runs again once it has changed, or if its `source` is given."""
-    stamps, module = _loaded.get(path, ({}, None))
-    if module is None or source or any(_changed_at(file) != at for file, at in stamps.items()):
-        module = _run(path, source or read_file(path, "game file"))
-    sys.modules[module.__name__] = module
-    return _find_game(module, wanted, path)
+def load(path: Path, wanted: str) -> type[Game[Any, Any]]:
+    """The file runs again once it has changed."""
+    known = _loaded.get(path)
+    if not known or any(_changed_at(file) != at for file, at in known.changed_at.items()):
+        _run(path, read_file(path, "game file"))
+    return _find_game(path, wanted)
 
 
-def origin(game: type[Game[Any, Any]]) -> tuple[Path, str] | None:
-    """The file and the name under which `load` found this class."""
-    found: tuple[Path, str] | None = vars(game).get("_origin")
+def load_origin(origin: Origin) -> type[Game[Any, Any]]:
+    """The game as it was, whatever has become of its file."""
+    if origin.path not in _loaded or _loaded[origin.path].source != origin.source:
+        _run(origin.path, origin.source)
+    return _find_game(origin.path, origin.name)
+
+
+def forget(path: Path) -> None:
+    """Have the file run again when it is next loaded."""
+    _loaded.pop(path, None)
+
+
+def origin(game: type[Game[Any, Any]]) -> Origin | None:
+    found: Origin | None = vars(game).get("_origin")
     return found
 
 
@@ -54,17 +79,15 @@ def forget_helpers_in(folder: Path) -> None:
             sys.modules.pop(name, None)
 
 
-def _run(path: Path, source: bytes) -> ModuleType:
+def _run(path: Path, source: bytes) -> None:
     for name in _helpers:
         sys.modules.pop(name, None)
     _helpers.clear()
-    for folder in {str(other.parent) for other in _loaded} & set(sys.path):
-        if folder in _added:
-            sys.path.remove(folder)
+    if _added and _added[0] in sys.path:
+        sys.path.remove(_added[0])
     name, before = _module_name(path), set(sys.modules)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))
-        _added.add(str(path.parent))
+    _added[:] = [str(path.parent)]
+    sys.path.insert(0, _added[0])
     try:
         module = run_script(name, path, source)
     except SparringError:
@@ -76,8 +99,7 @@ def _run(path: Path, source: bytes) -> ModuleType:
         files = {each: Path(getattr(new[each], "__file__", None) or "/") for each in new}
         _helpers.update(each for each, file in files.items() if _is_beside(file, each, path))
     beside = {path, *(file for each, file in files.items() if each in _helpers)}
-    _loaded[path] = {file: _changed_at(file) for file in beside}, module
-    return module
+    _loaded[path] = _Loaded(module, source, {file: _changed_at(file) for file in beside})
 
 
 def _is_beside(file: Path, module: str, game: Path) -> bool:
@@ -91,17 +113,13 @@ def _is_beside(file: Path, module: str, game: Path) -> bool:
 def _module_name(path: Path) -> str:
     """The file's own, so that a bot's import finds the same classes, unless that is taken."""
     name = path.stem
-    if name.isidentifier():
+    if name.isidentifier() and name not in sys.stdlib_module_names:
         known = sys.modules.get(name)
-        spec = None if known else find_spec(name)
+        spec = None if known else PathFinder.find_spec(name)
         place = getattr(known, "__file__", "") if known else spec.origin if spec else str(path)
-        if place and Path(place).name == path.name and not _is_installed(place):
+        if place and Path(place).name == path.name and "-packages" not in place:
             return name
     return "sparring_game_" + re.sub(r"\W", "_", name)
-
-
-def _is_installed(file: str) -> bool:
-    return Path(file).stem in sys.stdlib_module_names or "-packages" in file
 
 
 def _changed_at(file: Path) -> int:
@@ -115,7 +133,9 @@ def _cause(error: BaseException) -> str:
     return "".join(list(report.format())[bool(report.stack) :]).rstrip()
 
 
-def _find_game(module: ModuleType, wanted: str, path: Path) -> type[Game[Any, Any]]:
+def _find_game(path: Path, wanted: str) -> type[Game[Any, Any]]:
+    module, source, _ = _loaded[path]
+    sys.modules[module.__name__] = module
     games = {
         name: value
         for name, value in vars(module).items()
@@ -133,5 +153,5 @@ def _find_game(module: ModuleType, wanted: str, path: Path) -> type[Game[Any, An
     if wanted not in games:
         raise unknown(f"game in {path.name}:", wanted, games)
     if not games[wanted].__module__.startswith("sparring."):
-        games[wanted]._origin = path, wanted  # type: ignore[attr-defined]
+        games[wanted]._origin = Origin(path, wanted, source)  # type: ignore[attr-defined]
     return games[wanted]

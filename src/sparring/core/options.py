@@ -1,7 +1,7 @@
 """Typed settings of games and bots."""
 
 from collections.abc import Mapping
-from typing import Self
+from typing import ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -12,11 +12,15 @@ class Options(BaseModel):
     """Subclass with one field an option, each with a default and a description."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    renamed: ClassVar[Mapping[str, str]] = {}
+    """From an option's former name to its present one, so that stored runs and tuning go on."""
 
     @classmethod
     def parse(cls, values: Mapping[str, object], owner: str) -> Self:
         """Check `values`, which may be text as typed. `owner` names the game or bot in errors."""
         for key in values:
+            if key in cls.renamed and key not in cls.model_fields:
+                raise UsageError(f"The {owner} option {key} is now called {cls.renamed[key]}.")
             if key not in cls.model_fields:
                 raise unknown(f"{owner} option", key, cls.model_fields)
         try:

@@ -59,7 +59,7 @@ def reference(game: AnyGame) -> GameName:
     """What `load_game` takes to give this game again, from any folder or process."""
     rules = game if isinstance(game, type) else type(game)
     if file := game_files.origin(rules):
-        return f"{file[0]}:{file[1]}"
+        return f"{file.path}:{file.name}"
     entry = _entry_points().get(rules.name)
     return rules.name if entry and entry.load() is rules else rules
 

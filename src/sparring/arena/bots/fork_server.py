@@ -20,7 +20,9 @@ from multiprocessing import connection
 from typing import IO
 
 from sparring.arena.bots import host
+from sparring.arena.bots.portable import PortableGame
 from sparring.arena.workers import watchdog
+from sparring.arena.workers.pipes import receive, send
 from sparring.arena.workers.subprocesses import Child, Echo, Launch, interpreter
 from sparring.core.errors import SparringError
 
@@ -28,20 +30,22 @@ AVAILABLE = sys.platform == "linux"
 
 
 class ForkServer:
-    def __init__(self, game: str) -> None:
+    def __init__(self, game: PortableGame) -> None:
         """Returns at once, while the server loads `game`."""
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            launch = interpreter(__name__, game, str(theirs.fileno()), pass_fds=[theirs.fileno()])
+            launch = interpreter(__name__, str(theirs.fileno()), pass_fds=[theirs.fileno()])
             self._child = Child(launch, watchdog.blank(), Echo())
         atexit.register(self.close)
+        with contextlib.suppress(EOFError):  # The first fork says why.
+            send(self._child.input, pickle.dumps(game))
 
     @property
     def alive(self) -> bool:
         return not connection.wait([self._socket], 0)
 
     def launch(self, watch_file: str) -> Launch:
-        """For a process that runs `bot_host.main`."""
+        """For a process that runs `host.main`."""
         return functools.partial(self._fork, watch_file)
 
     def close(self) -> None:
@@ -102,9 +106,9 @@ class _Fork:
         self.send_signal(signal.SIGKILL)
 
 
-def main(game: str, descriptor: str) -> None:
+def main(descriptor: str) -> None:
     with socket.socket(fileno=int(descriptor)) as requests:
-        host.warm_up(game)
+        host.warm_up(pickle.loads(receive(sys.stdin.buffer)))
         gc.freeze()
         watch_file = _serve(requests)
     if watch_file:

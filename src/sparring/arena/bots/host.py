@@ -19,17 +19,18 @@ import numpy as np
 
 from sparring.arena.bots.overlays import read_overlay
 from sparring.arena.bots.players import Player, build_player, seed_global_generators
+from sparring.arena.bots.portable import PortableGame
 from sparring.arena.bots.specs import BotSpec
 from sparring.arena.faults import FaultError, Kind, explain
 from sparring.arena.versions.audit import Auditor
 from sparring.arena.versions.snapshots import Snapshot
 from sparring.arena.workers import watchdog
 from sparring.arena.workers.pipes import connect, receive, send
+from sparring.core import game_files
 from sparring.core.contract import Game, Seat
 from sparring.core.errors import MalformedMoveError, SparringError, UsageError
 from sparring.core.outcome import Json, Outcome
 from sparring.core.records import encode
-from sparring.core.registry import load_game
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +52,9 @@ class Reply(msgspec.Struct, array_like=True, omit_defaults=True):
     failure: tuple[Kind | Literal["usage", "error"], str, str] | None = None
 
 
-def warm_up(game: str) -> tuple[Seat, Any]:
+def warm_up(game: PortableGame) -> tuple[Seat, Any]:
     """Load a game's kernels, on a practice position. Returns a seat and its view."""
-    practice = load_game(game)
+    practice = PortableGame(game.rules).load()
     players = min(practice.players)
     state = practice.start(practice.setup(0, players))
     view = state.view(seat := state.to_move[0])
@@ -91,19 +92,18 @@ class _Host:
             reply.uses = [(os.fsencode(path), what) for path, what in news]
         return encode(reply)
 
-    def warm_up(self, game: str) -> None:
+    def warm_up(self, game: PortableGame) -> None:
         self.practice = warm_up(game)
 
-    def load(
-        self, game: str, options: bytes, spec: BotSpec, snapshot: Snapshot, setting: Setting
-    ) -> None:
+    def load(self, game: PortableGame, spec: BotSpec, snapshot: Snapshot, setting: Setting) -> None:
         """A built-in bot gets a practice move, to load its kernels. Users' bots see only games."""
         with contextlib.suppress(OSError):  # On another machine there may be no such folder.
             os.chdir(spec.folder)
-        self.game = load_game(game, msgspec.json.decode(options))
+        self.game = game.load()
         watchdog.keep_time_fairly()
         if spec.is_users_python:
             sys.path[:] = path_without(setting.others)
+            game_files.forget_helpers_in(spec.home)
             self.auditor = Auditor(spec, snapshot, setting.outputs)
             seed_global_generators(0)
         with self.auditor.loading() if self.auditor else contextlib.nullcontext():

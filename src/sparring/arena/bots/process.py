@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from sparring.arena.bots import fork_server
 from sparring.arena.bots.host import Reply, Setting
 from sparring.arena.bots.players import Player
+from sparring.arena.bots.portable import PortableGame
 from sparring.arena.bots.specs import BotSpec
 from sparring.arena.faults import BUILD, START, CannotStartError, FaultError, cannot_start
 from sparring.arena.versions.audit import Use
@@ -20,13 +21,14 @@ from sparring.arena.versions.snapshots import unpack
 from sparring.arena.workers import watchdog
 from sparring.arena.workers.pipes import SHOW_STACK, receive, send
 from sparring.arena.workers.subprocesses import Child, Echo, interpreter
+from sparring.core import game_files
 from sparring.core.contract import Game, Seat
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.outcome import Json, Outcome
 from sparring.core.overlay import Overlay
 
 _decode = msgspec.json.Decoder(Reply).decode
-_servers: dict[str, fork_server.ForkServer] = {}
+_servers: dict[object, fork_server.ForkServer] = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +41,18 @@ class Answer:
 
 
 def server_for(game: Game[Any, Any]) -> fork_server.ForkServer | None:
-    """Kept for as long as this process lives. Call it early: it loads the game meanwhile."""
+    """Kept until another game needs one. Call it early: it loads the game meanwhile."""
     if not fork_server.AVAILABLE:
         return None
-    if game.name not in _servers or not _servers[game.name].alive:
-        _servers[game.name] = fork_server.ForkServer(game.name)
-    return _servers[game.name]
+    portable = PortableGame.of(game)
+    # A file that has run again is another class, perhaps with other modules beside it.
+    rules = type(game) if game_files.origin(type(game)) else portable.rules
+    if rules not in _servers or not _servers[rules].alive:
+        for stale in _servers.values():
+            stale.close()
+        _servers.clear()
+        _servers[rules] = fork_server.ForkServer(portable)
+    return _servers[rules]
 
 
 class BotProcess:
@@ -83,13 +91,13 @@ class BotProcess:
 
     def load(self) -> None:
         """Raises `CannotStartError`, or `UsageError` where the BOT was misspelt."""
-        name, options = self.game.name, self.game.options.model_dump_json().encode()
+        game = PortableGame.of(self.game)
         seconds = watchdog.FOREVER if self.spec.kind == "built-in" else watchdog.STARTUP
         try:
             if not self._is_warm:
-                self._call(watchdog.FOREVER, "warm_up", name)
+                self._call(watchdog.FOREVER, "warm_up", game)
             self._cells[watchdog.STEP] = BUILD
-            self._call(seconds, "load", name, options, *unpack(self.spec), self._setting)
+            self._call(seconds, "load", game, *unpack(self.spec), self._setting)
         except FaultError as error:
             raise cannot_start(self.spec.name, f"it {error}.", error.detail) from None
 

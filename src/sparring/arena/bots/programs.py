@@ -62,7 +62,7 @@ class Program(Bot[Any, Any]):
             while line := self._child.output.readline(room):
                 if not (room := room - len(line)):
                     raise self.fail("flood", f"sent over {FLOOD >> 20} MB without an answer")
-                if line := line.removeprefix(b"\xef\xbb\xbf").strip():
+                if line := line.decode("utf-8-sig", "replace").strip().encode():
                     return line
             raise self.fail()
         finally:

@@ -19,6 +19,7 @@ from sparring.arena.versions.fingerprints import (
     script_files,
 )
 from sparring.arena.versions.program_files import program_files
+from sparring.core import game_files
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.files import read_file
@@ -34,7 +35,8 @@ OPTIONS, CODE = "its options", "the code of "
 @dataclass(frozen=True)
 class BotSpec:
     name: str
-    kind: Literal["built-in", "python", "program", "object"]
+    kind: Literal["built-in", "python", "program", "object", "game"]
+    """The files of a game are known and sent along in the same way: see `game_file`."""
     text: str = ""
     """As it was typed. Empty for an object."""
     target: str = ""
@@ -53,6 +55,10 @@ class BotSpec:
     @property
     def is_users_python(self) -> bool:
         return self.kind in ("python", "object")
+
+    @property
+    def title(self) -> str:
+        return f"{'the game' if self.kind == 'game' else 'bot'} {self.name}"
 
     @property
     def home(self) -> Path:
@@ -103,6 +109,16 @@ def parse_bot(game: Game[Any, Any], bot: object) -> BotSpec:
     raise unknown(f"{game.name} bot", head, [*built_in_bots(game), *(protocols if colon else ())])
 
 
+def game_file(game: Game[Any, Any]) -> BotSpec | None:
+    """None unless the game was loaded from a file."""
+    if not (origin := game_files.origin(type(game))):
+        return None
+    path, files = origin.path, script_files(origin.path, origin.source)
+    identity = {name: digest(content) for name, content in files.items()}
+    text = f"{path}:{origin.name}"
+    return BotSpec(path.name, "game", text, origin.name, path=path, files=files, identity=identity)
+
+
 def settings(pairs: Iterable[str], where: str) -> dict[str, str]:
     """A mapping from `KEY=VALUE` texts."""
     values = {}
@@ -144,7 +160,7 @@ def _python(game: Game[Any, Any], text: str, path: Path, rest: str) -> BotSpec:
     target, _, options = rest.partition(":")
     if "=" in target:
         target, options = "", rest
-    files = script_files(path)
+    files = script_files(path, read_file(path, "bot file"))
     identity = {name: digest(content) for name, content in files.items()}
     imported = set().union(*map(imported_modules, files.values()))
     for name, home in game.bots.items():

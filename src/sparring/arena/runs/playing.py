@@ -18,9 +18,9 @@ from sparring.arena.faults import BUILD
 from sparring.arena.pool import open_pool
 from sparring.arena.ratings.sprt import Sprt
 from sparring.arena.runner import MatchRunner
-from sparring.arena.runs.plan import Entrant, Plan
+from sparring.arena.runs import resuming
+from sparring.arena.runs.plan import Entrant, GameFile, Plan
 from sparring.arena.runs.progress import live_progress
-from sparring.arena.runs.resuming import unchanged_bots
 from sparring.arena.runs.store import Run, Store
 from sparring.arena.runs.summary import Summary
 from sparring.arena.runs.tally import Tally
@@ -30,7 +30,7 @@ from sparring.arena.workers import watchdog
 from sparring.arena.workers.pools import Pool, cores
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
-from sparring.core.registry import load_game
+from sparring.core.registry import GameName, load_game, reference
 
 StorePath: TypeAlias = str | os.PathLike[str] | None
 
@@ -38,7 +38,7 @@ DEFAULT_GAMES = 100
 
 
 def match(
-    game: str,
+    game: GameName,
     *bots: object,
     games: int | None = None,
     seed: int | None = None,
@@ -53,7 +53,7 @@ def match(
     """Play all the bots against each other in every game, store the games, and rate them.
 
     Args:
-        game: Its name, such as "generals".
+        game: A name, `FILE.py`, `FILE.py:Class`, or the class.
         bots: Each a BOT as on the command line, a function of the view, or a class or an object
             with an `act` method.
         games: 100 by default. With `sprt` there is no limit unless one is given.
@@ -70,13 +70,12 @@ def match(
     specs = parse_bots(rules, bots)
     schedule = match_schedule(rules, len(specs))
     plan = _plan("match", rules, specs, schedule, games, seed, move_time, sprt, None)
-    versions = Versions(specs, plan.began, is_local=cluster is None)
     with Store(db) as store:
-        return _play(store, None, rules, versions, plan, workers, cluster, progress)
+        return _play(store, None, rules, specs, plan, workers, cluster, progress)
 
 
 def tournament(
-    game: str,
+    game: GameName,
     *bots: object,
     games: int | None = None,
     gauntlet: bool = False,
@@ -104,9 +103,8 @@ def tournament(
     schedule = tournament_schedule(rules, len(specs), players, gauntlet)
     kind: Literal["gauntlet", "round robin"] = "gauntlet" if gauntlet else "round robin"
     plan = _plan(kind, rules, specs, schedule, games, seed, move_time, sprt, anchor)
-    versions = Versions(specs, plan.began, is_local=cluster is None)
     with Store(db) as store:
-        return _play(store, None, rules, versions, plan, workers, cluster, progress)
+        return _play(store, None, rules, specs, plan, workers, cluster, progress)
 
 
 def resume(
@@ -124,14 +122,17 @@ def resume(
         if stored.finished:
             return summarize(store, stored)
         with contextlib.chdir(plan.folder if Path(plan.folder).is_dir() else "."):
-            rules = plan.load_game()
-            versions = unchanged_bots(rules, store, stored, is_local=cluster is None)
-            return _play(store, run, rules, versions, plan, workers, cluster, progress)
+            rules, specs = resuming.reload(stored)
+            return _play(store, run, rules, specs, plan, workers, cluster, progress)
 
 
 def summarize(store: Store, run: Run, observe: Callable[[Tally], None] | None = None) -> Summary:
     """From the stored games alone. `observe` is called after each of them."""
-    tally = Tally(run.plan.load_game(), run.plan, finished=run.finished)
+    try:
+        game = run.plan.load_game()
+    except SparringError:  # Results outlive their game.
+        game = None
+    tally = Tally(game, run.plan, finished=run.finished)
     for result in store.results(run.id):
         tally.add(result)
         if observe:
@@ -174,11 +175,21 @@ def _plan(
         anchor=None if anchor is None else names.index(anchor),
         folder=str(Path.cwd()),
         began=time.time(),
+        was_class=not isinstance(reference(game), str),
+        measure=game.measure,
     )
 
 
 def _entrants(specs: Sequence[BotSpec]) -> tuple[Entrant, ...]:
     return tuple(Entrant(spec.name, spec.text, dict(spec.identity)) for spec in specs)
+
+
+def _up_to_date(plan: Plan, runner: MatchRunner) -> Plan:
+    """With the files that have been used so far."""
+    stored, spec = plan.game_file, runner.game_file
+    known = stored and spec and stored.identity == spec.identity
+    game_file = stored if known else GameFile.of(spec)
+    return msgspec.structs.replace(plan, bots=_entrants(runner.bots), game_file=game_file)
 
 
 def _pool_for(
@@ -192,14 +203,15 @@ def _pool_for(
         workers = min(cores(), math.ceil((plan.games or 2**40) / 2))
     if workers == 1 and plan.move_time is None and all(spec.kind == "built-in" for spec in specs):
         workers = 0
-    return open_pool(workers, cluster, preload=[type(game).__module__, MatchRunner.__module__])
+    installed = [type(game).__module__] if reference(game) == game.name else []
+    return open_pool(workers, cluster, preload=[*installed, MatchRunner.__module__])
 
 
 def _play(
     store: Store,
     run: int | None,
     game: Game[Any, Any],
-    versions: Versions,
+    specs: Sequence[BotSpec],
     plan: Plan,
     workers: int | None,
     cluster: str | None,
@@ -210,13 +222,17 @@ def _play(
         raise SparringError(
             'loading it starts a match. Put that call under `if __name__ == "__main__":`.'
         )
-    schedule, specs, tally = plan.schedule, versions.bots, Tally(game, plan)
+    schedule, tally = plan.schedule, Tally(game, plan)
+    runner = MatchRunner(game, specs, plan.move_time)
+    versions = Versions(runner.specs, plan.began, is_local=cluster is None)
+    if run is not None:
+        resuming.refuse_changes(game, store, store.run(run), versions)
     with _pool_for(game, specs, plan, workers, cluster) as pool:
-        dispatcher = Dispatcher(MatchRunner(game, specs, plan.move_time), pool, versions)
+        dispatcher = Dispatcher(runner, pool, versions)
         openers = [schedule.fixture(plan.seed, number) for number in range(len(schedule.groups))]
         first_map = dispatcher.prepare(openers)
         if run is None:
-            plan = msgspec.structs.replace(plan, bots=_entrants(specs), first_map=first_map)
+            plan = _up_to_date(msgspec.structs.replace(plan, first_map=first_map), runner)
             run = store.begin(plan)
         elif first_map != plan.first_map:
             raise SparringError(f"Cannot resume run {run}: its maps have changed since it began.")
@@ -232,8 +248,8 @@ def _play(
                 contextlib.closing(dispatcher.batches(fixtures)) as batches,
             ):
                 for _, games in () if tally.decided else batches:
-                    if (bots := _entrants(specs)) != plan.bots:
-                        store.update(run, plan := msgspec.structs.replace(plan, bots=bots))
+                    if (current := _up_to_date(plan, runner)) != plan:
+                        store.update(run, plan := current)
                     store.add(run, games)
                     for result, _ in games:
                         tally.add(result)
@@ -242,7 +258,7 @@ def _play(
                         break
             store.finish(run, tally.games)
         except (SparringError, KeyboardInterrupt) as error:
-            if all(bot.text for bot in plan.bots):
+            if all(bot.text for bot in plan.bots) and not plan.was_class:
                 error.add_note(f"To play the rest of run {run}: {store.command('resume', run)}")
             raise
     versions.forget_outputs()

@@ -8,14 +8,16 @@ from typing import Any
 
 import msgspec
 
+from sparring.arena.bots.specs import game_file
 from sparring.arena.faults import Fault
 from sparring.arena.runner import Result
-from sparring.arena.runs.plan import Entrant, LiveKind, Plan
+from sparring.arena.runs.plan import Entrant, GameFile, LiveKind, Plan
 from sparring.arena.runs.store import Store
 from sparring.arena.schedule import Schedule
 from sparring.core.contract import Game
 from sparring.core.outcome import Outcome
 from sparring.core.records import Record
+from sparring.core.registry import reference
 
 MAX_NAMES = 200
 """In one run, as its ratings take memory by the square. A further name begins another run."""
@@ -45,6 +47,9 @@ class Recorder:
             seed=seed,
             games=None,
             folder="",
+            game_file=GameFile.of(game_file(game)),
+            was_class=not isinstance(reference(game), str),
+            measure=game.measure,
         )
 
     def add(

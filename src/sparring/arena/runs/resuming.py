@@ -1,41 +1,57 @@
 """Making sure that a broken run goes on with the rules and the bots that began it."""
 
 import itertools
+from dataclasses import replace
 from typing import Any
 
 from sparring.arena.bots.players import build_player
-from sparring.arena.bots.specs import CODE, BotSpec, parse_bots
+from sparring.arena.bots.specs import CODE, OPTIONS, BotSpec, parse_bots
 from sparring.arena.runner import seats_of
 from sparring.arena.runs.store import Run, Store
+from sparring.arena.versions.renaming import current_bot, current_options
 from sparring.arena.versions.tracking import Versions
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError
 from sparring.core.records import encode
+from sparring.core.registry import load_game
 
 _GAMES_TO_COMPARE = 10
 
 
-def unchanged_bots(game: Game[Any, Any], store: Store, run: Run, *, is_local: bool) -> Versions:
-    """Raises, naming what has changed."""
-    plan, refusal = run.plan, f"Cannot resume run {run.id}"
+def reload(run: Run) -> tuple[Game[Any, Any], list[BotSpec]]:
+    """The game and the bots as they are now."""
+    plan, file = run.plan, run.plan.game_file
+    if plan.was_class:
+        raise _refusal(run, f"the game {plan.game} was a Python class, not a file.")
+    game = load_game(f"{file.path}:{file.name}" if file else plan.game, plan.options)
     if game.rules_version != plan.rules_version:
-        raise SparringError(f"{refusal}: the rules of {game.name} have changed since it began.")
+        raise _refusal(run, f"the rules of {game.name} have changed since it began.")
     for bot in plan.bots:
         if not bot.text:
-            raise SparringError(f"{refusal}: bot {bot.name} was a Python object, not a file.")
-    specs = parse_bots(game, [bot.text for bot in plan.bots])
-    versions = Versions(specs, plan.began or run.started.timestamp() + 1, is_local=is_local)
-    for index, (spec, bot) in enumerate(zip(specs, plan.bots, strict=True)):
-        parts = versions.restore(index, bot.identity)
-        unknown = spec.kind == "built-in" and CODE + spec.target not in bot.identity
-        if unknown and not parts and not _plays_as_stored(game, store, run, index, spec):
-            parts = [CODE + spec.target]
+            raise _refusal(run, f"bot {bot.name} was a Python object, not a file.")
+    specs = parse_bots(game, [current_bot(game, bot.text) for bot in plan.bots])
+    return game, [replace(spec, name=name) for spec, name in zip(specs, plan.names, strict=True)]
+
+
+def refuse_changes(game: Game[Any, Any], store: Store, run: Run, versions: Versions) -> None:
+    """Otherwise `versions` goes on from what the run has stored."""
+    plan = run.plan
+    versions.began = plan.began or run.started.timestamp() + 1
+    stored = [dict(each.identity) for each in (*plan.bots, plan.game_file) if each]
+    for index, (spec, identity) in enumerate(zip(versions.specs, stored, strict=True)):
+        if OPTIONS in identity:
+            identity[OPTIONS] = current_options(game, spec.text, identity[OPTIONS])
+        parts = versions.restore(index, identity)
+        unknown = [part for part in spec.identity.keys() - identity if part.startswith(CODE)]
+        if spec.kind == "built-in" and unknown and not parts:
+            parts = [] if _plays_as_stored(game, store, run, index, spec) else unknown
         if parts:
-            raise SparringError(
-                f"{refusal}: bot {bot.name} has changed since it began ({', '.join(parts)}). "
-                "Restore it, or start a new run."
-            )
-    return versions
+            cause = f"{spec.title} has changed since it began ({', '.join(parts)})."
+            raise _refusal(run, f"{cause} Restore it, or start a new run.")
+
+
+def _refusal(run: Run, cause: str) -> SparringError:
+    return SparringError(f"Cannot resume run {run.id}: {cause}")
 
 
 def _plays_as_stored(game: Game[Any, Any], store: Store, run: Run, bot: int, spec: BotSpec) -> bool:

@@ -6,7 +6,6 @@ import shlex
 import shutil
 import sqlite3
 import tempfile
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -19,6 +18,7 @@ import platformdirs
 from sparring.arena.runner import Result
 from sparring.arena.runs.plan import Plan
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.formats import check_version
 from sparring.core.records import Record, encode, packed_digest
 
 VERSION = 1
@@ -260,23 +260,21 @@ class Store:
             return True
         if application != _APPLICATION_ID:
             raise self._foreign()
-        if version > VERSION:
-            raise SparringError(
-                f"{self.path} is a store of version {version}; upgrade Sparring to use it."
-            )
+        check_version(f"The store {self.path}", version, VERSION)
         return False
 
     def _use_write_ahead_log(self) -> None:
         """SQLite does not wait for the lock that this needs."""
-        deadline = time.monotonic() + _BUSY_SECONDS
-        while True:
-            try:
-                self._db.execute("PRAGMA journal_mode = WAL")
-                return
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
+        from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_fixed
+
+        Retrying(
+            retry=retry_if_exception(
+                lambda error: getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_BUSY
+            ),
+            stop=stop_after_delay(_BUSY_SECONDS),
+            wait=wait_fixed(0.01),
+            reraise=True,
+        )(self._db.execute, "PRAGMA journal_mode = WAL")
 
     def _refuse_if_read_only(self) -> None:
         if self._read_only:

@@ -1,6 +1,7 @@
 """Adding up the games of a run, in bounded memory."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -54,8 +55,12 @@ class Tally:
     So the figures, and the game at which an SPRT stops, do not depend on which worker was faster.
     """
 
-    def __init__(self, game: Game[Any, Any], plan: Plan, *, finished: bool = False) -> None:
-        """Of a `finished` run every game counts, wherever its test would stop today."""
+    def __init__(self, game: Game[Any, Any] | None, plan: Plan, *, finished: bool = False) -> None:
+        """Of a `finished` run every game counts, wherever its test would stop today.
+
+        Without the game, its own figures are shown as their means.
+        """
+        self._measure = game.measure if game else plan.measure
         self.game, self.plan, self.schedule = game, plan, plan.schedule
         self._finished = finished
         self.games = self.distinct_games = self.rounds = self.distinct_rounds = self.steps = 0
@@ -196,7 +201,7 @@ class Tally:
             self.sprt = replace(self.sprt, exhausted=True)
 
     def _compare_alone(self, results: list[tuple[Result, bool]]) -> None:
-        values = {each.bots[0]: (measured(self.game, each), new) for each, new in results}
+        values = {each.bots[0]: (_measured(self._measure, each), new) for each, new in results}
         baseline, new_baseline = values.get(self.plan.anchor or 0, (None, False))
         for bot, (value, new) in values.items():
             self.rounds += 1
@@ -210,6 +215,7 @@ class Tally:
             stat: Figure(mean.total / mean.count, mean.total, mean.least, mean.most)
             for stat, mean in totals.stats.items()
         }
+        summarize = self.game.summarize if self.game else _means
         return BotSummary(
             name,
             totals.wins,
@@ -220,7 +226,7 @@ class Tally:
             ms_per_move=1000 * totals.seconds / max(1, totals.moves),
             ms_per_game=1000 * totals.seconds / max(1, totals.games),
             slowest_ms=1000 * totals.slowest,
-            stats=dict(self.game.summarize(figures)) if figures else {},
+            stats=dict(summarize(figures)) if figures else {},
         )
 
     def _ratings(self, head_to_head: HeadToHead | None) -> tuple[Rating, ...]:
@@ -239,12 +245,16 @@ class Tally:
 
     def _solo_means(self) -> tuple[SoloMean, ...]:
         return tuple(
-            SoloMean(name, self.game.measure or "score", mean.estimate(), lead.estimate())
+            SoloMean(name, self._measure or "score", mean.estimate(), lead.estimate())
             for name, mean, lead in zip(self.plan.names, self._means, self._leads, strict=True)
         )
 
 
-def measured(game: Game[Any, Any], result: Result) -> float:
+def _measured(measure: str | None, result: Result) -> float:
     """What a one-player game is judged by."""
     outcome = result.outcome
-    return outcome.stats[0][game.measure] if game.measure else outcome.scores[0]
+    return outcome.stats[0][measure] if measure else outcome.scores[0]
+
+
+def _means(figures: Mapping[str, Figure]) -> Mapping[str, float]:
+    return {name: figure.mean for name, figure in figures.items()}

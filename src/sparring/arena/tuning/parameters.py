@@ -57,7 +57,8 @@ def find_parameters(game: str, spec: BotSpec) -> list[Parameter]:
     """Every option that is a number with room to move. This runs the file of a Python bot."""
     if spec.kind not in ("built-in", "python"):
         raise UsageError(f"{spec.name} has no options. Tune a built-in bot or a Python file.")
-    source = bot_class(game_class(game), spec.target) if spec.kind == "built-in" else _load(spec)
+    rules = game_class(game)
+    source = bot_class(rules, spec.target) if spec.kind == "built-in" else _load(spec)
     schema = getattr(source, "Options", None)
     values: Mapping[str, Any]
     if inspect.isclass(schema) and issubclass(schema, Options):

@@ -1,13 +1,19 @@
 """All that a tuning run knows, and the JSON file that keeps it."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
+from sparring.arena.bots.specs import OPTIONS
 from sparring.arena.tuning.parameters import Parameter
 from sparring.arena.tuning.search import Point, answer
+from sparring.arena.versions.renaming import current_bot, current_options, renamed_options
+from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.files import replacing
+from sparring.core.formats import check_version, json_text
 
 FORMAT, VERSION = "sparring-tuning", 1
 
@@ -80,6 +86,7 @@ class State(msgspec.Struct, kw_only=True):
         return answer(self.knobs, [generation.mean for generation in self.generations])
 
     def save(self, path: Path) -> None:
+        self.identity = dict(sorted(self.identity.items()))
         with replacing(path) as file:
             file.write(msgspec.json.encode(self))
 
@@ -87,7 +94,7 @@ class State(msgspec.Struct, kw_only=True):
 def load(path: Path) -> State | None:
     """None if there is no such file yet."""
     try:
-        content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+        content = path.read_bytes()
     except FileNotFoundError:
         return None
     except OSError as error:
@@ -95,18 +102,40 @@ def load(path: Path) -> State | None:
     if not content.strip():
         return None
     try:
-        header = msgspec.json.decode(content, type=_Header)
+        text = json_text(content)
+        header = msgspec.json.decode(text, type=_Header)
         if header.format != FORMAT:
             raise ValueError(f"its format is {header.format!r}")
-        if header.version != VERSION:
-            raise SparringError(
-                f"{path} has version {header.version}, and this Sparring reads version {VERSION}."
-            )
-        state = msgspec.json.decode(content, type=State)
+        check_version(path, header.version, VERSION)
+        state = msgspec.json.decode(text, type=State)
         _check_shapes(state)
     except (msgspec.DecodeError, ValueError) as error:
         raise SparringError(f"{path} is not the state of a tuning run: {error}.") from None
     return state
+
+
+def rename_options(state: State, game: Game[Any, Any]) -> None:
+    """Give the options of built-in bots the names that they have today."""
+    old, names = state.settings, renamed_options(game, state.settings.bot)
+    bots = {bot: current_bot(game, bot) for bot in (old.bot, *old.against)}
+    state.settings = replace(
+        old,
+        bot=bots[old.bot],
+        against=tuple(bots[bot] for bot in old.against),
+        only=tuple(sorted(names.get(name, name) for name in old.only)),
+        without=tuple(sorted(names.get(name, name) for name in old.without)),
+    )
+    state.knobs = [replace(each, name=names.get(each.name, each.name)) for each in state.knobs]
+    for index, each in enumerate(state.generations):
+        against = {bots.get(bot, bot): score for bot, score in each.against.items()}
+        state.generations[index] = replace(each, against=against)
+    for bot, current in bots.items():
+        for key in [key for key in state.identity if key.startswith(f"{bot} (")]:
+            value, part = state.identity.pop(key), key.removeprefix(bot)
+            is_options = part == f" ({OPTIONS})"
+            state.identity[current + part] = (
+                current_options(game, bot, value) if is_options else value
+            )
 
 
 def changes(stored: Settings, given: Settings) -> list[str]:

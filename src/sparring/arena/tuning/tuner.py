@@ -10,12 +10,20 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sparring.arena.bots.specs import OPTIONS, parse_bot
+from sparring.arena.bots.specs import OPTIONS, BotSpec, game_file, parse_bot
 from sparring.arena.pairings import Pairing, play_pairings
 from sparring.arena.pool import open_pool
 from sparring.arena.tuning.parameters import bot_with, choose, find_parameters
 from sparring.arena.tuning.search import Point, Search, average
-from sparring.arena.tuning.state import Faults, Generation, Settings, State, changes, load
+from sparring.arena.tuning.state import (
+    Faults,
+    Generation,
+    Settings,
+    State,
+    changes,
+    load,
+    rename_options,
+)
 from sparring.arena.versions.audit import OUTPUT
 from sparring.arena.versions.tracking import Versions
 from sparring.arena.workers.pools import Pool
@@ -40,6 +48,8 @@ class Tuner:
         self.settings, self.path, self._force = settings, path, force
         self.state = load(path) if path else None
         if self.state:
+            if self.state.settings.game == settings.game:
+                rename_options(self.state, load_game(settings.game))
             self._refuse(changes(self.state.settings, settings))
         self._began = path.stat().st_mtime if path and self.state else time.time()
         self._game = load_game(settings.game, settings.options)
@@ -92,18 +102,23 @@ class Tuner:
         settings = replace(given, seed=seed, pairs=pairs)
         return State(settings=settings, identity=identity, knobs=knobs)
 
+    def _specs(self) -> dict[str, BotSpec]:
+        """The bots as they are now, and the game if it is a file."""
+        bots = sorted({self.settings.bot, *self.settings.against} - {SELF})
+        specs, file = {bot: parse_bot(self._game, bot) for bot in bots}, game_file(self._game)
+        return specs | ({self.settings.game: file} if file else {})
+
     def _identity(self) -> dict[str, str]:
         identity = {f"the rules of {self._game.name}": str(self._game.rules_version)}
-        for bot in {self.settings.bot, *self.settings.against} - {SELF}:
-            parts = parse_bot(self._game, bot).identity
-            identity |= {f"{bot} ({part})": value for part, value in parts.items()}
+        for name, spec in self._specs().items():
+            identity |= {f"{name} ({part})": value for part, value in spec.identity.items()}
         return dict(sorted(identity.items()))
 
     def _edited(self, state: State) -> list[str]:
         rules = f"the rules of {self._game.name}"
         edited = [rules] * (state.identity.get(rules) != str(self._game.rules_version))
-        for bot in sorted({self.settings.bot, *self.settings.against} - {SELF}):
-            spec, head = parse_bot(self._game, bot), f"{bot} ("
+        for bot, spec in self._specs().items():
+            head = f"{bot} ("
             own = {k[len(head) : -1]: v for k, v in state.identity.items() if k.startswith(head)}
             versions = Versions([spec], self._began, is_local=self._is_local, name=_name(state))
             parts = versions.restore(0, own)
@@ -118,7 +133,7 @@ class Tuner:
             if version == OUTPUT:
                 state.identity[key] = version
             elif part != OPTIONS and key not in state.identity:
-                file = parse_bot(self._game, bot).path_of(part)
+                file = self._specs()[bot].path_of(part)
                 if file.is_file() and self._began < file.stat().st_mtime <= time.time():
                     raise SparringError(f"{key} changed during the run, so it has stopped.")
                 state.identity[key] = version
@@ -152,9 +167,10 @@ class Tuner:
                 options=settings.options,
                 run=_name(state),
             )
-            for own, theirs in (pairing.identities for pairing in played[name]):
-                self._remember(state, settings.bot, own)
-                self._remember(state, settings.bot if name == SELF else name, theirs)
+            names = settings.bot, settings.bot if name == SELF else name, settings.game
+            for pairing in played[name]:
+                for whose, identity in zip(names, pairing.identities, strict=False):
+                    self._remember(state, whose, identity)
         each = 2 * settings.pairs * len(settings.against)
         rows = zip(*played.values(), strict=True)
         scores = [sum(sum(pairing.scores) for pairing in row) / each for row in rows]

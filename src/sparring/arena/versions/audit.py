@@ -47,16 +47,18 @@ class Auditor:
         self._news: list[Use] = []
         self._written: set[Path] = set()
         self._loading_since = float("inf")
+        self._outer: list[Auditor | None] = []
         self._inside = threading.local()
         _install()
 
     def __enter__(self) -> None:
         global _active
+        self._outer.append(_active)
         _active = self
 
     def __exit__(self, *_: object) -> None:
         global _active
-        _active = None
+        _active = self._outer.pop()
 
     def take_news(self) -> list[Use]:
         news, self._news = self._news, []

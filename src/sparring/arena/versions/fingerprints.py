@@ -53,14 +53,14 @@ def is_library(path: str) -> bool:
     return path.startswith(_LIBRARIES) or bool(_INSTALLED.search(path))
 
 
-def script_files(script: Path) -> dict[str, bytes]:
+def script_files(script: Path, source: bytes) -> dict[str, bytes]:
     """A Python file, and what it imports from its folder as it loads, by relative path."""
     files: dict[str, bytes] = {}
     pending = [script]
     while pending:
         path = pending.pop()
         if (name := path.relative_to(script.parent).as_posix()) not in files:
-            files[name] = read_file(path, "bot file")
+            files[name] = source if path == script else read_file(path)
             pending += _imported_files(files[name], path, script.parent)
     return files
 

@@ -3,6 +3,7 @@
 import contextlib
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import platformdirs
 
@@ -16,6 +17,10 @@ class Snapshot:
     """A copy repeats the files' whole paths under `root`, so that relative paths still hold."""
 
     root: Path | None = None
+
+    @classmethod
+    def named(cls, name: str) -> Self:
+        return cls(platformdirs.user_cache_path("sparring") / "bots" / Path(name).name)
 
     def here(self, original: Path) -> Path:
         return self.root.joinpath(*original.parts[1:]) if self.root else original
@@ -38,9 +43,12 @@ class Snapshot:
 
 def unpack(spec: BotSpec) -> tuple[BotSpec, Snapshot]:
     """The bot as it runs on this machine. Of `files`, it keeps only its Python file."""
-    snapshot, main = Snapshot(), spec.path.name if spec.kind == "python" and spec.path else None
+    snapshot, main = (
+        Snapshot(),
+        spec.path.name if spec.kind in ("python", "game") and spec.path else None,
+    )
     if not all(_holds(spec.path_of(name), content) for name, content in spec.files.items()):
-        snapshot = _copy(spec)
+        snapshot = copy(spec)
     moved = {str(path := spec.path_of(name)): str(snapshot.here(path)) for name in spec.files}
     local = replace(
         spec,
@@ -53,10 +61,11 @@ def unpack(spec: BotSpec) -> tuple[BotSpec, Snapshot]:
     return local, snapshot
 
 
-def _copy(spec: BotSpec) -> Snapshot:
+def copy(spec: BotSpec) -> Snapshot:
+    """Of its `files`, in the cache."""
     version = sorted((name, digest(content)) for name, content in spec.files.items())
     signature = digest(repr((spec.home, version)).encode())[:16]
-    snapshot = Snapshot(platformdirs.user_cache_path("sparring") / "bots" / signature)
+    snapshot = Snapshot.named(signature)
     make_folder(snapshot.here(spec.folder))
     for name, content in spec.files.items():
         if not _holds(path := snapshot.here(spec.path_of(name)), content):

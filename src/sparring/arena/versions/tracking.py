@@ -16,39 +16,43 @@ _KEPT_BYTES, _SENT_BYTES = 16 << 20, 1 << 30
 """The largest file that is kept in case it is edited, and the largest that is sent to a worker."""
 
 
-def changed(bot: str, parts: Iterable[str]) -> SparringError:
+def changed(spec: BotSpec, parts: Iterable[str]) -> SparringError:
     return SparringError(
-        f"Bot {bot} has changed since the run began ({', '.join(parts)}). "
-        "Restore it, or start a new run."
+        f"{spec.title[0].upper()}{spec.title[1:]} has changed since the run began "
+        f"({', '.join(parts)}). Restore it, or start a new run."
     )
 
 
 class Versions:
-    """Keeps the `identity` and `files` of each spec up to date with what the bot is seen to use.
+    """Keeps the `identity` and `files` of each spec up to date with what it is seen to use.
 
     The content that a file had when the run began is its version. A game in which a worker saw
     another is played again, from a copy of the right one; if that fails, the run stops.
     """
 
     def __init__(
-        self, bots: Sequence[BotSpec], began: float, *, is_local: bool = True, name: str = ""
+        self, specs: Sequence[BotSpec], began: float, *, is_local: bool = True, name: str = ""
     ) -> None:
         """`began` is the time at which the run did. On a cluster, it is not `is_local`.
 
         A run that does not keep that time needs a `name`, by which its bots' outputs are known.
         """
-        self.bots, self.began, self._is_local = bots, began, is_local
-        self.key = digest(repr(name or began).encode())[:16]
+        self.specs, self.began, self._is_local = specs, began, is_local
+        self._name = name
         self._settled: set[tuple[int, Use]] = set()
         self._retried: set[tuple[int, str]] = set()
         self._contents: dict[str, bytes] = {}
+
+    @property
+    def key(self) -> str:
+        return digest(repr(self._name or self.began).encode())[:16]
 
     def restore(self, bot: int, identity: Mapping[str, str]) -> list[str]:
         """Go on with a stored identity. Returns the parts that have changed since.
 
         A program's data files are left to `edited_data`, as it may have written them itself.
         """
-        spec, written, parts = self.bots[bot], self._written(), []
+        spec, written, parts = self.specs[bot], self._written(), []
         for part, was in identity.items():
             if part == OPTIONS or part.startswith(CODE):
                 parts += [part] * (spec.identity.get(part) != was)
@@ -66,7 +70,7 @@ class Versions:
 
     def pack(self) -> None:
         """Have every file that is known travel with its bot."""
-        for spec in self.bots:
+        for spec in self.specs:
             for name in spec.identity:
                 self._keep(spec, name, _SENT_BYTES)
 
@@ -77,7 +81,7 @@ class Versions:
         written = self._written() | {path for _, (path, seen) in news if seen == OUTPUT}
         wrong = set[tuple[int, str]]()
         for bot, (path, seen) in news:
-            spec = self.bots[bot]
+            spec = self.specs[bot]
             files = _module_files(spec, Path(path)) if seen == NO_MODULE else [Path(path)]
             names = [
                 (bot, spec.name_of(file))
@@ -94,19 +98,19 @@ class Versions:
     def edited_data(self) -> list[tuple[int, Path]]:
         """The data files of programs that have changed. Raises if their code has."""
         found = []
-        for bot, spec in enumerate(self.bots):
+        for bot, spec in enumerate(self.specs):
             for name, was in spec.identity.items() if spec.kind == "program" else ():
                 if was != OUTPUT and file_digest(path := spec.path_of(name)) != was:
                     if is_code(path):
-                        raise changed(spec.name, [name])
+                        raise changed(spec, [name])
                     found.append((bot, path))
         return found
 
     def settle_data(self, bot: int, path: Path, *, rewritten: bool) -> None:
         """A file of `edited_data` is output if a program has `rewritten` it."""
         if not rewritten:
-            raise changed(self.bots[bot].name, [self.bots[bot].name_of(path)])
-        for spec in self.bots:
+            raise changed(self.specs[bot], [self.specs[bot].name_of(path)])
+        for spec in self.specs:
             if spec.kind == "program" and spec.name_of(path) in spec.identity:
                 _disown(spec, spec.name_of(path))
 
@@ -127,7 +131,7 @@ class Versions:
         if name not in spec.identity:
             here = file_digest(path)
             if here and self.began < path.stat().st_mtime <= time.time():
-                raise changed(spec.name, [name])
+                raise changed(spec, [name])
             if not here and seen == ABSENT and not _is_near(spec, path):
                 return True
             spec.identity[name] = here or seen
@@ -135,12 +139,12 @@ class Versions:
         return seen == spec.identity[name]
 
     def _prepare_retry(self, bot: int, name: str) -> None:
-        spec = self.bots[bot]
+        spec = self.specs[bot]
         if (bot, name) in self._retried or not self._keep(spec, name, _SENT_BYTES):
             if self._is_local or (file_digest(spec.path_of(name)) or ABSENT) != spec.identity[name]:
-                raise changed(spec.name, [name])
+                raise changed(spec, [name])
             raise SparringError(
-                f"A worker lacks {spec.path_of(name)}, which bot {spec.name} reads, or has another "
+                f"A worker lacks {spec.path_of(name)}, which {spec.title} reads, or has another "
                 "version of it. Put it on every worker."
             )
         self._retried.add((bot, name))
