@@ -23,7 +23,7 @@ class Problem:
     def __init__(self, seed):
         self.rng = rng = np.random.default_rng(seed)
         start = rng.uniform(0.2, 0.7, OPTIONS)
-        self.knobs = [Parameter(f"x{i}", float(value), 0, 1) for i, value in enumerate(start)]
+        self.parameters = [Parameter(f"x{i}", float(value), 0, 1) for i, value in enumerate(start)]
         self.best = np.clip(start + rng.normal(0, 0.2, OPTIONS), 0, 1)
         self.weights = rng.lognormal(0, 1.5, OPTIONS)
         self.weights *= HEADROOM / (self.weights @ (start - self.best) ** 2)
@@ -32,7 +32,9 @@ class Problem:
         return HEADROOM - (np.array(values) - self.best) ** 2 @ self.weights
 
     def values(self, point):
-        return [knob.at(offset) for knob, offset in zip(self.knobs, point, strict=True)]
+        return [
+            parameter.at(offset) for parameter, offset in zip(self.parameters, point, strict=True)
+        ]
 
     def scores(self, points):
         gains = self.gain([self.values(point) for point in points])
@@ -46,7 +48,7 @@ def tuner(problem, games, seed):
         points = search.ask(1000 * seed + generation)
         search.tell(points, problem.scores(points))
         means.append(search.mean)
-    return list(answer(problem.knobs, means).values())
+    return list(answer(problem.parameters, means).values())
 
 
 def peer(problem, games, seed):

@@ -89,10 +89,10 @@ def test_keywords_are_options_too(write):
 
 
 def test_integers_are_tuned_only_if_named():
-    aim, care, level = knobs = find_parameters("bids", spec("bidder.py"))
-    assert choose(knobs, (), ()) == [aim, care]
-    assert choose(knobs, (), ["aim"]) == [care]
-    assert choose(knobs, ["level", "aim"], ()) == [aim, level]
+    aim, care, level = parameters = find_parameters("bids", spec("bidder.py"))
+    assert choose(parameters, (), ()) == [aim, care]
+    assert choose(parameters, (), ["aim"]) == [care]
+    assert choose(parameters, ["level", "aim"], ()) == [aim, level]
 
 
 @pytest.mark.parametrize(

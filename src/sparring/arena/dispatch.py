@@ -11,7 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from sparring.arena.pool import open_pool
-from sparring.arena.runner import MatchRunner, Rehearsal, recover
+from sparring.arena.runner import MatchRunner, WarmUp, recover
 from sparring.arena.schedule import Fixture
 from sparring.arena.versions.tracking import Versions
 from sparring.arena.workers.pools import Batches, Pool, in_order
@@ -38,27 +38,30 @@ class Dispatcher:
                 needed.append(fixture)
         if not self._pool.is_local:
             self._find_files(needed)
-        digests: list[str] = [each for one in needed for each in self.map([Rehearsal(one)])]
+        digests: list[str] = [each for one in needed for each in self.map([WarmUp(one)])]
         return digests[0]
 
-    def map(self, tasks: Iterable[Any], mend: Recover = recover) -> Iterator[Any]:
+    def map(self, tasks: Iterable[Any], on_crash: Recover = recover) -> Iterator[Any]:
         """As `Pool.map`."""
-        return in_order(self.batches(tasks, mend))
+        return in_order(self.batches(tasks, on_crash))
 
-    def batches(self, tasks: Iterable[Any], mend: Recover = recover) -> Batches[Any]:
+    def batches(self, tasks: Iterable[Any], on_crash: Recover = recover) -> Batches[Any]:
         """As `Pool.batches`. Where a worker had a wrong version, all bots are loaded again."""
         waiting: Iterator[tuple[int, Any]] = enumerate(tasks)
         while True:
             under_way: dict[int, tuple[int, Any]] = {}
-            yield from self._attempt(waiting, under_way, mend)
+            yield from self._attempt(waiting, under_way, on_crash)
             if not under_way:
                 return
-            self._settle_data(min(under_way.items())[1][1], mend)
+            self._settle_data(min(under_way.items())[1][1], on_crash)
             self._reload()
             waiting = itertools.chain(under_way.values(), waiting)
 
     def _attempt(
-        self, tasks: Iterator[tuple[int, Any]], under_way: dict[int, tuple[int, Any]], mend: Recover
+        self,
+        tasks: Iterator[tuple[int, Any]],
+        under_way: dict[int, tuple[int, Any]],
+        on_crash: Recover,
     ) -> Batches[Any]:
         """Ends at the first batch that does not count, with what is left in `under_way`."""
 
@@ -67,7 +70,7 @@ class Dispatcher:
                 under_way[index] = numbered
                 yield numbered[1]
 
-        with contextlib.closing(self._pool.batches(self._function, draw(), mend)) as batches:
+        with contextlib.closing(self._pool.batches(self._function, draw(), on_crash)) as batches:
             for first, answers in batches:
                 uses = {use for _, own in answers for use in own}
                 if not self.versions.accept(uses) or self.versions.edited_data():
@@ -89,16 +92,16 @@ class Dispatcher:
     def _find_files(self, fixtures: Sequence[Fixture]) -> None:
         """Try the bots on this machine, to see which files to send. They need not work here."""
         if any(spec.kind in ("python", "game") for spec in self._runner.specs):
-            rehearsals = [Rehearsal(fixture, everybody=True) for fixture in fixtures]
+            warm_ups = [WarmUp(fixture, everybody=True) for fixture in fixtures]
             with open_pool(1) as here:
-                for _, uses in here.map(self._function, rehearsals, recover):
+                for _, uses in here.map(self._function, warm_ups, recover):
                     self.versions.accept(uses)
         self.versions.pack()
         self._reload()
 
-    def _settle_data(self, task: Any, mend: Recover) -> None:
+    def _settle_data(self, task: Any, on_crash: Recover) -> None:
         """A program's file that changes again in two trial games is its output, not an edit."""
-        task = task.fixture if isinstance(task, Rehearsal) else task
+        task = task.fixture if isinstance(task, WarmUp) else task
         while edited := self.versions.edited_data():
             bot, path = edited[0]
             if isinstance(task, Fixture) and bot not in task.bots:
@@ -106,7 +109,7 @@ class Dispatcher:
             before = _last_change(path)
             for _ in range(2):
                 self._reload()
-                list(self._pool.map(self._function, [task], mend))
+                list(self._pool.map(self._function, [task], on_crash))
             self.versions.settle_data(bot, path, rewritten=_last_change(path) != before)
 
 

@@ -30,7 +30,7 @@ from sparring.core.outcome import Outcome
 from sparring.core.records import encode
 from sparring.core.seeds import derive
 
-_REHEARSAL_STEPS = 2
+_WARM_UP_STEPS = 2
 
 
 class Result(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -50,7 +50,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     """Of the record: games with the same start and the same moves have the same digest."""
 
 
-class Rehearsal(msgspec.Struct, frozen=True):
+class WarmUp(msgspec.Struct, frozen=True):
     """A task that loads the bots of a fixture and runs each kernel once, but plays no game."""
 
     fixture: Fixture
@@ -58,11 +58,11 @@ class Rehearsal(msgspec.Struct, frozen=True):
     """Have users' Python bots make a move too."""
 
 
-def recover(task: Fixture | Rehearsal, fault: Fault) -> Fixture | Rehearsal:
+def recover(task: Fixture | WarmUp, fault: Fault) -> Fixture | WarmUp:
     """After a bot took its worker down: the same game again, with that bot failing on cue."""
-    if isinstance(task, Rehearsal):
+    if isinstance(task, WarmUp):
         crash = msgspec.structs.replace(fault, step=BUILD)
-        return Rehearsal(_with_crash(task.fixture, crash), task.everybody)
+        return WarmUp(_with_crash(task.fixture, crash), task.everybody)
     return _with_crash(task, fault)
 
 
@@ -125,8 +125,8 @@ class MatchRunner:
         try:
             if not self._is_loaded:
                 self._load()
-            result = self._rehearse(task) if isinstance(task, Rehearsal) else self.run(task)
-            self.players.refuse_trespass()
+            result = self._warm_up(task) if isinstance(task, WarmUp) else self.run(task)
+            self.players.refuse_interference()
         except SparringError as error:
             result = error
         except Exception as error:
@@ -199,7 +199,7 @@ class MatchRunner:
                 raise cannot_start(name, f"it {crash.message}.", crash.detail)
         return self.players.seat(fixture.bots)
 
-    def _rehearse(self, task: Rehearsal) -> str:
+    def _warm_up(self, task: WarmUp) -> str:
         """Users' bots are only loaded: they see no game but the real ones."""
         fixture, game, rng = task.fixture, self.game, random.Random(0)
         with self._auditor or contextlib.nullcontext():
@@ -207,7 +207,7 @@ class MatchRunner:
             state = game.start(position)
         players = self._seat(fixture)
         waiting = dict(enumerate(seats_of(fixture, self.move_time)))
-        for _ in range(_REHEARSAL_STEPS):
+        for _ in range(_WARM_UP_STEPS):
             views = {seat: state.view(seat) for seat in state.to_move}
             for seat in sorted(views.keys() & waiting.keys()):
                 spec, player = self.bots[fixture.bots[seat]], players[seat]
@@ -244,7 +244,7 @@ def _failing_on_cue(player: Player, crash: Fault) -> Player:
 
         return call
 
-    doomed = replace(
+    failing = replace(
         player,
         built_in=None,
         start=stand_in(player.start, lambda: crash.step == START),
@@ -252,4 +252,4 @@ def _failing_on_cue(player: Player, crash: Fault) -> Player:
         finish=stand_in(lambda _: None, lambda: crash.step == FINISH),
     )
     player.fresh = False  # Or a bot that always hangs would be waited for at length every time.
-    return doomed
+    return failing

@@ -44,22 +44,22 @@ class ForkServer:
     def alive(self) -> bool:
         return not connection.wait([self._socket], 0)
 
-    def launch(self, watch_file: str) -> Launch:
+    def launch(self, watchdog_file: str) -> Launch:
         """For a process that runs `host.main`."""
-        return functools.partial(self._fork, watch_file)
+        return functools.partial(self._fork, watchdog_file)
 
     def close(self) -> None:
         atexit.unregister(self.close)
         self._socket.close()
         self._child.close(wait=1)
 
-    def _fork(self, watch_file: str, group: int | None) -> "_Fork":
+    def _fork(self, watchdog_file: str, group: int | None) -> "_Fork":
         stdin, *outputs = (os.pipe() for _ in range(4))
         theirs, ours = [stdin[0], *(w for _, w in outputs)], [stdin[1], *(r for r, _ in outputs)]
         answer = b""
         try:
             with contextlib.suppress(ConnectionError):
-                socket.send_fds(self._socket, [pickle.dumps((watch_file, group))], theirs)
+                socket.send_fds(self._socket, [pickle.dumps((watchdog_file, group))], theirs)
                 answer = self._socket.recv(8)
         finally:
             for descriptor in theirs if answer else theirs + ours:
@@ -110,13 +110,13 @@ def main(descriptor: str) -> None:
     with socket.socket(fileno=int(descriptor)) as requests:
         host.warm_up(pickle.loads(receive(sys.stdin.buffer)))
         gc.freeze()
-        watch_file = _serve(requests)
-    if watch_file:
-        host.main(watch_file)
+        watchdog_file = _serve(requests)
+    if watchdog_file:
+        host.main(watchdog_file)
 
 
 def _serve(requests: socket.socket) -> str | None:
-    """Returns its watch file in a fork, and None in the server once the client has gone."""
+    """Returns its watchdog file in a fork, and None in the server once the client has gone."""
     statuses: dict[int, int] = {}
 
     def reap(*_: object) -> None:
@@ -131,7 +131,7 @@ def _serve(requests: socket.socket) -> str | None:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
         if not request:
             return None
-        (watch_file, group), (*streams, status) = pickle.loads(request), descriptors
+        (watchdog_file, group), (*streams, status) = pickle.loads(request), descriptors
         if not (pid := os.fork()):
             os.setpgid(0, group)
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -140,7 +140,7 @@ def _serve(requests: socket.socket) -> str | None:
                 os.dup2(stream, number)
             for descriptor in (*descriptors, *statuses.values()):
                 os.close(descriptor)
-            return str(watch_file)
+            return str(watchdog_file)
         statuses[pid] = status
         for stream in streams:
             os.close(stream)

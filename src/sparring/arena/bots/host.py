@@ -62,8 +62,8 @@ def warm_up(game: PortableGame) -> tuple[Seat, Any]:
     return Seat(seat, players, 0), view
 
 
-def main(watch_file: str) -> None:
-    inbox, outbox = connect(watch_file)
+def main(watchdog_file: str) -> None:
+    inbox, outbox = connect(watchdog_file)
     with contextlib.closing(_Host()) as host, contextlib.suppress(EOFError):
         while True:
             send(outbox, host.answer(receive(inbox)))

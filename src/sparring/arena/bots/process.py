@@ -79,8 +79,8 @@ class BotProcess:
     def launch(self) -> None:
         server = server_for(self.game) if self._forked else None
         try:
-            self._cells, self._watch_file = watchdog.share()
-            file = str(self._watch_file)
+            self._cells, self._watchdog_file = watchdog.share()
+            file = str(self._watchdog_file)
             launch = (
                 server.launch(file) if server else interpreter("sparring.arena.bots.host", file)
             )
@@ -139,7 +139,7 @@ class BotProcess:
         if child := self._child:
             self._child = None
             child.close(wait=2)
-            self._watch_file.unlink(missing_ok=True)
+            self._watchdog_file.unlink(missing_ok=True)
 
     def _call(self, seconds: float, *call: object) -> Reply:
         return self._exchange(seconds, pickle.dumps(call))

@@ -71,11 +71,11 @@ class Players:
                 found |= {(key[0], use) for use in shared.auditor.uses}
         return found
 
-    def refuse_trespass(self) -> None:
+    def refuse_interference(self) -> None:
         for key in self._seated if len(self._shared) > 1 else ():
-            if (player := self._shared.get(key)) and (deed := player.trespass()):
+            if (player := self._shared.get(key)) and (action := player.interference()):
                 raise UsageError(
-                    f"Bot {player.name} {deed}, which cannot be kept from the other bots in one "
+                    f"Bot {player.name} {action}, which cannot be kept from the other bots in one "
                     "process. Play with --workers 1 or more."
                 )
 

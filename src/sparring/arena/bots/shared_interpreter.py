@@ -138,7 +138,7 @@ class SharedPlayer:
         hooks = own(start), own(bot.finish), own(bot.overlay), own(bot.logits)
         return Player(own(bot.act), *hooks, foreign=True)
 
-    def trespass(self) -> str | None:
+    def interference(self) -> str | None:
         """What it has done that no swapping keeps from the others."""
         if self.globals.left_a_thread:
             return "leaves a thread running"

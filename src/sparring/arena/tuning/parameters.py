@@ -67,24 +67,28 @@ def find_parameters(game: str, spec: BotSpec) -> list[Parameter]:
     else:
         fields = _keyword_fields(source)
         values = {name: spec.options.get(name, field.default) for name, field in fields.items()}
-    knobs = [
-        _knob(name, field, values[name])
+    parameters = [
+        _parameter(name, field, values[name])
         for name, field in fields.items()
         if field.annotation in (int, float) and isinstance(values[name], int | float | str)
     ]
-    return [knob for knob in knobs if knob.span > 0]
+    return [parameter for parameter in parameters if parameter.span > 0]
 
 
 def choose(
-    knobs: Sequence[Parameter], only: Sequence[str], without: Sequence[str]
+    parameters: Sequence[Parameter], only: Sequence[str], without: Sequence[str]
 ) -> list[Parameter]:
     """Those named in `only`, or else the floats; less those named in `without`."""
-    names = [knob.name for knob in knobs]
+    names = [parameter.name for parameter in parameters]
     for name in (*only, *without):
         if name not in names:
             raise unknown("numeric option", name, names)
-    wanted = only or [knob.name for knob in knobs if not knob.whole]
-    if chosen := [knob for knob in knobs if knob.name in wanted and knob.name not in without]:
+    wanted = only or [parameter.name for parameter in parameters if not parameter.whole]
+    if chosen := [
+        parameter
+        for parameter in parameters
+        if parameter.name in wanted and parameter.name not in without
+    ]:
         return chosen
     hint = (
         f"Name some with --only: {', '.join(names)}."
@@ -132,7 +136,7 @@ def _keyword_fields(source: Any) -> dict[str, FieldInfo]:
     }
 
 
-def _knob(name: str, field: FieldInfo, value: float | str) -> Parameter:
+def _parameter(name: str, field: FieldInfo, value: float | str) -> Parameter:
     whole = field.annotation is int
 
     def bound(closed: str, strict: str, inwards: float) -> float | None:

@@ -1,4 +1,4 @@
-"""CMA-ES for scores that are mostly luck. A point holds an offset for each knob, in spans."""
+"""CMA-ES for scores that are mostly luck. A point holds an offset for each parameter, in spans."""
 
 import functools
 from collections.abc import Sequence
@@ -39,17 +39,17 @@ class Search:
             self._cma = self._around(self._cma.mean)
 
 
-def average(knobs: Sequence[Parameter], points: Sequence[Point]) -> dict[str, float]:
-    """The mean value of each knob over `points`."""
+def average(parameters: Sequence[Parameter], points: Sequence[Point]) -> dict[str, float]:
+    """The mean value of each parameter over `points`."""
     return {
-        knob.name: knob.rounded(sum(map(knob.at, offsets)) / len(offsets))
-        for knob, offsets in zip(knobs, zip(*points, strict=True), strict=True)
+        parameter.name: parameter.rounded(sum(map(parameter.at, offsets)) / len(offsets))
+        for parameter, offsets in zip(parameters, zip(*points, strict=True), strict=True)
     }
 
 
-def answer(knobs: Sequence[Parameter], means: Sequence[Point]) -> dict[str, float]:
+def answer(parameters: Sequence[Parameter], means: Sequence[Point]) -> dict[str, float]:
     """Luck keeps the mean wandering around the best values, so take its later half on average."""
-    return average(knobs, means[len(means) // 2 :] or [[0.0] * len(knobs)])
+    return average(parameters, means[len(means) // 2 :] or [[0.0] * len(parameters)])
 
 
 def _point(vector: Sequence[float]) -> Point:

@@ -78,12 +78,12 @@ class State(msgspec.Struct, kw_only=True):
     settings: Settings
     identity: dict[str, str]
     """The rules, and the files and options of each bot."""
-    knobs: list[Parameter]
+    parameters: list[Parameter] = msgspec.field(name="knobs")
     generations: list[Generation] = []
 
     @property
     def tuned(self) -> dict[str, float]:
-        return answer(self.knobs, [generation.mean for generation in self.generations])
+        return answer(self.parameters, [generation.mean for generation in self.generations])
 
     def save(self, path: Path) -> None:
         self.identity = dict(sorted(self.identity.items()))
@@ -125,7 +125,9 @@ def rename_options(state: State, game: Game[Any, Any]) -> None:
         only=tuple(sorted(names.get(name, name) for name in old.only)),
         without=tuple(sorted(names.get(name, name) for name in old.without)),
     )
-    state.knobs = [replace(each, name=names.get(each.name, each.name)) for each in state.knobs]
+    state.parameters = [
+        replace(each, name=names.get(each.name, each.name)) for each in state.parameters
+    ]
     for index, each in enumerate(state.generations):
         against = {bots.get(bot, bot): score for bot, score in each.against.items()}
         state.generations[index] = replace(each, against=against)
@@ -161,5 +163,5 @@ def _check_shapes(state: State) -> None:
     for number, each in enumerate(state.generations, 1):
         sizes = {len(point) for point in (*each.points, each.mean)}
         counts = {len(each.points), len(each.scores)}
-        if sizes != {len(state.knobs)} or counts != {state.settings.population}:
+        if sizes != {len(state.parameters)} or counts != {state.settings.population}:
             raise ValueError(f"generation {number} is incomplete")

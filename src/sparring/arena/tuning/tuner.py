@@ -68,7 +68,7 @@ class Tuner:
         """Generations without end. Each is saved before it is yielded."""
         self._is_local = pool.is_local
         state = self._open()
-        search = Search(len(state.knobs), self.settings.sigma, self.settings.population)
+        search = Search(len(state.parameters), self.settings.sigma, self.settings.population)
         for generation in state.generations:
             search.tell(generation.points, generation.scores)
         if self.path:
@@ -89,9 +89,14 @@ class Tuner:
         # A user's file runs where it cannot reach the games.
         with open_pool(1 if self._spec.is_users_python else 0) as apart:
             [found] = apart.map(functools.partial(find_parameters, given.game), [self._spec])
-        knobs = choose(found, given.only, given.without)
+        parameters = choose(found, given.only, given.without)
         if self.state:
-            moved = sorted({f"option {knob.name}" for knob in {*knobs} ^ {*self.state.knobs}})
+            moved = sorted(
+                {
+                    f"option {parameter.name}"
+                    for parameter in {*parameters} ^ {*self.state.parameters}
+                }
+            )
             differences = [f"{name} changed" for name in self._edited(self.state) + moved]
             if not (differences and self._force):
                 self._refuse(differences)
@@ -100,7 +105,7 @@ class Tuner:
         seed = secrets.randbelow(2**31) if given.seed is None else given.seed
         pairs = given.pairs or math.ceil(_PAIRS / len(given.against))
         settings = replace(given, seed=seed, pairs=pairs)
-        return State(settings=settings, identity=identity, knobs=knobs)
+        return State(settings=settings, identity=identity, parameters=parameters)
 
     def _specs(self) -> dict[str, BotSpec]:
         """The bots as they are now, and the game if it is a file."""
@@ -147,7 +152,7 @@ class Tuner:
 
     def _play(self, state: State, search: Search, pool: Pool) -> Generation:
         def as_bot(point: Point) -> str:
-            return bot_with(self._spec, average(state.knobs, [point]))
+            return bot_with(self._spec, average(state.parameters, [point]))
 
         settings = state.settings
         assert settings.seed is not None

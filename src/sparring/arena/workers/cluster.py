@@ -96,10 +96,10 @@ class Cluster(Parallel):
 
 
 class _Lease:
-    """The crew that works for one client."""
+    """The supervisor that works for one client."""
 
     def __init__(self, client: _Client) -> None:
-        self.crew = Supervisor(hash_seed=client.hash_seed)
+        self.supervisor = Supervisor(hash_seed=client.hash_seed)
         self.users = 0
         self.used_at = time.monotonic()
         threading.Thread(target=self._expire, args=(client,), daemon=True).start()
@@ -111,7 +111,7 @@ class _Lease:
                 if not self.users and time.monotonic() > self.used_at + _IDLE_SECONDS:
                     del _leases[client]
                     break
-        self.crew.close()
+        self.supervisor.close()
 
 
 _leases: dict[_Client, _Lease] = {}
@@ -129,7 +129,7 @@ def _run(client: _Client, function: bytes, batch: bytes) -> tuple[list[Any], flo
         lease = _lease(client)
         lease.users += 1
     try:
-        return lease.crew.run(function, *pickle.loads(batch))
+        return lease.supervisor.run(function, *pickle.loads(batch))
     finally:
         with _lock:
             lease.users -= 1
@@ -137,7 +137,7 @@ def _run(client: _Client, function: bytes, batch: bytes) -> tuple[list[Any], flo
 
 
 def _dismiss(client: _Client) -> None:
-    """The closed crew stays until it expires, to turn away batches that are still queued."""
+    """The closed supervisor stays until it expires, to turn away batches that are still queued."""
     with _lock:
         lease = _lease(client)
-    lease.crew.close()
+    lease.supervisor.close()

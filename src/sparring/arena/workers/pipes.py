@@ -33,7 +33,7 @@ def receive(stream: IO[bytes]) -> bytes:
     return message
 
 
-def connect(watch_file: str) -> tuple[IO[bytes], IO[bytes]]:
+def connect(watchdog_file: str) -> tuple[IO[bytes], IO[bytes]]:
     """In the child: the pipes from and to its supervisor.
 
     They move out of harm's way, so that `print` goes to standard error and `input` finds nothing.
@@ -47,5 +47,5 @@ def connect(watch_file: str) -> tuple[IO[bytes], IO[bytes]]:
     if SHOW_STACK:
         faulthandler.register(SHOW_STACK, all_threads=False)
     signal.signal(signal.SIGINT, lambda *_: None)
-    watchdog.attach(Path(watch_file))
+    watchdog.attach(Path(watchdog_file))
     return inbox, outbox

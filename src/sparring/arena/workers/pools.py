@@ -75,7 +75,7 @@ class Parallel(Pool):
 
     @abstractmethod
     def _submit(self, function: bytes, tasks: list[Any], recover: Recover | None) -> Any:
-        """A future for what `Crew.run` returns."""
+        """A future for what `Supervisor.run` returns."""
 
     def batches(
         self, function: Callable[[T], R], tasks: Iterable[T], recover: Recover | None = None

@@ -31,8 +31,8 @@ class Worker:
 
     def __init__(self, preload: Sequence[str], echo: Echo, hash_seed: str) -> None:
         try:
-            self.cells, self._watch_file = watchdog.share()
-            arguments = str(self._watch_file), " ".join(preload)
+            self.cells, self._watchdog_file = watchdog.share()
+            arguments = str(self._watchdog_file), " ".join(preload)
             launch = interpreter("sparring.arena.workers.worker", *arguments, seed=hash_seed)
             self.child = Child(launch, self.cells, echo, last_words=SHOW_STACK)
         except OSError as error:
@@ -67,7 +67,7 @@ class Worker:
     def close(self, wait: float = 0) -> None:
         self.child.close(wait)
         with contextlib.suppress(OSError):
-            self._watch_file.unlink()
+            self._watchdog_file.unlink()
 
 
 class Supervisor:
@@ -89,19 +89,19 @@ class Supervisor:
         results: list[Any] = []
         culprit, deaths = -1, 0
         while True:
-            hand = self._take()
+            worker = self._take()
             alive = True
             try:
-                alive = hand.run(function, tasks[len(results) :], results)
+                alive = worker.run(function, tasks[len(results) :], results)
             finally:
-                self._release(hand, alive)
+                self._release(worker, alive)
             if alive:
                 return results, perf_counter() - began
-            fault = hand.post_mortem()
+            fault = worker.post_mortem()
             culprit, deaths = len(results), deaths + 1 if culprit == len(results) else 1
             # A kill from outside is nobody's fault, unless it keeps happening, as when a bot uses
             # up the memory.
-            innocent = hand.child.was_killed_from_outside and deaths < ATTEMPTS
+            innocent = worker.child.was_killed_from_outside and deaths < ATTEMPTS
             if recover and fault.seat >= 0 and not innocent:
                 tasks[culprit], deaths = recover(tasks[culprit], fault), 0
             elif deaths >= ATTEMPTS:
@@ -114,26 +114,26 @@ class Supervisor:
         with self._lock:
             self._closed = True
             busy, idle, self._idle = list(self._busy), self._idle, []
-        for hand in busy:
-            hand.child.kill()
-        farewells = [threading.Thread(target=hand.close, args=(3,)) for hand in idle]
-        for thread in farewells:
+        for worker in busy:
+            worker.child.kill()
+        closing = [threading.Thread(target=worker.close, args=(3,)) for worker in idle]
+        for thread in closing:
             thread.start()
-        for thread in farewells:
+        for thread in closing:
             thread.join()
 
     def _take(self) -> Worker:
         with self._lock:
             if self._closed:
                 raise SparringError("The workers have been stopped.")
-            hand = self._idle.pop() if self._idle else self._start()
-            self._busy.add(hand)
-            return hand
+            worker = self._idle.pop() if self._idle else self._start()
+            self._busy.add(worker)
+            return worker
 
-    def _release(self, hand: Worker, alive: bool) -> None:
+    def _release(self, worker: Worker, alive: bool) -> None:
         with self._lock:
-            self._busy.remove(hand)
+            self._busy.remove(worker)
             if alive and self._closed:
-                hand.close()
+                worker.close()
             elif alive:
-                self._idle.append(hand)
+                self._idle.append(worker)

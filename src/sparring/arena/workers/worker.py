@@ -34,8 +34,8 @@ class Host:
         self._stack.close()
 
 
-def main(watch_file: str, preload: str) -> None:
-    inbox, outbox = connect(watch_file)
+def main(watchdog_file: str, preload: str) -> None:
+    inbox, outbox = connect(watchdog_file)
     for module in preload.split():
         importlib.import_module(module)
     with contextlib.closing(Host()) as host, contextlib.suppress(EOFError):
