@@ -11,7 +11,7 @@ from sparring.arena.faults import FINISH, START, CannotStartError, Fault, FaultE
 from sparring.arena.workers import watchdog
 from sparring.arena.workers.watchdog import DEADLINE, EXCUSED, SEAT, STEP
 from sparring.core.contract import Game, Seat, State
-from sparring.core.errors import IllegalMoveError, MalformedMoveError
+from sparring.core.errors import IllegalMoveError, MalformedMoveError, UsageError
 from sparring.core.outcome import Json
 from sparring.core.records import Record, compact
 
@@ -164,6 +164,8 @@ class _Referee:
     def blame(self, seat: int, step: int, error: BaseException) -> None:
         if isinstance(error, KeyboardInterrupt) and not watchdog.supervised:
             raise error
+        if isinstance(error, UsageError) and self.players[seat].built_in is not None:
+            raise error  # It is not made for this game, which is no reason to rate it.
         if all(fault.seat != seat for fault in self.faults):
             self.faults.append(Fault(seat, step, *explain(error)))
 

@@ -1,5 +1,6 @@
 """Reading and showing text that somebody else wrote."""
 
+import math
 import re
 
 from sparring.core.errors import SparringError
@@ -13,7 +14,9 @@ def decoded(content: bytes) -> str:
     """A text file as any editor saves it, with plain line ends."""
     import charset_normalizer
 
-    best = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    # Its own ranking can take short UTF-8 for a code page, so all that decode are kept.
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
+    best = min(matches, key=lambda match: (not match.bom, match.encoding != "utf_8"), default=None)
     if best is None:
         raise SparringError("This is not a text file.")
     return re.sub(r"\r\n?", "\n", str(best))

@@ -67,6 +67,8 @@ def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
             source = load_script(spec) if spec.kind == "python" else pickle.loads(spec.pickled)
         owner = spec.target or (spec.path.name if spec.path else spec.name)
         bot = _construct(source, game, options, owner)
+        if callable(getattr(type(bot), "set_game", None)):  # As a bot that is already made needs.
+            bot.set_game(game)
         player = _adapt(bot, foreign=spec.kind != "built-in")
         player.built_in = None if player.foreign else bot
         return player
