@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
-from sparring.envs.vector.make import make_vector
 
 import sparring
 from sparring import envs
+from sparring.envs.make_vector import make_vector
 from sparring.envs.vector import Vector
 
 COUNT = 4
@@ -78,7 +78,7 @@ def test_a_snake_wins_and_stalls_alike(same):
     same(ours.reset(seed=0), theirs.reset(seed=0))
     reasons = set()
     for _ in range(40):
-        heads = [env.unwrapped._episode.codecs[0].view.head for env in theirs.envs]
+        heads = [env.unwrapped._episode._state.view(0).head for env in theirs.envs]
         actions = np.array([1, 2, 0, 3])[heads]  # Round and round.
         same(result := ours.step(actions), theirs.step(actions))
         reasons.update(result[4].get("reason", ()))
@@ -87,7 +87,7 @@ def test_a_snake_wins_and_stalls_alike(same):
     ours, theirs = both("snake", width=3, height=2)
     same(ours.reset(seed=0), theirs.reset(seed=0))
     for _ in range(80):
-        heads = [env.unwrapped._episode.codecs[0].view.head for env in theirs.envs]
+        heads = [env.unwrapped._episode._state.view(0).head for env in theirs.envs]
         actions = np.array([1, 2, 3, 0, 3, 3])[heads]  # Round the left four cells.
         same(result := ours.step(actions), theirs.step(actions))
         reasons.update(result[4].get("reason", ()))

@@ -2,8 +2,10 @@
 
 import copy
 import functools
+import inspect
+import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Generic, Self, TypeAlias
 
 import numpy as np
@@ -13,6 +15,7 @@ from sparring.core.contract import Game, MoveT, State, ViewT
 from sparring.core.errors import MissingPartError, UsageError
 from sparring.core.options import Options
 from sparring.core.outcome import Outcome
+from sparring.core.registry import AnyGame, resolve
 
 Floats: TypeAlias = NDArray[np.float32]
 Mask: TypeAlias = NDArray[np.bool_]
@@ -147,3 +150,37 @@ class Encoder(ABC, Generic[ViewT, MoveT]):
     def copy(self) -> Self:
         """An encoder that remembers the same, and goes on by itself."""
         return copy.deepcopy(self, {id(self.game): self.game, id(self.options): self.options})
+
+
+def encoder_class(game: AnyGame, encoder: object = None) -> type[Encoder[Any, Any]]:
+    """`encoder`, which is a class or `module:Class`, or else the game's own."""
+    if encoder is None and (encoder := game.encoder) is None:
+        raise MissingPartError(game.name, "encoder", "Reinforcement learning")
+    try:
+        found = resolve(encoder)
+    except (ValueError, AttributeError, ModuleNotFoundError) as error:
+        raise UsageError(f"The encoder {encoder} cannot be imported: {error}.") from None
+    if not (inspect.isclass(found) and issubclass(found, Encoder)):
+        raise UsageError(f"An encoder is a subclass of `sparring.Encoder`, not {found!r:.80}.")
+    if lacking := sorted(found.__abstractmethods__):
+        raise UsageError(f"The encoder {found.__name__} lacks `{'` and `'.join(lacking)}`.")
+    return found
+
+
+def grid_symmetries(
+    rows: int, columns: int, directions: Sequence[tuple[int, int]] = ()
+) -> Iterator[tuple[Callable[[NDArray[Any]], NDArray[Any]], list[int]]]:
+    """The 8 symmetries of a square or the 4 of a rectangle, the identity first.
+
+    Each is a function of an array's last two axes, and for each of `directions`, which are steps
+    down and right, the index of the one that turns into it.
+    """
+    for swap, down, right in itertools.product(range(1 + (rows == columns)), (1, -1), (1, -1)):
+        sources = ((x, y) if swap else (y, x) for y, x in directions)
+        order = [directions.index((y * down, x * right)) for y, x in sources]
+        yield functools.partial(_transformed, swap, down, right), order
+
+
+def _transformed(swap: int, down: int, right: int, planes: NDArray[Any]) -> NDArray[Any]:
+    flipped = planes[..., ::down, ::right]
+    return (flipped.swapaxes(-1, -2) if swap else flipped).copy()

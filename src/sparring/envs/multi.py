@@ -8,44 +8,55 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv, ParallelEnv
 
+from sparring.core.encoder import Floats
 from sparring.core.errors import UsageError
-from sparring.envs.codec import Actions, Floats
+from sparring.core.registry import GameName
 from sparring.envs.episode import Episode, begun
-from sparring.envs.task import Task
+from sparring.envs.task import Actions, Task
 
 
 def aec_env(
-    game: str, players: int = 2, render_mode: str | None = None, **settings: object
-) -> "Turns":
+    game: GameName,
+    players: int | None = None,
+    render_mode: str | None = None,
+    *,
+    encoder: object = None,
+    **settings: object,
+) -> "AecEnvironment":
     """Agents act one by one. Where the rules have them move at once, none sees another's move."""
-    return Turns(game, players, render_mode, settings)
+    return AecEnvironment(Task(game, encoder, settings, render_mode), players, render_mode)
 
 
 def parallel_env(
-    game: str, players: int = 2, render_mode: str | None = None, **settings: object
-) -> "Together":
+    game: GameName,
+    players: int | None = None,
+    render_mode: str | None = None,
+    *,
+    encoder: object = None,
+    **settings: object,
+) -> "ParallelEnvironment":
     """All agents act in each step. The action of one that is not to move is ignored."""
-    return Together(game, players, render_mode, settings)
+    return ParallelEnvironment(Task(game, encoder, settings, render_mode), players, render_mode)
 
 
-class _Table:
+class _MultiAgent:
     """What the two kinds share. All agents stay until the game ends, as their team may yet win."""
 
-    def __init__(
-        self, game: str, players: int, render_mode: str | None, settings: Mapping[str, object]
-    ) -> None:
-        self._task = task = Task(game, settings, render_mode)
-        task.check_players(players)
+    def __init__(self, task: Task, players: int | None, render_mode: str | None) -> None:
+        self._task, players = task, task.players(players)
+        self._simultaneous = task.is_simultaneous(players)
         self.metadata = {
             **task.metadata,
-            "name": f"sparring_{game}_v0",
-            "is_parallelizable": task.kind.simultaneous,
+            "name": f"sparring_{task.game.name}_v0",
+            "is_parallelizable": self._simultaneous,
         }
         self.render_mode = render_mode
         self._seats = {f"player_{seat}": seat for seat in range(players)}
         self.possible_agents = list(self._seats)
-        self.observation_spaces = {name: copy.deepcopy(task.observations) for name in self._seats}
-        self.action_spaces = {name: copy.deepcopy(task.actions) for name in self._seats}
+        self.observation_spaces = {
+            name: copy.deepcopy(task.observation_space) for name in self._seats
+        }
+        self.action_spaces = {name: copy.deepcopy(task.action_space) for name in self._seats}
         self._rng = np.random.default_rng()
         self._episode: Episode | None = None
 
@@ -56,11 +67,11 @@ class _Table:
         return self.action_spaces[agent]
 
     def observe(self, agent: str) -> Floats:
-        return begun(self._episode).codecs[self._seats[agent]].observation()
+        return begun(self._episode).observation(self._seats[agent])
 
     def render(self) -> Any:
         """What `player_0` sees."""
-        return begun(self._episode).picture(0) if self.render_mode else None
+        return begun(self._episode).frame(0) if self.render_mode else None
 
     def close(self) -> None:
         self._episode = None
@@ -70,10 +81,10 @@ class _Table:
             self._rng = np.random.default_rng(seed)
         self.agents = list(self._seats)
         self._episode = Episode(self._task, int(self._rng.integers(2**63)), len(self._seats), {})
-        self._take_stock(self._episode)
+        self._record_step(self._episode)
         return self._episode
 
-    def _take_stock(self, episode: Episode) -> None:
+    def _record_step(self, episode: Episode) -> None:
         terminated, truncated = episode.ending()
         self.rewards = {name: episode.reward(seat) for name, seat in self._seats.items()}
         self.terminations = dict.fromkeys(self._seats, terminated)
@@ -81,7 +92,7 @@ class _Table:
         self.infos = {name: episode.info(seat) for name, seat in self._seats.items()}
 
 
-class Turns(_Table, AECEnv):  # type: ignore[misc]
+class AecEnvironment(_MultiAgent, AECEnv):  # type: ignore[misc]
     """Where agents move at once, each has a turn in every cycle, as PettingZoo's conversions
     expect. The action of one that is out of the game is ignored.
     """
@@ -108,18 +119,18 @@ class Turns(_Table, AECEnv):  # type: ignore[misc]
             self.agent_selection = self.possible_agents[self._cycle[len(self._decided)]]
             return
         episode.play(self._decided)
-        self._take_stock(episode)
+        self._record_step(episode)
         self._accumulate_rewards()
         self._begin_cycle(episode)
 
     def _begin_cycle(self, episode: Episode) -> None:
-        everyone = self._task.kind.simultaneous or not episode.waiting
+        everyone = self._simultaneous or not episode.waiting
         self._cycle = list(self._seats.values()) if everyone else episode.waiting
         self._decided: dict[int, Any] = {}
         self.agent_selection = self.possible_agents[self._cycle[0]]
 
 
-class Together(_Table, ParallelEnv):  # type: ignore[misc]
+class ParallelEnvironment(_MultiAgent, ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Floats], dict[str, Any]]:
@@ -132,7 +143,7 @@ class Together(_Table, ParallelEnv):  # type: ignore[misc]
         if missing := [name for name in due.values() if name not in actions]:
             raise UsageError(f"There is no action for {', '.join(missing)}.")
         episode.play({seat: actions[name] for seat, name in due.items()})
-        self._take_stock(episode)
+        self._record_step(episode)
         if not episode.waiting:
             self.agents = []
         return self._observations(), self.rewards, self.terminations, self.truncations, self.infos

@@ -10,8 +10,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from sparring.core.encoder import Floats, Mask
 from sparring.core.errors import UsageError
-from sparring.envs.codec import Floats, Mask
+from sparring.core.registry import GameName
 from sparring.envs.task import RENDER_MODES, Task
 
 Infos: TypeAlias = dict[str, Any]
@@ -26,21 +27,23 @@ class Vector(VectorEnv[Floats, Any, Any], ABC):
 
     def __init__(
         self,
-        game: str,
+        game: GameName,
         num_envs: int,
         *,
         render_mode: str | None = None,
+        encoder: object = None,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode = AutoresetMode.NEXT_STEP,
         **settings: object,
     ) -> None:
-        self._task = task = Task(game, settings, render_mode)
+        self._task = task = Task(game, encoder, settings, render_mode)
         self.num_envs, self.render_mode = num_envs, render_mode
         self.autoreset_mode, self._max_steps = autoreset_mode, max_episode_steps
         self.metadata = {**task.metadata, "autoreset_mode": autoreset_mode}
-        self.single_observation_space, self.single_action_space = task.observations, task.actions
-        self.observation_space = batch_space(task.observations, num_envs)
-        self.action_space = batch_space(task.actions, num_envs)
+        self.single_observation_space = task.observation_space
+        self.single_action_space = task.action_space
+        self.observation_space = batch_space(task.observation_space, num_envs)
+        self.action_space = batch_space(task.action_space, num_envs)
         self._all = np.arange(num_envs)
         self._generators = [seeding.np_random() for _ in range(num_envs)]
         """Each environment's generator, and its seed."""
@@ -80,9 +83,9 @@ class Vector(VectorEnv[Floats, Any, Any], ABC):
                 f"The episodes of environments {np.flatnonzero(~playing).tolist()} are over. "
                 'Call reset(options={"reset_mask": terminated | truncated}).'
             )
-        earned, done, cut_short = self._advance(chosen, playing)
+        earned, done, truncations = self._advance(chosen, playing)
         rewards, done = (earned * playing).astype(np.float64), done & playing
-        terminated, truncated = done & ~cut_short, done & cut_short
+        terminated, truncated = done & ~truncations, done & truncations
         if self._max_steps:
             self._steps += 1
             truncated |= playing & (self._steps >= self._max_steps)
@@ -106,11 +109,8 @@ class Vector(VectorEnv[Floats, Any, Any], ABC):
     def render(self) -> Any:
         if not self.render_mode:
             return (None,) * self.num_envs
-        codec, frames = self._task.codec(), []
-        for row in range(len(self.action_masks())):
-            codec.view = self._view(row)
-            frames.append(np.array(codec.picture()))
-        return tuple(frames)
+        task, rows = self._task, range(len(self.action_masks()))
+        return tuple(task.frame(task.encoder(), self._view(row)) for row in rows)
 
     def call(self, name: str) -> tuple[Any, ...]:
         """What each environment has, or returns, under `name`."""

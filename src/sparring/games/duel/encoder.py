@@ -1,18 +1,16 @@
 """The duel as a vector of what matters most, and a choice for the head and for each hand."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import ClassVar, get_args, get_type_hints
 
 import numpy as np
-from gymnasium import spaces
 from PIL import Image, ImageDraw
 
-from sparring.core.options import Options
+from sparring.core.contract import Game
+from sparring.core.encoder import Encoder, Floats, Mask
 from sparring.core.outcome import Outcome
-from sparring.envs.codec import Actions, Codec, Floats, Mask
 from sparring.games.duel import body
-from sparring.games.duel.game import DuelOptions
 from sparring.games.duel.messages import (
     Command,
     Drop,
@@ -41,38 +39,39 @@ _BOUND = 20.0
 _ACROSS, _HEIGHTS = (-0.6, -0.3, 0.0, 0.3, 0.6), (1.0, 1.35, body.STANDING)
 _AIMS = [(x, y) for y in (0.0, 0.35, -0.35) for x in (0.0, -0.4, 0.4)]
 _READY, _FETCH, _BACK, _FORWARD = _PLACES = range(4)
-_DEEDS = None, Trigger, Throw, Drop
-_CHOICES = len(_ACROSS), len(_HEIGHTS), len(_ACROSS), *(len(_PLACES), len(_AIMS), len(_DEEDS)) * 2
+_USES = None, Trigger, Throw, Drop
+_CHOICES = len(_ACROSS), len(_HEIGHTS), len(_ACROSS), *(len(_PLACES), len(_AIMS), len(_USES)) * 2
 _OFFSETS = {_READY: (0.0, 0.0, -0.42), _BACK: (0.0, -0.15, 0.25), _FORWARD: (0.0, 0.3, -0.45)}
 _SWING = 2.7
 """Metres a second, which carries a throw to the other podium."""
 _PIXELS = 64
 
 
-class DuelCodec(Codec[View, Move]):
-    defaults: ClassVar[Mapping[str, object]] = {"rounds": 1, "emotes": False}
+class DuelEncoder(Encoder[View, Move]):
+    """An action is three choices for the head, and for each hand a place, an aim and a use."""
+
+    shape = (_SIZE,)
+    action_parts = _CHOICES
+    actions = sum(_CHOICES)
+    bounds = -_BOUND, _BOUND
+    game_defaults: ClassVar[Mapping[str, object]] = {"rounds": 1, "emotes": False}
     opponent = "novice"
-    frames_a_second = body.STEPS_PER_SECOND // _STEPS
+    render_fps = body.STEPS_PER_SECOND // _STEPS
 
-    def __init__(self, options: Options, seat: int = 0) -> None:
-        super().__init__(options, seat)
-        self._world, self._steps, self._lead = Tracker(), -1, 0
+    def __init__(self, game: Game[View, Move], seat: int) -> None:
+        super().__init__(game, seat)
+        self._world, self._views, self._lead = Tracker(), 0, 0
 
-    def spaces(self, rules: DuelOptions) -> tuple[spaces.Box, Actions]:
-        return spaces.Box(-_BOUND, _BOUND, (_SIZE,), np.float32), spaces.MultiDiscrete([*_CHOICES])
+    def decides(self, view: View) -> bool:
+        return self._views % _STEPS == 0
 
-    def see(self, view: View) -> None:
-        self.view, self._steps = view, self._steps + 1
-        self._world.update(view)
-        for hit in view.events:
-            if isinstance(hit, Hit):
-                self._lead += hit.damage if hit.who == "foe" else -hit.damage
+    def skip(self, view: View) -> Move:
+        self._track(view)
+        return ()
 
-    def routine(self) -> Move | None:
-        return () if self._steps % _STEPS else None
-
-    def observation(self) -> Floats:
-        world, now = self._world, self.view.time
+    def observe(self, view: View) -> Floats:
+        self._track(view)
+        world, now = self._world, view.time
         me, foe, full = world.me, world.foe, world.began.health
         numbers = [*me.head, *me.left, *me.right, *foe.head, *foe.left, *foe.right]
         numbers += (health / full for health in world.health)
@@ -95,34 +94,52 @@ class DuelCodec(Codec[View, Move]):
             row[:] = *place, *velocity, max(shot.radius, shot.blast), shot.damage / full
         return out.clip(-_BOUND, _BOUND)
 
-    def mask(self) -> Mask:
+    def mask(self, view: View) -> Mask:
         return np.ones(sum(_CHOICES), np.bool_)
 
-    def move(self, action: list[int]) -> Move:
-        world, now = self._world, self.view.time
-        head = _ACROSS[action[0]], _HEIGHTS[action[1]], _ACROSS[action[2]]
+    def action(self, view: View, move: Move) -> list[int]:
+        """The nearest one, as moves are continuous. What a move leaves out stays where it is."""
+        me = self._world.me
+        head = next((it.position for it in move if isinstance(it, Lean)), me.head)
+        action = [
+            int(np.abs(np.subtract(choices, wanted)).argmin())
+            for choices, wanted in zip((_ACROSS, _HEIGHTS, _ACROSS), head, strict=True)
+        ]
+        for hand, side in enumerate(SIDES):
+            own = {type(it): it for it in move if getattr(it, "hand", None) == side}
+            position, at = (me.left, me.right)[hand], self._aim(0)
+            if isinstance(reach := own.get(Reach), Reach):
+                position, at = reach.position, reach.at
+            places = [self._place(hand, place) for place in _OFFSETS]
+            action += (
+                _FETCH if Grab in own else [*_OFFSETS][_closest(places, position)],
+                _closest([self._aim(aim) for aim in range(len(_AIMS))], at),
+                next((use for use, kind in enumerate(_USES) if kind in own), 0),
+            )
+        return action
+
+    def move(self, view: View, action: Sequence[int]) -> Move:
+        now, head = view.time, (_ACROSS[action[0]], _HEIGHTS[action[1]], _ACROSS[action[2]])
         commands: list[Command] = [Lean(now, head)]
         for hand, side in enumerate(SIDES):
-            place, aim, deed = action[3 + 3 * hand : 6 + 3 * hand]
-            shoulder = body.shoulder(world.me.head, hand)
-            target = along(shoulder, _OFFSETS.get(place, _OFFSETS[_READY]), 1)
+            place, aim, use = action[3 + 3 * hand : 6 + 3 * hand]
+            target, shoulder = self._place(hand, place), body.shoulder(self._world.me.head, hand)
             if place == _FETCH and (nearest := self._nearest(shoulder)):
                 target = nearest[0].position
                 commands.append(Grab(now, side))
-            at = along(world.foe.head, (_AIMS[aim][0], _AIMS[aim][1] - body.CHEST_DROP, 0.0), 1)
             speed = _SWING if place == _FORWARD else body.HAND_SPEED
-            commands.append(Reach(now, side, target, at, speed))
-            if kind := _DEEDS[deed]:
+            commands.append(Reach(now, side, target, self._aim(aim), speed))
+            if kind := _USES[use]:
                 commands.append(kind(now, side))
         return tuple(commands)
 
-    def reward(self, outcome: Outcome | None) -> float:
+    def reward(self, view: View, outcome: Outcome | None) -> float:
         lead, self._lead = self._lead, 0
-        return lead / self._world.began.health + super().reward(outcome)
+        return lead / self._world.began.health + super().reward(view, outcome)
 
-    def picture(self) -> Image.Image:
+    def render(self, view: View) -> Image.Image:
         """From the side, and under that from above."""
-        world, now = self._world, self.view.time
+        world, now = self._world, view.time
         length = world.began.distance + 2
         image = Image.new("RGB", (int(length * _PIXELS), 5 * _PIXELS), "#0b0d16")
         pen = ImageDraw.Draw(image)
@@ -146,8 +163,27 @@ class DuelCodec(Codec[View, Move]):
             ball(shot.at(now), shot.radius, world.weapons[shot.weapon].colour)
         return image
 
+    def _track(self, view: View) -> None:
+        self._views += 1
+        self._world.update(view)
+        for hit in view.events:
+            if isinstance(hit, Hit):
+                self._lead += hit.damage if hit.who == "foe" else -hit.damage
+
+    def _place(self, hand: int, place: int) -> Vector:
+        shoulder = body.shoulder(self._world.me.head, hand)
+        return along(shoulder, _OFFSETS.get(place, _OFFSETS[_READY]), 1)
+
+    def _aim(self, aim: int) -> Vector:
+        across, up = _AIMS[aim]
+        return along(self._world.foe.head, (across, up - body.CHEST_DROP, 0.0), 1)
+
     def _nearest(self, place: Vector) -> list[Spawned]:
         return sorted(self._world.floating.values(), key=lambda it: math.dist(it.position, place))
+
+
+def _closest(points: Sequence[Vector], wanted: Vector) -> int:
+    return min(range(len(points)), key=lambda index: math.dist(points[index], wanted))
 
 
 def _kind(weapon: Weapon | None) -> list[float]:

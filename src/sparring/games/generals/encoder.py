@@ -1,61 +1,188 @@
-"""generals.io, with the planes and the actions of our datasets."""
+"""generals.io with the planes and the actions of our datasets, in one size for any map."""
 
 from collections.abc import Mapping
-from typing import ClassVar, Literal
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Literal, cast
 
 import numpy as np
-from gymnasium import spaces
+from numpy.typing import NDArray
 from PIL import Image
 from pydantic import Field
 
+from sparring.core.contract import Game, State
+from sparring.core.encoder import Encoder, Floats, Mask, grid_symmetries
 from sparring.core.errors import UsageError
 from sparring.core.options import Options
-from sparring.envs.codec import Actions, Codec, Floats, Mask
 from sparring.games.generals import picture
-from sparring.games.generals.game import GeneralsOptions
+from sparring.games.generals.engine import layout
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.observer import Observer
+from sparring.games.generals.learn.planes import ARMY_SCALE
+from sparring.games.generals.maps import MIN_SIDE
 from sparring.games.generals.moves import Move
+from sparring.games.generals.scenario import MAX_SIDE
+from sparring.games.generals.state import GeneralsState
 from sparring.games.generals.view import View
 
-SIDE = 20
+_LEAST_DRAWN, _MOST_DRAWN = 18, 23
+"""The sides of a default map for two."""
 _BOUND = 6.0
 """No plane exceeds the scaled logarithm of the largest army that fits 32 bits."""
+_MARGIN = 2
+_UP, _DOWN, _LEFT, _RIGHT = range(4)
+_STEPS = (-1, 0), (1, 0), (0, -1), (0, 1)
+_Side = Annotated[int, Field(ge=MIN_SIDE, le=MAX_SIDE)]
 
 
-class GeneralsCodec(Codec[View, Move | None]):
+class GeneralsEncoder(Encoder[View, Move | None]):
+    """Its size is that of its options, or else the game's, or else the largest default map's.
+
+    A smaller map is padded with mountains. A larger one is seen through a window, which starts
+    around the general and slides only to keep the largest army `_MARGIN` tiles inside it.
+    """
+
     class Options(Options):
         planes: Literal["basic", "full"] = Field("basic", description="`full` adds a memory.")
+        width: _Side | None = Field(None, description="Given as None, it is each map's own.")
+        height: _Side | None = Field(None, description="Given as None, it is each map's own.")
 
-    defaults: ClassVar[Mapping[str, object]] = {"width": SIDE, "height": SIDE}
+    bounds = -_BOUND, _BOUND
+    game_defaults: ClassVar[Mapping[str, object]] = {"width": 20, "height": 20}
     opponent = "metrics"
-    frames_a_second = 8
-    cut_short = "length cap"
-    in_matches = "sparring.games.generals.window:WindowCodec"
+    truncations = ("length cap",)
+    render_fps = 8
+    vector_env = "sparring.games.generals.vector_env:GeneralsVector"
 
-    def __init__(self, options: Options, seat: int = 0) -> None:
-        super().__init__(options, seat)
-        self._observer = Observer(options.planes)
+    def __init__(self, game: Game[View, Move | None], seat: int) -> None:
+        super().__init__(game, seat)
+        self._observer = Observer(self.options.planes)
+        given = self.options.model_dump(include={"height", "width"}, exclude_unset=True)
+        rules = game.options
+        self._rows: int | None = given.get("height", rules.height or _MOST_DRAWN)
+        self._columns: int | None = given.get("width", rules.width or _MOST_DRAWN)
+        self._pads_small_maps = bool(given) or not (rules.height and rules.width)
+        self._view: View | None = None
+        self._corner: tuple[int, int] | None = None
 
-    def spaces(self, rules: GeneralsOptions) -> tuple[spaces.Box, Actions]:
-        if not (rules.height and rules.width):
+    @cached_property
+    def shape(self) -> tuple[int, ...]:  # type: ignore[override]
+        if not (self._rows and self._columns):
             raise UsageError("An environment needs generated maps of one width and height.")
-        shape = len(self._observer.plane_names), rules.height, rules.width
-        count = actions.count(rules.height, rules.width)
-        return spaces.Box(-_BOUND, _BOUND, shape, np.float32), spaces.Discrete(count)
+        return len(self._observer.plane_names), self._rows, self._columns
 
-    def see(self, view: View) -> None:
-        self.view = view
-        self._observer.see(view)
+    @cached_property
+    def actions(self) -> int:  # type: ignore[override]
+        return actions.count(*self.shape[-2:])
 
-    def observation(self) -> Floats:
-        return self._observer.planes()
+    def observe(self, view: View) -> Floats:
+        self._see(view)
+        return self._observer.planes()[:, *self._window]
 
-    def mask(self) -> Mask:
-        return self._observer.mask(wait=True)
+    def fit(self, tiles: NDArray[Any]) -> Floats:
+        """Planes shaped like the map, padded with zeros and cut as the last observation was."""
+        out = np.zeros((*tiles.shape[:-2], *self._padded_size), np.float32)
+        out[..., : tiles.shape[-2], : tiles.shape[-1]] = tiles
+        return out[..., *self._window]
 
-    def move(self, action: int) -> Move | None:
-        return actions.to_move(action, self.view.width, self.view.height)
+    def mask(self, view: View) -> Mask:
+        """No move leaves the window, as none left the maps that the policy knows."""
+        self._see(view)
+        mask, (height, width) = self._observer.mask(wait=True), self._padded_size
+        if self._size == self._padded_size:
+            return mask
+        moves = mask[: actions.WAIT].reshape(height, width, 2, 4)[self._window]
+        if self._size[0] < height:
+            moves[0, :, :, _UP] = moves[-1, :, :, _DOWN] = False
+        if self._size[1] < width:
+            moves[:, 0, :, _LEFT] = moves[:, -1, :, _RIGHT] = False
+        return np.append(moves, True)
 
-    def picture(self) -> Image.Image:
-        return picture.draw(self.view)
+    def action(self, view: View, move: Move | None) -> int:
+        """A move from outside the window counts as waiting."""
+        self._see(view)
+        (rows, columns), (down, right) = self._size, self._window
+        tile, kind = divmod(actions.from_move(move, view.width, view.height), actions.PER_TILE)
+        row, column = tile // view.width - down.start, tile % view.width - right.start
+        if tile < view.width * view.height and 0 <= row < rows and 0 <= column < columns:
+            return int(actions.PER_TILE * (row * columns + column) + kind)
+        return actions.PER_TILE * rows * columns
+
+    def move(self, view: View, action: int) -> Move | None:
+        self._see(view)
+        (rows, columns), (down, right) = self._size, self._window
+        tile, kind = divmod(int(action), actions.PER_TILE)
+        row, column = tile // columns + down.start, tile % columns + right.start
+        if 0 <= tile < rows * columns and row < view.height and column < view.width:
+            on_map = actions.PER_TILE * (row * view.width + column) + kind
+            return actions.to_move(on_map, view.width, view.height)
+        return None
+
+    def symmetries(
+        self, observation: Floats, policy: NDArray[Any]
+    ) -> list[tuple[Floats, NDArray[Any]]]:
+        rows, columns = observation.shape[-2:]
+        moves = policy[: actions.WAIT].reshape(rows, columns, 2, 4).transpose(2, 3, 0, 1)
+        return [
+            (
+                transform(observation),
+                np.append(transform(moves[:, order]).transpose(2, 3, 0, 1), policy[actions.WAIT]),
+            )
+            for transform, order in grid_symmetries(rows, columns, _STEPS)
+        ]
+
+    def critic_features(self, state: State[View, Move | None]) -> Floats:
+        """The planes `enemy_army`, `enemy_land` and `enemy_general`, without the fog."""
+        self._see(view := state.view(self.seat))
+        board = cast(GeneralsState, state).board
+        land = np.isin(board.owner, np.flatnonzero(view.teams != view.teams[self.seat]))
+        generals = np.isin(np.arange(land.size), board.generals).reshape(land.shape)
+        army = np.log1p(np.maximum(board.army, 0)) / ARMY_SCALE
+        return self.fit(np.array([army * land, land, generals & land]))
+
+    def render(self, view: View) -> Image.Image:
+        return picture.draw(view)
+
+    def _see(self, view: View) -> None:
+        if view is self._view or view == self._view:
+            return
+        self._view, sides = view, (view.height, view.width)
+        rows, columns = self._rows or view.height, self._columns or view.width
+        if min(sides) < _LEAST_DRAWN and not self._pads_small_maps:
+            rows, columns = sides
+        height, width = self._padded_size = max(view.height, rows), max(view.width, columns)
+        self._observer.see(_padded(view, height, width))
+
+        top = left = 0
+        if (rows, columns) != (height, width):
+            row, column = divmod(int(np.where(view.mine, view.army, -1).argmax()), view.width)
+            top, left = self._corner or (row - rows // 2, column - columns // 2)
+            top, left = _slide(top, rows, row, height), _slide(left, columns, column, width)
+        self._size, self._corner = (rows, columns), (top, left)
+        self._window = np.s_[top : top + rows, left : left + columns]
+
+
+def _slide(start: int, length: int, place: int, side: int) -> int:
+    """Where a window begins, moved as little as it takes to hold `place` and stay on the map."""
+    start = min(max(start, place + _MARGIN + 1 - length), place - _MARGIN)
+    return min(max(start, 0), side - length)
+
+
+def _padded(view: View, height: int, width: int) -> View:
+    """What the player would see if mountains lay below and to the right of the map."""
+    if (view.height, view.width) == (height, width):
+        return view
+    buffer = np.zeros(layout.view_bytes(height * width), np.uint8)
+    buffer[: layout.VIEW_START] = view._buffer[: layout.VIEW_START]
+    planes, on_map = layout.view_planes(buffer), np.s_[: view.height, : view.width]
+    planes.head["height"], planes.head["width"] = height, width
+    generals = planes.head["general"][: view.players]
+    generals += np.maximum(generals, 0) // view.width * (width - view.width)
+
+    ours = np.zeros((height + 2, width + 2), np.bool_)
+    allies = np.flatnonzero(view.teams == view.teams[view.player])
+    ours[1:, 1:][on_map] = np.isin(view.owner, allies)
+    in_sight = np.lib.stride_tricks.sliding_window_view(ours, (3, 3)).any((2, 3))
+    planes.owner[:] = np.where(in_sight, layout.MOUNTAIN, layout.FOG_OBSTACLE).ravel()
+    for wide, narrow in zip(planes[1:], view._planes[1:], strict=True):
+        wide.reshape(height, width)[on_map] = narrow.reshape(view.height, view.width)
+    return View(buffer)

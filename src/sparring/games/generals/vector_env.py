@@ -9,19 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core.contract import Seat
+from sparring.core.encoder import Floats, Mask
 from sparring.core.errors import UsageError
 from sparring.core.kernels import kernel
 from sparring.core.outcome import Outcome
+from sparring.core.registry import GameName
 from sparring.core.seeds import derive
-from sparring.envs.codec import Floats, Mask
 from sparring.envs.opponent import Opponent
 from sparring.envs.vector import Infos, Rows, Vector
 from sparring.games.generals.batch import Batch
 from sparring.games.generals.engine.layout import Buffer, Ints, view_bytes
-from sparring.games.generals.game import Position
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.memory import memory_bytes, observe
 from sparring.games.generals.learn.observer import render
+from sparring.games.generals.position import Position
 from sparring.games.generals.scenario import Scenario
 from sparring.games.generals.state import MILESTONES, judge
 from sparring.games.generals.view import View
@@ -35,7 +36,7 @@ class GeneralsVector(Vector):
 
     def __init__(
         self,
-        game: str,
+        game: GameName,
         num_envs: int,
         opponent: object = None,
         seat: int | None = None,
@@ -56,11 +57,11 @@ class GeneralsVector(Vector):
             self._bots = [Opponent(task.game, bot) for _ in range(num_envs)]
         self._fixed_seat, self._pool, self._pool_seed = seat, pool, 0
         self._games, self._seats = self._all >> self._self_play, self._all & 1
-        self._planes, height, width = task.observations.shape
+        self._planes, height, width = task.observation_space.shape
         self._shape, self._tiles = (height, width), height * width
 
         games = num_envs >> self._self_play
-        self._batch = Batch([self._map(0)] * games, games, max_turns=task.rules.max_turns)
+        self._batch = Batch([self._map(0)] * games, games, max_turns=task.game.options.max_turns)
         self._memories = np.zeros((num_envs, memory_bytes(self._tiles)), np.uint8)
         self._discarded = np.zeros((games, 2), np.int64)
         self._land_at = np.zeros((games, len(MILESTONES), 2), np.int64)

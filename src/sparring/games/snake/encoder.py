@@ -1,20 +1,23 @@
 """Snake as planes: the whole board inside its walls, or a window that follows the head."""
 
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, Self
+
 import numpy as np
-from gymnasium import spaces
-from PIL import Image
+from numpy.typing import NDArray
 from pydantic import Field
 
+from sparring.core.encoder import Encoder, Floats, Mask, grid_symmetries
 from sparring.core.kernels import inlined, kernel
 from sparring.core.options import Options
 from sparring.core.outcome import Outcome
-from sparring.envs.codec import Actions, Codec, Floats, Mask
 from sparring.games.snake import engine
 from sparring.games.snake.engine import Board
-from sparring.games.snake.game import MAX_SIDE, SnakeOptions
-from sparring.games.snake.moves import MOVES, Move
+from sparring.games.snake.moves import MAX_SIDE, MOVES, Move
 from sparring.games.snake.view import View
 
+_STEPS = (-1, 0), (0, 1), (1, 0), (0, -1)
 _PLANES = _WALL, _BODY, _HEAD, _AHEAD, _FRUIT = range(5)
 _GROUND = 28, 29, 32
 _COLOURS = (90, 92, 98), (20, 110, 40), (90, 90, 70), (0, 0, 0), (200, 30, 20)
@@ -22,41 +25,58 @@ _COLOURS = (90, 92, 98), (20, 110, 40), (90, 90, 70), (0, 0, 0), (200, 30, 20)
 _PICTURE_SIDE = 384
 
 
-class SnakeCodec(Codec[View, Move]):
+class SnakeEncoder(Encoder[View, Move]):
     class Options(Options):
         sight: int = Field(
             0, ge=0, le=MAX_SIDE, description="Cells seen to each side of the head. 0 is all."
         )
 
-    frames_a_second = 10
-    cut_short = "stalled"
+    actions = len(MOVES)
+    bounds = 0, 1
+    truncations = ("stalled",)
+    render_fps = 10
+    vector_env = "sparring.games.snake.vector_env:SnakeVector"
 
-    _paid = 0
+    _rewarded = 0
 
-    def spaces(self, rules: SnakeOptions) -> tuple[spaces.Box, Actions]:
-        shape = _shape(rules.width, rules.height, self.options.sight)
-        return spaces.Box(0, 1, shape, np.float32), spaces.Discrete(len(MOVES))
+    @cached_property
+    def shape(self) -> tuple[int, ...]:  # type: ignore[override]
+        return _shape(self.game.options.width, self.game.options.height, self.options.sight)
 
-    def observation(self) -> Floats:
-        planes: Floats = observations(self.view._board[None], self.options.sight)[0]
+    def observe(self, view: View) -> Floats:
+        planes: Floats = observations(view._board[None], self.options.sight)[0]
         return planes
 
-    def mask(self) -> Mask:
-        return MASKS[self.view.heading].copy()  # type: ignore[no-any-return]
+    @classmethod
+    def observe_batch(cls, encoders: Sequence[Self], views: Sequence[View]) -> tuple[Floats, Mask]:
+        boards = np.array([view._board for view in views])
+        return observations(boards, encoders[0].options.sight), MASKS[boards[:, engine.HEADING]]
 
-    def move(self, action: int) -> Move:
+    def mask(self, view: View) -> Mask:
+        return MASKS[view.heading].copy()  # type: ignore[no-any-return]
+
+    def action(self, view: View, move: Move) -> int:
+        return int(move)
+
+    def move(self, view: View, action: int) -> Move:
         return MOVES[action]
 
-    def reward(self, outcome: Outcome | None) -> float:
-        eaten, self._paid = self.view.score - self._paid, self.view.score
+    def reward(self, view: View, outcome: Outcome | None) -> float:
+        eaten, self._rewarded = view.score - self._rewarded, view.score
         return eaten - (outcome is not None and outcome.scores[0] == 0)
 
-    def picture(self) -> Image.Image:
-        planes = observations(self.view._board[None], 0)[0]
+    def symmetries(
+        self, observation: Floats, policy: NDArray[Any]
+    ) -> list[tuple[Floats, NDArray[Any]]]:
+        found = grid_symmetries(observation.shape[-2], observation.shape[-1], _STEPS)
+        return [(transform(observation), policy[order]) for transform, order in found]
+
+    def render(self, view: View) -> NDArray[np.uint8]:
+        planes = observations(view._board[None], 0)[0]
         planes[_BODY] += 0.5 * (planes[_BODY] > 0) * (1 - planes[_BODY])
         pixels = np.tensordot(planes, _COLOURS, (0, 0)) + _GROUND
         cell = max(4, _PICTURE_SIDE // max(planes.shape[1:]))
-        return Image.fromarray(pixels.astype(np.uint8).repeat(cell, 0).repeat(cell, 1))
+        return pixels.astype(np.uint8).repeat(cell, 0).repeat(cell, 1)
 
 
 MASKS: Mask = np.arange(4)[:, None] ^ 2 != np.arange(4)

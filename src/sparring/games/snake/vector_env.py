@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sparring.core.encoder import Floats, Mask
+from sparring.core.registry import GameName
 from sparring.core.seeds import derive
-from sparring.envs.codec import Floats, Mask
 from sparring.envs.vector import Infos, Rows, Vector, columns
 from sparring.games.snake import engine
 from sparring.games.snake.batch import Batch
@@ -18,7 +19,7 @@ from sparring.games.snake.view import View
 class SnakeVector(Vector):
     def __init__(
         self,
-        game: str,
+        game: GameName,
         num_envs: int,
         opponent: object = None,
         seat: int | None = None,
@@ -26,7 +27,8 @@ class SnakeVector(Vector):
     ) -> None:
         super().__init__(game, num_envs, **settings)
         self._task.opponents(opponent, seat)
-        self._batch = Batch(num_envs, width=self._task.rules.width, height=self._task.rules.height)
+        size = self._task.game.options
+        self._batch = Batch(num_envs, width=size.width, height=size.height)
 
     def _start(self, rows: Rows) -> None:
         # The same number as `integers(2**63)`, at a fraction of the cost.
