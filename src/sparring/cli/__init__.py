@@ -56,6 +56,7 @@ for command in (
     runs.export,
     bots.bots,
     bots.new,
+    bots.new_game,
     bots.check,
     browser.play,
     browser.ui,
