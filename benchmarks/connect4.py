@@ -22,7 +22,7 @@ from sparring.arena.pool import open_pool
 from sparring.games.connect4 import Position, Solver
 from sparring.games.connect4.bots.minimax import Minimax
 from sparring.games.connect4.bots.perfect import Perfect
-from sparring.games.connect4.bots.selfplay import fill
+from sparring.games.connect4.bots.self_play import fill
 from sparring.games.connect4.game import random_opening
 
 PEER = "bitbully==0.0.79"

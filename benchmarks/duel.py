@@ -1,10 +1,10 @@
 """The duel: dodging, the ladder of profiles, the use of weapons, and speed on one core.
 
-python benchmarks/duel.py [barrages] [ladder] [weapons] [speed]
+python benchmarks/duel.py [--only PART]...
 """
 
+import argparse
 import statistics
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -15,11 +15,11 @@ import numpy as np
 
 import sparring
 from sparring.games.duel import Brain, body, load_profile
-from sparring.games.duel.barrage import DISTANCE, damage_under_barrage, volley_at
-from sparring.games.duel.bots import Expert, Master, Novice, Regular
+from sparring.games.duel.bots.barrage import DISTANCE, damage_under_barrage, volley_at
+from sparring.games.duel.bots.characters import Expert, Master, Novice, Regular
+from sparring.games.duel.engine.world import World
 from sparring.games.duel.messages import Began, Fired, Gone, Grabbed, Hit, Placed, Used
 from sparring.games.duel.weapons import load_weapons
-from sparring.games.duel.world import World
 
 PAIRS = ("regular", "novice"), ("expert", "regular"), ("master", "expert")
 PAIRS += (("master", "master:dodge=greedy"),)
@@ -77,13 +77,13 @@ def weapons() -> None:
 
 def speed() -> None:
     """Both are measured against the clock that a game would run on."""
-    brain, world, dice, times = Master().brain, World(DISTANCE), Random(1), []
+    brain, world, rng, times = Master().brain, World(DISTANCE), Random(1), []
     guns = [weapon for weapon in load_weapons() if weapon.damage]
     target, gunner = world.duellists
     target.events.insert(0, Began(0.0, distance=DISTANCE))
     while world.time < 120:
         while len(world.shots) < 50:
-            for shot in volley_at(world, dice.choice(guns), dice):
+            for shot in volley_at(world, rng.choice(guns), rng):
                 world.launch(gunner.seat, shot, toughness=0)
         began = time.thread_time()
         commands = brain.think(world.time, target.events)
@@ -91,7 +91,7 @@ def speed() -> None:
         target.health = 1000
         target.events.clear()
         gunner.events.clear()
-        world.obey(target.seat, commands)
+        world.apply(target.seat, commands)
         world.advance()
     slow = np.percentile(times, 99)
     print(f"with 50 shots in flight, 99% of decisions take {1000 * slow:.2f} ms or less,", end=" ")
@@ -103,5 +103,7 @@ def speed() -> None:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (barrages, ladder, weapons, speed)}
-    for name in sys.argv[1:] or parts:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append")
+    for name in parser.parse_args().only or parts:
         parts[name]()

@@ -1,5 +1,6 @@
 """The neat-python side of `evolution.py`. It runs in that package's own environment."""
 
+import argparse
 import json
 import random
 import sys
@@ -103,4 +104,6 @@ def breed(generations, **shape):
 
 
 if __name__ == "__main__":
-    print(json.dumps({"activate": activate, "breed": breed}[sys.argv[1]](**json.load(sys.stdin))))
+    tasks, parser = {"activate": activate, "breed": breed}, argparse.ArgumentParser()
+    parser.add_argument("task", choices=tasks)
+    print(json.dumps(tasks[parser.parse_args().task](**json.load(sys.stdin))))

@@ -1,16 +1,16 @@
 """Snake's players on seeds that no training has used, and evolution in the two frames.
 
-python benchmarks/snake.py [table] [large] [frames]
+python benchmarks/snake.py [--only PART]...
 """
 
-import sys
+import argparse
 import tempfile
 from pathlib import Path
 
 import sparring
 from sparring import neat
-from sparring.games.snake.evolved.senses import MOVE_NAMES, input_names
-from sparring.games.snake.evolved.trials import SETTINGS, Trials
+from sparring.games.snake.kit.features import MOVE_NAMES
+from sparring.games.snake.learn.fitness import SETTINGS, Evaluation
 
 BOTS = "random", "greedy", "safe", "hamiltonian", "zigzag", "shortcut", "celltree", "neat"
 SEED = 2026
@@ -33,17 +33,20 @@ def large() -> None:
 
 
 def frames() -> None:
-    """The champions' held-out scores, where 1 would be to win every game at once."""
-    for frame, moves in MOVE_NAMES.items():
-        trials, shape = Trials(frame=frame), (len(input_names(frame)), len(moves))
-        settings = {"generations": GENERATIONS, "judge": trials.judge}
+    """The champions' validation scores, where 1 would be to win every game at once."""
+    for frame in MOVE_NAMES:
+        evaluation = Evaluation(frame=frame)
+        settings = {"generations": GENERATIONS, "judge": evaluation.validation_score}
         runs = [
-            neat.evolve(trials.fitness, *shape, SETTINGS, seed=s, **settings) for s in range(RUNS)
+            neat.evolve(evaluation.fitness, *evaluation.shape, SETTINGS, seed=s, **settings)
+            for s in range(RUNS)
         ]
         print(f"{frame} frame, {GENERATIONS} generations:", *(f"{run.score:.2f}" for run in runs))
 
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (table, large, frames)}
-    for name in sys.argv[1:] or parts:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append")
+    for name in parser.parse_args().only or parts:
         parts[name]()

@@ -6,7 +6,7 @@ import pytest
 import sparring
 from sparring.core.registry import bot_class
 from sparring.games.connect4 import Position, Solver
-from sparring.games.connect4.bots.minimax import Search, guess
+from sparring.games.connect4.bots.minimax import Search, heuristic
 from sparring.games.connect4.ledger import Ledger
 from sparring.games.connect4.scores import win_in
 from tests.connect4 import reference
@@ -25,7 +25,7 @@ def plain_minimax(position, depth):
     if position.is_over:
         return 0
     if depth == 0:
-        return guess(position._shape, position._mine, position._taken)
+        return heuristic(position._shape, position._mine, position._taken)
     return max(-plain_minimax(position.play(move), depth - 1) for move in position.legal_moves())
 
 
@@ -45,7 +45,7 @@ def test_the_four_symmetric_positions_share_one_entry():
         for turn in (lambda cells: cells, shape.mirrored):
             mine = turn((first, second)[to_move])
             assert search.value(mine, turn(first | second), 1) == 18
-    assert (len(search.proven), len(search.guessed)) == (1, 0)
+    assert (len(search.proven), len(search.estimated)) == (1, 0)
     assert position._key() == position.mirrored()._key() != Position("112234")._key()
 
 

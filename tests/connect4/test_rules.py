@@ -5,6 +5,7 @@ import pytest
 from sparring import SparringError, UsageError
 from sparring.games.connect4 import Position
 from sparring.games.connect4.bitboards import fours, shape_of, threats
+from sparring.games.connect4.game import Connect4, Connect4State
 from tests.connect4 import reference
 
 
@@ -38,6 +39,21 @@ def test_random_games_end_as_on_a_plain_grid(size):
             position = position.play(rng.choice(position.legal_moves()))
             assert position.winner == reference.winner(position)
         assert Position(position.notation, *size) == position
+
+
+def test_a_click_on_the_grid_plays_a_column_that_has_room():
+    top, bottom = Connect4().grid(Position("112", 3, 2))
+    assert [cell.move for cell in top] == [cell.move for cell in bottom] == [None, 2, 3]
+    assert bottom[0].color == bottom[1].color != top[0].color
+
+
+def test_a_copy_has_its_own_moves_and_forfeits():
+    state = Connect4State(Position("44"))
+    other = state.copy()
+    other.play([3])
+    other.forfeit(0)
+    assert (state.position, state.to_move) == (Position("44"), (0,))
+    assert other.copy().outcome.scores == (0, 1)
 
 
 def test_a_full_column_does_not_block_its_neighbour():

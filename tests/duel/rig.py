@@ -3,14 +3,14 @@
 from msgspec.structs import replace
 
 from sparring.games.duel import Brain, load_profile
+from sparring.games.duel.engine.world import SLOTS, World
 from sparring.games.duel.messages import Began, Fired
 from sparring.games.duel.weapons import load_weapons
-from sparring.games.duel.world import SLOTS, World
 
 WEAPONS = {weapon.name: weapon for weapon in load_weapons()}
 
 
-class Stage:
+class Rig:
     """Seat 0 has the brain, if there is one. `events` and `commands` are all of its so far."""
 
     def __init__(self, profile="master", dodge="search", **traits):
@@ -34,11 +34,11 @@ class Stage:
             self.events += self.me.events
             self.commands += commands
             self.me.events.clear()
-            self.world.obey(0, commands)
+            self.world.apply(0, commands)
             self.world.advance()
         return self
 
-    def told(self, kind):
+    def messages(self, kind):
         return [each for each in self.events + self.commands if type(each) is kind]
 
     @property

@@ -7,7 +7,7 @@ import pytest
 
 import sparring
 from sparring.games.duel import Brain, load_profile
-from sparring.games.duel.bots import Profile, ProfileOptions
+from sparring.games.duel.bots.characters import Profile, ProfileOptions
 from sparring.games.duel.messages import (
     Began,
     Drop,
@@ -22,101 +22,101 @@ from sparring.games.duel.messages import (
     Reach,
     View,
 )  # fmt: skip
-from tests.duel.rig import WEAPONS, Stage
+from tests.duel.rig import WEAPONS, Rig
 
 
 @pytest.mark.parametrize("reaction", [0.2, 0.55, 1.0])
 @pytest.mark.parametrize("news", ["shot", "weapon"])
 def test_nothing_changes_before_the_reaction_time(reaction, news):
-    quiet, stage = (Stage(reaction=reaction).run(0.1) for _ in range(2))
-    seen_at = stage.world.time
+    quiet, rig = (Rig(reaction=reaction).run(0.1) for _ in range(2))
+    seen_at = rig.world.time
     if news == "shot":
-        stage.shoot((0, 1.5))
+        rig.shoot((0, 1.5))
     else:
-        stage.world.spawn(0, WEAPONS["dart"], (0.2, 1.5, -0.6))
-    commands, usual = stage.run(1.5).commands, quiet.run(1.5).commands
+        rig.world.spawn(0, WEAPONS["dart"], (0.2, 1.5, -0.6))
+    commands, usual = rig.run(1.5).commands, quiet.run(1.5).commands
     first = next(command for command in commands if command not in usual)
     assert seen_at + reaction <= first.time < seen_at + reaction + 0.1
 
 
 def test_what_it_has_not_seen_changes_nothing():
-    quiet, stage = Stage("novice"), Stage("novice")
+    quiet, rig = Rig("novice"), Rig("novice")
     behind = Fired(0.0, 0, "me", "hail", 6, 0.05, (0, 1.4, -9), (0, 0, 2), life=3)
-    stage.world.launch(1, behind, 0)
-    stage.world.spawn(0, WEAPONS["orb"], (0.0, 1.4, 0.5))
-    assert stage.run(1.8).commands == quiet.run(1.8).commands
-    assert stage.run(4).me.damage_taken == 6
-    assert not stage.told(Grab)
+    rig.world.launch(1, behind, 0)
+    rig.world.spawn(0, WEAPONS["orb"], (0.0, 1.4, 0.5))
+    assert rig.run(1.8).commands == quiet.run(1.8).commands
+    assert rig.run(4).me.damage_taken == 6
+    assert not rig.messages(Grab)
 
 
 def test_it_looks_round_for_a_weapon_beside_it():
-    stage = Stage("novice")
-    stage.world.spawn(0, WEAPONS["orb"], (0.62, 1.4, 0.36))
-    assert [each.hand for each in stage.run(7).told(Grabbed)] == ["right"]
+    rig = Rig("novice")
+    rig.world.spawn(0, WEAPONS["orb"], (0.62, 1.4, 0.36))
+    assert [each.hand for each in rig.run(7).messages(Grabbed)] == ["right"]
 
 
 def test_the_nearest_hand_takes_a_weapon_and_never_both():
-    stage = Stage()
+    rig = Rig()
     for x in (-0.35, 0.35, 0.05):
-        stage.world.spawn(0, WEAPONS["dart"], (x, 1.45, -0.55))
+        rig.world.spawn(0, WEAPONS["dart"], (x, 1.45, -0.55))
     for _ in range(600):
-        left, right = stage.run(1 / 90).brain._hands.pair
+        left, right = rig.run(1 / 90).brain._hands.pair
         assert left.wanted is None or left.wanted != right.wanted
-    hands = {each.id: each.hand for each in stage.told(Grabbed)}
+    hands = {each.id: each.hand for each in rig.messages(Grabbed)}
     assert (hands[1], len(hands)) == ("left", 3)
     assert hands[2] == "right"
 
 
 @pytest.mark.parametrize("name", [name for name in WEAPONS if WEAPONS[name].damage])
 def test_each_gun_and_grenade_is_used_up_on_an_opponent_who_stands_still(name):
-    stage = Stage(temper=0.0)
-    stage.world.spawn(0, WEAPONS[name], (0.3, 1.45, -0.6))
-    stage.run(9)
-    assert len(stage.told(Fired)) == WEAPONS[name].ammo * len(WEAPONS[name].pattern)
+    rig = Rig(temper=0.0)
+    rig.world.spawn(0, WEAPONS[name], (0.3, 1.45, -0.6))
+    rig.run(9)
+    assert len(rig.messages(Fired)) == WEAPONS[name].ammo * len(WEAPONS[name].pattern)
     if name != "cage":  # It is meant to go round the opponent.
-        assert stage.foe.damage_taken >= WEAPONS[name].damage
-    assert stage.me.held == [None, None]
+        assert rig.foe.damage_taken >= WEAPONS[name].damage
+    assert rig.me.held == [None, None]
 
 
 def test_a_hot_temper_throws_the_spent_gun():
-    stage = Stage(temper=1.0, aim_error=0.0)
-    stage.world.spawn(0, WEAPONS["dart"], (0.3, 1.45, -0.6))
-    assert [hit.damage for hit in stage.run(5).told(Hit)] == [8, 8, 5]
-    assert not stage.told(Drop)
+    rig = Rig(temper=1.0, aim_error=0.0)
+    rig.world.spawn(0, WEAPONS["dart"], (0.3, 1.45, -0.6))
+    assert [hit.damage for hit in rig.run(5).messages(Hit)] == [8, 8, 5]
+    assert not rig.messages(Drop)
 
 
 @pytest.mark.parametrize("name", ["bulwark", "mirror"])
 def test_a_shield_is_turned_to_a_shot(name):
-    stage = Stage(dodge="none")
-    stage.world.spawn(0, WEAPONS[name], (0.3, 1.45, -0.6))
+    rig = Rig(dodge="none")
+    rig.world.spawn(0, WEAPONS[name], (0.3, 1.45, -0.6))
     for spot in (-0.05, 1.75), (0.1, 1.15):
-        stage.run(2).shoot(spot)
-    assert len([gone for gone in stage.run(2).told(Gone) if gone.cause != "dropped"]) == 2
-    assert stage.me.damage_taken == 0
+        rig.run(2).shoot(spot)
+    assert len([gone for gone in rig.run(2).messages(Gone) if gone.cause != "dropped"]) == 2
+    assert rig.me.damage_taken == 0
 
 
 def test_barriers_go_into_empty_slots_and_it_does_not_dodge_what_they_stop():
-    stage = Stage()
+    rig = Rig()
     for x in (-0.3, 0.3):
-        stage.world.spawn(0, WEAPONS["barrier"], (x, 1.45, -0.6))
-    assert len({each.position for each in stage.run(3).told(Placed)}) == 2
-    leans = stage.told(Lean)
-    stage.shoot((0, 1.5))
-    assert stage.run(0.6).brain.debug().predictions[0].blocked
-    assert (stage.run(2).told(Lean), stage.me.damage_taken) == (leans, 0)
+        rig.world.spawn(0, WEAPONS["barrier"], (x, 1.45, -0.6))
+    assert len({each.position for each in rig.run(3).messages(Placed)}) == 2
+    leans = rig.messages(Lean)
+    rig.shoot((0, 1.5))
+    assert rig.run(0.6).brain.debug().predictions[0].blocked
+    assert (rig.run(2).messages(Lean), rig.me.damage_taken) == (leans, 0)
 
 
 @pytest.mark.parametrize(("name", "retreats"), [("dart", True), ("orb", False)])
 def test_it_backs_away_from_a_fast_weapon(name, retreats):
-    stage = Stage()
-    stage.world.spawn(1, WEAPONS[name], (0.25, 1.2, -0.25))
-    stage.world.obey(1, [Grab(0.0, "right")])
-    assert (stage.run(1.5).head[2] > 0.4) == retreats
+    rig = Rig()
+    rig.world.spawn(1, WEAPONS[name], (0.25, 1.2, -0.25))
+    rig.world.apply(1, [Grab(0.0, "right")])
+    assert (rig.run(1.5).head[2] > 0.4) == retreats
 
 
 def test_late_repeated_and_shuffled_events_do_no_harm():
-    stage, rng, delayed = Stage(), Random(1), []
-    think = stage.brain.think
+    rig, rng, delayed = Rig(), Random(1), []
+    think = rig.brain.think
 
     def over_a_bad_line(now, events):
         for event in events:
@@ -126,12 +126,12 @@ def test_late_repeated_and_shuffled_events_do_no_harm():
         delayed[:] = [(time, event) for time, event in delayed if time > now]
         return think(now, rng.sample(due, len(due)))
 
-    stage.brain.think = over_a_bad_line
-    stage.world.spawn(0, WEAPONS["hail"], (0.3, 1.45, -0.6))
+    rig.brain.think = over_a_bad_line
+    rig.world.spawn(0, WEAPONS["hail"], (0.3, 1.45, -0.6))
     for _ in range(4):
-        stage.shoot(stage.head[:2])
-        stage.run(1.5)
-    assert (stage.me.damage_taken, stage.foe.damage_taken >= 50) == (0, True)
+        rig.shoot(rig.head[:2])
+        rig.run(1.5)
+    assert (rig.me.damage_taken, rig.foe.damage_taken >= 50) == (0, True)
 
 
 def test_a_whole_match_has_emotes_and_keeps_to_the_profile():
@@ -174,12 +174,12 @@ def test_a_changed_profile_takes_effect_and_a_broken_one_is_reported(write):
 
 
 def test_the_debug_view_has_the_grid_the_predictions_and_the_path():
-    stage = Stage()
-    stage.shoot((0, 1.5), damage=30)
-    debug = stage.run(0.5).brain.debug()
+    rig = Rig()
+    rig.shoot((0, 1.5), damage=30)
+    debug = rig.run(0.5).brain.debug()
     assert len(debug.path) == len(debug.grid.damage) > 10
     assert {hurt for cells in debug.grid.damage for _, hurt in cells} == {30}
     assert all(math.hypot(x, z) < 0.61 for x, _, z in debug.grid.cells)
     assert debug.predictions[0].points[0][2] == pytest.approx(-3.5, abs=0.15)
     assert msgspec.to_builtins(debug)["states"]["head"] == "tracking"
-    assert stage.told(Reach)
+    assert rig.messages(Reach)

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from sparring import UsageError
 from sparring.games.duel import Brain, Threat, load_profile, plan_dodge
-from sparring.games.duel.barrage import damage_under_barrage, volley_at
-from sparring.games.duel.brain.foresight import Foresight
-from sparring.games.duel.dodge.grid import SPACING, Grid
-from sparring.games.duel.dodge.search import EXACT, new_room, search
+from sparring.games.duel.bots.barrage import damage_under_barrage, volley_at
+from sparring.games.duel.kit.dodge.grid import SPACING, Grid
+from sparring.games.duel.kit.dodge.search import EXACT, new_workspace, search
+from sparring.games.duel.kit.prediction import Predictor
 from sparring.games.duel.messages import Gone, Hit, Placed
-from tests.duel.rig import WEAPONS, Stage
+from tests.duel.rig import WEAPONS, Rig
 
 HEAD = 0.0, 1.7, 0.0
 
@@ -37,18 +37,18 @@ def test_the_search_equals_brute_force(shape, damages, density, seed):
     places = {int(np.ravel_multi_index(at, closed.shape)): at for at in np.argwhere(closed == 0)}
     touching = rng.random((slices, closed.size, len(damages))) < density
     marks = (touching << np.arange(len(damages))).sum(-1)
-    unease = rng.random(marks.shape, np.float32)
+    near_misses = rng.random(marks.shape, np.float32)
     strides = tuple(stride // 8 for stride in closed.strides)
     unused = np.zeros((3, closed.size), np.float32)
-    grid = Grid(strides, unused, closed.ravel(), marks, unease, unused[0])
+    grid = Grid(strides, unused, closed.ravel(), marks, near_misses, unused[0])
     near = {a: [b for b in places if abs(places[a] - places[b]).max() <= 1] for a in places}
     paths = [[start := min(places)]]
     for _ in range(slices - 1):
         paths = [[*path, cell] for path in paths for cell in near[path[-1]]]
     harm = touching[np.arange(slices), np.array(paths)].any(1) @ damages
 
-    hits = search(grid, room := new_room(grid), start, np.array(damages))
-    assert harm[paths.index(room.path.tolist())] == harm.min()
+    hits = search(grid, work := new_workspace(grid), start, np.array(damages))
+    assert harm[paths.index(work.path.tolist())] == harm.min()
     assert sum(each for bit, each in enumerate(damages) if hits >> bit & 1) == harm.min()
 
 
@@ -92,21 +92,21 @@ def test_a_shot_that_is_left_out_as_blocked_never_arrives():
     rng, left_out, blocked = Random(2), 0, 0
     guns = [weapon for weapon in WEAPONS.values() if weapon.damage]
     for _ in range(40):
-        stage = Stage(None)
+        rig = Rig(None)
         for slot in rng.sample(range(6), 3):
-            stage.world.place(0, WEAPONS["barrier"], slot)
-        stage.run(rng.uniform(0.1, 6.5))  # Some barriers go while the shots fly.
+            rig.world.place(0, WEAPONS["barrier"], slot)
+        rig.run(rng.uniform(0.1, 6.5))  # Some barriers go while the shots fly.
         for weapon in rng.sample(guns, 5):
-            for shot in volley_at(stage.world, weapon, rng):
-                stage.world.launch(1, shot, 0)
-        shots, foresight = [seen for _, _, seen in stage.world.shots.values()], Foresight()
-        foresight.paths(shots, stage.told(Placed), stage.world.time + np.arange(2.0))
+            for shot in volley_at(rig.world, weapon, rng):
+                rig.world.launch(1, shot, 0)
+        shots, predictor = [seen for _, _, seen in rig.world.shots.values()], Predictor()
+        predictor.paths(shots, rig.messages(Placed), rig.world.time + np.arange(2.0))
         stopped = {
-            shot.id for shot, stop in zip(shots, foresight.stops, strict=True) if stop < math.inf
+            shot.id for shot, stop in zip(shots, predictor.stops, strict=True) if stop < math.inf
         }
-        really = {gone.id for gone in stage.run(5).told(Gone) if gone.cause == "blocked"}
+        really = {gone.id for gone in rig.run(5).messages(Gone) if gone.cause == "blocked"}
         assert stopped <= really
-        assert not stopped & {hit.id for hit in stage.told(Hit)}
+        assert not stopped & {hit.id for hit in rig.messages(Hit)}
         left_out, blocked = left_out + len(stopped), blocked + len(really)
     assert 60 < 0.6 * blocked < left_out
 
@@ -122,14 +122,14 @@ def test_search_takes_far_less_of_a_barrage_than_the_baselines():
 
 
 def test_it_does_not_jitter():
-    stage, heads = Stage(), []
+    rig, heads = Rig(), []
     for volley in range(4):
-        stage.shoot((0.9, 1.5) if volley else (0.0, 1.4), speed=2)
+        rig.shoot((0.9, 1.5) if volley else (0.0, 1.4), speed=2)
     for _ in range(400):
-        heads.append(stage.run(1 / 90).head)
+        heads.append(rig.run(1 / 90).head)
     speeds = np.diff(heads, axis=0).T * 90
     for axis in speeds:
         signs = np.sign(axis[abs(axis) > 0.1])
         assert sum(a != b for a, b in itertools.pairwise(signs)) <= 2
     assert abs(speeds).max() > 0.5
-    assert stage.me.damage_taken == 0
+    assert rig.me.damage_taken == 0

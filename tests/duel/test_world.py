@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import sparring
-from sparring.games.duel import ballistics, body, load_profile
+from sparring.games.duel import Brain, body, load_profile
 from sparring.games.duel.clips import as_toml, load_clip
+from sparring.games.duel.engine import ballistics
 from sparring.games.duel.messages import (
     Bell,
     Fired,
@@ -21,22 +22,22 @@ from sparring.games.duel.messages import (
 )  # fmt: skip
 from sparring.games.duel.units import SIDES
 from sparring.games.duel.weapons import BUILT_IN, load_weapons
-from tests.duel.rig import WEAPONS, Stage
+from tests.duel.rig import WEAPONS, Rig
 
 
 def test_no_command_takes_a_body_beyond_its_limits():
-    stage, rng, frames = Stage(None), Random(1), []
+    rig, rng, frames = Rig(None), Random(1), []
 
     def anywhere():
         return tuple(rng.uniform(-1, 1) * rng.choice((1, 3, 900)) for _ in range(3))
 
     for _ in range(4000):
-        now, fast = stage.world.time, rng.choice((0.5, 3, 9000))
+        now, fast = rig.world.time, rng.choice((0.5, 3, 9000))
         wishes = Lean(now, anywhere(), fast), Look(now, anywhere(), fast)
         wishes += tuple(Reach(now, side, anywhere(), anywhere(), fast) for side in SIDES)
-        stage.world.obey(0, [wish for wish in wishes if rng.random() < 0.06])
-        stage.world.advance()
-        frames.append(stage.world.parts[:3].copy())
+        rig.world.apply(0, [wish for wish in wishes if rng.random() < 0.06])
+        rig.world.advance()
+        frames.append(rig.world.parts[:3].copy())
     frames, size = np.array(frames), lambda vectors: np.linalg.norm(vectors, axis=-1)
     head = frames["place"][:, 0]
     assert 0.55 < size(head[:, ::2]).max() <= body.PODIUM_RADIUS + 1e-9
@@ -58,38 +59,38 @@ def test_no_command_takes_a_body_beyond_its_limits():
 @pytest.mark.parametrize("speed", [3, 200, 900])
 @pytest.mark.parametrize(("x", "hits"), [(0.125, 1), (0.135, 0)])
 def test_nothing_fast_passes_through_a_head(speed, x, hits):
-    stage = Stage(None)
-    stage.shoot((x, 1.7), speed, radius=0.01)
-    assert len(stage.run(2.5).told(Hit)) == hits
+    rig = Rig(None)
+    rig.shoot((x, 1.7), speed, radius=0.01)
+    assert len(rig.run(2.5).messages(Hit)) == hits
 
 
 @pytest.mark.parametrize(("ours", "theirs", "destroyed"), [(1, 1, 2), (3, 1, 1), (0, 1, 0)])
 def test_shots_destroy_shots_that_are_no_tougher(ours, theirs, destroyed):
-    stage = Stage(None)
-    stage.shoot((1, 1), 150, toughness=ours, seat=0)
-    stage.shoot((1, 1), 150, toughness=theirs)
-    assert [gone.cause for gone in stage.run(0.5).told(Gone)] == ["destroyed"] * destroyed
+    rig = Rig(None)
+    rig.shoot((1, 1), 150, toughness=ours, seat=0)
+    rig.shoot((1, 1), 150, toughness=theirs)
+    assert [gone.cause for gone in rig.run(0.5).messages(Gone)] == ["destroyed"] * destroyed
 
 
 def armed(name):
-    stage = Stage(None)
-    stage.world.spawn(0, WEAPONS[name], (0.05, 1.4, -0.4))
-    stage.world.obey(0, [Reach(0, "right", (0.0, 1.4, -0.4), (0.0, 1.4, -5.0))])
-    stage.run(0.5).world.obey(0, [Grab(0.5, "right")])
-    return stage
+    rig = Rig(None)
+    rig.world.spawn(0, WEAPONS[name], (0.05, 1.4, -0.4))
+    rig.world.apply(0, [Reach(0, "right", (0.0, 1.4, -0.4), (0.0, 1.4, -5.0))])
+    rig.run(0.5).world.apply(0, [Grab(0.5, "right")])
+    return rig
 
 
 @pytest.mark.parametrize("name", [name for name in WEAPONS if WEAPONS[name].kind == "gun"])
 def test_a_gun_fires_after_each_reload_until_it_is_empty_and_can_then_be_thrown(name):
-    stage, weapon = armed(name), WEAPONS[name]
+    rig, weapon = armed(name), WEAPONS[name]
     for _ in range(400):
-        stage.world.obey(0, [Trigger(0, "right")])
-        stage.run(1 / 90)
-    times = sorted({shot.time for shot in stage.told(Fired)})
-    assert len(stage.told(Fired)) == weapon.ammo * len(weapon.pattern)
+        rig.world.apply(0, [Trigger(0, "right")])
+        rig.run(1 / 90)
+    times = sorted({shot.time for shot in rig.messages(Fired)})
+    assert len(rig.messages(Fired)) == weapon.ammo * len(weapon.pattern)
     assert np.diff(times) == pytest.approx([weapon.reload] * (weapon.ammo - 1), abs=0.012)
-    stage.world.obey(0, [Throw(0, "right")])
-    assert stage.run(0.1).told(Fired)[-1].thrown
+    rig.world.apply(0, [Throw(0, "right")])
+    assert rig.run(0.1).messages(Fired)[-1].thrown
 
 
 def test_a_curving_shot_swings_out_and_comes_back_to_the_line_of_aim():
@@ -102,10 +103,10 @@ def test_a_curving_shot_swings_out_and_comes_back_to_the_line_of_aim():
     ("name", "causes", "returned"), [("bulwark", "shielded", 0), ("mirror", "reflected", 10)]
 )
 def test_a_shield_stops_a_shot_and_a_mirror_sends_it_back(name, causes, returned):
-    stage = armed(name)
-    stage.shoot((0, 1.4))
-    assert [gone.cause for gone in stage.run(4).told(Gone)] == [causes]
-    assert (stage.me.damage_taken, stage.foe.damage_taken) == (0, returned)
+    rig = armed(name)
+    rig.shoot((0, 1.4))
+    assert [gone.cause for gone in rig.run(4).messages(Gone)] == [causes]
+    assert (rig.me.damage_taken, rig.foe.damage_taken) == (0, returned)
 
 
 @pytest.mark.parametrize(
@@ -114,13 +115,13 @@ def test_a_shield_stops_a_shot_and_a_mirror_sends_it_back(name, causes, returned
 )
 def test_the_best_of_three_rounds_wins(shots, bells, reason, scores):
     game = sparring.load_game("duel", {"round_seconds": 2, "emotes": False})
-    state, stage, rounds = game.start(game.setup(0, 2)), Stage(None), 0
-    stage.world = state._world
+    state, rig, rounds = game.start(game.setup(0, 2)), Rig(None), 0
+    rig.world = state._world
     while state.to_move:
         if any(type(event) is Bell and event.phase == "fight" for event in state.view(0).events):
             rounds += 1
             for _ in range(shots):
-                stage.shoot((0, 1.7), speed=9)
+                rig.shoot((0, 1.7), speed=9)
         state.play([(), ()])
     assert (rounds, state.outcome.reason, state.outcome.scores) == (bells, reason, scores)
     assert state.outcome.stats[0]["damage_taken"] == 20 * shots
@@ -134,7 +135,7 @@ def test_the_best_of_three_rounds_wins(shots, bells, reason, scores):
         (load_profile, "reach = nan", "key `reach`"),
         (load_profile, "[taste]\norbb = 2", "key `taste.orbb`"),
         (load_profile, 'emotes = ["wav"]', r"key `emotes\[0\]`.*`wave`"),
-        (load_profile, "version = 2", "upgrade"),
+        (load_profile, "version = 0", "key `version`"),
         (load_weapons, '[[weapon]]\nname = "a"\nkind = "gun"', r"key `weapon\[0\].damage`"),
         (load_weapons, '[[weapon]]\nname = "a"\nkind = "gun"\nsped = 1', r"`weapon\[0\].sped`"),
         (load_weapons, '[[weapon]]\nname = "a"\nkind = "gun"\nammo = 0', r"`weapon\[0\].ammo`"),
@@ -143,6 +144,34 @@ def test_the_best_of_three_rounds_wins(shots, bells, reason, scores):
 def test_a_bad_file_is_refused_with_its_name_and_the_key(write, load, text, cause):
     with pytest.raises(sparring.SparringError, match=rf"mine\.toml, .*{cause}"):
         load(write("mine.toml", text))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"version = 2", "has version 2; upgrade"), (bytes(range(256)), "is not valid TOML")],
+)
+def test_a_file_that_cannot_be_read_is_named(tmp_path, content, cause):
+    (path := tmp_path / "mine.toml").write_bytes(content)
+    with pytest.raises(sparring.SparringError, match=rf"mine\.toml {cause}"):
+        load_profile(path)
+
+
+def test_a_copy_of_a_match_plays_on_by_itself():
+    game = sparring.load_game("duel", {"rounds": 2, "round_seconds": 8, "emotes": False})
+    state, steps, views, copies = game.start(game.setup(0, 2)), [], [], {}
+    brains = [Brain(load_profile("regular"), seed=seat) for seat in (0, 1)]
+    while state.to_move:
+        if len(steps) % 150 == 0:
+            copies[len(steps)] = state.copy()
+        views.append([state.view(0), state.view(1)])
+        steps.append([it.think(v.time, v.events) for it, v in zip(brains, views[-1], strict=True)])
+        state.play(steps[-1])
+    assert state.outcome.stats[0]["shots"]
+    for first, copy in copies.items():
+        for moves, seen in zip(steps[first:], views[first:], strict=True):
+            assert [copy.view(0), copy.view(1)] == seen
+            copy.play(moves)
+        assert copy.outcome == state.outcome
 
 
 def test_files_are_read_as_windows_saves_them(tmp_path):

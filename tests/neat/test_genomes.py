@@ -54,7 +54,7 @@ def test_the_first_nets_have_inputs_wired_straight_to_outputs(generations):
 
 def test_every_child_is_a_sound_net_and_shapes_change(generations):
     for population in generations:
-        assert len(population) == sum(population.census.values()) == 40
+        assert len(population) == sum(population.species_sizes.values()) == 40
         for genome in population.genomes:
             assert Genome(3, 2, genome.nodes, genome.links) == genome
     last = generations[-1].genomes
@@ -115,7 +115,7 @@ def test_a_genome_is_json_and_can_be_drawn(generations, tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "Upgrade"),
+        ({"version": 2}, "version 2; upgrade"),
         ({"nodes": []}, "node 1, which is an output, is missing"),
         ({"links": [{"source": 1, "target": 1, "weight": 1}]}, "form a loop"),
         ({"links": [{"source": 7, "target": 1, "weight": 1}]}, "the link from 7 to 1"),

@@ -55,7 +55,7 @@ def test_it_wins_wherever_the_fruit_falls(name, size):
             for fruit in set(range(cells)) - set(body):
                 twin, onward = copy.copy(bot), board.copy()
                 twin.tour, onward[engine.FRUIT] = bot.tour.copy(), fruit
-                twin.mind = twin.mind_for(onward, twin.tour)
+                twin.memory = twin.memory_for(onward, twin.tour)
                 known[key] = max(known[key], most_moves(twin, onward))
         return moves + known[key]
 

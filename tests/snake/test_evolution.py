@@ -5,23 +5,25 @@ import pytest
 
 import sparring
 from sparring.games.snake import View
-from sparring.games.snake.evolved import senses
+from sparring.games.snake.kit import features
 from sparring.neat import Genome, Node, Run
 
 SMALL = "--boards", "4x4:4", "--held-out", "4x4:8", "--neat", "population=40", "--workers", "0"
 
 
-def sensed(view, frame="head"):
-    names = senses.input_names(frame)
+def features_of(view, frame="head"):
+    names = features.input_names(frame)
     inputs = np.zeros(len(names))
-    senses.sense(view._board, senses.new_notes(view._board), len(senses.MOVE_NAMES[frame]), inputs)
+    features.compute_features(
+        view._board, features.new_workspace(view._board), len(features.MOVE_NAMES[frame]), inputs
+    )
     return dict(zip(names, inputs.tolist(), strict=True))
 
 
 def test_the_inputs_describe_the_board():
     # The body walls off the top row's left end:  * . ^ .
     #                                             o o o .
-    inputs = sensed(View.of(4, 4, [2, 6, 5, 4, 8], "up", 0))
+    inputs = features_of(View.of(4, 4, [2, 6, 5, 4, 8], "up", 0))
     assert len(inputs) == 18
     lit = {name for name, value in inputs.items() if value and "parity" not in name}
     assert lit == {"straight: blocked", "left: fruit", "right: tail", "fill"}
@@ -36,8 +38,8 @@ def test_in_the_heads_frame_a_turned_board_looks_the_same():
         View.of(6, 6, body, "left", 33),
         View.of(6, 6, [*map(turned, body)], "up", turned(33)),
     )
-    assert sensed(view) == sensed(other)
-    assert sensed(view, "board") != sensed(other, "board")
+    assert features_of(view) == features_of(other)
+    assert features_of(view, "board") != features_of(other, "board")
 
 
 def test_a_net_that_picks_a_wall_hits_the_wall(write):

@@ -67,12 +67,33 @@ def test_filling_the_board_wins_and_a_long_game_stalls():
 def test_fruit_falls_evenly_on_the_free_cells():
     game, counts = sparring.load_game("snake"), Counter()
     scene = {"width": 3, "height": 3, "body": [1, 0], "heading": "R", "fruit": 2, "moves": 0}
-    for luck in range(3000):
-        state = game.start({**scene, "luck": luck})
+    for fruit_seed in range(3000):
+        state = game.start({**scene, "luck": fruit_seed})
         state.play([Move.RIGHT])
         counts[state.view(0).fruit] += 1
     assert sorted(counts) == [3, 4, 5, 6, 7, 8]
     assert all(430 < count < 570 for count in counts.values())
+
+
+def test_a_copy_keeps_the_fruit_to_come_and_a_sample_draws_it_anew():
+    def next_fruit(state):
+        state.play([Move.RIGHT])
+        return state.view(0).fruit
+
+    game, state = sparring.load_game("snake"), laid([4], "right", 5)
+    samples = {next_fruit(game.sample_state(state.view(0), Random(seed))) for seed in range(60)}
+    assert samples == {0, 1, 2, 3, 6, 7, 8}
+    assert next_fruit(state.copy()) == next_fruit(state)
+    assert state.view(0).moves == 1
+
+
+def test_a_click_beside_the_head_is_a_legal_move():
+    game, view = sparring.load_game("snake"), laid([1, 0], "right", 5).view(0)
+    assert game.legal_moves(view) == [Move.UP, Move.RIGHT, Move.DOWN]
+    cells = [cell for row in game.grid(view) for cell in row]
+    assert "".join(cell.text or "." for cell in cells) == "■>...●..."
+    clicks = {at: cell.move for at, cell in enumerate(cells) if cell.move is not None}
+    assert clicks == {2: Move.RIGHT, 4: Move.DOWN}
 
 
 def test_a_batch_follows_the_same_rules():

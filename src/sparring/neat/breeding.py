@@ -29,7 +29,7 @@ CLONE = -1
 
 _GROWTH = 4  # The most genes that a child gains: a node with two links, and one more link.
 _TRIES = 8  # At finding two nodes to link.
-_ROLLS_A_GENE, _ROLLS_A_CHILD = 3, 24 + 3 * _TRIES  # The most uniform numbers that they use.
+_DRAWS_A_GENE, _DRAWS_A_CHILD = 3, 24 + 3 * _TRIES  # The most uniform numbers that they use.
 _UNIFORM, _NORMAL, _NEXT_NODE, _SPLITS = range(4)
 
 
@@ -49,7 +49,7 @@ class _Rates(NamedTuple):
     blend: float
 
 
-class _Nursery(NamedTuple):
+class _Workspace(NamedTuple):
     inputs: int
     outputs: int
     rates: _Rates
@@ -78,26 +78,26 @@ def breed(
     """
     sizes = np.diff(starts)[parents[:, 0]] + _GROWTH
     room = int(sizes.sum())
-    nursery = _Nursery(
+    work = _Workspace(
         *shape,
         _Rates(*(float(getattr(settings, name)) for name in _Rates._fields)),
         np.array([ACTIVATIONS.index(name) for name in settings.activations], np.int64),
-        rng.random(_ROLLS_A_GENE * room + _ROLLS_A_CHILD * len(parents)),
+        rng.random(_DRAWS_A_GENE * room + _DRAWS_A_CHILD * len(parents)),
         rng.standard_normal(room),
         np.array([0, 0, next_node, 0], np.int64),
         np.empty(len(parents), np.int64),
         np.empty(sizes.max(), np.int64),
     )
     children, places = np.empty(room, GENE), np.zeros(len(parents) + 1, np.int64)
-    _breed(genes, starts, parents, children, places, nursery)
-    return children[: places[-1]], places, int(nursery.counters[_NEXT_NODE])
+    _breed(genes, starts, parents, children, places, work)
+    return children[: places[-1]], places, int(work.counters[_NEXT_NODE])
 
 
 @kernel
 def _breed(
-    genes: Genes, starts: Ints, parents: Ints, children: Genes, places: Ints, nursery: _Nursery
+    genes: Genes, starts: Ints, parents: Ints, children: Genes, places: Ints, work: _Workspace
 ) -> None:
-    rates = nursery.rates
+    rates = work.rates
     for index in range(len(parents)):
         mother, father = parents[index, 0], parents[index, 1]
         child, count = children[places[index] :], starts[mother + 1] - starts[mother]
@@ -105,28 +105,28 @@ def _breed(
             child[each] = genes[starts[mother] + each]
         if father != CLONE:
             if father != mother:
-                _cross(child, count, genes[starts[father] : starts[father + 1]], nursery)
-            if _roll(nursery) < rates.perturb:
-                _perturb(child, count, nursery)
-            if _roll(nursery) < rates.change_activation:
-                node = _pick(child, count, False, nursery)
+                _crossover(child, count, genes[starts[father] : starts[father + 1]], work)
+            if _uniform(work) < rates.perturb:
+                _perturb(child, count, work)
+            if _uniform(work) < rates.change_activation:
+                node = _pick(child, count, False, work)
                 if node >= 0:
-                    child[node]["trait"] = _any_activation(nursery)
-            if _roll(nursery) < rates.remove_node:
-                count = _remove(child, count, _pick(child, count, False, nursery))
-            if _roll(nursery) < rates.remove_link:
-                count = _remove(child, count, _pick(child, count, True, nursery))
-            if _roll(nursery) < rates.add_node:
-                count = _add_node(child, count, nursery)
-            if _roll(nursery) < rates.add_link:
-                count = _add_link(child, count, nursery)
+                    child[node]["trait"] = _any_activation(work)
+            if _uniform(work) < rates.remove_node:
+                count = _remove(child, count, _pick(child, count, False, work))
+            if _uniform(work) < rates.remove_link:
+                count = _remove(child, count, _pick(child, count, True, work))
+            if _uniform(work) < rates.add_node:
+                count = _add_node(child, count, work)
+            if _uniform(work) < rates.add_link:
+                count = _add_link(child, count, work)
         places[index + 1] = places[index] + count
 
 
 @kernel
-def _cross(child: Genes, count: int, father: Genes, nursery: _Nursery) -> None:
+def _crossover(child: Genes, count: int, father: Genes, work: _Workspace) -> None:
     """Genes that both parents have are picked from either, or set on the line through the two."""
-    blending, share = _roll(nursery) < nursery.rates.blend, 2 * _roll(nursery) - 1
+    blending, share = _uniform(work) < work.rates.blend, 2 * _uniform(work) - 1
     at = 0
     for index in range(count):
         gene = child[index]
@@ -136,70 +136,70 @@ def _cross(child: Genes, count: int, father: Genes, nursery: _Nursery) -> None:
             continue
         if blending:
             value = gene["value"] + share * (father[at]["value"] - gene["value"])
-            gene["value"] = _limited(value, nursery)
-        elif _roll(nursery) < 0.5:
+            gene["value"] = _limited(value, work)
+        elif _uniform(work) < 0.5:
             gene["value"] = father[at]["value"]
             if not is_link(gene["innovation"]):
                 gene["trait"] = father[at]["trait"]
 
 
 @kernel
-def _perturb(child: Genes, count: int, nursery: _Nursery) -> None:
+def _perturb(child: Genes, count: int, work: _Workspace) -> None:
     """Each child draws how many values it changes and how far, so no one scale must fit a task."""
-    rates = nursery.rates
-    power = rates.power * math.exp(-_roll(nursery) * math.log(rates.power_range))
-    share = math.exp(-_roll(nursery) * math.log(count))
-    certain = _below(count, nursery)
+    rates = work.rates
+    power = rates.power * math.exp(-_uniform(work) * math.log(rates.power_range))
+    share = math.exp(-_uniform(work) * math.log(count))
+    certain = _below(count, work)
     for index in range(count):
-        if _roll(nursery) < share or index == certain:
-            if _roll(nursery) < rates.replace:
-                value = rates.weight_spread * _normal(nursery)
+        if _uniform(work) < share or index == certain:
+            if _uniform(work) < rates.replace:
+                value = rates.weight_spread * _normal(work)
             else:
-                value = child[index]["value"] + power * _normal(nursery)
-            child[index]["value"] = _limited(value, nursery)
+                value = child[index]["value"] + power * _normal(work)
+            child[index]["value"] = _limited(value, work)
 
 
 @kernel
-def _add_node(child: Genes, count: int, nursery: _Nursery) -> int:
+def _add_node(child: Genes, count: int, work: _Workspace) -> int:
     """Children that split the same link in one generation get the same node."""
-    split = _pick(child, count, True, nursery)
+    split = _pick(child, count, True, work)
     if split < 0 or not child[split]["trait"]:
         return count
     innovation, weight = child[split]["innovation"], child[split]["value"]
     child[split]["trait"] = 0
-    counters, at = nursery.counters, 0
-    while at < counters[_SPLITS] and nursery.splits[at] != innovation:
+    counters, at = work.counters, 0
+    while at < counters[_SPLITS] and work.splits[at] != innovation:
         at += 1
     if at == counters[_SPLITS]:
-        nursery.splits[at] = innovation
+        work.splits[at] = innovation
         counters[_SPLITS] += 1
         counters[_NEXT_NODE] += 1
     node = counters[_NEXT_NODE] - counters[_SPLITS] + at
     target, source, recurrent = ends_of(innovation)
-    count = _put(child, count, innovation_of(node, -1, 0), 0.0, _any_activation(nursery))
+    count = _put(child, count, innovation_of(node, -1, 0), 0.0, _any_activation(work))
     count = _put(child, count, innovation_of(node, source, recurrent), 1.0, 1)
     return _put(child, count, innovation_of(target, node, 0), weight, 1)
 
 
 @kernel
-def _add_link(child: Genes, count: int, nursery: _Nursery) -> int:
-    inputs, recurrent = nursery.inputs, int(_roll(nursery) < nursery.rates.recurrent)
+def _add_link(child: Genes, count: int, work: _Workspace) -> int:
+    inputs, recurrent = work.inputs, int(_uniform(work) < work.rates.recurrent)
     for _ in range(_TRIES):
         nodes = 0
         for index in range(count):
             if not is_link(child[index]["innovation"]):
-                nursery.scratch[nodes] = ends_of(child[index]["innovation"])[0]
+                work.scratch[nodes] = ends_of(child[index]["innovation"])[0]
                 nodes += 1
-        target, source = nursery.scratch[_below(nodes, nursery)], _below(inputs + nodes, nursery)
+        target, source = work.scratch[_below(nodes, work)], _below(inputs + nodes, work)
         if source >= inputs:
-            source = nursery.scratch[source - inputs]
-            is_output = source < inputs + nursery.outputs
-            if not recurrent and (is_output or _feeds(child, count, target, source, nursery)):
+            source = work.scratch[source - inputs]
+            is_output = source < inputs + work.outputs
+            if not recurrent and (is_output or _feeds(child, count, target, source, work)):
                 continue
         innovation = innovation_of(target, source, recurrent)
         at = locate(child, count, innovation)
         if at == count or child[at]["innovation"] != innovation:
-            weight = _limited(nursery.rates.weight_spread * _normal(nursery), nursery)
+            weight = _limited(work.rates.weight_spread * _normal(work), work)
             return _put(child, count, innovation, weight, 1)
         if not child[at]["trait"]:
             child[at]["trait"] = 1
@@ -208,9 +208,9 @@ def _add_link(child: Genes, count: int, nursery: _Nursery) -> int:
 
 
 @kernel
-def _feeds(child: Genes, count: int, first: int, last: int, nursery: _Nursery) -> bool:
+def _feeds(child: Genes, count: int, first: int, last: int, work: _Workspace) -> bool:
     """Whether forward links lead from `first` to `last`. Disabled ones count: they may return."""
-    found, done, size = nursery.scratch, 0, 1
+    found, done, size = work.scratch, 0, 1
     found[0] = last
     while done < size:
         if found[done] == first:
@@ -218,7 +218,7 @@ def _feeds(child: Genes, count: int, first: int, last: int, nursery: _Nursery) -
         index = locate(child, count, innovation_of(found[done], -1, 0)) + 1
         while index < count and is_link(child[index]["innovation"]):
             _, source, recurrent = ends_of(child[index]["innovation"])
-            if source >= nursery.inputs and not recurrent:
+            if source >= work.inputs and not recurrent:
                 found[size], at = source, 0
                 while found[at] != source:
                     at += 1
@@ -229,15 +229,15 @@ def _feeds(child: Genes, count: int, first: int, last: int, nursery: _Nursery) -
 
 
 @kernel
-def _pick(child: Genes, count: int, link: bool, nursery: _Nursery) -> int:
+def _pick(child: Genes, count: int, link: bool, work: _Workspace) -> int:
     """The index of any link, or of any hidden node. -1 if there is none."""
-    hidden, found = innovation_of(nursery.inputs + nursery.outputs, -1, 0), 0
+    hidden, found = innovation_of(work.inputs + work.outputs, -1, 0), 0
     for index in range(count):
         innovation = child[index]["innovation"]
         if is_link(innovation) == link and (link or innovation >= hidden):
-            nursery.scratch[found] = index
+            work.scratch[found] = index
             found += 1
-    return int(nursery.scratch[_below(found, nursery)]) if found else -1
+    return int(work.scratch[_below(found, work)]) if found else -1
 
 
 @kernel
@@ -265,27 +265,27 @@ def _remove(child: Genes, count: int, at: int) -> int:
 
 
 @inlined
-def _roll(nursery: _Nursery) -> float:
-    nursery.counters[_UNIFORM] += 1
-    return float(nursery.uniform[nursery.counters[_UNIFORM] - 1])
+def _uniform(work: _Workspace) -> float:
+    work.counters[_UNIFORM] += 1
+    return float(work.uniform[work.counters[_UNIFORM] - 1])
 
 
 @inlined
-def _normal(nursery: _Nursery) -> float:
-    nursery.counters[_NORMAL] += 1
-    return float(nursery.normal[nursery.counters[_NORMAL] - 1])
+def _normal(work: _Workspace) -> float:
+    work.counters[_NORMAL] += 1
+    return float(work.normal[work.counters[_NORMAL] - 1])
 
 
 @inlined
-def _below(count: int, nursery: _Nursery) -> int:
-    return int(_roll(nursery) * count)
+def _below(count: int, work: _Workspace) -> int:
+    return int(_uniform(work) * count)
 
 
 @inlined
-def _any_activation(nursery: _Nursery) -> int:
-    return int(nursery.activations[_below(len(nursery.activations), nursery)])
+def _any_activation(work: _Workspace) -> int:
+    return int(work.activations[_below(len(work.activations), work)])
 
 
 @inlined
-def _limited(value: float, nursery: _Nursery) -> float:
-    return min(max(value, -nursery.rates.weight_limit), nursery.rates.weight_limit)
+def _limited(value: float, work: _Workspace) -> float:
+    return min(max(value, -work.rates.weight_limit), work.rates.weight_limit)

@@ -1,4 +1,4 @@
-"""The loop of an evolution: score a generation on a pool, crown a champion, breed, save."""
+"""The loop of an evolution: score a generation on a pool, pick a champion, breed, save."""
 
 import math
 import os
@@ -53,7 +53,7 @@ def evolve(
 
     The champion is the genome with the highest fitness ever. Where fitness is noisy that is a lucky
     one, so give a `judge(net)` that uses fixed cases of its own: the best `finalists` of each
-    generation go before it, and the champion is the one that it scored highest.
+    generation are scored by it, and the champion is the one that it scored highest.
 
     The `checkpoint` is written after each generation. If it exists the run goes on from it, with
     its own settings unless others are given. `notes` is JSON that describes the task: if it differs
@@ -76,13 +76,13 @@ def evolve(
     if run.notes == wanted and is_over():
         return run
     with open_pool(workers, cluster, preload=[__name__]) as pool:
-        examiner = _Examiner(pool, _Exam(fitness, judge))
+        evaluator = _Evaluator(pool, _Scorer(fitness, judge))
         if run.notes != wanted:
-            _change_task(run, wanted, examiner)
+            _change_task(run, wanted, evaluator)
             if path:
                 run.save(path)
         while not is_over():
-            _advance(run, examiner, finalists)
+            _advance(run, evaluator, finalists)
             if path:
                 run.save(path)
             if watch and watch(run) is True:
@@ -91,7 +91,7 @@ def evolve(
 
 
 @dataclass(frozen=True)
-class _Exam:
+class _Scorer:
     """Runs in the workers. A task with no seed is for the judge."""
 
     fitness: Fitness
@@ -116,13 +116,13 @@ class _Exam:
 
 
 @dataclass(frozen=True)
-class _Examiner:
+class _Evaluator:
     pool: Pool
-    exam: _Exam
+    scorer: _Scorer
 
     def score(self, genomes: Sequence[Genome], seed: int | None) -> tuple[Floats, list[str]]:
         """The scores, with -inf for each failure, and the failures. Raises if all failed."""
-        results = list(self.pool.map(self.exam, [(genome, seed) for genome in genomes]))
+        results = list(self.pool.map(self.scorer, [(genome, seed) for genome in genomes]))
         failures = [result for result in results if isinstance(result, str)]
         if len(failures) == len(results):
             who = "judge" if seed is None else "fitness"
@@ -157,28 +157,28 @@ def _seed(population: Population) -> int:
     return derive(population.seed, "fitness", population.generation) >> 32
 
 
-def _change_task(run: Run, notes: dict[str, Any], examiner: _Examiner) -> None:
+def _change_task(run: Run, notes: dict[str, Any], evaluator: _Evaluator) -> None:
     now = run.population
     if run.champion:
-        scores, _ = examiner.score([run.champion], None if examiner.exam.judge else _seed(now))
+        scores, _ = evaluator.score([run.champion], None if evaluator.scorer.judge else _seed(now))
         run.score = float(scores[0])
     species = tuple(Species(each.id, now.generation) for each in now.species)
     run.population, run.notes = replace(now, species=species), notes
 
 
-def _advance(run: Run, examiner: _Examiner, finalists: int) -> None:
+def _advance(run: Run, evaluator: _Evaluator, finalists: int) -> None:
     now = run.population
     genomes = now.genomes
-    scores, failures = examiner.score(genomes, _seed(now))
+    scores, failures = evaluator.score(genomes, _seed(now))
     scored = np.isfinite(scores)
     best = np.argsort(-scores, kind="stable")[: min(finalists, scored.sum())]
-    rivals, marks = [genomes[index] for index in best], scores[best]
-    if examiner.exam.judge:
-        rivals = [genome for genome in dict.fromkeys(rivals) if genome != run.champion]
-        marks = examiner.score(rivals, None)[0] if rivals else marks[:0]
-    for genome, mark in zip(rivals, marks.tolist(), strict=True):
-        if run.score is None or mark > run.score:
-            run.champion, run.score = genome, mark
+    candidates, results = [genomes[index] for index in best], scores[best]
+    if evaluator.scorer.judge:
+        candidates = [genome for genome in dict.fromkeys(candidates) if genome != run.champion]
+        results = evaluator.score(candidates, None)[0] if candidates else results[:0]
+    for genome, result in zip(candidates, results.tolist(), strict=True):
+        if run.score is None or result > run.score:
+            run.champion, run.score = genome, result
     assert run.score is not None
     is_link = unpack(now.genes["innovation"])[1] >= 0
     figures = Generation(
@@ -187,7 +187,7 @@ def _advance(run: Run, examiner: _Examiner, finalists: int) -> None:
         best=float(scores.max()),
         mean=float(np.sum(scores[scored] / scored.sum())),
         champion=run.score,
-        species=list(now.census.items()),
+        species=list(now.species_sizes.items()),
         hidden=int((~is_link).sum()) / len(now) - now.outputs,
         links=int(now.genes["trait"][is_link].sum()) / len(now),
         failures=len(failures),

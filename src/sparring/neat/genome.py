@@ -13,7 +13,7 @@ import numpy as np
 
 from sparring.core.errors import SparringError
 from sparring.core.files import replacing
-from sparring.neat import documents
+from sparring.neat import formats
 from sparring.neat.genes import (
     ACTIVATIONS,
     GENE,
@@ -75,8 +75,8 @@ class Genome:
     ) -> None:
         """Raises `SparringError` unless these make a net. `notes` is any JSON, saved with it."""
         nodes, links = list(nodes), list(links)
-        if flaw := _flaw(inputs, outputs, nodes, links):
-            raise SparringError(f"The genome is not a net: {flaw}.")
+        if problem := _problem(inputs, outputs, nodes, links):
+            raise SparringError(f"The genome is not a net: {problem}.")
         rows = [(pack(node.id), node.bias, ACTIVATIONS.index(node.activation)) for node in nodes]
         rows += [(link.innovation, link.weight, link.enabled) for link in links]
         self.inputs, self.outputs, self.notes = inputs, outputs, dict(notes or {})
@@ -130,9 +130,9 @@ class Genome:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Raises `SparringError`, saying what is wrong with the file."""
-        found = documents.read(Path(path), _File, FORMAT, VERSION, "a genome")
-        if flaw := _flaw(found.inputs, found.outputs, found.nodes, found.links):
-            raise SparringError(f"{path} is not a genome: {flaw}.")
+        found = formats.read(Path(path), _File, FORMAT, VERSION, "a genome")
+        if problem := _problem(found.inputs, found.outputs, found.nodes, found.links):
+            raise SparringError(f"{path} is not a genome: {problem}.")
         return cls(found.inputs, found.outputs, found.nodes, found.links, found.notes)
 
     def _rows(self) -> list[tuple[int, int, int, float, int]]:
@@ -161,7 +161,7 @@ class Genome:
         return f"<Genome {self.inputs}-{hidden}-{self.outputs} with {links} links>"
 
 
-def _flaw(inputs: int, outputs: int, nodes: list[Node], links: list[Link]) -> str | None:
+def _problem(inputs: int, outputs: int, nodes: list[Node], links: list[Link]) -> str | None:
     """What keeps these from being a net. Kernels rely on all of it."""
     if not (0 < inputs <= MOST_INPUTS and 0 < outputs <= MOST_INPUTS):
         return f"it has {inputs} inputs and {outputs} outputs, and needs 1 to {MOST_INPUTS} of each"

@@ -86,7 +86,7 @@ class Population:
         ]
 
     @property
-    def census(self) -> dict[int, int]:
+    def species_sizes(self) -> dict[int, int]:
         """The size of each species, by its id."""
         sizes = np.bincount(self.members).tolist()
         return {each.id: size for each, size in zip(self.species, sizes, strict=True)}
@@ -105,7 +105,9 @@ class Population:
         # Of equals the later one leads, and that is never an elite: a plateau can be crossed.
         order = np.argsort(scores, kind="stable")[::-1]
         survivors = self._survivors(scores, order)
-        parents, leaders = _match([ranked for _, ranked in survivors], scores, order, settings, rng)
+        parents, leaders = _select_parents(
+            [ranked for _, ranked in survivors], scores, order, settings, rng
+        )
         shape = self.inputs, self.outputs
         genes, starts, next_node = breed(
             self.genes, self.starts, parents, shape, self.next_node, settings, rng
@@ -143,7 +145,7 @@ class Population:
         return survivors[: max(1, settings.population // (settings.elites + 1))]
 
 
-def _match(
+def _select_parents(
     species: list[Ints], scores: Floats, order: Ints, settings: Settings, rng: np.random.Generator
 ) -> tuple[Ints, Ints]:
     """The mother and father of each child, and the child that is each species' best, unchanged.
@@ -153,14 +155,14 @@ def _match(
     ascending = scores[order[::-1]]
     ranks = (ascending.searchsorted(scores) + ascending.searchsorted(scores, "right")) / len(scores)
     elites = [ranked[: min(settings.elites, settings.population - 1)] for ranked in species]
-    worth = np.array([np.mean(ranks[ranked] ** 2) for ranked in species])
-    broods = allot(worth, settings.population - sum(map(len, elites)))
+    weights = np.array([np.mean(ranks[ranked] ** 2) for ranked in species])
+    offspring = allot(weights, settings.population - sum(map(len, elites)))
     pools = [ranked[: math.ceil(settings.survival * len(ranked))] for ranked in species]
     breeders, sizes = np.concatenate(pools), np.array([len(pool) for pool in pools])
-    first, size = np.repeat(sizes.cumsum() - sizes, broods), np.repeat(sizes, broods)
+    first, size = np.repeat(sizes.cumsum() - sizes, offspring), np.repeat(sizes, offspring)
     mothers, fathers = breeders[first + rng.integers(size, size=(2, len(size)))]
-    abroad = rng.random(len(size)) < settings.interspecies
-    fathers = np.where(abroad, rng.choice(breeders, len(size)), fathers)
+    interspecies = rng.random(len(size)) < settings.interspecies
+    fathers = np.where(interspecies, rng.choice(breeders, len(size)), fathers)
     fathers = np.where(rng.random(len(size)) < settings.crossover, fathers, mothers)
     couples = np.column_stack([mothers, fathers])
     swapped = scores[fathers] > scores[mothers]

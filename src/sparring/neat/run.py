@@ -10,7 +10,7 @@ import numpy as np
 
 from sparring.core.errors import SparringError
 from sparring.core.files import replacing
-from sparring.neat import documents
+from sparring.neat import formats
 from sparring.neat.genes import ACTIVATIONS, GENE, MOST_NODES
 from sparring.neat.genome import Genome
 from sparring.neat.population import Population
@@ -101,7 +101,7 @@ class Run:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Raises `SparringError`, saying what is wrong with the file."""
-        found = documents.read(Path(path), _File, FORMAT, VERSION, "a checkpoint")
+        found = formats.read(Path(path), _File, FORMAT, VERSION, "a checkpoint")
         try:
             champion = None if found.champion is None else _genome(found, found.champion)
             if (champion is None, found.score is None) != (not found.history,) * 2:

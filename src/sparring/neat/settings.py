@@ -34,9 +34,9 @@ class Settings(Options):
     weight_limit: Size = Field(30.0, description="No weight or bias grows beyond this.")
 
     perturb: Share = Field(0.8, description="The chance that weights and biases mutate.")
-    power: Size = Field(1.0, description="The deviation of a step, for the boldest children.")
+    power: Size = Field(1.0, description="The deviation of a step, at most.")
     power_range: float = Field(
-        10.0, ge=1, le=1e6, description="How many times smaller the steps of the most timid are."
+        10.0, ge=1, le=1e6, description="How many times smaller a child's steps may be."
     )
     replace: Share = Field(0.02, description="The chance that a mutating value is drawn anew.")
     add_node: Share = Field(0.1, description="The chance of splitting a link with a new node.")
@@ -77,10 +77,11 @@ class Settings(Options):
     @classmethod
     def load(cls, path: str | os.PathLike[str], base: Self | None = None) -> Self:
         """From a TOML file of `name = value` lines. Those left out are as in `base`, or default."""
+        content = read_file(Path(path))
         try:
-            values = tomllib.loads(decoded(read_file(Path(path))))
+            values = tomllib.loads(decoded(content))
             return (base or cls()).changed(values)
         except UsageError as error:
             raise UsageError(f"{path}: {error}") from None
-        except (ValueError, RecursionError) as error:
-            raise SparringError(f"{path} is not TOML: {error}.") from None
+        except (SparringError, ValueError, RecursionError) as error:
+            raise SparringError(f"{path} is not TOML: {str(error).rstrip('.')}.") from None

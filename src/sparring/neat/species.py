@@ -61,9 +61,9 @@ def steered(threshold: float, count: int, settings: Settings) -> float:
     return min(max(threshold, _THRESHOLDS[0]), _THRESHOLDS[1])
 
 
-def allot(worth: Floats, total: int) -> Ints:
-    """Whole numbers of at least 1 that add up to `total`, in proportion to `worth`."""
-    edges = np.rint(np.cumsum(worth) / worth.sum() * (total - len(worth))).astype(np.int64)
+def allot(weights: Floats, total: int) -> Ints:
+    """Whole numbers of at least 1 that add up to `total`, in proportion to `weights`."""
+    edges = np.rint(np.cumsum(weights) / weights.sum() * (total - len(weights))).astype(np.int64)
     shares: Ints = 1 + np.diff(edges, prepend=0)
     return shares
 

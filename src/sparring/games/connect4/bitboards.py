@@ -54,15 +54,13 @@ class Shape:
 @functools.cache
 def shape_of(width: int, height: int) -> Shape:
     if min(width, height) < 1 or width * (height + 1) > 64:
-        raise UsageError(f"There is no {width}×{height} board: {SIZE_RULE}.")
+        rule = "width × (height + 1) must be at most 64, and each side at least 1"
+        raise UsageError(f"There is no {width}×{height} board: {rule}.")
     feet = [1 << column * (height + 1) for column in range(width)]
     columns = tuple((foot << height) - foot for foot in feet)
     # A narrow board has only upright lines, and may be too tall to shift by three columns.
     steps = (height, height + 1, height + 2) if width >= 4 else (1, 1, 1)
     return Shape(width, height, width * height, sum(feet), sum(columns), columns, steps)
-
-
-SIZE_RULE = "width × (height + 1) must be at most 64, and each side at least 1"
 
 
 def fours(stones: Cells, step: int) -> Cells:

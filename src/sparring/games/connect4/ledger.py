@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from sparring.core.errors import SparringError
 from sparring.core.files import read_file, replacing
+from sparring.core.formats import check_version
 
 Kind: TypeAlias = Literal["book", "memo"]
 
@@ -42,7 +43,7 @@ class Ledger:
         return self.scores.item(place) if place < len(keys) and keys[place] == key else None
 
     def joined(self, more: Mapping[int, int]) -> Self:
-        """A ledger with these entries too, which take the place of any that it has."""
+        """A table with these entries too, which take the place of any that it has."""
         keys = np.concatenate([np.fromiter(more, np.uint64), self.keys])
         scores = np.concatenate([np.fromiter(more.values(), np.int8), self.scores])
         keys, firsts = np.unique(keys, return_index=True)
@@ -63,11 +64,7 @@ class Ledger:
         if len(content) < _HEADER.size + 4:
             raise damaged
         _, version, found, width, height, count = _HEADER.unpack_from(content)
-        if version > VERSION:
-            raise SparringError(
-                f"{path} is a {kind} of version {version}, and this release reads up to "
-                f"{VERSION}. Upgrade sparring."
-            )
+        check_version(path, version, VERSION)
         intact = zlib.crc32(content[:-4]) == int.from_bytes(content[-4:], "little")
         if not intact or len(content) != _HEADER.size + 9 * count + 4:
             raise damaged

@@ -52,7 +52,7 @@ class Position:
     @property
     def notation(self) -> str:
         """The moves as text that `Position` reads."""
-        return notation(self._moves, self.width)
+        return ("," if self.width > 9 else "").join(map(str, self._moves))
 
     @property
     def to_move(self) -> int:
@@ -158,10 +158,6 @@ class Position:
     def __str__(self) -> str:
         marks = {None: ".", 0: "R", 1: "Y"}
         return "\n".join(" ".join(marks[cell] for cell in row) for row in self.grid)
-
-
-def notation(moves: Iterable[int], width: int) -> str:
-    return ("," if width > 9 else "").join(map(str, moves))
 
 
 def as_column(move: Any) -> int:

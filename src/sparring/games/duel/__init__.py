@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 from sparring.core.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from sparring.games.duel.brain import Brain
-    from sparring.games.duel.dodge import Dodge, Threat, plan_dodge
-    from sparring.games.duel.profile import Profile, load_profile
+    from sparring.games.duel.bots.brain.brain import Brain
+    from sparring.games.duel.bots.profile import Profile, load_profile
+    from sparring.games.duel.kit.dodge.planner import Dodge, Threat, plan_dodge
     from sparring.games.duel.tracker import Tracker
 else:
     __getattr__ = lazy_names(
         __name__,
         {
-            "brain": "Brain",
-            "dodge": "Dodge Threat plan_dodge",
-            "profile": "Profile load_profile",
+            "bots.brain.brain": "Brain",
+            "kit.dodge.planner": "Dodge Threat plan_dodge",
+            "bots.profile": "Profile load_profile",
             "tracker": "Tracker",
         },
     )

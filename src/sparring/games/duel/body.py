@@ -38,6 +38,8 @@ THROW_BOOST = 2.0
 """What is thrown leaves at this many times the velocity of the hand."""
 GRAVITY = 6.0
 BLAST_SECONDS = 0.25
+EMOTE_SECONDS = 4.0
+"""The longest clip, and the length of a match's first and last phases."""
 
 
 def shoulder(head: Vector, hand: int) -> Vector:

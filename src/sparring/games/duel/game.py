@@ -14,15 +14,15 @@ from sparring.core.errors import MalformedMoveError, SparringError
 from sparring.core.options import Options
 from sparring.core.outcome import Json
 from sparring.core.records import encode
-from sparring.games.duel.flailing import flail
+from sparring.games.duel.engine.position import Position, draw_spawns
+from sparring.games.duel.engine.random_moves import random_commands
 from sparring.games.duel.messages import Move, View, read_commands
-from sparring.games.duel.position import Position, draw_spawns
 from sparring.games.duel.weapons import Weapon, load_weapons
 
 if TYPE_CHECKING:
     from sparring.games.duel.state import DuelState
 
-_BOTS = "sparring.games.duel.bots"
+_BOTS = "sparring.games.duel.bots.characters"
 
 
 class DuelOptions(Options):
@@ -49,13 +49,13 @@ class Duel(Game[View, Move]):
     Options = DuelOptions
     bots: ClassVar[Mapping[str, str]] = {
         name: f"{_BOTS}:{name.title()}"
-        for name in ("random", "novice", "regular", "expert", "master", "profile")
+        for name in ("novice", "regular", "expert", "master", "profile")
     }
     bot_files: ClassVar[Mapping[str, str]] = {".toml": "profile"}
     encoder = "sparring.games.duel.encoder:DuelEncoder"
     commands = "sparring.games.duel.cli:app"
     web = "sparring.games.duel.web.adapter:DuelAdapter"
-    starter = "sparring.games.duel.starter"
+    starter = "sparring.games.duel.bots.starter"
     options: DuelOptions
 
     @cached_property
@@ -76,7 +76,7 @@ class Duel(Game[View, Move]):
             raise SparringError(f"This is not a position of the duel: {error}.") from None
 
     def random_move(self, view: View, rng: Random) -> Move:
-        return flail(view, rng)
+        return random_commands(view, rng)
 
     def view_to_json(self, view: View) -> Json:
         return msgspec.to_builtins(view)

@@ -57,7 +57,7 @@ async def listen(
     """Serve until cancelled, with a bot for each connection. `ready` is told the port."""
     numbers = itertools.count()
 
-    async def converse(socket: ServerConnection) -> None:
+    async def handle(socket: ServerConnection) -> None:
         async def say(message: Json) -> None:
             await socket.send(msgspec.json.encode(message), text=True)
 
@@ -72,7 +72,7 @@ async def listen(
             pass
 
     try:
-        server = await serve(converse, host, port, max_size=_LARGEST, compression=None)
+        server = await serve(handle, host, port, max_size=_LARGEST, compression=None)
     except OSError as error:
         raise SparringError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
     async with server:

@@ -1,20 +1,21 @@
 """A match in progress: rounds and bells around a world."""
 
+import copy
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 from msgspec.structs import replace
 
 from sparring.core.contract import State
 from sparring.core.outcome import Outcome
-from sparring.games.duel import body, clips
+from sparring.games.duel import body
+from sparring.games.duel.engine.position import Position
+from sparring.games.duel.engine.scene import Item, Scene
+from sparring.games.duel.engine.world import SLOTS, World
 from sparring.games.duel.messages import Began, Bell, Drop, Grab, Move, Throw, Trigger, View
-from sparring.games.duel.position import Position
-from sparring.games.duel.scene import Item, Scene
 from sparring.games.duel.units import SIDES, Who
 from sparring.games.duel.vectors import across
-from sparring.games.duel.world import SLOTS, World
 
 PAUSE_SECONDS = 2.0
 _BOTH = (0, 1)
@@ -29,13 +30,13 @@ class DuelState(State[View, Move]):
         self._spawned = 0
         self._round, self._wins, self._quit = 0, [0, 0], frozenset[int]()
         self._outcome: Outcome | None = None
-        self._verdict: tuple[str, int | None] = ("", None)
+        self._result: tuple[str, int | None] = ("", None)
         self._fighting, self._next_spawn = False, 0
         for me in self._world.duellists:
             me.health = position.health
             me.events.insert(0, self.began)
         if position.emotes:
-            self._ring("intro", clips.SECONDS)
+            self._ring("intro", body.EMOTE_SECONDS)
         else:
             self._begin_round()
 
@@ -56,9 +57,9 @@ class DuelState(State[View, Move]):
         first.events.clear()
         second.events.clear()
         if moves[0]:
-            world.obey(0, moves[0])
+            world.apply(0, moves[0])
         if moves[1]:
-            world.obey(1, moves[1])
+            world.apply(1, moves[1])
         world.advance()
         if not self._fighting:
             if world.steps >= self._phase_ends:
@@ -67,6 +68,11 @@ class DuelState(State[View, Move]):
             self._end_round()
         elif world.steps >= self._next_spawn:
             self._spawn()
+
+    def copy(self) -> Self:
+        other = copy.copy(self)
+        other._world, other._wins = self._world.copy(), self._wins.copy()
+        return other
 
     def why_discarded(self, seat: int, move: Move) -> str:
         """Bots grab and fire by trying at every step, so one that has been armed misses freely."""
@@ -78,9 +84,9 @@ class DuelState(State[View, Move]):
             if isinstance(command, Trigger | Throw | Drop):
                 reason = reason or f"the {command.hand} hand holds nothing"
             elif isinstance(command, Grab) and not any(
-                math.dist(piece.position, getattr(pose, command.hand)) <= body.GRAB_RADIUS
-                for piece in me.floating
-                if command.id in (None, piece.id)
+                math.dist(pickup.position, getattr(pose, command.hand)) <= body.GRAB_RADIUS
+                for pickup in me.floating
+                if command.id in (None, pickup.id)
             ):
                 reason = reason or f"the {command.hand} hand is not at a weapon that it may grab"
             else:
@@ -89,7 +95,7 @@ class DuelState(State[View, Move]):
 
     def forfeit(self, seat: int) -> None:
         self._quit |= {seat}
-        self._verdict = "forfeit", None if len(self._quit) == 2 else 1 - seat
+        self._result = "forfeit", None if len(self._quit) == 2 else 1 - seat
         self._finish()
 
     def scene(self, seat: int = 0) -> Scene:
@@ -99,9 +105,11 @@ class DuelState(State[View, Move]):
         bodies = world.pose(seat, seat), world.pose(1 - seat, seat)
         items = []
         for owner, pose in zip((me, foe), bodies, strict=True):
-            for piece in owner.floating:
-                place = piece.position if owner is me else world.across(piece.position)
-                items.append(Item(piece.id, pose.who, piece.weapon.name, place, None, piece.ammo))
+            for pickup in owner.floating:
+                place = pickup.position if owner is me else world.across(pickup.position)
+                items.append(
+                    Item(pickup.id, pose.who, pickup.weapon.name, place, None, pickup.ammo)
+                )
             for side, place, held in zip(SIDES, (pose.left, pose.right), owner.held, strict=True):
                 if held:
                     items.append(Item(held.id, pose.who, held.weapon.name, place, side, held.ammo))
@@ -156,19 +164,19 @@ class DuelState(State[View, Move]):
         if abs(self._wins[0] - self._wins[1]) <= rounds - self._round and self._round < rounds:
             self._ring("pause", PAUSE_SECONDS, winner)
             return
-        self._verdict = "time" if all(healths) else "knockout", _leader(self._wins)
-        self._ring("over", clips.SECONDS * self._position.emotes, self._verdict[1])
+        self._result = "time" if all(healths) else "knockout", _leader(self._wins)
+        self._ring("over", body.EMOTE_SECONDS * self._position.emotes, self._result[1])
         if not self._position.emotes:
             self._finish()
 
     def _end_break(self) -> None:
-        if self._verdict[0]:
+        if self._result[0]:
             self._finish()
         else:
             self._begin_round()
 
     def _finish(self) -> None:
-        reason, winner = self._verdict
+        reason, winner = self._result
         duellists = self._world.duellists
         stats = tuple(
             {

@@ -11,6 +11,7 @@ from msgspec import inspect
 
 from sparring.core.errors import SparringError
 from sparring.core.files import read_file
+from sparring.core.formats import check_version
 from sparring.core.text import decoded, one_line
 
 T = TypeVar("T")
@@ -29,21 +30,21 @@ _WORDS = {
 
 def read(path: Path, kind: type[T], **defaults: Any) -> T:
     """The file as a `kind`. `defaults` stand in for keys that it leaves out."""
+    content = read_file(path)
     try:
-        table = tomllib.loads(decoded(read_file(path)))
-    except (ValueError, RecursionError) as error:
-        raise SparringError(f"{path} is not valid TOML: {error}.") from None
+        table = tomllib.loads(decoded(content))
+    except (SparringError, ValueError, RecursionError) as error:
+        raise SparringError(f"{path} is not valid TOML: {str(error).rstrip('.')}.") from None
     version = table.pop("version", VERSION)
     if type(version) is not int or version < 1:
-        raise refusal(path, "version", f"expected {VERSION}")
-    if version > VERSION:
-        raise refusal(path, "version", f"upgrade Sparring to read version {version}")
+        raise key_error(path, "version", f"expected {VERSION}")
+    check_version(path, version, VERSION)
     return check(defaults | table, kind, path)
 
 
 def check(table: Any, kind: type[T], source: object) -> T:
-    for key, known in _strangers(table, inspect.type_info(kind), ""):
-        raise refusal(source, key, f"no such key. {suggest(key.rpartition('.')[2], known)}")
+    for key, known in _unknown_keys(table, inspect.type_info(kind), ""):
+        raise key_error(source, key, f"no such key. {suggest(key.rpartition('.')[2], known)}")
     try:
         return msgspec.convert(table, kind)
     except msgspec.ValidationError as error:
@@ -51,10 +52,10 @@ def check(table: Any, kind: type[T], source: object) -> T:
         for jargon, plain in _WORDS.items():
             cause = cause.replace(jargon, plain)
         key = where.rpartition("$")[2].strip(".`")
-        raise refusal(source, key, cause[0].lower() + cause[1:]) from None
+        raise key_error(source, key, cause[0].lower() + cause[1:]) from None
 
 
-def refusal(source: object, key: str, cause: str) -> SparringError:
+def key_error(source: object, key: str, cause: str) -> SparringError:
     where = f"{source}, key `{key}`" if key else str(source)
     return SparringError(one_line(f"{where}: {cause}{'' if cause[-1] in '.?' else '.'}"))
 
@@ -65,15 +66,15 @@ def suggest(word: str, known: list[str]) -> str:
     return f"Choose from: {', '.join(known)}."
 
 
-def _strangers(value: Any, kind: inspect.Type, prefix: str) -> Iterator[tuple[str, list[str]]]:
+def _unknown_keys(value: Any, kind: inspect.Type, prefix: str) -> Iterator[tuple[str, list[str]]]:
     """Each key that `kind` does not have, with those that it has in that place."""
     if isinstance(kind, inspect.StructType) and isinstance(value, dict):
         fields = {field.name: field.type for field in kind.fields}
         for key, item in value.items():
             if key in fields:
-                yield from _strangers(item, fields[key], f"{prefix}{key}.")
+                yield from _unknown_keys(item, fields[key], f"{prefix}{key}.")
             else:
                 yield prefix + key, list(fields)
     elif isinstance(kind, inspect.VarTupleType) and isinstance(value, list):
         for index, item in enumerate(value):
-            yield from _strangers(item, kind.item_type, f"{prefix[:-1]}[{index}].")
+            yield from _unknown_keys(item, kind.item_type, f"{prefix[:-1]}[{index}].")

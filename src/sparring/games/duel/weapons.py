@@ -59,7 +59,7 @@ class Weapon(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     colour: Colour = "#ffffff"
 
 
-class _Armoury(Struct):
+class _WeaponsFile(Struct):
     weapon: Annotated[tuple[Weapon, ...], Meta(min_length=1, max_length=64)]
 
 
@@ -67,10 +67,10 @@ def load_weapons(path: str | Path | None = None) -> tuple[Weapon, ...]:
     """The `[[weapon]]` tables of a file, or the built-in weapons."""
     if path is None:
         return _built_in()
-    weapons = tomlfiles.read(Path(path).expanduser(), _Armoury).weapon
+    weapons = tomlfiles.read(Path(path).expanduser(), _WeaponsFile).weapon
     for index, weapon in enumerate(weapons):
-        if flaw := _flaw(weapon, weapons[:index]):
-            raise tomlfiles.refusal(path, f"weapon[{index}].{flaw[0]}", flaw[1])
+        if conflict := _conflict(weapon, weapons[:index]):
+            raise tomlfiles.key_error(path, f"weapon[{index}].{conflict[0]}", conflict[1])
     return weapons
 
 
@@ -79,7 +79,7 @@ def _built_in() -> tuple[Weapon, ...]:
     return load_weapons(BUILT_IN)
 
 
-def _flaw(weapon: Weapon, earlier: tuple[Weapon, ...]) -> tuple[str, str] | None:
+def _conflict(weapon: Weapon, earlier: tuple[Weapon, ...]) -> tuple[str, str] | None:
     """The key and the cause, where values that are possible alone are not so together."""
     if any(other.name == weapon.name for other in earlier):
         return "name", f"there is already a weapon called {weapon.name!r}"

@@ -29,7 +29,7 @@ class Batch:
         self.games, self.width, self.height = games, size.width, size.height
         self._rng = np.random.default_rng(seed)
         self._boards = np.tile(engine.new_board(size.width, size.height), (games, 1))
-        self._luck = np.zeros(games, np.int64)
+        self._fruit_seed = np.zeros(games, np.int64)
         self._results = np.zeros(games, _RESULT)
         self._expose()
         self.reset()
@@ -62,7 +62,7 @@ class Batch:
             raise UsageError(
                 f"Actions must be {self.games} integers, not {given.dtype} shaped {given.shape}."
             )
-        if not _step(self._boards, self._luck, given.astype(np.int64), self._results):
+        if not _step(self._boards, self._fruit_seed, given.astype(np.int64), self._results):
             raise UsageError("Each action must be 0, 1, 2 or 3.")
 
     def reset(self, which: ArrayLike | None = None) -> None:
@@ -81,14 +81,14 @@ class Batch:
         """A copy, such as a bot takes."""
         return View(self._boards[game].copy())
 
-    def _start(self, games: Ints, luck: ArrayLike) -> None:
-        self._luck[games] = luck
+    def _start(self, games: Ints, fruit_seed: ArrayLike) -> None:
+        self._fruit_seed[games] = fruit_seed
         self._results[games] = 0
-        _reset(self._boards, self._luck, games)
+        _reset(self._boards, self._fruit_seed, games)
 
 
 @kernel
-def _step(boards: Board, luck: Ints, actions: Ints, results: Ints) -> bool:
+def _step(boards: Board, fruit_seed: Ints, actions: Ints, results: Ints) -> bool:
     """False, with nothing changed, if an action is out of range."""
     for action in actions:
         if not 0 <= action < 4:
@@ -98,7 +98,7 @@ def _step(boards: Board, luck: Ints, actions: Ints, results: Ints) -> bool:
         result.reward = 0
         if board[STATUS] == PLAYING:
             before = board[LENGTH]
-            status = engine.step(board, actions[game], luck[game])
+            status = engine.step(board, actions[game], fruit_seed[game])
             crashed = status == engine.HIT_WALL or status == engine.HIT_BODY
             result.reward = board[LENGTH] - before - crashed
             result.done, result.truncated = status != PLAYING, status == engine.STALLED
@@ -106,6 +106,6 @@ def _step(boards: Board, luck: Ints, actions: Ints, results: Ints) -> bool:
 
 
 @kernel
-def _reset(boards: Board, luck: Ints, games: Ints) -> None:
+def _reset(boards: Board, fruit_seed: Ints, games: Ints) -> None:
     for game in games:
-        engine.reset(boards[game], luck[game])
+        engine.reset(boards[game], fruit_seed[game])

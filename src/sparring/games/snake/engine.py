@@ -1,8 +1,8 @@
 """The rules of Snake, as kernels.
 
 A board is one flat `int32` array, so a copy is one `memcpy` and a batch is a 2-D array. It holds
-only what a player may see. Where the fruit will appear is decided by a game's `luck`, an integer
-that is kept apart from the board and given to `reset` and `step`.
+only what a player may see. Where the fruit will appear is decided by a game's `fruit_seed`,
+which is kept apart from the board and given to `reset` and `step`.
 
 A cell is `row * width + column`, with row 0 at the top.
 """
@@ -123,15 +123,15 @@ def is_safe(board: Board, direction: int) -> bool:
 
 
 @kernel
-def reset(board: Board, luck: int) -> None:
+def reset(board: Board, fruit_seed: int) -> None:
     """Start a game: one segment on a random cell, not facing a wall, and the first fruit."""
     _clear(board)
-    _enter(board, draw(luck, 0, board[CELLS]))
+    _enter(board, draw(fruit_seed, 0, board[CELLS]))
     attempt = 1
-    while neighbour(board, board[HEAD], draw(luck, attempt, 4)) == NOWHERE:
+    while neighbour(board, board[HEAD], draw(fruit_seed, attempt, 4)) == NOWHERE:
         attempt += 1
-    board[HEADING] = draw(luck, attempt, 4)
-    _drop_fruit(board, luck)
+    board[HEADING] = draw(fruit_seed, attempt, 4)
+    _drop_fruit(board, fruit_seed)
 
 
 @kernel
@@ -144,7 +144,7 @@ def lay(board: Board, body: Ints, heading: int, fruit: int, moves: int) -> None:
 
 
 @inlined
-def step(board: Board, direction: int, luck: int) -> int:
+def step(board: Board, direction: int, fruit_seed: int) -> int:
     """Make a move in a game that is still `PLAYING`, and return its status.
 
     A fatal move is counted and turns the head, but leaves the body where it was.
@@ -167,7 +167,7 @@ def step(board: Board, direction: int, luck: int) -> int:
             board[FRUIT], status = NOWHERE, WON
         else:
             if target == board[FRUIT]:
-                _drop_fruit(board, luck)
+                _drop_fruit(board, fruit_seed)
             if board[MOVES] >= board[CELLS] * board[CELLS]:
                 status = STALLED
     board[STATUS] = status
@@ -176,13 +176,13 @@ def step(board: Board, direction: int, luck: int) -> int:
 
 @macro
 def play_on(
-    choose: Callable[[Board, Any], int], mind: Any, board: Board, luck: int, log: Ints
+    choose: Callable[[Board, Any], int], memory: Any, board: Board, fruit_seed: int, log: Ints
 ) -> int:
-    """Play `choose(board, mind)` until the game ends or `log` is full, and count the moves."""
+    """Play `choose(board, memory)` until the game ends or `log` is full, and count the moves."""
     count = 0
     while board[STATUS] == PLAYING and count < len(log):
-        log[count] = choose(board, mind)
-        step(board, log[count], luck)
+        log[count] = choose(board, memory)
+        step(board, log[count], fruit_seed)
         count += 1
     return count
 
@@ -205,9 +205,9 @@ def _enter(board: Board, cell: int) -> None:
 
 
 @kernel
-def _drop_fruit(board: Board, luck: int) -> None:
+def _drop_fruit(board: Board, fruit_seed: int) -> None:
     """Draw cells until one is free. Each fruit has a sequence of its own."""
     attempt = board[LENGTH] << 32
-    while stay(board, draw(luck, attempt, board[CELLS])):
+    while stay(board, draw(fruit_seed, attempt, board[CELLS])):
         attempt += 1
-    board[FRUIT] = draw(luck, attempt, board[CELLS])
+    board[FRUIT] = draw(fruit_seed, attempt, board[CELLS])

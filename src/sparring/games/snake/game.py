@@ -51,7 +51,7 @@ class _ViewJson(msgspec.Struct):
 
 
 class _PositionJson(_ViewJson):
-    luck: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+    fruit_seed: Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)] = msgspec.field(name="luck")
 
 
 class Snake(Game["View", Move]):
@@ -69,7 +69,7 @@ class Snake(Game["View", Move]):
         "zigzag": "sparring.games.snake.bots.touring:Zigzag",
         "shortcut": "sparring.games.snake.bots.touring:Shortcut",
         "celltree": "sparring.games.snake.bots.celltree:CellTree",
-        "neat": "sparring.games.snake.evolved.bot:Neat",
+        "neat": "sparring.games.snake.bots.neat:Neat",
     }
     bot_files: ClassVar[Mapping[str, str]] = {".json": "neat"}
     encoder = "sparring.games.snake.encoder:SnakeEncoder"
@@ -81,14 +81,14 @@ class Snake(Game["View", Move]):
     options: SnakeOptions
 
     def setup(self, seed: int, players: int) -> Json:
-        """The first view, and the `luck` from which the rules draw all further fruit."""
+        """The first view, and as `luck` the seed from which the rules draw all further fruit."""
         from sparring.games.snake import engine
         from sparring.games.snake.view import View
 
         board = engine.new_board(self.options.width, self.options.height)
-        luck = derive(seed, "luck")
-        engine.reset(board, luck)
-        return {**self.view_to_json(View(board)), "luck": luck}
+        fruit_seed = derive(seed, "luck")
+        engine.reset(board, fruit_seed)
+        return {**self.view_to_json(View(board)), "luck": fruit_seed}
 
     def start(self, position: Json) -> "SnakeState":
         from sparring.games.snake.state import SnakeState
@@ -96,7 +96,7 @@ class Snake(Game["View", Move]):
         checked = _converted(position, _PositionJson, "position")
         if checked.fruit is None:
             raise SparringError("This is not a Snake position: it has no fruit.")
-        return SnakeState(checked.view(), checked.luck)
+        return SnakeState(checked.view(), checked.fruit_seed)
 
     def legal_moves(self, view: "View") -> Sequence[Move]:
         """Fatal ones too. Reversing is left out, as it only keeps the heading."""

@@ -30,13 +30,13 @@ class KernelPlayer(ABC):
     """A bot that `fast_forward` hands the board to."""
 
     @abstractmethod
-    def run(self, board: Board, luck: int, log: Ints) -> int:
+    def run(self, board: Board, fruit_seed: int, log: Ints) -> int:
         """Play on `board` until the game ends or `log` is full, and count the moves."""
 
 
 class SnakeState(State[View, Move]):
-    def __init__(self, start: View, luck: int) -> None:
-        self._board, self._luck, self._forfeited = start._board.copy(), luck, False
+    def __init__(self, start: View, fruit_seed: int) -> None:
+        self._board, self._fruit_seed, self._forfeited = start._board.copy(), fruit_seed, False
 
     @property
     def to_move(self) -> Sequence[int]:
@@ -58,7 +58,7 @@ class SnakeState(State[View, Move]):
         if not self.to_move:
             raise SparringError("The game is over.")
         (move,) = moves
-        engine.step(self._board, move & 3, self._luck)
+        engine.step(self._board, move & 3, self._fruit_seed)
 
     def copy(self) -> Self:
         other = copy.copy(self)
@@ -72,7 +72,7 @@ class SnakeState(State[View, Move]):
         if not (isinstance(bot, KernelPlayer) and self.to_move):
             return ""
         log = np.empty(_MOVES_A_CALL, np.uint8)
-        count = bot.run(self._board, self._luck, log)
+        count = bot.run(self._board, self._fruit_seed, log)
         return log[:count].tobytes().translate(_SPELL).decode()
 
     def forfeit(self, seat: int) -> None:

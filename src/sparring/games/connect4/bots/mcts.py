@@ -15,7 +15,7 @@ from sparring.core.overlay import Overlay
 from sparring.core.seeds import derive
 from sparring.games.connect4 import bitboards
 from sparring.games.connect4.position import Position
-from sparring.games.connect4.solver.lanes import count
+from sparring.games.connect4.solver.simd import count
 
 _NODE = np.dtype(
     [(name, "i8") for name in ("stone", "parent", "first", "children", "visits")]
@@ -47,8 +47,8 @@ class Mcts(Bot[Position, int]):
         shape, playouts = view._shape, self.options.playouts
         tree = np.zeros(1 + view.width * playouts, _NODE)
         rules = shape.board, shape.bottom, np.array(shape.steps)
-        luck = derive(self._seed, *view.moves)
-        _grow(tree, rules, view._mine, view._taken, playouts, self.options.curiosity, luck)
+        seed = derive(self._seed, *view.moves)
+        _search(tree, rules, view._mine, view._taken, playouts, self.options.curiosity, seed)
         self._tried = {
             (int(node["stone"]).bit_length() - 1) // (view.height + 1) + 1: node.copy()
             for node in tree[1 : 1 + tree[0]["children"]]
@@ -62,26 +62,26 @@ class Mcts(Bot[Position, int]):
 
 
 @kernel
-def _grow(
+def _search(
     tree: NDArray[Any],
     rules: Any,
     my_stones: int,
     all_stones: int,
     playouts: int,
-    curiosity: float,
-    luck: int,
+    c_uct: float,
+    seed: int,
 ) -> None:
     used = 1
     for playout in range(playouts):
         at, mine, taken, points = 0, my_stones, all_stones, -1.0
         while points < 0:
-            moves, wins = _sensible(rules, mine, taken)
+            moves, wins = _candidates(rules, mine, taken)
             if at and not (tree[at].visits and moves):
-                points = 1 - _play_out(rules, mine, taken, luck, 64 * playout)
+                points = 1 - _rollout(rules, mine, taken, seed, 64 * playout)
                 break
             if not tree[at].children:
-                used = _branch(tree, at, moves, used)
-            at = _most_promising(tree, at, curiosity)
+                used = _expand(tree, at, moves, used)
+            at = _select(tree, at, c_uct)
             mine, taken = mine ^ taken, taken | tree[at].stone
             if wins:
                 points = 1.0
@@ -93,7 +93,7 @@ def _grow(
 
 
 @inlined
-def _sensible(rules: Any, mine: int, taken: int) -> tuple[int, int]:
+def _candidates(rules: Any, mine: int, taken: int) -> tuple[int, int]:
     """The moves to choose from, and the wins among them."""
     board, bottom, steps = rules
     playable = (taken + bottom) & board
@@ -103,7 +103,7 @@ def _sensible(rules: Any, mine: int, taken: int) -> tuple[int, int]:
 
 
 @inlined
-def _branch(tree: NDArray[Any], at: int, moves: int, used: int) -> int:
+def _expand(tree: NDArray[Any], at: int, moves: int, used: int) -> int:
     tree[at].first, tree[at].children = used, count(moves)
     while moves:
         tree[used].stone, tree[used].parent = moves & -moves, at
@@ -112,26 +112,26 @@ def _branch(tree: NDArray[Any], at: int, moves: int, used: int) -> int:
 
 
 @inlined
-def _most_promising(tree: NDArray[Any], at: int, curiosity: float) -> int:
-    best, most, effort = 0, -1.0, math.log(1 + tree[at].visits)
+def _select(tree: NDArray[Any], at: int, c_uct: float) -> int:
+    best, most, log_visits = 0, -1.0, math.log(1 + tree[at].visits)
     for child in range(tree[at].first, tree[at].first + tree[at].children):
         visits = tree[child].visits
         if not visits:
             return child
-        promise = tree[child].points / visits + curiosity * math.sqrt(effort / visits)
-        if promise > most:
-            best, most = child, promise
+        ucb = tree[child].points / visits + c_uct * math.sqrt(log_visits / visits)
+        if ucb > most:
+            best, most = child, ucb
     return best
 
 
 @inlined
-def _play_out(rules: Any, mine: int, taken: int, luck: int, place: int) -> float:
+def _rollout(rules: Any, mine: int, taken: int, seed: int, place: int) -> float:
     """The points of the player to move."""
     points = 1.0
     while True:
-        moves, wins = _sensible(rules, mine, taken)
+        moves, wins = _candidates(rules, mine, taken)
         if wins or not moves:
             return points if wins else 0.5
-        for _ in range(draw(luck, place + count(taken), count(moves))):
+        for _ in range(draw(seed, place + count(taken), count(moves))):
             moves &= moves - 1
         mine, taken, points = mine ^ taken, taken | moves & -moves, 1 - points

@@ -4,7 +4,7 @@ A position is two numbers, as `bitboards` explains: the stones of the player to 
 both. Its value is for the player to move, so one player's best is the least of the other's.
 
 A value of 1 or more is a proven win, and the higher the sooner; -1 or less is a proven loss.
-Anything between is a guess, made where the search had to stop.
+Anything between is an estimate, made where the search had to stop.
 """
 
 from pathlib import Path
@@ -23,18 +23,18 @@ from sparring.games.connect4.scores import verdict, win_in
 
 
 class Search:
-    def __init__(self, shape: Shape, kept: Ledger | None = None) -> None:
+    def __init__(self, shape: Shape, memo: Ledger | None = None) -> None:
         self.shape = shape
-        self.kept = kept
+        self.memo = memo
         """What earlier runs proved."""
         self.proven: dict[int, int] = {}
         """What this one did. A proof holds at any depth, for ever."""
-        self.guessed: dict[tuple[int, int], float] = {}
-        """A guess holds only for the depth that it was searched to."""
+        self.estimated: dict[tuple[int, int], float] = {}
+        """An estimate holds only for the depth that it was searched to."""
 
     def values(self, position: Position, depth: int) -> dict[int, float]:
         """What each legal move is worth, looking `depth` moves ahead."""
-        self.guessed.clear()
+        self.estimated.clear()
         values: dict[int, float] = {}
         for column in position.legal_moves():
             after = position.play(column)
@@ -47,14 +47,14 @@ class Search:
     def value(self, mine: int, taken: int, depth: int) -> float:
         shape = self.shape
         key = shape.key(mine, taken)
-        if (known := self.recall(key, depth)) is not None:
+        if (known := self.look_up(key, depth)) is not None:
             return known
 
         playable = (taken + shape.bottom) & shape.board
         if not playable:
             value: float = 0
         elif depth == 0:
-            value = guess(shape, mine, taken)
+            value = heuristic(shape, mine, taken)
         elif playable & threats(mine, shape.steps):
             value = win_in(1, shape.cells - taken.bit_count())
         else:
@@ -64,18 +64,18 @@ class Search:
         if abs(value) >= 1:
             self.proven[key] = int(value)
         else:
-            self.guessed[key, depth] = value
+            self.estimated[key, depth] = value
         return value
 
-    def recall(self, key: int, depth: int) -> float | None:
+    def look_up(self, key: int, depth: int) -> float | None:
         if key in self.proven:
             return self.proven[key]
-        if (key, depth) in self.guessed:
-            return self.guessed[key, depth]
-        return self.kept.get(key) if self.kept else None
+        if (key, depth) in self.estimated:
+            return self.estimated[key, depth]
+        return self.memo.get(key) if self.memo else None
 
 
-def guess(shape: Shape, mine: int, taken: int) -> float:
+def heuristic(shape: Shape, mine: int, taken: int) -> float:
     """Threats are good, and so are stones in the middle."""
     empty = shape.board & ~taken
     middle = shape.columns[shape.width // 2] | shape.columns[(shape.width - 1) // 2]
@@ -94,14 +94,14 @@ class MinimaxOptions(Options):
 
 
 class Minimax(Bot[Position, int]):
-    """Tries every line to a fixed depth, and guesses beyond it."""
+    """Tries every line to a fixed depth, and estimates beyond it."""
 
     Options = MinimaxOptions
 
     def __init__(self, options: MinimaxOptions | None = None) -> None:
         self.options = options or MinimaxOptions()
         self._path = self.options.memo and self.options.memo.expanduser()
-        self._kept = Ledger.load(self._path, "memo") if self._path and self._path.exists() else None
+        self._memo = Ledger.load(self._path, "memo") if self._path and self._path.exists() else None
         self._rng = Random(0)
         self.search: Search | None = None
 
@@ -111,9 +111,9 @@ class Minimax(Bot[Position, int]):
 
     def act(self, view: Position) -> int:
         if self.search is None or self.search.shape is not view._shape:
-            if self._kept is not None and self._path:
-                self._kept.expect(view.width, view.height, self._path)
-            self.search = Search(view._shape, self._kept)
+            if self._memo is not None and self._path:
+                self._memo.expect(view.width, view.height, self._path)
+            self.search = Search(view._shape, self._memo)
         self._view, self._values = view, self.search.values(view, self.options.depth)
         best = max(self._values.values())
         chosen = [column for column, value in self._values.items() if value == best]

@@ -15,10 +15,10 @@ from sparring.games.connect4.position import Position
 from sparring.games.connect4.scores import verdict, win_in
 from sparring.games.connect4.solver.solver import OutOfTimeError, Solver, central
 
-# By level: how many of its own moves it sees ahead, how much its taste wavers, and how often it
+# By level: how many of its own moves it sees ahead, the noise on its heuristic, and how often it
 # overlooks a diagonal of the other side.
 _LEVELS = {1: (1, 2.0, 0.6), 2: (2, 1.5, 0.2), 3: (3, 1.0, 0.0), 4: (5, 0.7, 0.0), 5: (9, 0.4, 0.0)}
-_HURRIED = 3
+_FALLBACK_LEVEL = 3
 
 
 class PerfectOptions(Options):
@@ -36,7 +36,7 @@ class Perfect(Bot[Position, int]):
     def __init__(self, options: PerfectOptions | None = None) -> None:
         self.options, self._solver, self._rng = options or PerfectOptions(), Solver(), Random(0)
         self._solver.prepare()
-        self._seconds, self._deadline, self._thought = self.options.seconds, math.inf, Overlay()
+        self._seconds, self._deadline, self._overlay = self.options.seconds, math.inf, Overlay()
 
     def start(self, seat: Seat) -> None:
         self._rng.seed(seat.seed)
@@ -45,25 +45,25 @@ class Perfect(Bot[Position, int]):
     def act(self, view: Position) -> int:
         self._deadline, level = time.monotonic() + self._seconds, self.options.level
         try:
-            return self._flawless(view) if level is None else self._human(view, level)
+            return self._optimal(view) if level is None else self._fallible(view, level)
         except OutOfTimeError:
             self._deadline = math.inf
-            return self._human(view, _HURRIED)
+            return self._fallible(view, _FALLBACK_LEVEL)
 
     def overlay(self) -> Overlay:
-        return self._thought
+        return self._overlay
 
     def _left(self) -> float:
         return self._deadline - time.monotonic()
 
-    def _flawless(self, view: Position) -> int:
+    def _optimal(self, view: Position) -> int:
         score = self._solver.score(view, seconds=self._left())
         best = self._solver.best_moves(view, seconds=self._left())
         traps = {column: 0 for column in central(view) if column in best}
         with contextlib.suppress(OutOfTimeError):
             for column in traps if len(traps) > 1 else ():
                 traps[column] = self._ways_to_go_wrong(view.play(column), score)
-        self._thought = Overlay(
+        self._overlay = Overlay(
             text=f"{verdict(view, score)}.",
             winning=(score > 0) + (score == 0) / 2,
             moves=[(column, 1 / len(best)) for column in best],
@@ -78,26 +78,26 @@ class Perfect(Bot[Position, int]):
             for reply in position.legal_moves()
         )
 
-    def _human(self, view: Position, level: int) -> int:
-        """See every forced result up to a horizon, and beyond it go by the look of the board."""
-        horizon, wavering, blindness = _LEVELS[level]
-        absent_minded = self._rng.random() < blindness
+    def _fallible(self, view: Position, level: int) -> int:
+        """See every forced result up to a horizon, and beyond it go by a noisy heuristic."""
+        horizon, noise, miss_chance = _LEVELS[level]
+        misses_diagonals = self._rng.random() < miss_chance
 
-        def worth(column: int) -> tuple[int, float]:
+        def value(column: int) -> tuple[int, float]:
             after = view.play(column)
             if after.winner is not None:
                 return horizon + 1, 0
-            unseen = absent_minded and _loses_to_a_diagonal_only(after)
-            foreseen = 0 if unseen else self._foreseen(after, horizon)
-            return foreseen, _looks(after) + self._rng.gauss(0, wavering)
+            unseen = misses_diagonals and _loses_to_a_diagonal_only(after)
+            forced = 0 if unseen else self._forced_result(after, horizon)
+            return forced, _heuristic(after) + self._rng.gauss(0, noise)
 
-        worths = {column: worth(column) for column in view.legal_moves()}
-        seen = max(worths.values())[0]
+        values = {column: value(column) for column in view.legal_moves()}
+        seen = max(values.values())[0]
         end = "a win" if seen > 0 else "a loss" if seen < 0 else "no forced result"
-        self._thought = Overlay(text=f"It sees {end} within {horizon} of its moves.")
-        return max(worths, key=worths.__getitem__)
+        self._overlay = Overlay(text=f"It sees {end} within {horizon} of its moves.")
+        return max(values, key=values.__getitem__)
 
-    def _foreseen(self, after: Position, horizon: int) -> int:
+    def _forced_result(self, after: Position, horizon: int) -> int:
         """For the one who has moved: above 0 for a win, below for a loss, more if sooner."""
         for moves in range(1, min(horizon, (after.empty + 1) // 2) + 1):
             if self._solver.reaches(after, win_in(moves, after.empty), seconds=self._left()):
@@ -109,7 +109,7 @@ class Perfect(Bot[Position, int]):
         return 0
 
 
-def _looks(after: Position) -> float:
+def _heuristic(after: Position) -> float:
     """People like the middle, and like to make three in a row."""
     shape = after._shape
     threes: int = threats(after._mine ^ after._taken, shape.steps) & shape.board & ~after._taken

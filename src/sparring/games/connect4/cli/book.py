@@ -42,7 +42,7 @@ def book(
 
     from sparring.arena.pool import open_pool
     from sparring.core.progress import Progress
-    from sparring.games.connect4.bots.selfplay import fill
+    from sparring.games.connect4.bots.self_play import fill
     from sparring.games.connect4.game import Connect4
     from sparring.games.connect4.ledger import Kind, Ledger
     from sparring.games.connect4.position import Position
@@ -52,10 +52,8 @@ def book(
         raise UsageError("--plies is for a book and --self-play for a memo. Give one of them.")
     game = Connect4(Connect4.Options.parse(flags.game_options(settings), "connect4"))
     kind: Kind = "memo" if self_play else "book"
-    out, size = (
-        (out or Path(f"connect4.{kind}")).expanduser(),
-        (game.options.width, game.options.height),
-    )
+    out = (out or Path(f"connect4.{kind}")).expanduser()
+    size = game.options.width, game.options.height
     goes_on = Outputs(force).claim(out, lambda path: Ledger.open(path, kind, *size) is not None)
     try:
         with saved_often(out) as path, open_pool(workers, cluster) as pool:

@@ -13,7 +13,7 @@ from sparring.core.files import read_file
 from sparring.core.text import one_line
 
 if TYPE_CHECKING:
-    from sparring.games.connect4.solver.questions import Answer
+    from sparring.games.connect4.solver.analysis import Answer
 
 
 def solve(
@@ -50,8 +50,8 @@ def solve(
     """
     from sparring.arena.pool import open_pool
     from sparring.games.connect4.game import Connect4
+    from sparring.games.connect4.solver.analysis import Analyzer
     from sparring.games.connect4.solver.position_files import positions_in
-    from sparring.games.connect4.solver.questions import Questions
 
     if moves is not None and file is not None:
         raise UsageError("Give moves or --file, not both.")
@@ -61,8 +61,8 @@ def solve(
         raise UsageError(f"--time-limit must be above 0, not {seconds}.")
     size = Connect4.Options.parse(flags.game_options(settings), "connect4")
     chosen = book.expanduser().absolute() if book else not no_book
-    ask = Questions(size.width, size.height, chosen, table, weak, best, columns, line, seconds)
-    ask.check()
+    analyzer = Analyzer(size.width, size.height, chosen, table, weak, best, columns, line, seconds)
+    analyzer.check()
 
     if moves is not None:
         lines, workers = [(0, " ".join(moves))], 0
@@ -72,7 +72,7 @@ def solve(
         lines = [*positions_in(_read(file), size.width, size.height)]
     refused = False
     with open_pool(0 if len(lines) < 2 else workers, cluster) as pool:
-        answers = pool.map(ask, (text for _, text in lines))
+        answers = pool.map(analyzer, (text for _, text in lines))
         for (number, _), answer in zip(lines, answers, strict=True):
             refused |= "error" in answer
             if as_json:

@@ -15,8 +15,8 @@ from sparring.core.bits import trailing_zeros
 from sparring.core.kernels import inlined, kernel
 from sparring.games.connect4 import bitboards
 from sparring.games.connect4.bitboards import Shape
-from sparring.games.connect4.solver.lanes import (
-    Lanes,
+from sparring.games.connect4.solver.simd import (
+    Vector,
     count,
     highest,
     load,
@@ -26,24 +26,24 @@ from sparring.games.connect4.solver.lanes import (
     where,
 )
 from sparring.games.connect4.solver.table import (
-    BEYOND,
-    SURE_BITS,
+    INFINITY,
+    MIN_BUCKET_BITS,
     Table,
-    keep,
+    insert,
     look_up,
     lower_bound,
     upper_bound,
 )
 from sparring.games.connect4.solver.zugzwang import above, follow_up
 
-UNFINISHED = 2 * BEYOND
+UNFINISHED = 2 * INFINITY
 _GOLDEN = 0x9E3779B97F4A7C15
 
-_UNKEPT = 8  # With so few cells left, a search costs less than a trip to memory.
+_UNCACHED = 8  # With so few cells left, a search costs less than a trip to memory.
 _NEAR = 24
 """Positions with so few cells left are many and cheap. They have a small table of their own, after
 the large one, which stays in the processor's cache."""
-_KEEN = 1 << 20  # Keeps the order of every move above 0.
+_ORDER_BASE = 1 << 20  # Keeps the order of every move above 0.
 
 _fours, _threats = inlined(bitboards.fours), inlined(bitboards.threats)
 
@@ -56,15 +56,15 @@ def _types(lanes: int) -> tuple[Any, Any]:
         return np.dtype([*fields, ("padding", np.uint8, -np.dtype(fields).itemsize % 64 or 64)])
 
     board = record(
-        "columns images taste",
+        "columns images centrality",
         "width height cells bottom guards even multiplier far_bits near_bits"
         " clock nodes root left low high",
         ("steps", np.int64, 3),
-        ("deep", np.int64, 2 * BEYOND),
+        ("deep", np.int64, 2 * INFINITY),
     )
     frame = record(
         "order threats buckets checks",
-        "mine taken mine_image taken_image my_threats his_threats target best began bucket check",
+        "mine taken mine_image taken_image my_threats their_threats target best began bucket check",
     )
     return board, frame
 
@@ -76,11 +76,13 @@ def prepare(shape: Shape, far_bits: int) -> tuple[NDArray[Any], NDArray[Any]]:
     board, width, height = boards[0], shape.width, shape.height
     rows = [shape.bottom << row for row in reversed(range(height))]
     board["columns"][:width], board["images"][:width] = shape.columns, shape.columns[::-1]
-    board["taste"][:width] = [(_KEEN - abs(2 * c + 1 - width)) << 5 | c for c in range(width)]
+    board["centrality"][:width] = [
+        (_ORDER_BASE - abs(2 * c + 1 - width)) << 5 | c for c in range(width)
+    ]
     board["width"], board["height"], board["steps"] = width, height, shape.steps
     board["cells"], board["bottom"] = shape.board, shape.bottom
     board["guards"], board["even"] = _signed(shape.bottom << height), sum(rows[::2])
-    board["deep"] = [sum(rows[over:]) for over in range(2 * BEYOND)]
+    board["deep"] = [sum(rows[over:]) for over in range(2 * INFINITY)]
     board["multiplier"] = _signed(_GOLDEN << 64 - width * (height + 1))
     board["far_bits"], board["near_bits"] = far_bits, near_bits(shape)
     return boards, _aligned(shape.cells + 1, frame_type)
@@ -88,7 +90,7 @@ def prepare(shape: Shape, far_bits: int) -> tuple[NDArray[Any], NDArray[Any]]:
 
 def near_bits(shape: Shape) -> int:
     """The small table has `2 ** near_bits` buckets: 1 MB, or more where keys are long."""
-    return max(14, SURE_BITS - 64 + shape.width * (shape.height + 1))
+    return max(14, MIN_BUCKET_BITS - 64 + shape.width * (shape.height + 1))
 
 
 def _aligned(length: int, kind: Any) -> NDArray[Any]:
@@ -137,12 +139,12 @@ def _begin(board: Any, frames: Any, mine: int, taken: int, low: int, high: int) 
     root.mine, root.taken = mine, taken
     root.mine_image, root.taken_image = _mirrored(board, mine), _mirrored(board, taken)
     root.my_threats = _threats(mine, board.steps) & empty
-    root.his_threats = _threats(mine ^ taken, board.steps) & empty
+    root.their_threats = _threats(mine ^ taken, board.steps) & empty
     playable = (taken + board.bottom) & board.cells
     least, most = -(left // 2), (left - 1) // 2
     if root.my_threats & playable:
         least = most = (left + 1) // 2
-    elif not _safe(playable, root.his_threats):
+    elif not _safe(playable, root.their_threats):
         most = least
     board.low, board.high = min(max(least, low), high), min(max(most, low), high)
 
@@ -172,10 +174,10 @@ def _test(board: Any, frames: Any, table: Table, until: int) -> bool:
                 board.left, board.nodes = left, nodes
                 return True
             best = frame.best
-            if left > _UNKEPT:
+            if left > _UNCACHED:
                 work = _bit_length(board.clock + nodes - frame.began)
-                lower, upper = (best, BEYOND) if best >= frame.target else (-BEYOND, best)
-                keep(table, frame.bucket, frame.check, lower, upper, work)
+                lower, upper = (best, INFINITY) if best >= frame.target else (-INFINITY, best)
+                insert(table, frame.bucket, frame.check, lower, upper, work)
             left += 1
             frame = frames[left]
             frame.best = max(frame.best, -best)
@@ -193,11 +195,11 @@ def _expand(board: Any, frame: Any, table: Table, left: int) -> int:
     The mover has no win at once, and has a move that does not lose at once.
     """
     mine, taken, target = frame.mine, frame.taken, frame.target
-    his = mine ^ taken
-    moves = load(board.columns) & _safe((taken + board.bottom) & board.cells, frame.his_threats)
+    theirs = mine ^ taken
+    moves = load(board.columns) & _safe((taken + board.bottom) & board.cells, frame.their_threats)
     legal = moves != 0
-    consult = left - 1 > _UNKEPT
-    if consult:
+    cached = left - 1 > _UNCACHED
+    if cached:
         _locate(board, frame, table, moves, left)
 
     after = taken | moves
@@ -211,17 +213,19 @@ def _expand(board: Any, frame: Any, table: Table, left: int) -> int:
     least, most = -((left - 2) // 2), max(0, left - 3) // 2
     if least >= target or most < target:
         return least if least >= target else most
-    sure, dangers = follow_up(board, mine | moves, his, threats, playable, left - 1, target)
-    if occupied(legal & (sure >= target)):
-        return int(highest(where(legal, sure, -BEYOND)))
+    bound, dangers = follow_up(board, mine | moves, theirs, threats, playable, left - 1, target)
+    if occupied(legal & (bound >= target)):
+        return int(highest(where(legal, bound, -INFINITY)))
 
     store(frame.threats, threats)
-    promise = _promise(board, frame, moves, threats, left) - 3 * count(replies) - 2 * count(dangers)
-    order = (promise << 5) + load(board.taste)
-    if not consult:
+    scores = (
+        _move_scores(board, frame, moves, threats, left) - 3 * count(replies) - 2 * count(dangers)
+    )
+    order = (scores << 5) + load(board.centrality)
+    if not cached:
         store(frame.order, order & legal)
-        return -BEYOND
-    best, settled, columns = -BEYOND, 0, occupied(legal)
+        return -INFINITY
+    best, settled, columns = -INFINITY, 0, occupied(legal)
     while columns:
         column = trailing_zeros(columns)
         columns &= columns - 1
@@ -230,13 +234,13 @@ def _expand(board: Any, frame: Any, table: Table, left: int) -> int:
             return int(-upper_bound(entry))
         ceiling = -lower_bound(entry)
         settled |= board.columns[column] if ceiling < target else 0
-        best = max(best, ceiling if ceiling < target else -BEYOND)
+        best = max(best, ceiling if ceiling < target else -INFINITY)
     store(frame.order, order & ((moves & ~settled) != 0))
     return best
 
 
 @inlined
-def _locate(board: Any, frame: Any, table: Table, moves: Lanes, left: int) -> None:
+def _locate(board: Any, frame: Any, table: Table, moves: Vector, left: int) -> None:
     """Find each child's place in the table, shared with its mirror image, and start to fetch it."""
     key = (frame.mine ^ frame.taken) + frame.taken + moves
     image = (frame.mine_image ^ frame.taken_image) + frame.taken_image
@@ -250,22 +254,22 @@ def _locate(board: Any, frame: Any, table: Table, moves: Lanes, left: int) -> No
 
 
 @inlined
-def _promise(board: Any, frame: Any, moves: Lanes, threats: Lanes, left: int) -> Lanes:
+def _move_scores(board: Any, frame: Any, moves: Vector, threats: Vector, left: int) -> Vector:
     """How good each move looks. The weights were fitted to the nodes that random positions need."""
-    mine, his = frame.mine | moves, frame.mine ^ frame.taken
-    playable = (mine | his) + board.bottom
-    live = threats & ~above(board, frame.his_threats & ~frame.taken)
+    mine, theirs = frame.mine | moves, frame.mine ^ frame.taken
+    playable = (mine | theirs) + board.bottom
+    live = threats & ~above(board, frame.their_threats & ~frame.taken)
     mine_in_the_end = board.even if left & 1 else ~board.even
-    promise = 12 * count(live) + 6 * count(threats & mine_in_the_end)
-    promise += 10 * count(threats & (playable | playable << 1 | threats << 1))
-    promise -= 40 & (((moves << 1) & frame.my_threats) != 0)  # That threat would be wasted.
-    his_room, my_room = board.cells & ~mine, board.cells & ~his
+    scores = 12 * count(live) + 6 * count(threats & mine_in_the_end)
+    scores += 10 * count(threats & (playable | playable << 1 | threats << 1))
+    scores -= 40 & (((moves << 1) & frame.my_threats) != 0)  # That threat would be wasted.
+    their_room, my_room = board.cells & ~mine, board.cells & ~theirs
     for direction in range(3):
         step = board.steps[direction]
         a, b, c, d = mine, mine >> step, mine >> 2 * step, mine >> 3 * step
         two_stones = (a & b) | (c & d) | ((a | b) & (c | d))
-        promise += 3 * (count(_fours(my_room, step) & two_stones) - count(_fours(his_room, step)))
-    return promise
+        scores += 3 * (count(_fours(my_room, step) & two_stones) - count(_fours(their_room, step)))
+    return scores
 
 
 @inlined
@@ -278,18 +282,18 @@ def _descend(board: Any, frame: Any, child: Any) -> None:
     taken, image = frame.taken, frame.taken_image
     child.taken = taken | (taken + board.bottom) & board.columns[column]
     child.taken_image = image | (image + board.bottom) & board.images[column]
-    child.my_threats, child.his_threats = frame.his_threats, frame.threats[column]
+    child.my_threats, child.their_threats = frame.their_threats, frame.threats[column]
     child.bucket, child.check = frame.buckets[column], frame.checks[column]
     child.target = 1 - frame.target
 
 
 @inlined
-def _safe(playable: int, his_threats: int) -> int:
+def _safe(playable: int, their_threats: int) -> int:
     """The moves after which the opponent cannot win at once."""
-    forced = playable & his_threats
+    forced = playable & their_threats
     if forced:
         playable = 0 if forced & (forced - 1) else forced
-    return playable & ~(his_threats >> 1)
+    return playable & ~(their_threats >> 1)
 
 
 @inlined

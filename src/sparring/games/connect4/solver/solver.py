@@ -12,7 +12,7 @@ from sparring.games.connect4.ledger import Ledger
 from sparring.games.connect4.position import Position
 from sparring.games.connect4.scores import final_score
 from sparring.games.connect4.solver.search import UNFINISHED, near_bits, prepare, search
-from sparring.games.connect4.solver.table import BEYOND, FEWEST_MB, SURE_BITS, allocate
+from sparring.games.connect4.solver.table import INFINITY, MIN_BUCKET_BITS, MIN_MB, allocate
 
 BOOK = Path(__file__).with_name("book.bin")
 _SLICE = 100_000
@@ -26,7 +26,7 @@ class OutOfTimeError(SparringError):
 class Solver:
     """Solves positions on boards of any size, and remembers what it found for the next one.
 
-    Each question takes a `Position`, or the moves that lead to one on the usual board. With `weak`,
+    Each query takes a `Position`, or the moves that lead to one on the usual board. With `weak`,
     a score only says who wins: it is 1, 0 or -1. `seconds` is a time limit. A solver serves one
     thread at a time, and lets others run while it searches.
 
@@ -36,22 +36,22 @@ class Solver:
 
     def __init__(self, *, book: bool | str | os.PathLike[str] = True, table: int = 64) -> None:
         """`book` is ours, none or a file. `table` is in MB, and is rounded down to a power of 2."""
-        if table < FEWEST_MB:
-            raise UsageError(f"The table needs at least {FEWEST_MB} MB, not {table}.")
+        if table < MIN_MB:
+            raise UsageError(f"The table needs at least {MIN_MB} MB, not {table}.")
         self._book_path = None if isinstance(book, bool) else Path(book)
-        self._book = _our_book() if book is True else None
+        self._book = _shipped_book() if book is True else None
         if self._book_path:
             self._book = Ledger.load(self._book_path, "book")
         self._far_bits = (table << 20 >> 6).bit_length() - 1
-        self._table = self._in_use = allocate((1 << self._far_bits) + (1 << SURE_BITS))
+        self._table = self._in_use = allocate((1 << self._far_bits) + (1 << MIN_BUCKET_BITS))
         self._shape: Shape | None = None
-        self._pages: Ledger | None = None
+        self._fitting_book: Ledger | None = None
         self._deadline = math.inf
         self.nodes = 0
         """How many it has searched in all."""
 
     def prepare(self, width: int = 7, height: int = 6) -> None:
-        """Load the kernels now, and not while a clock runs. Questions do so by themselves."""
+        """Load the kernels now, and not while a clock runs. Queries do so by themselves."""
         self._begin(Position("", width, height), None)
         search(self._boards, self._frames, self._table, 0, 0, 0, 0, 0)
 
@@ -63,20 +63,20 @@ class Solver:
         self, position: Position | str, *, weak: bool = False, seconds: float | None = None
     ) -> int:
         """For the player to move. `verdict` puts it in words."""
-        bound = 1 if weak else BEYOND
+        bound = 1 if weak else INFINITY
         return self._clamped(self._begin(position, seconds), -bound, bound)
 
     def reaches(
         self, position: Position | str, score: int, *, seconds: float | None = None
     ) -> bool:
-        """Whether the score is at least that. It is the cheapest question."""
+        """Whether the score is at least that. It is the cheapest query."""
         return self._clamped(self._begin(position, seconds), score - 1, score) == score
 
     def column_scores(
         self, position: Position | str, *, weak: bool = False, seconds: float | None = None
     ) -> dict[int, int]:
         """What the player to move scores by each legal move."""
-        position, bound = self._begin(position, seconds), 1 if weak else BEYOND
+        position, bound = self._begin(position, seconds), 1 if weak else INFINITY
         return {
             column: -self._clamped(position.play(column), -bound, bound)
             for column in position.legal_moves()
@@ -86,7 +86,7 @@ class Solver:
         self, position: Position | str, *, weak: bool = False, seconds: float | None = None
     ) -> list[int]:
         """Those that keep the score: the quickest wins, or the slowest losses."""
-        position, bound = self._begin(position, seconds), 1 if weak else BEYOND
+        position, bound = self._begin(position, seconds), 1 if weak else INFINITY
         score, moves = self._clamped(position, -bound, bound), position.legal_moves()
         if score == -bound:
             return moves
@@ -95,7 +95,7 @@ class Solver:
     def best_line(self, position: Position | str, *, seconds: float | None = None) -> list[int]:
         """Best moves for both sides to the end of the game, the most central of equals."""
         position = self._begin(position, seconds)
-        score, first = self._clamped(position, -BEYOND, BEYOND), len(position.moves)
+        score, first = self._clamped(position, -INFINITY, INFINITY), len(position.moves)
         while not position.is_over:
             moves = (each for each in central(position) if self._keeps(position, each, score))
             position, score = position.play(next(moves)), -score
@@ -119,7 +119,7 @@ class Solver:
         if self._shape:
             self.reset()
         fits = book is not None and (book.width, book.height) == (shape.width, shape.height)
-        self._shape, self._pages = shape, book if fits else None
+        self._shape, self._fitting_book = shape, book if fits else None
         self._boards, self._frames = prepare(shape, self._far_bits)
         self._in_use = self._table[: 8 * ((1 << self._far_bits) + (1 << near_bits(shape)))]
         self._searched = self._boards["nodes"]
@@ -127,7 +127,7 @@ class Solver:
     def _clamped(self, position: Position, low: int, high: int) -> int:
         if position.is_over:
             return min(max(final_score(position), low), high)
-        if self._pages and (known := self._pages.get(position._key())) is not None:
+        if self._fitting_book and (known := self._fitting_book.get(position._key())) is not None:
             return min(max(known, low), high)
         taken = position._taken
         while True:
@@ -148,5 +148,5 @@ def central(position: Position) -> list[int]:
 
 
 @functools.cache
-def _our_book() -> Ledger:
+def _shipped_book() -> Ledger:
     return Ledger.load(BOOK, "book")

@@ -16,16 +16,16 @@ from numpy.typing import NDArray
 from sparring.core.bits import trailing_zeros
 from sparring.core.errors import SparringError
 from sparring.core.kernels import inlined
-from sparring.games.connect4.solver.lanes import highest, load_eight, occupied, store_eight
+from sparring.games.connect4.solver.simd import highest, load_eight, occupied, store_eight
 
 Table: TypeAlias = NDArray[np.int64]
 
-BEYOND = 32
+INFINITY = 32
 """Greater than any score."""
-SURE_BITS = 18
-"""With `2 ** SURE_BITS` buckets, the rest of even a 64-bit hash fits in an entry."""
-FEWEST_MB = 64 << SURE_BITS >> 20
-_CHECK = -1 << SURE_BITS
+MIN_BUCKET_BITS = 18
+"""With `2 ** MIN_BUCKET_BITS` buckets, the rest of even a 64-bit hash fits in an entry."""
+MIN_MB = 64 << MIN_BUCKET_BITS >> 20
+_CHECK = -1 << MIN_BUCKET_BITS
 _HUGE_PAGE = 2 << 20
 
 
@@ -55,16 +55,16 @@ def look_up(table: Table, bucket: int, check: int) -> int:
 
 @inlined
 def lower_bound(entry: Any) -> Any:
-    return (entry >> 6 & 63) - BEYOND
+    return (entry >> 6 & 63) - INFINITY
 
 
 @inlined
 def upper_bound(entry: Any) -> Any:
-    return BEYOND - (entry & 63)
+    return INFINITY - (entry & 63)
 
 
 @inlined
-def keep(table: Table, bucket: int, check: int, lower: int, upper: int, work: int) -> None:
+def insert(table: Table, bucket: int, check: int, lower: int, upper: int, work: int) -> None:
     """Narrow the position's entry, or else take the place of the one that saves the least work."""
     entries = load_eight(table, bucket)
     slots = occupied((entries & _CHECK) == check)
@@ -79,5 +79,5 @@ def keep(table: Table, bucket: int, check: int, lower: int, upper: int, work: in
         if cheapest < 63 and check >> 48 & 1:  # Entries age, or old ones would crowd out the new.
             store_eight(table, bucket, entries - (1 << 12))
     table[bucket + trailing_zeros(slots)] = (
-        check | work << 12 | (BEYOND + lower) << 6 | (BEYOND - upper)
+        check | work << 12 | (INFINITY + lower) << 6 | (INFINITY - upper)
     )

@@ -13,8 +13,8 @@ from typing import Any
 
 from sparring.core.kernels import inlined
 from sparring.games.connect4 import bitboards
-from sparring.games.connect4.solver.lanes import Lanes, count, where
-from sparring.games.connect4.solver.table import BEYOND
+from sparring.games.connect4.solver.simd import Vector, count, where
+from sparring.games.connect4.solver.table import INFINITY
 
 _fours = inlined(bitboards.fours)
 
@@ -27,8 +27,14 @@ def above(board: Any, cells: Any) -> Any:
 
 @inlined
 def follow_up(
-    board: Any, follower: Lanes, mover: int, threats: Lanes, playable: Lanes, left: int, target: int
-) -> tuple[Lanes, Lanes]:
+    board: Any,
+    follower: Vector,
+    mover: int,
+    threats: Vector,
+    playable: Vector,
+    left: int,
+    target: int,
+) -> tuple[Vector, Vector]:
     """A lower bound on the follower's score, and the mover's fours that spoil it.
 
     `threats` are the follower's, and `left` cells are empty. The bound is as sharp as it takes to
@@ -48,14 +54,14 @@ def follow_up(
         hopeless = claimed & 0
     stops = threats & claimed
     never = above(board, stops)
-    his, mine = mover | empty & ~(claimed | never), follower | claimed
+    theirs, mine = mover | empty & ~(claimed | never), follower | claimed
     soon = follower | claimed & board.deep[2 * max(0, target - 1)]
-    dangers, wins = _fours(his, 1), stops & 0
+    dangers, wins = _fours(theirs, 1), stops & 0
     for direction in range(3):
         step = board.steps[direction]
         # A four that lies directly on one of the follower's comes too late.
-        dangers |= _fours(his, step) & ~(_fours(mine, step) << 1)
+        dangers |= _fours(theirs, step) & ~(_fours(mine, step) << 1)
         wins |= _fours(soon, step)
     bound = where(stops, 1 + (count(never) >> 1), 0)
     bound = where((wins != 0) & (bound < max(1, target)), max(1, target), bound)
-    return where(dangers | hopeless, -BEYOND, bound), where(hopeless, 0, dangers)
+    return where(dangers | hopeless, -INFINITY, bound), where(hopeless, 0, dangers)

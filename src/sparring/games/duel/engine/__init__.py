@@ -1,1 +1,1 @@
-"""Kernels that move bodies and shots. Each thing is kept in the frame of its owner."""
+"""The rules, and the kernels that move bodies and shots. Each thing is in its owner's frame."""

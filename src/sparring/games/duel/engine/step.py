@@ -44,7 +44,7 @@ def advance(
     now: float,
     distance: float,
 ) -> int:
-    """Returns how many shots ended. They head `endings`, and the rest close ranks in `shots`.
+    """Returns how many shots ended. They head `endings`, and the rest are packed in `shots`.
 
     `barriers` has a row for each seat.
     """
@@ -61,7 +61,7 @@ def advance(
         if shots[first].seat == 0 and _is_solid(shots[first], before):
             for second in range(count):
                 if shots[second].seat == 1 and _is_solid(shots[second], before):
-                    _clash(shots[first], endings[first], shots[second], endings[second], distance)
+                    _collide(shots[first], endings[first], shots[second], endings[second], distance)
     ended = 0
     for index in range(count):
         if endings[index].fate != FLYING:
@@ -123,7 +123,7 @@ def _meet_target(
 
 
 @kernel
-def _clash(one: Records, its: Records, other: Records, theirs: Records, distance: float) -> None:
+def _collide(one: Records, its: Records, other: Records, theirs: Records, distance: float) -> None:
     a0, a1 = _swept(its)
     b0, b1 = _swept(theirs)
     b0, b1 = _across(b0, distance), _across(b1, distance)

@@ -1,1 +1,1 @@
-"""The written players."""
+"""The built-in bots."""

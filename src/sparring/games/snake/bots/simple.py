@@ -34,22 +34,22 @@ def _at_random(board: Board, seed: int) -> int:
 class Random(CompiledBot):
     """Makes a random move that does not end the game, while there is one."""
 
-    def new_mind(self, board: Board) -> int:
+    def new_memory(self, board: Board) -> int:
         return self.seed % 2**63
 
     @staticmethod
     @kernel
-    def play_on(board: Board, mind: int, luck: int, log: Ints) -> int:
-        return engine.play_on(_at_random, mind, board, luck, log)
+    def play_on(board: Board, memory: int, fruit_seed: int, log: Ints) -> int:
+        return engine.play_on(_at_random, memory, board, fruit_seed, log)
 
 
 class Greedy(CompiledBot):
     """Heads for the fruit, and avoids only what is right in front of it."""
 
-    def new_mind(self, board: Board) -> int:
+    def new_memory(self, board: Board) -> int:
         return 0
 
     @staticmethod
     @kernel
-    def play_on(board: Board, mind: int, luck: int, log: Ints) -> int:
-        return engine.play_on(toward_fruit, mind, board, luck, log)
+    def play_on(board: Board, memory: int, fruit_seed: int, log: Ints) -> int:
+        return engine.play_on(toward_fruit, memory, board, fruit_seed, log)

@@ -12,13 +12,13 @@ from sparring.cli import flags
 from sparring.core.files import make_folder
 from sparring.core.outputs import Outputs, is_plot
 from sparring.core.privacy import without_paths
+from sparring.core.progress import Progress
 from sparring.core.text import one_line
 
 if TYPE_CHECKING:
-    from sparring.games.snake.evolved.senses import Frame
+    from sparring.games.snake.kit.features import Frame
     from sparring.neat import Run
 
-_HEADER = "generation", "best", "mean", "champion", "species", "hidden", "links", "seconds"
 _PICTURE_SECONDS = 60
 
 
@@ -44,7 +44,7 @@ def evolve(
     ] = None,
     held_out: Annotated[
         str | None,
-        Option(metavar="WxH:GAMES,...", help="Choose the champion. Default: 10x10:200,14x14:8."),
+        Option(metavar="WxH:GAMES,...", help="Validation games. Default: 10x10:200,14x14:8."),
     ] = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="NEAT's settings, in TOML.")] = None,
     neat: Annotated[
@@ -60,8 +60,7 @@ def evolve(
     Example: sparring snake evolve my-snake --generations 50
     """
     from sparring.arena.bots.specs import settings
-    from sparring.games.snake.evolved.senses import MOVE_NAMES, input_names
-    from sparring.games.snake.evolved.trials import SETTINGS, Trials
+    from sparring.games.snake.learn.fitness import SETTINGS, Evaluation
     from sparring.neat import Settings, evolve
     from sparring.neat.evolution import open_run
 
@@ -69,37 +68,39 @@ def evolve(
     checkpoint = folder / "checkpoint.json"
     given = {"frame": frame, "boards": boards, "held_out": held_out}
     chosen = {key: value for key, value in given.items() if value is not None}
-    Trials.parse(chosen, "evolution")  # A slip here must not pass for another run.
+    Evaluation.parse(chosen, "evolution")  # A slip here must not pass for another run.
     earlier = _claim(folder, Outputs(force, [config] if config else []), chosen, seed)
-    trials = Trials.parse((earlier.notes if earlier else {}) | chosen, "evolution")
+    evaluation = Evaluation.parse((earlier.notes if earlier else {}) | chosen, "evolution")
     rates = earlier.population.settings if earlier else SETTINGS
     rates = Settings.load(config, rates) if config else rates
     rates = rates.changed(settings(neat or (), "--neat"))
-    shape = len(input_names(trials.frame)), len(MOVE_NAMES[trials.frame])
     make_folder(folder)
     if earlier is None:
-        open_run(None, *shape, rates, seed).save(checkpoint)
+        open_run(None, *evaluation.shape, rates, seed).save(checkpoint)
 
-    watcher = _Watcher(folder, trials.frame)
+    progress = Progress("Generations", generations)
+    reporter = _Reporter(folder, evaluation.frame, progress)
     try:
         run = evolve(
-            trials.fitness,
-            *shape,
+            evaluation.fitness,
+            *evaluation.shape,
             rates,
             generations=generations,
-            judge=trials.judge,
+            judge=evaluation.validation_score,
             seed=seed,
             workers=workers,
             cluster=cluster,
             checkpoint=checkpoint,
-            notes=trials.model_dump(),
-            watch=watcher.show,
+            notes=evaluation.model_dump(),
+            watch=reporter.show,
         )
     except KeyboardInterrupt as stop:
         stop.add_note("Run the same command to go on.")
         raise
-    watcher.save(run)
-    watcher.draw(run)
+    finally:
+        progress.close()
+    reporter.save(run)
+    reporter.draw(run)
     print(one_line(str(folder / "champion.json")))
 
 
@@ -107,14 +108,13 @@ def _claim(
     folder: Path, outputs: Outputs, chosen: dict[str, str], seed: int | None
 ) -> "Run | None":
     """The run to go on from, if the folder holds it."""
-    from sparring.games.snake.evolved.senses import MOVE_NAMES, input_names
-    from sparring.games.snake.evolved.trials import Trials
+    from sparring.games.snake.learn.fitness import Evaluation
     from sparring.neat import Genome, Run
     from sparring.neat.evolution import open_run
 
     def fits(path: Path) -> Run:
-        frame = Trials.parse(Run.load(path).notes | chosen, str(path)).frame
-        return open_run(path, len(input_names(frame)), len(MOVE_NAMES[frame]), None, seed)
+        shape = Evaluation.parse(Run.load(path).notes | chosen, str(path)).shape
+        return open_run(path, *shape, None, seed)
 
     def is_its_champion(path: Path) -> bool:
         if run is None:
@@ -131,24 +131,25 @@ def _claim(
     return run
 
 
-class _Watcher:
-    """Prints a row for each generation, and keeps the folder's files up to date."""
+class _Reporter:
+    """Prints a line for each generation, and keeps the folder's files up to date."""
 
-    def __init__(self, folder: Path, frame: "Frame") -> None:
-        self._folder, self._frame, self._rows = folder, frame, 0
-        self._began = self._drawn = time.monotonic()
+    def __init__(self, folder: Path, frame: "Frame", progress: Progress) -> None:
+        self._folder, self._frame, self._progress = folder, frame, progress
+        self._drawn = time.monotonic()
         self._saved: float | None = None
 
     def show(self, run: "Run") -> None:
-        last, now = run.history[-1], time.monotonic()
-        row = [last.number, *(f"{each:.4f}" for each in (last.best, last.mean, last.champion))]
-        row += len(last.species), f"{last.hidden:.1f}", f"{last.links:.1f}", int(now - self._began)
-        for cells in [row] if self._rows % 25 else [_HEADER, row]:
-            print("".join(f"{cell:>10}" for cell in cells), file=sys.stderr)
-        self._rows += 1
+        last = run.history[-1]
+        self._progress.say(
+            f"generation {last.number}: best {last.best:.4f}, mean {last.mean:.4f}, "
+            f"champion {last.champion:.4f}, {len(last.species)} species, "
+            f"{last.hidden:.1f} hidden, {last.links:.1f} links"
+        )
+        self._progress.update(last.number)
         if run.score != self._saved:
             self.save(run)
-        if now > self._drawn + _PICTURE_SECONDS:
+        if time.monotonic() > self._drawn + _PICTURE_SECONDS:
             self.draw(run)
 
     def save(self, run: "Run") -> None:
@@ -159,7 +160,7 @@ class _Watcher:
         self._saved = run.score
 
     def draw(self, run: "Run") -> None:
-        from sparring.games.snake.evolved.senses import MOVE_NAMES, input_names
+        from sparring.games.snake.kit.features import MOVE_NAMES, input_names
         from sparring.neat import draw, plot
 
         assert run.champion

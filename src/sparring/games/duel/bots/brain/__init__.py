@@ -1,0 +1,1 @@
+"""The bot: perception, and a small state machine for each part of the body."""

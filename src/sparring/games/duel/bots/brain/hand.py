@@ -1,0 +1,186 @@
+"""One hand: a state machine from an empty hand, through using a weapon, to an empty hand again."""
+
+import math
+from collections.abc import Callable
+from random import Random
+
+from sparring.games.duel import body
+from sparring.games.duel.bots.brain.perception import Perception
+from sparring.games.duel.engine import ballistics
+from sparring.games.duel.messages import Command, Drop, Grab, Reach, Spawned, Throw, Trigger
+from sparring.games.duel.tracker import Held
+from sparring.games.duel.units import SIDES, Vector
+from sparring.games.duel.vectors import along, dot, length, limited, minus, rounded, scaled, unit
+
+_FIRST_STATE = {"gun": "aiming", "grenade": "winding", "shield": "guarding", "barrier": "placing"}
+_ON_TARGET = math.cos(math.radians(1.5))
+_SETTLED = 0.2
+"""The share of the aim's error that never goes."""
+_FLIGHT, _SWING = 1.1, 0.09
+"""Seconds in the air over five metres, and from the start of the forward swing to letting go."""
+_RETRY_SECONDS = 0.3
+"""Seconds that it waits for a world to answer a command, before it gives it again."""
+_HOLD_SECONDS = 6.0
+"""Seconds after which it drops a shield, or a barrier that it cannot place."""
+
+
+class Hand:
+    def __init__(self, index: int, perception: Perception, rng: Random) -> None:
+        self.index, self._side, self._perception, self._rng = index, SIDES[index], perception, rng
+        self._outward = 2 * index - 1
+        self.state, self._since = "idle", -math.inf
+        self.wanted: Spawned | None = None
+        self._held: Held | None = None
+        self._sent: tuple[Vector, Vector] | None = None
+        self._next_try, self._error = -math.inf, (0.0, 0.0)
+        self._commands: list[Command] = []
+
+    @property
+    def place(self) -> Vector:
+        return self._perception.me.right if self.index else self._perception.me.left
+
+    @property
+    def shoulder(self) -> Vector:
+        return body.shoulder(self._perception.me.head, self.index)
+
+    def act(self, now: float, commands: list[Command]) -> None:
+        self._commands, held = commands, self._perception.held[self.index]
+        if held is not self._held:
+            self._held, self.wanted = held, None
+            self._enter(_FIRST_STATE[held.weapon.kind] if held else "idle", now)
+        if held is None:
+            self.state = "fetching" if self.wanted else "idle"
+        elif not held.ammo and self.state not in ("winding", "throwing", "dropping"):
+            angry = self._rng.random() < self._perception.profile.temper
+            self._enter("winding" if angry else "dropping", now)
+        _STATES[self.state](self, now)
+
+    def _enter(self, state: str, now: float) -> None:
+        self.state, self._since, self._next_try = state, now, -math.inf
+        self._draw_aim_error()
+
+    def _idle(self, now: float) -> None:
+        rest = along(self.shoulder, (0.06 * self._outward, -0.26, -0.25), 1)
+        self._reach(now, rest, (rest[0], 1.2, -self._perception.began.distance), slack=0.1)
+
+    def _fetching(self, now: float) -> None:
+        assert self.wanted
+        target = self.wanted.position
+        self._reach(now, target, self._chest())
+        if math.dist(self.place, target) < 0.9 * body.GRAB_RADIUS:
+            self._try(now, Grab(now, self._side, self.wanted.id), _RETRY_SECONDS / 3)
+
+    def _aiming(self, now: float) -> None:
+        assert self._held
+        profile, target = self._perception.profile, self._aim_point(now)
+        self._reach(now, along(self.shoulder, (0.03 * self._outward, 0.0, -0.42), 1), target)
+        ready = now >= self._since + profile.aim_time and now >= self._next_try
+        if ready and self._points_at(target):
+            self._try(now, Trigger(now, self._side), self._held.weapon.reload + 0.01)
+            self._draw_aim_error()
+
+    def _winding(self, now: float) -> None:
+        back = along(self.shoulder, (0.15 * self._outward, -0.14, 0.2), 1)
+        self._reach(now, back, self._chest())
+        if now > self._since + 0.2 and (
+            math.dist(self.place, back) < 0.08 or now > self._since + 1
+        ):
+            swing = self._swing(self._aim_point(now))
+            ahead = along(self.place, unit(swing), 0.55)
+            speed = min(length(swing), body.HAND_SPEED)
+            self._commands.append(Reach(now, self._side, rounded(ahead, 1e3), self._chest(), speed))
+            self._sent = None
+            self._enter("throwing", now)
+
+    def _throwing(self, now: float) -> None:
+        if now >= self._since + _SWING:
+            self._try(now, Throw(now, self._side), _RETRY_SECONDS)
+
+    def _guarding(self, now: float) -> None:
+        """Meet the next shot that would hit, square on."""
+        head, front = self._perception.me.head, self._perception.me.head[2] - 0.4
+        place, at = (head[0], head[1] - body.CHEST_DROP, front), self._chest()
+        soonest = self._perception.profile.horizon
+        for shot in self._perception.shots.values():
+            here, onward = shot.at(now), shot.at(now + 0.05)
+            if here[2] < front and onward[2] > here[2]:
+                seconds = 0.05 * (front - here[2]) / (onward[2] - here[2])
+                there = shot.at(now + seconds)
+                near = (
+                    abs(there[0] - head[0]) < 0.35 + shot.radius and 0.3 > there[1] - head[1] > -1
+                )
+                if near and seconds < soonest:
+                    coming = unit(minus(there, shot.at(now + seconds - 0.05)))
+                    soonest, place, at = seconds, there, along(there, coming, -4)
+        self._reach(now, place, at)
+        if now > self._since + _HOLD_SECONDS and soonest > 0.5:
+            self._enter("dropping", now)
+
+    def _placing(self, now: float) -> None:
+        taken = [each.position for each in self._perception.barriers if each.until > now]
+        empty = [
+            at for at in self._perception.began.slots if all(math.dist(at, b) > 0.05 for b in taken)
+        ]
+        if not empty or now > self._since + _HOLD_SECONDS:
+            self._enter("dropping", now)
+            return
+        self._reach(now, along(self.shoulder, (0.0, -0.1, -0.2), 1), empty[0])
+        if now >= self._since + self._perception.profile.aim_time and self._points_at(empty[0]):
+            self._try(now, Trigger(now, self._side), _RETRY_SECONDS)
+
+    def _dropping(self, now: float) -> None:
+        self._try(now, Drop(now, self._side), _RETRY_SECONDS)
+
+    def _try(self, now: float, command: Command, again_after: float) -> None:
+        if now >= self._next_try:
+            self._commands.append(command)
+            self._next_try = now + again_after
+
+    def _reach(self, now: float, place: Vector, at: Vector, slack: float = 0.05) -> None:
+        """Only what is new is said: a hand goes on doing what it was last told."""
+        profile, sent = self._perception.profile, self._sent
+        if sent and math.dist(place, sent[0]) < slack and math.dist(at, sent[1]) < slack:
+            return
+        shoulder = self.shoulder
+        place = along(shoulder, limited(minus(place, shoulder), profile.reach), 1)
+        self._sent, speed = (place, at), profile.speed * body.HAND_SPEED
+        self._commands.append(Reach(now, self._side, rounded(place, 1e3), rounded(at, 100), speed))
+
+    def _points_at(self, target: Vector) -> bool:
+        aim = self._perception.me.right_aim if self.index else self._perception.me.left_aim
+        return dot(unit(aim), unit(minus(target, self.place))) >= _ON_TARGET
+
+    def _chest(self) -> Vector:
+        x, y, z = self._perception.foe.head
+        return x, y - body.CHEST_DROP, z
+
+    def _draw_aim_error(self) -> None:
+        self._error = self._rng.gauss(0, 0.7), self._rng.gauss(0, 0.7)
+
+    def _aim_point(self, now: float) -> Vector:
+        profile, (x, y, z) = self._perception.profile, self._chest()
+        unsettled = _SETTLED + (1 - _SETTLED) * 0.5 ** ((now - self._since) / profile.aim_time)
+        miss = math.radians(profile.aim_error * unsettled) * self._perception.began.distance
+        return x + miss * self._error[0], y + miss * self._error[1], z
+
+    def _swing(self, target: Vector) -> Vector:
+        """The hand's velocity for an arc that comes down on `target`."""
+        assert self._held
+        if self._held.weapon.blast and self._held.ammo:
+            target = target[0], ballistics.BURST_HEIGHT, target[2]
+        way = minus(target, along(self.place, (0.0, 0.12, -0.17), 1))
+        seconds = _FLIGHT * math.sqrt(max(length(way), 1) / 5)
+        velocity = along(scaled(way, 1 / seconds), (0.0, body.GRAVITY, 0.0), seconds / 2)
+        return scaled(velocity, 1 / body.THROW_BOOST)
+
+
+_STATES: dict[str, Callable[[Hand, float], None]] = {
+    "idle": Hand._idle,
+    "fetching": Hand._fetching,
+    "aiming": Hand._aiming,
+    "winding": Hand._winding,
+    "throwing": Hand._throwing,
+    "guarding": Hand._guarding,
+    "placing": Hand._placing,
+    "dropping": Hand._dropping,
+}

@@ -1,1 +1,0 @@
-"""The evolved snake: what it senses, how it is evolved, and the champion."""

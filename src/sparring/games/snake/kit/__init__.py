@@ -1,0 +1,1 @@
+"""Kernels that the bots are built from."""
