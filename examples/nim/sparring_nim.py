@@ -9,6 +9,8 @@ from operator import xor
 from random import Random
 from typing import Any, ClassVar, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 import sparring
@@ -57,6 +59,25 @@ class NimState(sparring.State[Heaps, Take]):
         self._quitters.add(seat)
 
 
+class NimEncoder(sparring.Encoder[Heaps, Take]):
+    """A row a heap, with a 1 for each stone. The actions lie in the same rows."""
+
+    def __init__(self, game: sparring.Game[Heaps, Take], seat: int) -> None:
+        super().__init__(game, seat)
+        heaps, self.largest = game.options.heaps, game.options.largest
+        self.shape, self.actions = (heaps, self.largest), heaps * self.largest
+
+    def observe(self, view: Heaps) -> NDArray[np.float32]:
+        return np.array([np.arange(self.largest) < size for size in view], np.float32)
+
+    def action(self, view: Heaps, move: Take) -> int:
+        return move[0] * self.largest + move[1] - 1
+
+    def move(self, view: Heaps, action: int) -> Take:
+        heap, stones = divmod(int(action), self.largest)
+        return heap, stones + 1
+
+
 class Nim(sparring.Game[Heaps, Take]):
     """Take stones from one heap at a time, and take the last."""
 
@@ -64,6 +85,7 @@ class Nim(sparring.Game[Heaps, Take]):
     rules_version = 1
     players = range(2, 3)
     Options = NimOptions
+    encoder = NimEncoder
     bots: ClassVar[Mapping[str, str]] = {
         "greedy": "sparring_nim:Greedy",
         "perfect": "sparring_nim:Perfect",
@@ -76,7 +98,22 @@ class Nim(sparring.Game[Heaps, Take]):
     def start(self, position: list[int]) -> NimState:
         return NimState(position)
 
+    def legal_moves(self, view: Heaps) -> list[Take]:
+        return [(heap, stones) for heap, size in enumerate(view) for stones in range(1, size + 1)]
+
+    def sample_state(self, view: Heaps, rng: Random) -> NimState:
+        return NimState(view)
+
+    def grid(self, view: Heaps) -> list[list[sparring.Cell]]:
+        """A row a heap, after its size. A click takes a stone and all to the right of it."""
+        return [
+            [sparring.Cell(str(size))]
+            + [sparring.Cell("●", move=(heap, size - left)) for left in range(size)]
+            for heap, size in enumerate(view)
+        ]
+
     def random_move(self, view: Heaps, rng: Random) -> Take:
+        """Quicker than choosing among `legal_moves`."""
         heap = rng.choice([heap for heap, size in enumerate(view) if size])
         return heap, rng.randint(1, view[heap])
 

@@ -7,7 +7,9 @@ import pytest
 import toy_games
 
 import sparring
-from sparring.core.conformance import ConformanceError, check_game, transcript
+from sparring.core.conformance import check_game
+from sparring.core.conformance.playthrough import ConformanceError
+from sparring.core.conformance.rules import transcript
 from sparring.core.registry import game_class, game_names
 
 TRANSCRIPTS = Path(__file__).parent / "transcripts"

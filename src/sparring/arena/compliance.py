@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from random import Random
 from typing import Any
 
 from sparring.arena.bots.specs import parse_bots
@@ -13,7 +12,7 @@ from sparring.arena.faults import CannotStartError
 from sparring.arena.pool import open_pool
 from sparring.arena.runner import MatchRunner, Result
 from sparring.arena.schedule import group_schedule
-from sparring.core.contract import Bot, Game, Seat
+from sparring.core.contract import Game
 from sparring.core.records import Record
 from sparring.core.registry import load_game
 from sparring.core.text import counted
@@ -42,17 +41,6 @@ class _Discards:
         return f"the rules discarded {self.count:,} of {counted(self.moves, 'move')}{self.example}"
 
 
-class RandomMover(Bot[Any, Any]):
-    def __init__(self, game: str, options: Mapping[str, object]) -> None:
-        self._game = load_game(game, options)
-
-    def start(self, seat: Seat) -> None:
-        self._random = Random(seat.seed)
-
-    def act(self, view: Any) -> Any:
-        return self._game.random_move(view, self._random)
-
-
 def check_bot(
     game: str,
     bot: object,
@@ -63,13 +51,13 @@ def check_bot(
 ) -> Iterator[Step]:
     """Ends at the first step that fails. Nothing is stored."""
     rules = load_game(game, options)
-    specs = parse_bots(rules, [bot, RandomMover(game, options)])
+    specs = parse_bots(rules, [bot, "random"])
     players = min(rules.players)
     schedule = group_schedule(rules, [[0] + [1] * (len(set(rules.sides(players))) - 1)], players)
     fixtures = [schedule.fixture(seed, number) for number in range(games)]
-    table = MatchRunner(rules, specs, move_time)
+    runner = MatchRunner(rules, specs, move_time)
     with open_pool(1) as pool:
-        dispatcher = Dispatcher(table, pool)
+        dispatcher = Dispatcher(runner, pool)
         try:
             dispatcher.prepare(fixtures)
             yield Step(True, f"{specs[0].name} starts")
@@ -79,7 +67,7 @@ def check_bot(
                 discards = _discards(rules, Record.unpack(record), result.bots.index(0))
                 accepted += discards.moves - discards.count
                 none_accepted = fixture is fixtures[-1] and not accepted
-                yield (step := _judge(result, discards, none_accepted))
+                yield (step := _verdict(result, discards, none_accepted))
                 if not step.passed:
                     return
         except CannotStartError as error:
@@ -101,7 +89,7 @@ def _discards(game: Game[Any, Any], record: Record, seat: int) -> _Discards:
     return _Discards(moves, reasons.total(), example)
 
 
-def _judge(result: Result, discards: _Discards, none_accepted: bool) -> Step:
+def _verdict(result: Result, discards: _Discards, none_accepted: bool) -> Step:
     """`none_accepted` is said of all the games, which may each be too short to tell."""
     seat = result.bots.index(0)
     game = f"game {result.number + 1}, seat {seat}"

@@ -1,19 +1,28 @@
-"""The commands for writing a bot: what there is, a file to start from, and a check."""
+"""The commands for writing a bot or a game: what there is, a file to start from, and a check."""
 
+import keyword
+import re
 import shlex
+from collections.abc import Iterator, Mapping
+from itertools import cycle
 from pathlib import Path
+from string import Template
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from sparring.cli import flags
-from sparring.core.errors import UsageError
+from sparring.core.errors import SparringError, UsageError
 from sparring.core.outputs import Outputs, holds, is_stream, writing
 from sparring.core.text import one_line
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+_NewFile = Annotated[
+    Path, Argument(metavar="FILE", help="A new Python file. - is standard output.")
+]
 
 
 def bots(
@@ -24,13 +33,13 @@ def bots(
     Example: sparring bots generals
     """
     from sparring.core.console import plain_console
-    from sparring.core.registry import bot_class, game_class, game_names
+    from sparring.core.registry import bot_class, built_in_bots, game_class, game_names
 
     console = plain_console()
     for name in game_names() if game is None else [game]:
         rules = game_class(name)
-        _describe(console, name, rules, indent=0)
-        for bot in rules.bots:
+        _describe(console, rules.name, rules, indent=0)
+        for bot in built_in_bots(rules):
             _describe(console, bot, bot_class(rules, bot), indent=2)
 
 
@@ -53,52 +62,108 @@ def _describe(console: "Console", name: str, thing: Any, indent: int) -> None:
     console.print()
 
 
-def new(
-    game: flags.Game,
-    file: Annotated[
-        Path, Argument(metavar="FILE", help="A new Python file. - is standard output.")
-    ],
-    force: flags.Force = False,
-) -> None:
+def new(game: flags.Game, file: _NewFile, force: flags.Force = False) -> None:
     """Write a small working bot to start from.
 
     Example: sparring new generals mybot.py
     """
     from sparring.arena.bots.starter import starter_source
-    from sparring.core.registry import game_class
+    from sparring.core.game_files import origin
+    from sparring.core.registry import built_in_bots, game_class
 
-    rules = game_class(game)
-    file, source = file.expanduser(), starter_source(rules).encode()
+    rules, file = game_class(game), file.expanduser()
+    outputs = Outputs(force, [found.path] if (found := origin(rules)) else [])
+    if _write(file, starter_source(rules), "bot", outputs):
+        command = shlex.join(
+            ["sparring", "match", game, str(file), next(iter(built_in_bots(rules)))]
+        )
+        print(one_line(f"Wrote {file}. Try it: {command}"))
+
+
+def new_game(file: _NewFile, force: flags.Force = False) -> None:
+    """Write a small working game to start from.
+
+    Example: sparring new-game mygame.py
+    """
+    file = file.expanduser()
+    name = re.sub(r"[^\w-]", "_", file.stem) if file.suffix else "mygame"
+    title = "".join(word.capitalize() for word in re.findall(r"[a-zA-Z0-9]+", name))
+    if not title.isidentifier() or keyword.iskeyword(title):
+        title = f"My{title or 'Game'}"
+    template = Template(Path(__file__).with_name("starter_game.txt").read_text(encoding="utf-8"))
+    if _write(file, template.substitute(name=name, Name=title), "game", Outputs(force)):
+        print(one_line(f"Wrote {file}. Try it:"))
+        for command, *words in (
+            ["check"],
+            ["match", "mcts", "random"],
+            ["play", "--against", "mcts"],
+        ):
+            print(one_line("  " + shlex.join(["sparring", command, str(file), *words])))
+
+
+def _write(file: Path, source: str, kind: str, outputs: Outputs) -> bool:
+    """False if it went to a stream, where no message may follow."""
     if file.suffix.lower() != ".py" and not is_stream(file):
-        raise UsageError(f"A bot's file name ends in .py, as in {file.stem or 'mybot'}.py.")
-    Outputs(force).claim(file, holds(source))
+        raise UsageError(f"A {kind}'s file name ends in .py, as in {file.stem or 'my' + kind}.py.")
+    outputs.claim(file, holds(source.encode()))
     with writing(file) as stream:
-        stream.write(source)
-    if is_stream(file):
-        return
-    command = shlex.join(["sparring", "match", game, str(file), *list(rules.bots)[:1]])
-    print(one_line(f"Wrote {file}. Try it: {command}"))
+        stream.write(source.encode())
+    return not is_stream(file)
 
 
 def check(
     game: flags.Game,
-    bot: flags.Bot,
+    bot: Annotated[
+        str | None, Argument(metavar="BOT", help="As for `match`. With none, the game is checked.")
+    ] = None,
     games: Annotated[int, Option(metavar="N", min=1, help="How many.")] = 4,
     seed: flags.Seed = 0,
     settings: flags.Settings = None,
     move_time: flags.MoveTime = None,
 ) -> None:
-    """Walk a bot through a few games, and name the step that fails.
+    """Walk a bot through a few games, or test a game against the contract, and name what fails.
 
     Example: sparring check generals "cmd:node bot.js"
     """
-    from sparring.arena.compliance import check_bot
+    options = flags.game_options(settings)
+    if bot is None:
+        if move_time is not None:
+            raise UsageError("--move-time needs a BOT.")
+        lines = _check_game(game, options, games, seed or 0)
+    else:
+        from sparring.arena.compliance import check_bot
+
+        steps = check_bot(game, bot, games, seed or 0, options, move_time)
+        lines = (("ok" if step.passed else "FAILED", step.text, step.detail) for step in steps)
+
     from sparring.arena.runs.terminal import excerpt
 
-    options = flags.game_options(settings)
-    for step in check_bot(game, bot, games, seed or 0, options, move_time):
-        print(f"{'ok' if step.passed else 'FAILED':6} {one_line(step.text)}", flush=True)
-        if step.detail:
-            print(excerpt(step.detail))
-        if not step.passed:
-            raise typer.Exit(1)
+    failed = False
+    for status, text, detail in lines:
+        print(f"{status:6} {one_line(text)}", flush=True)
+        if detail:
+            print(excerpt(detail))
+        failed |= status == "FAILED"
+    if failed:
+        raise typer.Exit(1)
+
+
+def _check_game(
+    game: str, options: Mapping[str, object], games: int, seed: int
+) -> Iterator[tuple[str, str, str]]:
+    """With the fewest players that the options allow, the most, and then those between."""
+    from sparring.core.conformance import examine
+    from sparring.core.registry import load_game
+
+    rules, counts, refusal = load_game(game, options), [], None
+    for players in rules.players:
+        try:
+            rules.sides(players)
+            counts.append(players)
+        except UsageError as error:
+            refusal = error
+    if not counts:
+        raise refusal or SparringError(f"The `players` of {rules.name} is an empty range.")
+    counts.insert(1, counts.pop())
+    for finding in examine(rules, zip(cycle(counts), range(seed, seed + games))):
+        yield finding.status, str(finding), finding.detail

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from pydantic import Field
 
 from sparring.core.contract import Bot, Game, Seat, State
-from sparring.core.errors import SparringError, UsageError
+from sparring.core.errors import UsageError
 from sparring.core.options import Options
 from sparring.core.outcome import Outcome
 from sparring.core.overlay import Overlay
@@ -52,11 +52,13 @@ class Search(Bot[Any, Any]):
 
     def act(self, view: Any) -> Any:
         self._deadline, self.steps = perf_counter() + self._seconds, 0
-        if self.mover(self.game.sample_state(view, self.rng)) != self.seat:
-            raise SparringError(
-                f"`sample_state` gave a state in which seat {self.seat} is not to move. "
-                "`sparring check` tests a game."
+        seat = self.mover(sample := self.game.sample_state(view, self.rng))
+        if seat is None or (seat != self.seat and self.key(sample.view(seat)) != self.key(view)):
+            raise UsageError(
+                f"`sample_state` of {self.game.name} gave a state in which seat {self.seat} "
+                "is not to move. `sparring check` tests a game."
             )
+        self.seat = seat  # Where views do not tell the seat, as in Nim, a sample may give another.
         if len(moves := self.shuffled_moves(view)) > 1:
             return self.choose(view, moves)
         self.thought = Overlay(text="The only move.", moves=[(moves[0], 1.0)])

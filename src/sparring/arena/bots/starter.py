@@ -7,27 +7,26 @@ from typing import Any
 from sparring.core.contract import Game
 
 _RANDOM_MOVER = '''\
-"""A bot for {game}. It moves at random: make `act` do better."""
+"""A bot that moves at random: make `act` do better."""
 
 from random import Random
 
-import sparring
-
-GAME = sparring.load_game("{game}")
-
 
 class MyBot:
+    def __init__(self, game):
+        self.game = game
+
     def start(self, seat):
         self.random = Random(seat.seed)
 
     def act(self, view):
-        return GAME.random_move(view, self.random)
+        return self.game.random_move(view, self.random)
 '''
 
 
 def starter_source(game: type[Game[Any, Any]]) -> str:
     if game.starter is None:
-        return _RANDOM_MOVER.format(game=game.name)
+        return _RANDOM_MOVER
     module = find_spec(game.starter)
     assert module is not None
     return Path(str(module.origin)).read_text(encoding="utf-8")

@@ -1,0 +1,205 @@
+"""A test for each optional part of the contract, along one random game."""
+
+import copy
+import inspect
+import json
+import re
+from collections.abc import Iterator, Sequence
+from numbers import Real
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from sparring.core.conformance.playthrough import (
+    ConformanceError,
+    Playthrough,
+    check_move,
+    expect,
+    move_text,
+    rebuilt,
+    view_text,
+    views_of,
+)
+from sparring.core.contract import Game, State
+from sparring.core.encoder import Encoder
+from sparring.core.errors import IllegalMoveError
+from sparring.core.grid import Cell
+from sparring.core.registry import resolve
+from sparring.core.sampling import WatchedRandom
+
+_FEW, _MANY = 12, 60
+"""How many steps of a game a slow test looks at, and a quick one."""
+_FUTURE_STEPS = 200
+_COLOR = re.compile(r"[a-zA-Z]+|#[0-9a-fA-F]{6}")
+
+
+def check_legal_moves(played: Playthrough) -> None:
+    game, rng = played.game, Random(played.seed)
+    for step, seat, view in played.views(_MANY):
+        moves, texts = list(game.legal_moves(view)), _legal_texts(game, view)
+        expect(texts == _legal_texts(game, _as_sent(game, view)), "must depend on the view alone")
+        for text in {move_text(game, game.random_move(view, rng)) for _ in range(10)}:
+            expect(text in texts, f"lacks {text:.80}, which `random_move` gives at step {step}")
+        # Each move needs the game replayed, so late in a long game only some are tried.
+        for move in rng.sample(moves, min(len(moves), max(4, 2000 // (step + 1)))):
+            check_move(game, move)
+            state = played.state_at(step)
+            answers = dict(zip(state.to_move, played.steps[step], strict=True)) | {seat: move}
+            refusal = state.why_discarded(seat, move)
+            try:
+                state.play(list(answers.values()))
+            except IllegalMoveError as error:
+                refusal = str(error) or "illegal"
+            expect(not refusal, f"`play` refuses {move!r:.80} at step {step}: {refusal}")
+
+
+def check_copy(played: Playthrough) -> None:
+    for step, _ in played.states(_FEW):
+        future, state = _future(played, played.state_at(step)), played.state_at(step)
+        twin, other_twin = state.copy(), state.copy()
+        expect(isinstance(twin, State) and twin is not state, "must give a new State")
+        expect(_future(played, twin) == future, f"must play on as the state does, from step {step}")
+        other_twin.forfeit(0)
+        expect(_future(played, state) == future, "must share nothing that changes with the state")
+
+
+def check_sample_state(played: Playthrough) -> None:
+    game, twin = played.game, rebuilt(played.game)
+    for step, seat, view in played.views(_FEW):
+        real, rng, at = played.state_at(step), WatchedRandom(step), f"at step {step}"
+        text, sent = view_text(game, view := real.view(seat)), _as_sent(game, view)
+        sample, sibling = game.sample_state(view, rng), game.sample_state(view, Random(step))
+        expect(isinstance(sample, State), f"must give a State, not {type(sample).__name__}")
+        # Where views do not tell the seat, as in Nim, a sample may number the seats otherwise.
+        stand_in = seat if seat in sample.to_move else next(iter(sample.to_move), None)
+        if stand_in is None or view_text(game, sample.view(stand_in)) != text:
+            raise ConformanceError(f"must have seat {seat} to move, with the same view, {at}")
+
+        before, future = views_of(game, real), _future(played, sample, stand_in)
+        expect(view_text(game, view) == text, "must share nothing that changes with the view")
+        expect(views_of(game, real) == before, "must give a new state, not the real one")
+        expect(views_of(game, sibling), "must share nothing that changes with other samples")
+        twin.start(twin.setup(played.seed + 1, played.players))  # Whatever was noted is now wrong.
+        expect(
+            future == _future(played, sibling, stand_in)
+            and future == _future(played, twin.sample_state(sent, Random(step)), stand_in),
+            f"must depend on the view and `rng` alone, but gave two different states {at}",
+        )
+        expect(
+            rng.used or future == _future(played, real, seat),
+            f"draws nothing from `rng`, so must be exact, but {at} it plays on unlike the real "
+            "state. Draw what is hidden, or put into the view what is not",
+        )
+
+
+def check_evaluate(played: Playthrough) -> None:
+    for step, view, _ in _all_views(played):
+        value = played.game.evaluate(view)
+        expect(
+            isinstance(value, Real) and -1 <= float(value) <= 1,
+            f"must give a number from -1 to 1, not {value!r:.80} at step {step}",
+        )
+
+
+def check_grid(played: Playthrough) -> None:
+    game, end = played.game, len(played.steps)
+    last_views = [(end, played.state_at(end).view(seat), False) for seat in range(played.players)]
+    for step, view, is_to_move in (*_all_views(played), *last_views):
+        rows = game.grid(view)
+        is_grid = isinstance(rows, Sequence) and all(isinstance(row, Sequence) for row in rows)
+        expect(is_grid and any(rows), "must give a list of rows, each a list of cells")
+        legal = _legal_texts(game, view) if is_to_move and game.has("legal_moves") else None
+        for cell in (cell for row in rows for cell in row):
+            expect(isinstance(cell, Cell), f"must hold `Cell`s, not {cell!r:.80}")
+            expect(isinstance(cell.text, str), f"a cell's text is a string, not {cell.text!r:.80}")
+            for color in {cell.color, cell.background} - {None}:
+                expect(_COLOR.fullmatch(str(color)), f"{color!r:.80} is no CSS name or #rrggbb")
+            if cell.move is not None and is_to_move:
+                text = move_text(game, game.check_move(cell.move))
+                rule = f"a click plays {text:.80}, which is not legal at step {step}"
+                expect(legal is None or text in legal, rule)
+
+
+def check_encoder(played: Playthrough) -> None:
+    game, make, rng = played.game, resolve(played.game.encoder), Random(played.seed)
+    expect(inspect.isclass(make) and issubclass(make, Encoder), "must be a subclass of `Encoder`")
+    encoders, state = [make(game, seat) for seat in range(played.players)], played.start()
+    for moves in played.steps[:_FUTURE_STEPS]:
+        for seat in state.to_move:
+            encoder, view = encoders[seat], state.view(seat)
+            if encoder.decides(view):
+                _check_observation(encoder, encoder.observe(view))
+                _check_actions(encoder, view, rng)
+            else:
+                game.check_move(encoder.skip(view))
+        state.play(moves)
+
+
+def _check_observation(encoder: Encoder[Any, Any], observation: Any) -> None:
+    _expect_array("observe", observation, np.float32, tuple(encoder.shape))
+    low, high = encoder.bounds
+    is_inside = ((low <= observation) & (observation <= high)).all()
+    expect(is_inside, "`observe` must give finite numbers, within `bounds`")
+
+
+def _check_actions(encoder: Encoder[Any, Any], view: Any, rng: Random) -> None:
+    game, mask = encoder.game, encoder.mask(view)
+    _expect_array("mask", mask, np.bool_, (encoder.actions,))
+    sizes = encoder.action_parts or (encoder.actions,)
+    expect(sum(sizes) == encoder.actions, "`action_parts` must add up to `actions`")
+    choices = [np.flatnonzero(part).tolist() for part in np.split(mask, np.cumsum(sizes)[:-1])]
+    expect(all(choices), "`mask` must allow an action")
+    if encoder.action_parts:  # `action` gives only the nearest, so there is no round trip.
+        game.check_move(encoder.move(view, [rng.choice(part) for part in choices]))
+        return
+
+    legal = _legal_texts(game, view) if game.has("legal_moves") else None
+    has_action = type(encoder).action is not Encoder.action
+    for action in rng.sample(choices[0], min(len(choices[0]), _MANY)):
+        text = move_text(game, move := game.check_move(encoder.move(view, action)))
+        if has_action and (back := encoder.action(view, move)) != action:
+            raise ConformanceError(
+                f"action {action} is the move {text:.80}, whose action is {back}"
+            )
+        expect(legal is None or text in legal, f"`mask` allows {text:.80}, which is not legal")
+    if type(encoder).mask is Encoder.mask:
+        expect(len(choices[0]) == len(set(legal or ())), "each legal move needs its own action")
+
+
+def _expect_array(method: str, array: Any, dtype: type, shape: tuple[int, ...]) -> None:
+    wanted = f"`{method}` must give an array of {np.dtype(dtype)} with the shape {shape}"
+    expect(isinstance(array, np.ndarray), f"{wanted}, not a {type(array).__name__}")
+    is_right = (array.dtype, array.shape) == (dtype, shape)
+    expect(is_right, f"{wanted}, not of {array.dtype} with {array.shape}")
+
+
+def _all_views(played: Playthrough) -> Iterator[tuple[int, Any, bool]]:
+    """Of every seat: the step, the view, and whether it is to move."""
+    for step, state in played.states(_MANY):
+        for seat in range(played.players):
+            yield step, state.view(seat), seat in state.to_move
+
+
+def _legal_texts(game: Game[Any, Any], view: Any) -> list[str]:
+    return [move_text(game, move) for move in game.legal_moves(view)]
+
+
+def _as_sent(game: Game[Any, Any], view: Any) -> Any:
+    """The view with no tie to the state that it came from."""
+    if game.has("view_from_json"):
+        return game.view_from_json(json.loads(view_text(game, view)))
+    return copy.deepcopy(view)
+
+
+def _future(played: Playthrough, state: State[Any, Any], first: int = 0) -> list[object]:
+    """The views and the outcome, if it is played on with fixed luck. Seats count from `first`."""
+    game, rng, seen = played.game, Random(0), list[object]()
+    seats = [(first + offset) % played.players for offset in range(played.players)]
+    while state.to_move and len(seen) < _FUTURE_STEPS:
+        seen.append(list(map(views_of(game, state).get, seats)))
+        state.play([game.random_move(state.view(seat), rng) for seat in state.to_move])
+    if outcome := state.outcome:
+        measure = outcome.stats[0].get(game.measure or "")
+        seen.append([measure, *((outcome.scores[s], outcome.places[s]) for s in seats)])
+    return seen
