@@ -14,7 +14,7 @@ from pydantic import Field
 from sparring.core.overlay import Overlay
 from sparring.search.base import AnyState, OutOfBudgetError, Search, SearchOptions
 
-_FEWEST, _MOST, _STEPS = 200, 2000, 8000
+_FEWEST, _MOST, _STEPS = 200, 1000, 5000
 """By default the simulations go on until they have played this many steps, within these bounds."""
 
 

@@ -39,8 +39,10 @@ def check_legal_moves(played: Playthrough) -> None:
     for step, seat, view in played.views(_MANY):
         moves, texts = list(game.legal_moves(view)), _legal_texts(game, view)
         expect(texts == _legal_texts(game, _as_sent(game, view)), "must depend on the view alone")
-        for text in {move_text(game, game.random_move(view, rng)) for _ in range(10)}:
-            expect(text in texts, f"lacks {text:.80}, which `random_move` gives at step {step}")
+        for move in (game.random_move(view, rng) for _ in range(10)):
+            if (text := move_text(game, move)) not in texts:
+                is_ignored = played.state_at(step).why_discarded(seat, move)
+                expect(is_ignored, f"lacks {text:.80}, which `random_move` gives at step {step}")
         # Each move needs the game replayed, so late in a long game only some are tried.
         for move in rng.sample(moves, min(len(moves), max(4, 2000 // (step + 1)))):
             check_move(game, move)
