@@ -1,8 +1,8 @@
-"""Whether ten games at once keep their beat, and how long scrubbing a long replay takes.
+"""Whether ten games at once keep time, and how long scrubbing a long replay takes.
 
     python benchmarks/browser.py [--replay FILE] [--seconds 60]
 
-The beat's peer is a bare asyncio timer in the same run. Scrubbing is measured in Chromium with no
+The games' peer is a bare asyncio timer in the same run. Scrubbing is measured in Chromium with no
 GPU, beside the time of a frame; it needs a replay.
 """
 
@@ -21,7 +21,7 @@ import aiohttp
 import numpy as np
 import psutil
 
-GAMES, BEAT, SEEKS = 10, 0.5, 200
+GAMES, STEP_SECONDS, SEEKS = 10, 0.5, 200
 
 # Each seek is timed from the slider's event until the canvas has its pixels.
 SCRUB = """async (count) => {
@@ -72,7 +72,7 @@ async def play(http: aiohttp.ClientSession, start: asyncio.Barrier, steps: int) 
         while len(times) <= steps:
             message = await socket.receive_json()
             if message.get("notices") or message.get("phase") == "over":
-                print(f"One game stops at beat {len(times)}:", message["notices"] or "it is won.")
+                print(f"One game stops at step {len(times)}:", message["notices"] or "it is won.")
                 break
             if message["type"] == "frame" and message["step"]:
                 times.setdefault(message["step"], time.perf_counter())
@@ -86,15 +86,15 @@ async def tick(start: asyncio.Barrier, steps: int, server: psutil.Process) -> li
     await start.wait()
     times, first, cpu = [], time.perf_counter(), sum(server.cpu_times()[:2])
     for step in range(1, steps + 1):
-        await asyncio.sleep(first + step * BEAT - time.perf_counter())
+        await asyncio.sleep(first + step * STEP_SECONDS - time.perf_counter())
         times.append(time.perf_counter())
-    share = (sum(server.cpu_times()[:2]) - cpu) / (steps * BEAT)
+    share = (sum(server.cpu_times()[:2]) - cpu) / (steps * STEP_SECONDS)
     print(f"The server takes {share:.1%} of a core.")
     return times
 
 
-async def beat(url: str, server: psutil.Process, seconds: float) -> None:
-    start, steps = asyncio.Barrier(GAMES + 1), round(seconds / BEAT)
+async def keep_time(url: str, server: psutil.Process, seconds: float) -> None:
+    start, steps = asyncio.Barrier(GAMES + 1), round(seconds / STEP_SECONDS)
     async with aiohttp.ClientSession(url) as http:
         players = (play(http, start, steps) for _ in range(GAMES))
         timer, *games = await asyncio.gather(tick(start, steps, server), *players)
@@ -103,8 +103,8 @@ async def beat(url: str, server: psutil.Process, seconds: float) -> None:
     print(f"Each bot has {bots / 1e6:.0f} MB of its own.")
     for name, runs in ((f"{GAMES} games", games), ("a bare timer", [timer])):
         gaps = 1000 * np.concatenate([np.diff(times) for times in runs])
-        off = spread(np.abs(gaps - 1000 * BEAT))
-        print(f"{name:13} {len(gaps):5,} beats of {gaps.mean():.1f} ms, off by {off}")
+        off = spread(np.abs(gaps - 1000 * STEP_SECONDS))
+        print(f"{name:13} {len(gaps):5,} steps of {gaps.mean():.1f} ms, off by {off}")
 
 
 def scrub(url: str, replay: Path) -> None:
@@ -152,7 +152,7 @@ def main() -> None:
         if given.replay:
             scrub(url, given.replay)
         if given.seconds:
-            asyncio.run(beat(url, server, given.seconds))
+            asyncio.run(keep_time(url, server, given.seconds))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import "./styles/pages.css";
 import "./styles/arena.css";
 import "./styles/figures.css";
 import "./styles/games.css";
+import "./styles/grid.css";
 import { render } from "preact";
 import { App } from "./app/App";
 

@@ -9,9 +9,9 @@ from sparring.web.app import STATIC
 from sparring.web.settings import Settings
 from tests.generals.conftest import replay_sets  # noqa: F401
 from tests.shared import lacking
-from tests.web import rig
+from tests.web import helpers
 
-PATIENCE = 240_000
+TIMEOUT = 240_000
 """In milliseconds. A page may have to wait while kernels are compiled."""
 
 
@@ -19,8 +19,8 @@ PATIENCE = 240_000
 def files(tmp_path_factory):
     """A folder with `lane.json` and `bots.py`."""
     folder = tmp_path_factory.mktemp("files")
-    (folder / "lane.json").write_text(json.dumps(rig.MAP))
-    (folder / "bots.py").write_text(rig.BOTS)
+    (folder / "lane.json").write_text(json.dumps(helpers.MAP))
+    (folder / "bots.py").write_text(helpers.BOTS)
     return folder
 
 
@@ -28,13 +28,13 @@ def files(tmp_path_factory):
 def serve(db):
     with contextlib.ExitStack() as stack:
         yield lambda **given: stack.enter_context(
-            rig.serving(Settings(**{"db": db, "countdown": 0} | given))
+            helpers.serving(Settings(**{"db": db, "countdown": 0} | given))
         )
 
 
 @pytest.fixture
 def lane(serve, files):
-    """Serves generals.io on the small map, with our bots on offer."""
+    """Serves generals.io on the small map, with our bots on menu_bot."""
     bots = [f"{files / 'bots.py'}:{name}" for name in ("Lamb", "Sleeper", "Crasher")]
     usual = {"game": "generals", "options": {"maps": str(files / "lane.json")}, "bots": bots}
     return lambda **given: serve(**usual | given)
@@ -51,7 +51,7 @@ def browser(built):
     """Not for the whole session: while Playwright runs, no other test can start an event loop."""
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=PATIENCE)
+    expect.set_options(timeout=TIMEOUT)
     with sync_playwright() as playwright:
         on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
         program = next(filter(None, on_path), playwright.chromium.executable_path)
@@ -66,26 +66,26 @@ def browser(built):
 @pytest.fixture
 def visit(browser):
     """Opens a page. The test fails if any page logs an error, or asks another host for anything."""
-    contexts, complaints = [], []
+    contexts, errors = [], []
 
     def visit(app, path, *, expected=None, **settings):
         """`expected` is part of an error that the page may log."""
         settings.setdefault("viewport", {"width": 900, "height": 500})  # Painting is the cost.
         contexts.append(browser.new_context(base_url=app.url, reduced_motion="reduce", **settings))
         page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE)
+        page.set_default_timeout(TIMEOUT)
 
         def logged(message):
             if message.type == "error" and not (expected and expected in message.text):
-                complaints.append(message.text)
+                errors.append(message.text)
 
         page.on("console", logged)
-        page.on("pageerror", lambda error: complaints.append(error))
-        page.on("request", lambda sent: sent.url.startswith(app.url) or complaints.append(sent.url))
+        page.on("pageerror", lambda error: errors.append(error))
+        page.on("request", lambda sent: sent.url.startswith(app.url) or errors.append(sent.url))
         page.goto(path)
         return page
 
     yield visit
     for context in contexts:
         context.close()
-    assert not complaints
+    assert not errors

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from sparring.arena.runs.store import Store
-from tests.web.rig import Client
+from tests.web.helpers import Client
 
 ROOT = Path(__file__).parents[2]
 
@@ -44,7 +44,9 @@ def test_play_prints_its_address_and_ctrl_c_keeps_the_game(built, launch, db):
         ("play chess", 2, "chess"),
         ("play bids --against die", 2, "dice"),
         ("play bids --speed 100", 2, "0.25 to 32"),
-        ("play bids --room lobby", 2, "generals.io room"),
+        ("play bids --room lobby", 2, "bids has no rooms"),
+        ("play bids --server http://127.0.0.1:1", 2, "Leave out --server"),
+        ("play bids --terminal", 2, "needs `Game.grid`"),
         ("ui --game bids --set stepz=1", 2, "steps"),
         ("ui --game bids --public --dataset games.data", 2, "no Data page"),
         ("ui --game bids --dataset games.data", 1, "games.data"),

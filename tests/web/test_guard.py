@@ -30,13 +30,13 @@ def test_only_our_own_names_and_pages_are_answered(serve):
 def test_no_request_can_name_a_command_a_file_or_an_option(serve, write, tmp_path):
     write("trap.py", "open('sprung', 'w')\ndef act(view): return 1")
     app = serve(game="bids")
-    for bot in ("trap.py", str(tmp_path / "trap.py"), "cmd:touch sprung", "dice:file=trap.py"):
+    for bot in ("trap.py", str(tmp_path / "trap.py"), "cmd:notify sprung", "dice:file=trap.py"):
         for setup in ({"bots": [bot]}, {"bots": ["dice"], "coach": bot}):
             status, error = app.refusal("games", {"game": "bids", **setup})
             assert (status, error[:25]) == (400, "This server offers no bot")
-    for more in ({"options": {"maps": "trap.py"}}, {"picks": {"maps": "trap.py"}}):
+    for more in ({"options": {"maps": "trap.py"}}, {"chosen": {"maps": "trap.py"}}):
         assert app.refusal("games", {"game": "bids", "bots": ["dice"], **more})[0] == 400
-    assert app.refusal("reels/trap.py")[0] == 404
+    assert app.refusal("replays/trap.py")[0] == 404
     assert app.refusal("data/datasets/0/samples/0")[0] == 404
     assert not (tmp_path / "sprung").exists()
 
@@ -80,16 +80,16 @@ def test_a_public_server_shows_only_play_and_ones_own_games(serve, write, tmp_pa
     with ann.follow(id) as tab:
         status = tab.phase("over")
     assert "champ failed" in status["notices"][0]["text"]
-    assert "secret" not in str(status) + str(ann.api(f"reels/{status['stored']}"))
+    assert "secret" not in str(status) + str(ann.api(f"replays/{status['stored']}"))
     assert [len(each.api("recent")) for each in (ann, bob)] == [1, 0]
 
     for source in (status["stored"], f"live-{id}"):
-        for part in ("", "/tape", "/file"):
-            assert bob.refusal(f"reels/{source}{part}")[0] == 404
+        for part in ("", "/frames", "/file"):
+            assert bob.refusal(f"replays/{source}{part}")[0] == 404
     assert bob.refusal(f"games/{id}/rematch", {})[0] == 404
     for path in ("runs", "runs/1", "runs/1/games", "data"):
         assert ann.refusal(path)[0] == 404
-    for path in ("uploads", "rooms", f"reels/{status['stored']}/take-over"):
+    for path in ("uploads", "rooms", f"replays/{status['stored']}/take-over"):
         assert ann.refusal(path, {})[0] == 405
     assert ann.refusal("games", {"game": "bids", "bots": ["dice"] * 2, "name": None})[0] == 400
 
@@ -100,7 +100,7 @@ def test_a_public_server_caps_games_and_ends_idle_ones(serve, wait_for):
     with ann.follow(ann.start("bids", "dice")) as tab:
         assert bob.refusal("games", setup) == (
             503,
-            "Every table is taken. Try again in a few minutes.",
+            "The server is full. Try again in a few minutes.",
         )
         tab.until("gone")
     assert "2 seconds without a move" in tab.status["notices"][0]["text"]

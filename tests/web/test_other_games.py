@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import sparring
 from sparring.arena.runs.store import Store
 from sparring.games.duel.clips import load_clip
-from tests.web.rig import Tab
+from tests.web.helpers import Tab
 from tests.web.test_pages import PHONE, button, wait_for_step
 
 IWER = Path(__file__).parents[2] / "frontend/node_modules/iwer/build/iwer.js"
@@ -72,7 +72,7 @@ def test_a_duel_is_watched_with_the_bots_grid(serve, visit):
     page = visit(serve(game="duel"), "/watch/run-1-1?t=400", **SMALL)
     canvas = page.locator("canvas[data-drawn]")
     plain = canvas.screenshot()
-    page.get_by_label("Thoughts in the seat of").select_option(label="master")
+    page.get_by_label("Overlays in the seat of").select_option(label="master")
     expect(page.locator("blockquote")).to_contain_text("torso:")
     page.get_by_label("s ahead").fill("1")
     assert canvas.screenshot() != plain

@@ -13,7 +13,7 @@ from sparring.arena.runs.store import Store
 from sparring.games.generals import replays
 from sparring.games.generals.learn import curves, dataset
 from sparring.games.generals.learn.building import build
-from tests.web.rig import MAP
+from tests.web.helpers import MAP
 
 MARKUP = MAP["usernames"][0]
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
@@ -200,7 +200,7 @@ def test_a_real_replay_is_dropped_scrubbed_and_taken_over(serve, visit, replay_s
     wait_for_step(page, 596)
 
 
-def test_uploads_show_their_cause_or_their_names_as_text_and_a_bots_thoughts(lane, visit, files):
+def test_uploads_show_their_cause_or_their_names_as_text_and_a_bots_overlay(lane, visit, files):
     page = visit(lane(), "/watch", expected="status of 400")
     bad = json.dumps(MAP | {"generals": [0, 400]}).encode()
     upload = {"name": "<b>.gior", "mimeType": "text/plain", "buffer": bad}
@@ -219,7 +219,7 @@ def test_uploads_show_their_cause_or_their_names_as_text_and_a_bots_thoughts(lan
         return page.locator("canvas").evaluate("canvas => canvas.toDataURL()")
 
     seen = [picture()]
-    with page.expect_response(re.compile("tape.seat=0")):
+    with page.expect_response(re.compile("frames.seat=0")):
         page.keyboard.press("v")
     page.get_by_label("Bot to ask").select_option(index=0)
     expect(page.locator("blockquote")).to_have_text("<i>Grazing</i> at 12")

@@ -7,9 +7,9 @@ import { RoomPage } from "../pages/play/RoomPage";
 import { QuickStart, SetupPage } from "../pages/play/SetupPage";
 import { RunPage } from "../pages/runs/RunPage";
 import { RunsPage } from "../pages/runs/RunsPage";
-import { Dropping } from "../pages/watch/Dropping";
+import { FileDrop } from "../pages/watch/FileDrop";
 import { LibraryPage } from "../pages/watch/LibraryPage";
-import { ReelPage } from "../pages/watch/ReelPage";
+import { ReplayPage } from "../pages/watch/ReplayPage";
 import { IconButton } from "../ui/controls";
 import { Icon, type IconName } from "../ui/Icon";
 import { Empty, Failure, Loading } from "../ui/states";
@@ -31,7 +31,7 @@ const PRIVATE: Section[] = [
 
 function gamePages(about: About) {
   return about.games
-    .flatMap((game) => rendererOf(game.name).pages ?? [])
+    .flatMap((game) => (game.renderer === game.name && rendererOf(game.name).pages) || [])
     .filter((each) => !(each.private && about.public));
 }
 
@@ -47,7 +47,7 @@ function page([section = "play", id]: string[], about: About): ComponentChildren
   }
   if (section === "watch") {
     if (id === "new" && !about.public) return <SetupPage key="bots" betweenBots />;
-    return id ? <ReelPage key={id} source={id} /> : <LibraryPage />;
+    return id ? <ReplayPage key={id} source={id} /> : <LibraryPage />;
   }
   if (!about.public) {
     if (section === "room") return <RoomPage name={id ?? ""} />;
@@ -104,7 +104,7 @@ export function App() {
         {about && (
           <AboutContext.Provider value={about}>
             <Guarded key={path.join("/")}>{page(path, about)}</Guarded>
-            {!about.public && <Dropping />}
+            {!about.public && <FileDrop />}
           </AboutContext.Provider>
         )}
       </main>

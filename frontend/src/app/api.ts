@@ -11,23 +11,25 @@ export interface Bot {
 
 export interface Menu {
   name: string;
+  renderer: string;
   about: string;
   least: number;
   most: number;
   teams: boolean;
-  beat: number;
+  stepSeconds: number;
   /** A bot has one overlay for each stretch of so many steps. */
-  glance: number;
+  overlayInterval: number;
   realTime: boolean;
   choices: Record<string, string[]>;
   bots: Bot[];
   opponents: string[];
-  favourite: string;
+  defaultBot: string;
 }
 
 export interface About {
   public: boolean;
-  server: string | null;
+  /** For each game that has rooms, the address of its server. */
+  rooms: Record<string, string>;
   seed: string | null;
   speed: number;
   games: Menu[];
@@ -68,6 +70,7 @@ export interface Room {
 export interface Status {
   id: string;
   game: string;
+  renderer: string;
   phase: "loading" | "lobby" | "countdown" | "running" | "paused" | "over" | "failed";
   notices: Notice[];
   stored: string | null;
@@ -79,14 +82,15 @@ export interface Status {
   count?: number;
   faulted?: boolean;
   coach?: string | null;
-  /** Whether the person may look into the thoughts of their opponent. */
-  candid?: boolean;
+  /** Whether the person may see the overlay of their opponent. */
+  revealsOverlay?: boolean;
   outcome?: Outcome | null;
   room?: Room;
 }
 
-export interface Reel {
+export interface Replay {
   game: string;
+  menu: Menu;
   title: string;
   run: number | null;
   names: string[];

@@ -4,7 +4,7 @@ import { type About, cause, get } from "./api";
 
 export const AboutContext = createContext<About>({
   public: false,
-  server: null,
+  rooms: {},
   seed: null,
   speed: 1,
   games: [],

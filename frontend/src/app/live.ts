@@ -1,4 +1,4 @@
-/** Following a live game, and a bot's thoughts, over their sockets. */
+/** Following a live game, and a bot's overlays, over their sockets. */
 
 import { useEffect, useRef, useState } from "preact/hooks";
 import { address, connect, type Menu, type Overlay, type Status } from "./api";
@@ -8,6 +8,8 @@ export interface Update {
   step: number;
   seat: number | null;
   frame: unknown;
+  /** Why there is no frame, if the game could not draw one. */
+  problem?: string;
   /** Commands that were sent, and that the frame does not reflect yet. */
   pending: unknown[];
 }
@@ -43,7 +45,14 @@ export function useLive(id: string | null, seat: number | null, heard?: (u: Upda
       socket.onmessage = (event) => {
         const { type, ...message } = JSON.parse(event.data);
         if (type === "status") setState((last) => ({ ...last, link: "up", status: message }));
-        if (type === "error") setState((last) => ({ ...last, error: message.error }));
+        if (type === "error") {
+          // A command that was refused brings no frame, so it would stay pending.
+          setState(({ update, ...last }) => ({
+            ...last,
+            update: update && { ...update, pending: [] },
+            error: message.error,
+          }));
+        }
         if (type === "frame") {
           listener.current?.({ ...message, pending: [] });
           // Only the newest is drawn, or a slow device would fall ever further behind.
@@ -63,7 +72,7 @@ export function useLive(id: string | null, seat: number | null, heard?: (u: Upda
     return () => {
       clearTimeout(timer);
       cancelAnimationFrame(drawing);
-      hangUp(line.current.socket);
+      closeSocket(line.current.socket);
     };
   }, [id, seat]);
 
@@ -81,7 +90,7 @@ export function useLive(id: string | null, seat: number | null, heard?: (u: Upda
   return { ...state, send };
 }
 
-export interface Thought {
+export interface OverlayState {
   overlay: Overlay | null;
   /** Whether the answer for this step is yet to come. */
   waiting: boolean;
@@ -92,15 +101,15 @@ export interface Thought {
 const [LAG_STEPS, LAG_SECONDS] = [4, 1];
 
 /** What a bot thinks at `step`. With no `bot`, the one that is playing that seat. */
-export function useThought(
+export function useOverlay(
   asking: { source: string; seat: number; bot?: string } | null,
   exactly: number,
   menu: Menu | undefined,
-): Thought {
-  const step = exactly - (exactly % (menu?.glance ?? 1));
+): OverlayState {
+  const step = exactly - (exactly % (menu?.overlayInterval ?? 1));
   const path =
     asking &&
-    address(`reels/${encodeURIComponent(asking.source)}/thoughts`, {
+    address(`replays/${encodeURIComponent(asking.source)}/overlays`, {
       seat: asking.seat,
       bot: asking.bot,
     });
@@ -119,19 +128,20 @@ export function useThought(
       const problem = error ?? overlay?.error;
       setAnswer({ path, step, overlay: problem ? null : overlay, error: problem });
     };
-    return () => hangUp(socket);
+    return () => closeSocket(socket);
   }, [path]);
   useEffect(() => {
     if (line.current?.readyState === WebSocket.OPEN) line.current.send(String(step));
   }, [step]);
 
   if (answer?.path !== path) return { overlay: null, waiting: path !== null };
-  const near = Math.abs(answer.step - step) <= Math.max(LAG_STEPS, LAG_SECONDS / (menu?.beat ?? 1));
+  const near =
+    Math.abs(answer.step - step) <= Math.max(LAG_STEPS, LAG_SECONDS / (menu?.stepSeconds ?? 1));
   return { overlay: near ? answer.overlay : null, waiting: !near, error: answer.error };
 }
 
 /** Closing a socket that is still opening would be logged as a failure. */
-function hangUp(socket: WebSocket | undefined): void {
+function closeSocket(socket: WebSocket | undefined): void {
   if (!socket) return;
   socket.onclose = socket.onmessage = null;
   if (socket.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close();

@@ -1,4 +1,4 @@
-import type { Renderer, Standing } from "../games/renderer";
+import type { Renderer, Score } from "../games/renderer";
 import { Player } from "../ui/colours";
 import { capital, whole } from "../ui/format";
 
@@ -7,7 +7,7 @@ interface Props {
   step: number;
   names: string[];
   sides: number[];
-  standings: Standing[];
+  scores: Score[];
   /** The person's seat. */
   own?: number | null;
   /** Told which player the pointer is on. */
@@ -19,16 +19,16 @@ export function clock(renderer: Renderer<unknown>, step: number): string {
 }
 
 /** The strongest come first, with teammates together. */
-export function Scoreboard({ renderer, step, names, sides, standings, own, onPoint }: Props) {
+export function Scoreboard({ renderer, step, names, sides, scores, own, onPoint }: Props) {
   const inTeams = new Set(sides).size < sides.length;
   const teams = [...new Set(sides)];
   const seats = names.map((_, seat) => seat);
-  const might = (seat: number) => standings[seat]?.values[0] ?? 0;
+  const strength = (seat: number) => scores[seat]?.values[0] ?? 0;
   const together = (seat: number) =>
-    seats.reduce((sum, other) => sum + (sides[other] === sides[seat] ? might(other) : 0), 0);
+    seats.reduce((sum, other) => sum + (sides[other] === sides[seat] ? strength(other) : 0), 0);
   const team = (seat: number) => teams.indexOf(sides[seat] ?? 0);
   const ranked = seats.toSorted(
-    (a, b) => together(b) - together(a) || team(a) - team(b) || might(b) - might(a),
+    (a, b) => together(b) - together(a) || team(a) - team(b) || strength(b) - strength(a),
   );
   return (
     <table class="scoreboard" aria-label="Scoreboard">
@@ -44,18 +44,18 @@ export function Scoreboard({ renderer, step, names, sides, standings, own, onPoi
         {ranked.map((seat) => (
           <tr
             key={seat}
-            class={`${standings[seat]?.out ? "out" : ""} ${seat === own ? "own" : ""}`}
+            class={`${scores[seat]?.out ? "out" : ""} ${seat === own ? "own" : ""}`}
             onPointerEnter={(event) => event.pointerType === "mouse" && onPoint?.(seat)}
           >
             <th scope="row">
               <div class="row">
                 <Player seat={renderer.palette?.[seat] ?? seat} name={names[seat]} />
                 {inTeams && <span class="tag">Team {team(seat) + 1}</span>}
-                {standings[seat]?.out && <span class="unseen">is out</span>}
+                {scores[seat]?.out && <span class="unseen">is out</span>}
               </div>
             </th>
             {renderer.measures.map((measure, nth) => {
-              const value = standings[seat]?.values[nth] ?? -1;
+              const value = scores[seat]?.values[nth] ?? -1;
               return <td key={measure}>{value < 0 ? "?" : whole(value)}</td>;
             })}
           </tr>

@@ -20,8 +20,13 @@ const ENDINGS: Record<string, string> = {
 };
 
 /** To the rules, a bot that faults has surrendered. */
-export function verdict(game: string, outcome: Ending, names: string[], faulted: boolean): string {
-  const own = rendererOf(game).verdict?.(outcome, names);
+export function verdict(
+  renderer: string,
+  outcome: Ending,
+  names: string[],
+  faulted: boolean,
+): string {
+  const own = rendererOf(renderer).verdict?.(outcome, names);
   if (own) return own;
   const { scores, reason } = outcome;
   const winners = names.filter((_, seat) => scores[seat] === 1);

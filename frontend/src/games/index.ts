@@ -1,4 +1,4 @@
-import { plain } from "./plain";
+import { json } from "./json";
 import type { Renderer } from "./renderer";
 
 /** The shell only hands a renderer the frames of its own game, so it may forget their type. */
@@ -7,11 +7,14 @@ const RENDERERS = import.meta.glob<Renderer<unknown>>("./*/index.ts", {
   import: "default",
 });
 
-export function rendererOf(game: string): Renderer<unknown> {
-  return RENDERERS[`./${game}/index.ts`] ?? ({ ...plain, title: game } as Renderer<unknown>);
-}
+/** By `WebAdapter.renderer`. A list of stored games knows only the game's name, and gives that. */
+export const rendererOf = (name: string) => RENDERERS[`./${name}/index.ts`] ?? json;
+
+export const titleOf = (game: string, renderer = game) =>
+  (renderer === game && rendererOf(renderer).title) || game;
 
 /** Which of the players' colours a seat has. */
-export const hueOf = (game: string, seat: number) => rendererOf(game).palette?.[seat] ?? seat;
+export const hueOf = (renderer: string, seat: number) =>
+  rendererOf(renderer).palette?.[seat] ?? seat;
 
-export const paceOf = (game: string) => rendererOf(game).pace ?? 4;
+export const paceOf = (renderer: string) => rendererOf(renderer).pace ?? 4;

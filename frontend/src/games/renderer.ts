@@ -11,8 +11,8 @@ export interface BoardProps<Frame> {
   /** The speed at which the game is going by: 0 while it stands still. */
   pace?: number;
   overlay?: Overlay | null;
-  /** The seat whose thought `overlay` is. */
-  thinker?: number | null;
+  /** The seat whose bot made `overlay`. */
+  overlaySeat?: number | null;
   /** A player whose holdings are to stand out. */
   spotlight?: number | null;
   /** Whether to number the cells, as the words beside the board name some. */
@@ -20,13 +20,13 @@ export interface BoardProps<Frame> {
   /** Only a picture: no panning, and no buttons. */
   still?: boolean;
   /** While a person may move. */
-  hand?: Hand;
+  controls?: Controls;
   /** In a person's game. */
-  table?: Table<Frame>;
+  session?: SessionControls<Frame>;
 }
 
 /** For a board that is shown in a headset, where the page is out of sight and is not redrawn. */
-export interface Table<Frame> {
+export interface SessionControls<Frame> {
   phase: Status["phase"];
   /** The last frame that came, which may be newer than the board's own. */
   newest(): Frame;
@@ -34,7 +34,7 @@ export interface Table<Frame> {
   rematch(): void;
 }
 
-export interface Hand {
+export interface Controls {
   seat: number;
   /** Commands that were sent, and that the frame does not reflect yet. */
   pending: unknown[];
@@ -44,17 +44,17 @@ export interface Hand {
   steer(command: unknown): void;
 }
 
-export interface Standing {
+export interface Score {
   /** One for each of the renderer's `measures`. Negative where it is hidden. */
   values: number[];
   out: boolean;
 }
 
 /** Every frame of a game, from one point of view. */
-export interface Tape<Frame> {
+export interface Frames<Frame> {
   readonly length: number;
   at(step: number): Frame;
-  standings(step: number): Standing[];
+  scores(step: number): Score[];
   append(frame: Frame): void;
   /** If it can do with gaps, this is given a live game's frames in place of `append`. */
   put?(step: number, frame: Frame): void;
@@ -82,15 +82,17 @@ export interface Renderer<Frame> {
   clock?(step: number): string;
   /** Whether the server can show it with nothing hidden. */
   seesAll: boolean;
+  /** Whether the page that sets up a game shows its start, even without `seesAll`. */
+  previews?: boolean;
   /** The columns of the scoreboard, each of which also gets a curve. */
   measures: string[];
   /** For each seat, which of the players' colours it has, if not the one of its own number. */
   palette?: number[];
   keys: KeyList;
   /** A few sentences for somebody who has never played. */
-  primer: string[];
+  rules: string[];
   /** The line under the heading of the page that sets up a game. */
-  invitation?: string;
+  subtitle?: string;
   /** Under the picture there, if each game begins differently. */
   caption?: string;
   /** What a person can do during a pause. */
@@ -102,10 +104,10 @@ export interface Renderer<Frame> {
   /** In place of Victory, Draw or Defeat. */
   headline?(outcome: Outcome, seat: number): string;
   Board: ComponentType<BoardProps<Frame>>;
-  standings(frame: Frame): Standing[];
+  scores(frame: Frame): Score[];
   describe(move: unknown, frame: Frame): string;
-  /** From the bytes of the server's `Reel.tape`. */
-  tape(bytes: ArrayBuffer): Tape<Frame>;
+  /** From the bytes of the server's `ReplaySource.frames`. */
+  frames(bytes: ArrayBuffer): Frames<Frame>;
   pages?: GamePage[];
 }
 

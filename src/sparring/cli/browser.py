@@ -1,6 +1,5 @@
 """The commands that open the browser app."""
 
-import pkgutil
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 from urllib.parse import quote
@@ -21,7 +20,8 @@ Port = Annotated[
 ]
 NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the address.")]
 Server = Annotated[
-    str, Option(metavar="URL", help="The generals.io server whose rooms you can join.")
+    str | None,
+    Option(metavar="URL", help="The game server whose rooms you can join. Default: a local one."),
 ]
 
 
@@ -31,7 +31,8 @@ def ui(
         Option("--bot", metavar="BOT", help="Offer this bot too. Give it once for each."),
     ] = None,
     game: Annotated[
-        str | None, Option("--game", metavar="GAME", help="Offer only this game.")
+        str | None,
+        Option("--game", metavar="GAME", help="Offer only this game: a name or FILE.py."),
     ] = None,
     settings: flags.Settings = None,
     maps: flags.Maps = None,
@@ -45,7 +46,7 @@ def ui(
     training: Annotated[
         list[Path] | None, Option(metavar="FOLDER", help="A training run whose curves to show.")
     ] = None,
-    server: Server = "local",
+    server: Server = None,
     public: Annotated[
         bool, Option("--public", help="Let others play the bots, and nothing else.")
     ] = False,
@@ -90,7 +91,7 @@ def ui(
         public=public,
         max_games=max_games or (_PUBLIC_GAMES if public else _GAMES),
         idle=idle or (_PUBLIC_IDLE if public else None),
-        server=_located(server),
+        server=server,
         datasets=dataset or (),
         models=model or (),
         trainings=training or (),
@@ -112,29 +113,31 @@ def play(
     room: Annotated[
         str | None, Option("--room", metavar="ROOM", help="Join this room on --server instead.")
     ] = None,
-    server: Server = "local",
-    terminal: Annotated[
-        bool, Option("--terminal", help="Play here, if the game can be played in text.")
-    ] = False,
+    server: Server = None,
+    terminal: Annotated[bool, Option("--terminal", help="Play here, in text.")] = False,
     port: Port = None,
     no_browser: NoBrowser = False,
 ) -> None:
     """Play a game against bots, in the browser or the terminal.
 
-    Example: sparring play generals --against planner:level=3
+    Example: sparring play mygame.py --against mcts
     """
-    from sparring.core.registry import game_class, load_game
+    from sparring.core.registry import game_class, load_game, resolve
     from sparring.web.settings import Settings
 
     rules = game_class(game)
     options = flags.game_options(settings, maps)
-    if room is not None and (against or game != "generals" or not room.strip()):
-        raise UsageError("--room takes the name of a generals.io room, and no --against.")
+    if room is not None:
+        from sparring.web.adapter import adapter_class
+
+        if not adapter_class(rules).rooms:
+            raise UsageError(f"{rules.name} has no rooms to join. Leave out --room.")
+        if against or terminal or not room.strip():
+            raise UsageError("--room takes the name of a room, and no --against or --terminal.")
     if terminal:
-        if not rules.terminal:
-            raise UsageError(f"{game} cannot be played in a terminal. Leave out --terminal.")
-        play_here = pkgutil.resolve_name(rules.terminal)
-        play_here(load_game(game, options), against=against or [], seed=seed, speed=speed, db=db)
+        play_here = resolve(rules.terminal or "sparring.cli.terminal_board:play")
+        speed = Settings(speed=speed).speed
+        play_here(load_game(rules, options), against=against or [], seed=seed, speed=speed, db=db)
         return
     chosen = Settings(
         db=db,
@@ -143,16 +146,10 @@ def play(
         against=against or (),
         seed=seed,
         speed=speed,
-        server=_located(server),
+        server=server,
     )
     page = "/play/new" if room is None else f"/room/{quote(room, safe='', errors='replace')}"
     _serve(chosen, port, page, no_browser)
-
-
-def _located(server: str) -> str:
-    from sparring.games.generals.online.addresses import locate
-
-    return locate(server).socket
 
 
 def _serve(settings: "Settings", port: int | None, page: str, no_browser: bool) -> None:

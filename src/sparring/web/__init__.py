@@ -1,1 +1,1 @@
-"""The server of the browser app. Nothing here is public: `sparring ui` is the way in."""
+"""The server of the browser app. A game plugs in through `adapter.WebAdapter`."""

@@ -1,215 +1,119 @@
-"""What the app needs of a game: a `Stage`, its games in progress and its finished ones.
+"""All that the app knows of a game. `Game.web` names a subclass of `WebAdapter`."""
 
-The classes here serve any game through the core contract alone, a step whenever everybody has
-moved. A game with a beat or a large board overrides them, as `sparring.games.generals.web` does.
-"""
-
-import copy
-import itertools
-import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
 import msgspec
 from fastapi import APIRouter
 
 from sparring.arena.bots.specs import BotSpec
 from sparring.core.contract import Game
-from sparring.core.errors import IllegalMoveError, SparringError, UsageError
-from sparring.core.outcome import Json, Outcome
-from sparring.core.records import Record, encode
-from sparring.core.registry import game_class, load_game, resolve
+from sparring.core.errors import UsageError
+from sparring.core.outcome import Json
+from sparring.core.picture import picture
+from sparring.core.records import Record
+from sparring.core.registry import load_game, resolve
+from sparring.web.match import Match
+from sparring.web.replay_source import ReplaySource
+from sparring.web.session import Session
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class Pick:
+class Choice:
     label: str
     options: Mapping[str, object] = field(default_factory=dict)
-    """The game's options that it stands for. A page names the pick, never an option."""
+    """The game's options that it stands for. A page names the choice, never an option."""
 
 
-class Match:
-    """A game in progress."""
+class Rooms(Protocol):
+    """A game server on which a person plays through the app."""
 
-    def __init__(self, game: Game[Any, Any], position: Json) -> None:
-        self.game, self._position, self._state = game, position, game.start(position)
-        self._steps: list[list[Json]] = []
-        self._forfeits: list[tuple[int, int]] = []
-        self._offers: dict[int, Any] = {}
+    address: str
 
-    @property
-    def step(self) -> int:
-        return len(self._steps)
+    def __init__(self, server: str | None) -> None:
+        """`server` is `--server` as it was typed. Raises `UsageError`."""
 
-    @property
-    def to_move(self) -> Sequence[int]:
-        """Empty once the game is over."""
-        return self._state.to_move
-
-    @property
-    def ready(self) -> bool:
-        """Whether the next step can be played."""
-        return all(seat in self._offers for seat in self.to_move)
-
-    def is_out(self, seat: int) -> bool:
-        return any(seat == gone for _, gone in self._forfeits)
-
-    def is_spectator(self, seat: int) -> bool:
-        """Whether nothing need be hidden from `seat` any more."""
-        return not self.to_move
-
-    def view(self, seat: int) -> Any:
-        return self._state.view(seat)
-
-    def frame(self, seat: int | None) -> Json:
-        """What the renderer draws: all that `seat` may know, or with None the whole game."""
-        return self.game.view_to_json(self.view(seat or 0))
-
-    def offer(self, seat: int, move: Any) -> None:
-        """A bot's move."""
-        if seat in self.to_move:
-            self._offers[seat] = move
-
-    def command(self, seat: int, data: Json) -> None:
-        """What a person's renderer sent. Raises `SparringError`."""
-        self.offer(seat, self.game.move_from_json(data))
-
-    def advance(self) -> None:
-        """Raises `IllegalMoveError`, and forgets that move."""
-        try:
-            self._play([self._offers[seat] for seat in self.to_move])
-        except IllegalMoveError as error:
-            del self._offers[error.seat]
-            raise
-        self._offers.clear()
-
-    def forfeit(self, seat: int) -> None:
-        self._state.forfeit(seat)
-        self._forfeits.append((self.step, seat))
-
-    def relive(self, steps: Iterable[Sequence[Json]], forfeits: Sequence[tuple[int, int]]) -> None:
-        """Play these steps of a record, one at a time."""
-        for moves in steps:
-            for when, seat in forfeits:
-                if when == self.step:
-                    self.forfeit(seat)
-            self._play(list(map(self.game.move_from_json, moves)))
-
-    def snapshot(self) -> Self:
-        """A copy that another thread may read while this game goes on."""
-        kept = {id(self.game): self.game, id(self._steps): self._steps.copy()}
-        return copy.deepcopy(self, kept)
-
-    def record(self) -> Record:
-        """Call it on a snapshot: a game that is not over is ended here."""
-        while self.to_move:
-            self.forfeit(self.to_move[0])
-        assert self._state.outcome is not None
-        return Record(
-            game=self.game.name,
-            rules_version=self.game.rules_version,
-            position=self._position,
-            steps=self._steps,
-            forfeits=self._forfeits,
-            outcome=self._state.outcome,
-        )
-
-    def _play(self, moves: Sequence[Any]) -> None:
-        self._state.play(moves)
-        self._steps.append(list(map(self.game.move_to_json, moves)))
+    def join(self, room: str, name: str, owner: str) -> Session: ...
 
 
-class ReplaySource:
-    """A game to watch. Its methods may be slow, and any thread may call them."""
+class DataFiles(Protocol):
+    """What the Data page shows. Datasets and models go by their place on the command line."""
 
-    live: ClassVar[type[Match]] = Match
-    """What it becomes when somebody takes it over."""
+    datasets: Sequence["Dataset"]
+    models: Sequence[tuple[str, Path]]
 
-    def __init__(self, game: Game[Any, Any], record: Record, names: Sequence[str]) -> None:
-        self.game, self._record, self.names = game, record, names
-        self.length = len(record.steps)
-        self.outcome: Outcome = record.outcome
-        self.sides: Sequence[int] = game.sides(len(names))
+    def __init__(self, datasets: Sequence[Path], models: Sequence[Path]) -> None:
+        """Raises `SparringError` for a file that cannot be used."""
 
-    def tape(self, seat: int | None) -> bytes:
-        """The frame of every step, in the form that the game's renderer reads."""
-        states = self._record.replay(self.game)
-        return encode([self.game.view_to_json(state.view(seat or 0)) for state in states])
+    def curves(self, training: Path) -> Json:
+        """Of a training's folder or file. None if it has written none yet."""
 
-    def views(self, seat: int) -> Iterator[tuple[int, Any]]:
-        """Each step at which `seat` was to move, with what it saw."""
-        for step, state in enumerate(self._record.replay(self.game)):
-            if seat in state.to_move:
-                yield step, state.view(seat)
 
-    def resume(self, step: int) -> Match:
-        """The game as it stood, ready to go another way."""
-        match = self.live(self.game, self._record.position)
-        match.relive(itertools.islice(self._record.steps, step), self._record.forfeits)
-        return match
-
-    def download(self) -> tuple[str, bytes]:
-        """The suffix and the content of its replay file."""
-        with tempfile.TemporaryDirectory() as folder:
-            self.export(Path(folder, "game"))
-            file = next(Path(folder).iterdir())
-            return file.suffix, file.read_bytes()
-
-    def export(self, stem: Path) -> None:
-        self.game.export(self._record, self.names, stem)
+class Dataset(Protocol):
+    def to_json(self) -> Json: ...
+    def sample(self, number: int, model: Path | None) -> Json: ...
+    def audit_more(self) -> Json: ...
 
 
 class WebAdapter:
-    """One game, with the options that the command line gave it."""
+    """One game, with the command line's options. As it is, it shows views as JSON."""
 
-    beat: ClassVar[float] = 0.25
-    """The seconds of a step at normal speed."""
+    renderer: ClassVar[str] = "json"
+    """The folder in `frontend/src/games` that draws its frames."""
+    order: ClassVar[int] = 1
+    """Games are listed by this, and then by name."""
+    match: ClassVar[type[Match]] = Match
+    replay_source: ClassVar[type[ReplaySource]] = ReplaySource
+    step_seconds: ClassVar[float] = 0.25
+    """At normal speed."""
     real_time: ClassVar[bool] = False
     """Whether steps go by without waiting for anybody."""
-    stride: ClassVar[int] = 1
+    steps_per_tick: ClassVar[int] = 1
     """The steps that `Match.advance` plays at once."""
-    slack: ClassVar[int] = 0
+    allowed_lag: ClassVar[int] = 0
     """The steps by which a bot may lag without having missed a move."""
-    glance: ClassVar[int] = 1
+    overlay_interval: ClassVar[int] = 1
     """A bot is asked for its overlay once in so many steps."""
-    candid: ClassVar[bool] = False
-    """Whether a person may look into the thoughts of the bot that they are playing."""
-    reels: ClassVar[type[ReplaySource]] = ReplaySource
+    reveals_overlay: ClassVar[bool] = False
+    """Whether a person may see the overlay of the bot that they are playing."""
     has_teams: ClassVar[bool] = False
-    favourite: ClassVar[str | None] = None
+    default_bot: ClassVar[str | None] = None
     """The BOT that a newcomer meets first."""
     upload_limit: ClassVar[int] = 0
-    """In bytes. 0 for a game with no replay files of its own."""
+    """In bytes, of a file for `read`. 0 for a game with no replay files of its own."""
+    rooms: ClassVar[str | None] = None
+    """The `module:Class` of its `Rooms`, for `--server` and `--room`."""
+    data: ClassVar[str | None] = None
+    """The `module:Class` of its `DataFiles`, for `--dataset`, `--model` and `--training`."""
 
-    def __init__(self, name: str, options: Mapping[str, str]) -> None:
-        self.game = load_game(name, options)
-        self.options = options
+    def __init__(self, rules: type[Game[Any, Any]], options: Mapping[str, object]) -> None:
+        self.game, self.options = load_game(rules, options), options
 
-    def choices(self) -> Mapping[str, Sequence[Pick]]:
-        """By heading, what a person may choose before a game. The first pick is the default."""
+    def choices(self) -> Mapping[str, Sequence[Choice]]:
+        """By heading, what a person may choose before a game. The first is the default."""
         return {}
 
-    def configure(self, picks: Mapping[str, str], teams: Sequence[int] | None) -> Game[Any, Any]:
-        choices, options = self.choices(), dict[str, object](self.options)
-        for heading in picks.keys() - choices.keys():
+    def configure(self, chosen: Mapping[str, str], teams: Sequence[int] | None) -> Game[Any, Any]:
+        choices, options = self.choices(), dict(self.options)
+        for heading in chosen.keys() - choices.keys():
             raise UsageError(f"There is no choice of {heading!r}.")
         for heading, among in choices.items():
-            label = picks.get(heading, among[0].label)
-            if (pick := next((each for each in among if each.label == label), None)) is None:
+            label = chosen.get(heading, among[0].label)
+            if (choice := next((each for each in among if each.label == label), None)) is None:
                 raise UsageError(f"{label!r} is not a choice of {heading}.")
-            options |= pick.options
+            options |= choice.options
         if teams is not None:
             if not self.has_teams:
                 raise UsageError(f"{self.game.name} has no teams to choose.")
             options["teams"] = teams
         # Ours may have read a large file of maps already.
-        return self.game if options == self.options else load_game(self.game.name, options)
+        return self.game if options == self.options else load_game(type(self.game), options)
 
-    def seating(self, picks: Mapping[str, str], players: list[T]) -> list[T]:
+    def seating(self, chosen: Mapping[str, str], players: list[T]) -> list[T]:
         """The players in the order of their seats. A person comes first in `players`."""
         return players
 
@@ -220,24 +124,45 @@ class WebAdapter:
         """What the game's own pages ask for, under `/api/games/NAME`."""
         return APIRouter()
 
-    def seated(self, spec: BotSpec) -> BotSpec:
+    def live_spec(self, spec: BotSpec) -> BotSpec:
         """A bot as it is to play a live game."""
         return spec
 
     def begin(self, game: Game[Any, Any], position: Json) -> Match:
-        return self.reels.live(game, position)
+        return self.match(game, position)
 
-    def reel(self, game: Game[Any, Any], record: Record, names: Sequence[str]) -> ReplaySource:
-        return self.reels(game, record, names)
+    def replay(self, game: Game[Any, Any], record: Record, names: Sequence[str]) -> ReplaySource:
+        return self.replay_source(game, record, names, self.match)
 
     def read(self, file: Path) -> ReplaySource:
         """The game in an uploaded file. Raises `SparringError` with the cause."""
-        raise SparringError(f"{self.game.name} has no replay files.")
+        raise NotImplementedError
 
 
-def adapter_for(name: str, options: Mapping[str, str]) -> WebAdapter:
-    kind: type[WebAdapter] = resolve(game_class(name).web) or WebAdapter
-    return kind(name, options)
+class GridMatch(Match):
+    @staticmethod
+    def draw(game: Game[Any, Any], state: Any, seat: int) -> Json:
+        return picture(game, state.view(seat), to_move=seat in state.to_move)
+
+
+class GridAdapter(WebAdapter):
+    """For a game with `grid`, and no adapter of its own."""
+
+    renderer, match = "grid", GridMatch
+    first_seat: ClassVar[str] = "The first seat goes to"
+    """The heading of the choice of who begins."""
+
+    def choices(self) -> Mapping[str, Sequence[Choice]]:
+        either = Choice("The first player"), Choice("The second player")
+        return {self.first_seat: either} if max(self.game.players) > 1 else {}
+
+    def seating(self, chosen: Mapping[str, str], players: list[T]) -> list[T]:
+        second = chosen.get(self.first_seat) == "The second player"
+        return [*players[1:], players[0]] if second else players
+
+
+def adapter_class(rules: type[Game[Any, Any]]) -> type[WebAdapter]:
+    return resolve(rules.web) or (GridAdapter if rules.has("grid") else WebAdapter)
 
 
 def checked(data: Json, kind: Any) -> Any:

@@ -12,9 +12,9 @@ from starlette.exceptions import HTTPException
 from sparring.core.errors import SparringError
 from sparring.core.text import one_line
 from sparring.web.guard import Guard
-from sparring.web.hub import Hub, reply
 from sparring.web.routes import data, play, rooms, runs, watch
 from sparring.web.settings import RefusalError, Settings
+from sparring.web.state import ServerState, reply
 
 STATIC = Path(__file__).parent / "static"
 # Named here, since on Windows `mimetypes` trusts a registry that often calls scripts plain text.
@@ -29,32 +29,33 @@ _TYPES = {
 
 def create_app(settings: Settings) -> FastAPI:
     """Raises `SparringError` for a setting that cannot work."""
-    hub = Hub(settings)
+    server = ServerState(settings)
 
     @contextlib.asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
-        await hub.lobby.close()
+        await server.lobby.close()
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
-    app.state.hub = hub
+    app.state.server = server
     app.add_middleware(Guard, settings=settings)
     for kind in (SparringError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
     for router in (play.router, watch.router, runs.router):
         app.include_router(router)
     if not settings.public:
-        for router in (watch.private, runs.private, rooms.private, data.router_for(settings)):
+        for router in (watch.private, runs.private, rooms.private, data.router_for(server)):
             app.include_router(router)
-    for name, menu in hub.menus.items():
-        app.include_router(menu.stage.routes(settings.public), prefix=f"/api/games/{name}")
+    for name, menu in server.menus.items():
+        if type(menu.game).web:
+            app.include_router(menu.adapter.routes(settings.public), prefix=f"/api/games/{name}")
 
     about = {
         "public": settings.public,
-        "server": None if settings.public else settings.server,
+        "rooms": {name: each.address for name, each in server.rooms.items()},
         "seed": None if settings.seed is None else str(settings.seed),
         "speed": settings.speed,
-        "games": [menu.to_json() for menu in hub.menus.values()],
+        "games": [menu.to_json() for menu in server.menus.values()],
     }
 
     @app.get("/api/about")
@@ -63,7 +64,7 @@ def create_app(settings: Settings) -> FastAPI:
 
     @app.get("/{path:path}")
     async def page(path: str) -> Response:
-        """A request picks among the files that are there. It is never made into a path."""
+        """A request chooses among the files that are there. It is never made into a path."""
         files = {file.relative_to(STATIC).as_posix(): file for file in STATIC.rglob("*.*")}
         if path not in files and path.startswith(("api/", "assets/")):
             raise RefusalError(404, "There is nothing at that address.")
@@ -72,15 +73,16 @@ def create_app(settings: Settings) -> FastAPI:
         kind = _TYPES.get(file.suffix, "text/plain")
         return FileResponse(file, media_type=kind, headers={"Cache-Control": keep})
 
-    for menu in hub.menus.values():
-        menu.stage.warm_up()
+    for menu in server.menus.values():
+        menu.adapter.warm_up()
     return app
 
 
-async def _explain(_: Request, error: Exception) -> Response:
+async def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         return JSONResponse({"error": one_line(f"Bad {first['loc'][-1]}: {first['msg']}.")}, 400)
     if isinstance(error, HTTPException):
         return JSONResponse({"error": f"{error.detail}."}, error.status_code)
-    return JSONResponse({"error": one_line(str(error))}, getattr(error, "status", 400))
+    text = request.app.state.server.settings.for_page(error)
+    return JSONResponse({"error": one_line(text)}, getattr(error, "status", 400))

@@ -5,14 +5,15 @@ import logging
 import time
 from collections import OrderedDict
 
+from sparring.arena.faults import explain
 from sparring.core.errors import SparringError
 from sparring.web.session import Notice, Session
 from sparring.web.settings import RefusalError, Settings
 
-_ROUNDS = 0.25
-"""Seconds between two looks at a session."""
-_LINGER = 120
-"""Seconds for which an ended session keeps its bots for a rematch."""
+_POLL_SECONDS = 0.25
+"""Between two looks at a session."""
+_REMATCH_SECONDS = 120
+"""For so long an ended session keeps its bots for a rematch."""
 _REMEMBERED = 10_000
 _log = logging.getLogger(__name__)
 
@@ -23,7 +24,7 @@ class Lobby:
         self.sessions: dict[str, Session] = {}
         self.past = OrderedDict[str, tuple[str, str]]()
         """By the id of a closed session: its owner, and its source in the store."""
-        self._keepers: dict[str, asyncio.Task[None]] = {}
+        self._tasks: dict[str, asyncio.Task[None]] = {}
         self._dismissed: dict[str, asyncio.Event] = {}
 
     def open(self, session: Session) -> None:
@@ -36,11 +37,11 @@ class Lobby:
         # Those that are still closing hold processes too, so they cannot be left to pile up.
         crowded = len(self.sessions) >= 2 * settings.max_games
         if crowded or len(others) - len(spare[:1]) >= settings.max_games:
-            raise RefusalError(503, "Every table is taken. Try again in a few minutes.")
+            raise RefusalError(503, "The server is full. Try again in a few minutes.")
         for each in (*mine, *spare[:1]):
             self.dismiss(each)
         self.sessions[session.id], self._dismissed[session.id] = session, asyncio.Event()
-        self._keepers[session.id] = asyncio.create_task(self._keep(session))
+        self._tasks[session.id] = asyncio.create_task(self._keep(session))
 
     def find(self, id: str, visitor: str) -> Session:
         session = self.sessions.get(id)
@@ -65,7 +66,7 @@ class Lobby:
     async def close(self) -> None:
         for session in self.sessions.values():
             self.dismiss(session)
-        await asyncio.gather(*self._keepers.values())
+        await asyncio.gather(*self._tasks.values())
 
     def _may_see(self, owner: str, visitor: str) -> bool:
         return owner == visitor or not self._settings.public
@@ -73,7 +74,7 @@ class Lobby:
     async def _keep(self, session: Session) -> None:
         playing = asyncio.create_task(self._play(session))
         try:
-            await self._outlast(session)
+            await self._wait_until_unwanted(session)
             playing.cancel()
             await asyncio.wait([playing])
             await session.close()
@@ -84,26 +85,29 @@ class Lobby:
                 self.past[session.id] = session.owner, session.stored
                 if len(self.past) > _REMEMBERED:
                     self.past.popitem(last=False)
-            del self.sessions[session.id], self._keepers[session.id], self._dismissed[session.id]
+            del self.sessions[session.id], self._tasks[session.id], self._dismissed[session.id]
             session.closed = True
-            session.touch()
+            session.notify()
 
     async def _play(self, session: Session) -> None:
         try:
             await session.run()
         except Exception as error:
+            while isinstance(error, ExceptionGroup):
+                error = error.exceptions[0]
             if isinstance(error, SparringError):
                 text, _, detail = str(error).partition("\n")
             else:
                 _log.exception("A game has failed.")
-                text, detail = "The server has failed. Its terminal says why.", ""
+                _, cause, detail = explain(error)
+                text = f"The game has failed: {cause}"
             if self._settings.public:
                 _log.error("%s", error)
                 text, detail = "The game could not go on. The host has been told why.", ""
             session.tell("failure", Notice(text, detail, "error"))
             session.enter("failed")
 
-    async def _outlast(self, session: Session) -> None:
+    async def _wait_until_unwanted(self, session: Session) -> None:
         """Return once there is no reason to keep the session."""
         settings, dismissed, alive_at = self._settings, self._dismissed[session.id], 0.0
         while not dismissed.is_set():
@@ -112,7 +116,7 @@ class Lobby:
                 session.active_at = now
             if not session.ended or not alive_at:
                 alive_at = now
-            if now - alive_at > _LINGER:
+            if now - alive_at > _REMATCH_SECONDS:
                 return
             if not session.viewers and now - session.left_at > settings.grace:
                 return
@@ -121,6 +125,6 @@ class Lobby:
                 session.tell("idle", Notice(text, kind="warning"))
                 return
             try:
-                await asyncio.wait_for(dismissed.wait(), _ROUNDS)
+                await asyncio.wait_for(dismissed.wait(), _POLL_SECONDS)
             except TimeoutError:
                 continue

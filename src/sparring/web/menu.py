@@ -1,149 +1,114 @@
 """The games and bots on offer. A page names a bot by its id here, and in no other way."""
 
-import inspect
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
 from typing import Any
 
-from sparring.arena.bots.specs import BotSpec, parse_bot
-from sparring.arena.runs.recorder import distinct
+from sparring.arena.bots.specs import parse_bot
+from sparring.arena.runs.recorder import Recorder, distinct
 from sparring.arena.schedule import match_schedule
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.outcome import Json
-from sparring.core.registry import bot_class, game_class, game_names
-from sparring.web.adapter import WebAdapter, adapter_for
+from sparring.core.registry import game_class, game_names
+from sparring.web.adapter import adapter_class
+from sparring.web.menu_bots import MenuBot, built_in, default_opponent, opponents, summary
 from sparring.web.settings import Settings
 
 _PUBLIC_PLAYERS = 4
 
 
-@dataclass(frozen=True, slots=True)
-class Offer:
-    id: str
-    name: str
-    text: str
-    """The BOT. It may hold a path or a command, so it never leaves the server."""
-    family: str
-    about: str
-    level: int | None = None
-    own: bool = False
-    """It was named on the command line."""
-
-    def spec(self, game: Game[Any, Any]) -> BotSpec:
-        """Files are read anew, so that each game meets the bot as it was last saved."""
-        return replace(parse_bot(game, self.text), name=self.name)
-
-
 class Menu:
     """Of one game."""
 
-    def __init__(self, stage: WebAdapter, public: bool) -> None:
-        self.stage, self._public = stage, public
-        self.offers = {offer.id: offer for offer in _built_in(stage.game)}
-        self.default = [stage.favourite or next(iter(self.offers), "")]
-        players = stage.game.players
-        self.most = max(min(players), min(max(players), _PUBLIC_PLAYERS if public else 99))
+    def __init__(
+        self, rules: type[Game[Any, Any]], options: Mapping[str, object], settings: Settings
+    ) -> None:
+        self.adapter, self._public = adapter_class(rules)(rules, options), settings.public
+        self.game = game = self.adapter.game
+        self.recorder = Recorder(game, "play", settings.db)
+        self.bots = {bot.id: bot for bot in built_in(game)}
+        self.default_bot = self.adapter.default_bot or default_opponent(game)
+        self.opponents = [self.default_bot] * opponents(game)
+        most = min(max(game.players), _PUBLIC_PLAYERS if settings.public else 99)
+        self.most = max(min(game.players), most)
 
-    def add(self, text: str) -> Offer:
-        spec = parse_bot(self.stage.game, text)
-        for offer in self.offers.values():
-            if offer.text == text:
-                return offer
+    def add(self, text: str) -> MenuBot:
+        spec = parse_bot(self.game, text)
+        for bot in self.bots.values():
+            if bot.text == text:
+                return bot
         name = spec.name
-        if self._public and (spec.path or spec.command):
-            name = spec.path.stem if spec.path else "bot"
-            name = distinct([*(offer.name for offer in self.offers.values()), name])[-1]
-        offer = Offer(f"own-{len(self.offers)}", name, text, name, "", own=True)
-        self.offers[offer.id] = offer
-        return offer
+        if self._public and (spec.path or spec.command or spec.options):
+            name = spec.path.stem if spec.path else "bot" if spec.command else spec.target
+            name = distinct([*(bot.name for bot in self.bots.values()), name])[-1]
+        bot = MenuBot(f"own-{len(self.bots)}", name, text, name, "", own=True)
+        self.bots[bot.id] = bot
+        return bot
 
-    def offer(self, id: str) -> Offer:
-        if id not in self.offers:
+    def bot(self, id: str) -> MenuBot:
+        if id not in self.bots:
             raise UsageError(f"This server offers no bot {id[:80]!r}.")
-        return self.offers[id]
+        return self.bots[id]
 
     def to_json(self) -> Json:
-        stage = self.stage
+        adapter = self.adapter
         keys = "id", "name", "family", "about", "level", "own"
-        offers = sorted(self.offers.values(), key=lambda each: (not each.own, not each.level))
+        bots = sorted(self.bots.values(), key=lambda each: (not each.own, not each.level))
         return {
-            "name": stage.game.name,
-            "about": _summary(type(stage.game)),
-            "least": min(stage.game.players),
+            "name": self.game.name,
+            "renderer": adapter.renderer,
+            "about": summary(type(self.game)),
+            "least": min(self.game.players),
             "most": self.most,
-            "teams": stage.has_teams,
-            "beat": stage.beat,
-            "glance": stage.glance,
-            "realTime": stage.real_time,
+            "teams": adapter.has_teams,
+            "stepSeconds": adapter.step_seconds,
+            "overlayInterval": adapter.overlay_interval,
+            "realTime": adapter.real_time,
             "choices": {
-                heading: [pick.label for pick in picks]
-                for heading, picks in stage.choices().items()
+                heading: [choice.label for choice in among]
+                for heading, among in adapter.choices().items()
             },
-            "bots": [{key: getattr(offer, key) for key in keys} for offer in offers],
-            "opponents": self.default if self.most > 1 else [],
-            "favourite": self.default[0],
+            "bots": [{key: getattr(bot, key) for key in keys} for bot in bots],
+            "opponents": self.opponents,
+            "defaultBot": self.default_bot,
         }
+
+
+def installed_games() -> list[type[Game[Any, Any]]]:
+    """In the order in which the app lists them."""
+    return sorted(map(game_class, game_names()), key=lambda rules: adapter_class(rules).order)
 
 
 def menus_for(settings: Settings) -> dict[str, Menu]:
     """An option or a bot of the command line goes to each game that takes it."""
-    names = game_names()
-    schemas = {
-        name: game_class(name).Options.model_fields
-        for name in ([settings.game] if settings.game else names)
-    }
-    known = {key for schema in schemas.values() for key in schema}
+    games = [game_class(settings.game)] if settings.game else installed_games()
+    known = {key for rules in games for key in rules.Options.model_fields}
     for key in settings.options.keys() - known:
         raise unknown("option", key, known)
-    menus = {
-        name: Menu(
-            adapter_for(name, {k: v for k, v in settings.options.items() if k in schema}),
-            settings.public,
-        )
-        for name, schema in schemas.items()
-    }
-    for texts in (settings.bots, settings.against):
-        taken = [_add_everywhere(menus, text) for text in texts]
-        for name, menu in menus.items():
-            ids = [each[name].id for each in taken if name in each]
-            menu.default = (ids if texts is settings.against else ids[:1]) or menu.default
-    if settings.against:
-        for menu in menus.values():
-            match_schedule(menu.stage.game, 1 + len(menu.default))  # Refuses a wrong number.
+    menus = {}
+    for rules in games:
+        own = {k: v for k, v in settings.options.items() if k in rules.Options.model_fields}
+        menus[rules.name] = Menu(rules, own, settings)
+    offered, against = (
+        [_add_everywhere(menus, text) for text in texts]
+        for texts in (settings.bots, settings.against)
+    )
+    for name, menu in menus.items():
+        if ids := [each[name].id for each in against or offered if name in each]:
+            menu.default_bot = ids[0]
+            menu.opponents = ids if against else ids[:1] * len(menu.opponents)
+        if against:
+            match_schedule(menu.game, 1 + len(menu.opponents))  # Refuses a wrong number.
     return menus
 
 
-def _add_everywhere(menus: dict[str, Menu], text: str) -> dict[str, Offer]:
-    offers, refusals = {}, []
+def _add_everywhere(menus: dict[str, Menu], text: str) -> dict[str, MenuBot]:
+    bots, refusals = {}, []
     for name, menu in menus.items():
         try:
-            offers[name] = menu.add(text)
+            bots[name] = menu.add(text)
         except SparringError as error:
             refusals.append(error)
-    if not offers:
-        raise refusals[0]
-    return offers
-
-
-def _built_in(game: Game[Any, Any]) -> Iterator[Offer]:
-    for name in game.bots:
-        try:
-            parse_bot(game, name)
-        except SparringError:
-            continue  # It needs a file, or an extra.
-        if not hasattr(bot := bot_class(game, name), "act"):
-            continue  # It only finds the bot that can play a file.
-        about, schema = _summary(bot), getattr(bot, "Options", None)
-        level = schema.model_json_schema()["properties"].get("level", {}) if schema else {}
-        span = level.get("anyOf", [level])[0]
-        levels = range(span.get("minimum", 1), span.get("maximum", 0) + 1)
-        for each in levels:
-            text = name if each == level.get("default") else f"{name}:level={each}"
-            yield Offer(text, text, text, name, about, each)
-        if level.get("default") not in levels:
-            yield Offer(name, name, name, name, about)
-
-
-def _summary(thing: object) -> str:
-    return " ".join((inspect.getdoc(thing) or "").partition("\n\n")[0].split())
+    if not bots:
+        raise refusals[0] if refusals else UsageError("No game is installed. Name one with --game.")
+    return bots

@@ -3,17 +3,19 @@
 import re
 import threading
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from sparring.arena.faults import Fault
-from sparring.arena.runs.plan import LiveKind
+from sparring.arena.runs.plan import LiveKind, Plan
 from sparring.arena.runs.store import Store
+from sparring.core.contract import Game
 from sparring.core.errors import SparringError
 from sparring.core.seeds import derive
-from sparring.web.adapter import ReplaySource, adapter_for
+from sparring.web.menu import Menu
+from sparring.web.replay_source import ReplaySource
 from sparring.web.seats import bot_seed
 from sparring.web.settings import RefusalError
 
@@ -22,8 +24,9 @@ _KEPT = 32
 
 
 @dataclass(frozen=True, slots=True)
-class Showing:
-    reel: ReplaySource
+class ReplayEntry:
+    replay: ReplaySource
+    menu: Menu
     title: str
     seeds: Sequence[int]
     """For each seat, the seed that its bot had, if that is known."""
@@ -31,37 +34,40 @@ class Showing:
     run: int | None = None
 
 
-class Shelf:
+class ReplayIndex:
     """Any thread may use it."""
 
-    def __init__(self, db: Path) -> None:
-        self._db, self._lock = db, threading.Lock()
-        self._uploads, self._stored = OrderedDict[str, Showing](), OrderedDict[str, Showing]()
+    def __init__(self, db: Path, game_of: Callable[[Plan], tuple[Game[Any, Any], Menu]]) -> None:
+        self._db, self._game_of, self._lock = db, game_of, threading.Lock()
+        self._uploads, self._stored = (
+            OrderedDict[str, ReplayEntry](),
+            OrderedDict[str, ReplayEntry](),
+        )
 
-    def add(self, digest: str, reel: ReplaySource, title: str) -> str:
+    def add(self, digest: str, replay: ReplaySource, menu: Menu, title: str) -> str:
         source = f"upload-{digest[:16]}"
-        self._keep(self._uploads, source, Showing(reel, title, [0] * len(reel.names)))
+        self._keep(self._uploads, source, ReplayEntry(replay, menu, title, [0] * len(replay.names)))
         return source
 
-    def get(self, source: str) -> Showing:
+    def get(self, source: str) -> ReplayEntry:
         with self._lock:
-            showing = self._uploads.get(source) or self._stored.get(source)
-        if showing:
-            return showing
+            entry = self._uploads.get(source) or self._stored.get(source)
+        if entry:
+            return entry
         if found := re.fullmatch(r"run-(\d{1,15})-(\d{1,15})", source):
-            showing = self._from_store(int(found[1]), int(found[2]) - 1)
-            self._keep(self._stored, source, showing)
-            return showing
+            entry = self._from_store(int(found[1]), int(found[2]) - 1)
+            self._keep(self._stored, source, entry)
+            return entry
         raise RefusalError(404, "That replay is no longer here. Drop its file on the page again.")
 
-    def _keep(self, kept: OrderedDict[str, Showing], source: str, showing: Showing) -> None:
+    def _keep(self, kept: OrderedDict[str, ReplayEntry], source: str, entry: ReplayEntry) -> None:
         with self._lock:
-            kept[source] = showing
+            kept[source] = entry
             kept.move_to_end(source)
             if len(kept) > _KEPT:
                 kept.popitem(last=False)
 
-    def _from_store(self, run: int, number: int) -> Showing:
+    def _from_store(self, run: int, number: int) -> ReplayEntry:
         with Store(self._db, create=False) as store:
             plan = store.run(run).plan
             result, record = store.result(run, number), store.record(run, number)
@@ -75,5 +81,7 @@ class Shelf:
         else:
             seed = plan.schedule.fixture(plan.seed, number).bot_seed
             seeds = [derive(seed, seat) for seat in seats]
-        reel = adapter_for(plan.game, {}).reel(plan.load_game(), record, names)
-        return Showing(reel, f"Run {run}, game {number + 1}", seeds, result.faults, run)
+        with self._lock:
+            game, menu = self._game_of(plan)
+        replay = menu.adapter.replay(game, record, names)
+        return ReplayEntry(replay, menu, f"Run {run}, game {number + 1}", seeds, result.faults, run)

@@ -10,12 +10,15 @@ from dataclasses import dataclass
 
 from sparring.arena.bots.remote import RemoteBot
 from sparring.arena.faults import START, Fault, FaultError
-from sparring.arena.runs.recorder import Recorder, distinct
+from sparring.arena.runs.recorder import distinct
 from sparring.core.contract import Seat
 from sparring.core.errors import IllegalMoveError, SparringError, UsageError
 from sparring.core.outcome import Json, Outcome
-from sparring.web.adapter import Match, ReplaySource, WebAdapter, checked
-from sparring.web.menu import Offer
+from sparring.web.adapter import checked
+from sparring.web.match import Match
+from sparring.web.menu import Menu
+from sparring.web.menu_bots import MenuBot
+from sparring.web.replay_source import ReplaySource
 from sparring.web.seats import BotSeat, bot_seed, in_words
 from sparring.web.session import Message, Notice, Session, Viewer
 from sparring.web.settings import Settings
@@ -26,25 +29,24 @@ _TOO_SLOW = 3
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Lineup:
-    stage: WebAdapter
-    players: Sequence[Offer | str]
+    menu: Menu
+    players: Sequence[MenuBot | str]
     """For each seat a bot, or the person's name."""
     sides: Sequence[int]
-    deal: Callable[[], Match]
+    new_match: Callable[[], Match]
     """Makes the game. A rematch calls it again."""
     speed: float
-    coach: Offer | None = None
+    coach: MenuBot | None = None
     earlier: ReplaySource | None = None
     """Of a game that was taken over."""
 
 
 class GameRunner(Session):
-    def __init__(
-        self, lineup: Lineup, match: Match, owner: str, settings: Settings, journal: Recorder
-    ) -> None:
-        super().__init__(match.game.name, owner)
+    def __init__(self, lineup: Lineup, match: Match, owner: str, settings: Settings) -> None:
+        self.adapter = lineup.menu.adapter
+        super().__init__(match.game.name, self.adapter.renderer, owner)
         self.lineup, self.match, self.speed = lineup, match, lineup.speed
-        self._settings, self._journal, self._first_step = settings, journal, match.step
+        self._settings, self._first_step = settings, match.step
         players = lineup.players
         names = [each if isinstance(each, str) else each.name for each in players]
         for index, name in enumerate(lineup.earlier.names if lineup.earlier else ()):
@@ -53,12 +55,12 @@ class GameRunner(Session):
         self.names = distinct(names)
         self.person = next((i for i, each in enumerate(players) if isinstance(each, str)), None)
         self.seats = {
-            index: BotSeat(index, each, lineup.stage, watched=self.person is None)
+            index: BotSeat(index, each, self.adapter, watched=self.person is None)
             for index, each in enumerate(players)
-            if isinstance(each, Offer) and not match.is_out(index)
+            if isinstance(each, MenuBot) and not match.is_out(index)
         }
         if self.person is not None and lineup.coach:
-            coach = BotSeat(self.person, lineup.coach, lineup.stage, watched=True, coach=True)
+            coach = BotSeat(self.person, lineup.coach, self.adapter, watched=True, coach=True)
             self.seats[self.person] = coach
         self.spares: list[RemoteBot] = []
         self._faults: list[Fault] = []
@@ -79,15 +81,19 @@ class GameRunner(Session):
             "speed": self.speed,
             "count": self._count,
             "coach": self.lineup.coach and self.lineup.coach.name,
-            "candid": self.lineup.stage.candid and not self._settings.public,
+            "revealsOverlay": self.adapter.reveals_overlay and not self._settings.public,
             "outcome": self._outcome,
         }
 
     def frame(self, viewer: Viewer) -> Json:
         seat = viewer.seat if self.may_see(viewer.seat) else self.person
-        if seat is not None and not 0 <= seat < len(self.names):
-            seat = None
-        return {"step": self.match.step, "seat": seat, "frame": self.match.frame(seat)}
+        if seat not in range(len(self.names)):
+            seat = None if self.match.shows_everything else self.person
+        place = {"step": self.match.step, "seat": seat}
+        try:
+            return place | {"frame": self.match.frame(seat)}
+        except SparringError as error:
+            return place | {"frame": None, "problem": self._settings.for_page(error)}
 
     async def handle(self, viewer: Viewer, message: Json) -> None:
         sent, match = checked(message, Message), self.match
@@ -95,7 +101,10 @@ class GameRunner(Session):
         if sent.type in ("command", "steer"):
             viewer.handled += sent.type == "command"
             if self.person is not None and playing and not match.is_out(self.person):
-                match.command(self.person, sent.data)
+                try:
+                    match.command(self.person, sent.data)
+                except IllegalMoveError as error:
+                    self._refuse(error)
                 if self.phase == "running":
                     self.active_at = time.monotonic()
         elif sent.type == "pause":
@@ -111,7 +120,7 @@ class GameRunner(Session):
             self._cut_short = playing and (self.person is None or match.is_out(self.person))
         else:
             raise UsageError(f"There is no message {sent.type[:40]!r}.")
-        self.touch()
+        self.notify()
 
     def hand_over(self) -> list[RemoteBot]:
         """The bots of a game that is over, for a rematch."""
@@ -125,11 +134,11 @@ class GameRunner(Session):
     async def run(self) -> None:
         await self._load()
         async with asyncio.TaskGroup() as group:
-            thinkers = [group.create_task(self._think(seat)) for seat in self.seats.values()]
+            tasks = [group.create_task(self._think(seat)) for seat in self.seats.values()]
             await self._count_down()
-            await self._keep_the_beat()
-            for thinker in thinkers:
-                thinker.cancel()
+            await self._tick()
+            for task in tasks:
+                task.cancel()
         await self._store()
         await asyncio.gather(*map(self._finish, self.seats.values()))
 
@@ -147,7 +156,7 @@ class GameRunner(Session):
     async def _load(self) -> None:
         """One of each kind goes first, so that its copies find their kernels compiled."""
         seats = list(self.seats.values())
-        firsts = {seat.offer: seat for seat in reversed(seats)}.values()
+        firsts = {seat.menu_bot: seat for seat in reversed(seats)}.values()
         for wave in (firsts, [seat for seat in seats if seat not in firsts]):
             loads = (seat.load(self.match.game, self.spares) for seat in wave)
             for result in await asyncio.gather(*loads, return_exceptions=True):
@@ -167,53 +176,53 @@ class GameRunner(Session):
             self._blame(seat, error, START)
 
     async def _count_down(self) -> None:
-        if self.person is None or not self.lineup.stage.real_time:
+        if self.person is None or not self.adapter.real_time:
             return self.enter("running")
         if self.lineup.earlier:
             return self.enter("paused")
         self.enter("countdown")
         loop = asyncio.get_running_loop()
         for self._count in range(self._settings.countdown, 0, -1):  # noqa: B020
-            self.touch()
+            self.notify()
             if await self.until(lambda: self.phase != "countdown", loop.time() + 0.7):
                 return None
         return self.enter("running")
 
-    async def _keep_the_beat(self) -> None:
-        match, stage, loop = self.match, self.lineup.stage, asyncio.get_running_loop()
-        beat, last = stage.beat * stage.stride, loop.time()
+    async def _tick(self) -> None:
+        match, adapter, loop = self.match, self.adapter, asyncio.get_running_loop()
+        period, last = adapter.step_seconds * adapter.steps_per_tick, loop.time()
         while not self._is_done():
-            if not self._is_going():
-                await self.until(lambda: self._is_going() or self._is_done())
+            if not self._can_advance():
+                await self.until(lambda: self._can_advance() or self._is_done())
                 last = loop.time()
                 continue
-            due = last + beat / self.speed
-            if await self.until(functools.partial(self._is_upset, self.speed), due):
+            due = last + period / self.speed
+            if await self.until(functools.partial(self._is_interrupted, self.speed), due):
                 continue
             if self.person is None or match.is_out(self.person):
                 # Nobody is kept waiting, so speeding the game up need not cost a bot its time.
-                await self.until(lambda: not self._thinking(), last + beat)
-            if self._is_upset(self.speed):
+                await self.until(lambda: not self._thinking(), last + period)
+            if self._is_interrupted(self.speed):
                 continue
-            last = max(due, loop.time() - beat / self.speed / 2)  # Never a burst to catch up.
+            last = max(due, loop.time() - period / self.speed / 2)  # Never a burst to catch up.
             self._step()
 
     def _is_done(self) -> bool:
         return self._cut_short or not self.match.to_move
 
-    def _is_going(self) -> bool:
+    def _can_advance(self) -> bool:
         """A game waits for a page that is being reloaded."""
         return self.phase == "running" and bool(self.viewers) and self.match.ready
 
-    def _is_upset(self, speed: float) -> bool:
-        return self._is_done() or not self._is_going() or speed != self.speed
+    def _is_interrupted(self, speed: float) -> bool:
+        return self._is_done() or not self._can_advance() or speed != self.speed
 
-    def _thinking(self, slack: int = 0) -> list[BotSeat]:
+    def _thinking(self, allowed_lag: int = 0) -> list[BotSeat]:
         seats = (self.seats.get(index) for index in self.match.to_move if index != self.person)
-        return [seat for seat in seats if seat and seat.answered < self.match.step - slack]
+        return [seat for seat in seats if seat and seat.answered < self.match.step - allowed_lag]
 
     def _step(self) -> None:
-        for seat in self._thinking(self.lineup.stage.slack):
+        for seat in self._thinking(self.adapter.allowed_lag):
             seat.missed += 1
             if seat.missed >= _TOO_SLOW:
                 text = f"{self.names[seat.index]} {seat.slowness()}"
@@ -223,10 +232,15 @@ class GameRunner(Session):
             self.notices.pop("illegal", None)
         except IllegalMoveError as error:
             if error.seat == self.person:
-                self.tell("illegal", Notice(f"That move is not allowed: {error}.", kind="warning"))
+                self._refuse(error)
             else:
                 self._blame(self.seats[error.seat], FaultError("illegal", str(error)))
-        self.touch(frame=True)
+        self.notify(frame=True)
+
+    def _refuse(self, error: IllegalMoveError) -> None:
+        text = f"That move is not allowed: {str(error).removesuffix('.')}."
+        self.tell("illegal", Notice(text, kind="warning"))
+        self.notify(frame=True)
 
     async def _think(self, seat: BotSeat) -> None:
         """A late move is played if it is still legal, and the bot goes on with the newest view."""
@@ -238,13 +252,13 @@ class GameRunner(Session):
             except FaultError as error:
                 return self._blame(seat, error)
             if not seat.coach:
-                match.offer(seat.index, move)
-            self.touch()
+                match.submit(seat.index, move)
+            self.notify()
         return None
 
     def _blame(self, seat: BotSeat, error: FaultError, step: int | None = None) -> None:
         seat.failed, public = True, self._settings.public
-        who = f"The coach {seat.offer.name}" if seat.coach else self.names[seat.index]
+        who = f"The coach {seat.menu_bot.name}" if seat.coach else self.names[seat.index]
         what = f"failed ({error.kind})" if public else in_words(error).removesuffix(".")
         text = f"{who} {what}. {'It has left.' if seat.coach else 'It forfeits the game.'}"
         self.tell(seat.index, Notice(text, "" if public else error.detail, "error"))
@@ -256,7 +270,7 @@ class GameRunner(Session):
     def _put_out(self, index: int) -> None:
         if self.match.to_move and not self.match.is_out(index):
             self.match.forfeit(index)
-            self.touch(frame=True)
+            self.notify(frame=True)
 
     async def _store(self) -> None:
         """Once only, and to the end even if the session closes meanwhile."""
@@ -269,7 +283,9 @@ class GameRunner(Session):
         times: list[Sequence[float]] = [()] * len(self.names)
         for index, seat in self.seats.items():
             times[index] = () if seat.coach else seat.times
-        add = functools.partial(self._journal.add, id=self.id, times=times, faults=self._faults)
+        add = functools.partial(
+            self.lineup.menu.recorder.add, id=self.id, times=times, faults=self._faults
+        )
         try:
             run, number = await asyncio.to_thread(add, self.names, record)
             self.stored = f"run-{run}-{number + 1}"
@@ -277,7 +293,7 @@ class GameRunner(Session):
             cause = "" if self._settings.public else f" {error}"
             self.tell("store", Notice(f"The game could not be stored.{cause}", kind="error"))
         self.phase = "over"
-        self.touch(frame=True)
+        self.notify(frame=True)
 
     async def _finish(self, seat: BotSeat) -> None:
         assert self._outcome

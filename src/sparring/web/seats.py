@@ -1,4 +1,4 @@
-"""A bot at a live table. It answers when it can, and the game never waits for its process."""
+"""A bot in a live game. It answers when it can, and the game never waits for its process."""
 
 import asyncio
 import contextlib
@@ -14,7 +14,7 @@ from sparring.core.outcome import Json
 from sparring.core.records import encode
 from sparring.core.seeds import derive
 from sparring.web.adapter import WebAdapter
-from sparring.web.menu import Offer
+from sparring.web.menu_bots import MenuBot
 
 _CATCH_UP = 10.0
 """The most seconds that a bot is given to read the earlier part of a game that it takes over."""
@@ -26,12 +26,12 @@ def bot_seed(game_id: str, seat: int) -> int:
     return derive(0, game_id, seat)
 
 
-class Thoughts:
+class Overlays:
     """A bot's overlays by step. Packed, as a long game has thousands of boards of them."""
 
-    def __init__(self, glance: int) -> None:
-        """One overlay stands for each stretch of `glance` steps."""
-        self._glance, self._packed = glance, dict[int, bytes]()
+    def __init__(self, overlay_interval: int) -> None:
+        """One overlay stands for each stretch of `overlay_interval` steps."""
+        self._glance, self._packed = overlay_interval, dict[int, bytes]()
         self.latest = -1
 
     def lacks(self, step: int) -> bool:
@@ -48,12 +48,18 @@ class Thoughts:
 
 class BotSeat:
     def __init__(
-        self, index: int, offer: Offer, stage: WebAdapter, *, watched: bool, coach: bool = False
+        self,
+        index: int,
+        menu_bot: MenuBot,
+        adapter: WebAdapter,
+        *,
+        watched: bool,
+        coach: bool = False,
     ) -> None:
-        """A coach is shown a person's view and thinks aloud, but makes no move."""
-        self.index, self.offer, self.watched, self.coach = index, offer, watched, coach
+        """A coach is shown a person's view and draws its overlay, but makes no move."""
+        self.index, self.menu_bot, self.watched, self.coach = index, menu_bot, watched, coach
         self.bot: RemoteBot | None = None
-        self._stage, self.thoughts = stage, Thoughts(stage.glance)
+        self._adapter, self.overlays = adapter, Overlays(adapter.overlay_interval)
         self.times: list[float] = []
         self.answered = -1
         """The last step whose view it has answered."""
@@ -62,7 +68,7 @@ class BotSeat:
 
     async def load(self, game: Game[Any, Any], spares: list[RemoteBot]) -> None:
         """Take the bot from `spares`, which are running already, or else start it."""
-        spec = self._stage.seated(await asyncio.to_thread(self.offer.spec, game))
+        spec = self._adapter.live_spec(await asyncio.to_thread(self.menu_bot.spec, game))
         for spare in spares:
             if spare.spec == spec and spare.alive and not spare.busy:
                 spares.remove(spare)
@@ -83,12 +89,12 @@ class BotSeat:
     async def think(self, view: Any, step: int) -> Any:
         """Raises `FaultError`."""
         assert self.bot
-        aloud = self.watched and self.thoughts.lacks(step)
-        answer = await self.bot.act(view, step, overlay=aloud)
+        wanted = self.watched and self.overlays.lacks(step)
+        answer = await self.bot.act(view, step, overlay=wanted)
         self.times.append(answer.seconds)
         self.answered = step
-        if aloud:
-            self.thoughts.add(step, answer.overlay)
+        if wanted:
+            self.overlays.add(step, answer.overlay)
         return answer.move
 
     def slowness(self) -> str:

@@ -13,8 +13,8 @@ import uvicorn
 from sparring.core.errors import SparringError
 from sparring.web.app import STATIC, create_app
 from sparring.web.guard import is_loopback
+from sparring.web.routes.sockets import MAX_MESSAGE
 from sparring.web.settings import Settings
-from sparring.web.sockets import MAX_MESSAGE
 
 USUAL_PORT = 8420
 
@@ -56,7 +56,7 @@ def serve(settings: Settings, port: int | None, page: str, *, browser: bool) -> 
         )
     with listen(settings.host, port) as listener:
         server = server_for(settings)
-        gc.freeze()  # Or a full collection walks every imported object, and the beat skips.
+        gc.freeze()  # Or a full collection walks every imported object, and a step is late.
         port = listener.getsockname()[1]
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
         address = f"http://{f'[{host}]' if ':' in host else host}:{port}{page}"

@@ -42,8 +42,9 @@ class Viewer:
 class Session(ABC):
     """Pages are sent the newest status and frame, never a backlog: a slow one delays nobody."""
 
-    def __init__(self, game: str, owner: str) -> None:
+    def __init__(self, game: str, renderer: str, owner: str) -> None:
         self.id, self.game, self.owner = secrets.token_hex(8), game, owner
+        self.renderer = renderer
         self.phase: Phase = "loading"
         self.notices: dict[object, Notice] = {}
         self.stored: str | None = None
@@ -79,6 +80,7 @@ class Session(ABC):
         return {
             "id": self.id,
             "game": self.game,
+            "renderer": self.renderer,
             "phase": self.phase,
             "notices": list(self.notices.values()),
             "stored": self.stored,
@@ -86,23 +88,23 @@ class Session(ABC):
 
     def join(self, viewer: Viewer) -> None:
         self.viewers.add(viewer)
-        self.touch()
+        self.notify()
 
     def leave(self, viewer: Viewer) -> None:
         self.viewers.discard(viewer)
         self.left_at = time.monotonic()
-        self.touch()
+        self.notify()
 
     def tell(self, key: object, notice: Notice) -> None:
         """A notice replaces an earlier one with the same key."""
         self.notices[key] = notice
-        self.touch()
+        self.notify()
 
     def enter(self, phase: Phase) -> None:
         self.phase = phase
-        self.touch()
+        self.notify()
 
-    def touch(self, *, frame: bool = False) -> None:
+    def notify(self, *, frame: bool = False) -> None:
         """Say that something has changed."""
         self.frames += frame
         for viewer in self.viewers:

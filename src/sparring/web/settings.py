@@ -1,10 +1,12 @@
 """All that the command line decides. No request can add to it."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sparring.core.errors import SparringError, UsageError
+from sparring.core.errors import IllegalMoveError, MalformedMoveError, SparringError, UsageError
+from sparring.core.text import printable
 
 SLOWEST, FASTEST, FASTEST_IN_PUBLIC = 0.25, 32, 4
 
@@ -17,7 +19,7 @@ class Settings:
     db: Path | None = None
 
     game: str | None = None
-    """Offer only this one."""
+    """Offer only this GAME."""
     options: Mapping[str, str] = field(default_factory=dict)
     bots: Sequence[str] = ()
     against: Sequence[str] = ()
@@ -34,13 +36,20 @@ class Settings:
     countdown: int = 3
 
     server: str | None = None
-    """The game server whose rooms a person may join."""
+    """The game server whose rooms a person may join, if not the game's usual one."""
     datasets: Sequence[Path] = ()
     models: Sequence[Path] = ()
     trainings: Sequence[Path] = ()
 
     def __post_init__(self) -> None:
         self.checked_speed(self.speed)
+
+    def for_page(self, error: Exception) -> str:
+        """In public, only a refusal of the request is shown: another failure may name a file."""
+        if not self.public or isinstance(error, _REFUSALS):
+            return str(error)
+        logging.getLogger(__name__).error("%s", printable(str(error)))
+        return "Something has failed. The host has been told why."
 
     def checked_speed(self, speed: float) -> float:
         most = FASTEST_IN_PUBLIC if self.public else FASTEST
@@ -55,3 +64,6 @@ class RefusalError(SparringError):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
+
+
+_REFUSALS = RefusalError, UsageError, MalformedMoveError, IllegalMoveError

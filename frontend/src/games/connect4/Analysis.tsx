@@ -55,7 +55,7 @@ export function Analysis() {
 
   return (
     <div class="arena">
-      <div class="stage">
+      <div class="board-area">
         <div class="board">
           {frame && <Rack frame={frame} onDrop={sound ? drop : undefined} above={above} />}
           {!frame && !board.error && <Loading />}

@@ -4,11 +4,11 @@ import type { BoardProps } from "../renderer";
 import { COLOURS, type Frame } from "./frame";
 import { Rack } from "./Rack";
 
-export function Board({ frame, hand, overlay, still, names }: BoardProps<Frame>) {
+export function Board({ frame, controls, overlay, still, names }: BoardProps<Frame>) {
   const about = useAbout();
   const mover = frame.moves.length % 2;
-  const mine = hand?.seat === mover;
-  const pending = mine ? (hand.pending.at(-1) as number | undefined) : undefined;
+  const mine = controls?.seat === mover;
+  const pending = mine ? (controls.pending.at(-1) as number | undefined) : undefined;
   const above = (column: number) => {
     const share = overlay?.moves.find(([move]) => move === column)?.[1];
     return share ? <b class="good">{percent(share)}</b> : undefined;
@@ -19,13 +19,13 @@ export function Board({ frame, hand, overlay, still, names }: BoardProps<Frame>)
       <Rack
         frame={frame}
         pending={pending}
-        onDrop={mine && pending === undefined ? hand.send : undefined}
+        onDrop={mine && pending === undefined ? controls.send : undefined}
         above={above}
       />
       {!still && (
         <div class="orders">
           <bdi role="status">{frame.legal.length ? turn : "The game is over"}</bdi>
-          {!hand && !about.public && (
+          {!controls && !about.public && (
             <a class="button" href={`/analysis?moves=${frame.moves.join(",")}`}>
               Analyse
             </a>

@@ -44,7 +44,7 @@ export function Rack({ frame, onDrop, pending, above }: Props) {
       .join(", ");
 
   return (
-    <div class="rack-room">
+    <div class="rack-area">
       <div class="rack" style={{ "--columns": width, "--rows": frame.grid.length }}>
         {Array.from({ length: width }, (_, nth) => nth + 1).map((column) => (
           <button

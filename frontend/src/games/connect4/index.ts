@@ -1,4 +1,4 @@
-import { listedTape } from "../plain";
+import { listedFrames } from "../json";
 import type { Renderer } from "../renderer";
 import { Analysis } from "./Analysis";
 import { Board } from "./Board";
@@ -11,21 +11,21 @@ const connect4: Renderer<Frame> = {
   measures: [],
   palette: PALETTE,
   keys: [["1 … 7", "Drop a stone. So does a click"]],
-  primer: [
+  rules: [
     "Take turns to drop a stone into a column.",
     "Four of yours in a line win: across, upright or slanting.",
     "With perfect play, Red wins by starting in the middle.",
   ],
-  invitation: "Choose your opponent, and who begins.",
+  subtitle: "Choose your opponent, and who begins.",
   pace: 0.5,
   verdict({ scores, reason }, names) {
     if (reason !== "four in a row") return undefined;
     return `${names[scores.indexOf(1)]} made four in a row.`;
   },
   Board,
-  standings: () => [],
+  scores: () => [],
   describe: (move) => `Column ${move}`,
-  tape: (bytes) => listedTape(bytes, () => []),
+  frames: (bytes) => listedFrames(bytes, () => []),
   pages: [{ path: "analysis", label: "Analysis", icon: "bulb", private: true, Page: Analysis }],
 };
 

@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import type { BoardProps } from "../renderer";
-import { Orders, type Wish } from "./driver";
 import { type Frame, heldIn, SIDES } from "./frame";
-import { thoughtIn } from "./thought";
+import { Commands, type Input } from "./input";
+import { duelOverlay } from "./overlay";
 import { View } from "./View";
 
 export const minutes = (seconds: number) =>
@@ -18,16 +18,16 @@ function caption({ setting, scene: { bell, time, emotes } }: Frame, names: strin
 }
 
 export function Board(props: BoardProps<Frame>) {
-  const { frame, names = [], pace, overlay, thinker, still, hand, table } = props;
-  const [orders] = useState(() => new Orders());
+  const { frame, names = [], pace, overlay, overlaySeat, still, controls, session } = props;
+  const [orders] = useState(() => new Commands());
   const [ahead, setAhead] = useState(0.5);
-  const thought = thoughtIn(overlay?.data);
-  const obey = (wish: Wish, { scene }: Frame) => {
-    const commands = orders.of(wish, scene.time);
-    if (commands.length) hand?.steer(commands);
+  const plan = duelOverlay(overlay?.data);
+  const sendInput = (input: Input, { scene }: Frame) => {
+    const commands = orders.of(input, scene.time);
+    if (commands.length) controls?.steer(commands);
   };
   const pulled = () => {
-    if (table?.phase === "paused") table.pause(false);
+    if (session?.phase === "paused") session.pause(false);
   };
   const holding = SIDES.map((side) => {
     const held = heldIn(frame.scene, side);
@@ -38,7 +38,7 @@ export function Board(props: BoardProps<Frame>) {
       </span>
     );
   });
-  const slider = thought && (
+  const slider = plan && (
     <label>
       Grid {ahead.toFixed(1)} s ahead
       <input
@@ -53,16 +53,16 @@ export function Board(props: BoardProps<Frame>) {
   );
   return (
     <View
-      frame={() => table?.newest() ?? frame}
+      frame={() => session?.newest() ?? frame}
       pace={pace}
-      thought={{ of: thought, foe: thinker !== (frame.setting.seat ?? 0), ahead }}
+      plan={{ of: plan, foe: overlaySeat !== (frame.setting.seat ?? 0), ahead }}
       caption={still ? "" : caption(frame, names)}
-      onWish={hand && table?.phase === "running" ? obey : undefined}
+      onInput={controls && session?.phase === "running" ? sendInput : undefined}
       onPull={pulled}
     >
-      {(hand || slider) && (
+      {(controls || slider) && (
         <>
-          {hand && holding}
+          {controls && holding}
           {slider}
         </>
       )}

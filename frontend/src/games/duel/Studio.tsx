@@ -6,8 +6,8 @@ import { useAction, useTitle } from "../../app/hooks";
 import { KeysPanel, Panel } from "../../arena/parts";
 import { Button, Field, Select } from "../../ui/controls";
 import { Problem } from "../../ui/states";
-import type { Wish } from "./driver";
 import { AT_EASE, blend, type Frame, POSE_PARTS, type Pose, rounded } from "./frame";
+import type { Input } from "./input";
 import { View } from "./View";
 
 const [SECONDS, EVERY, DISTANCE] = [4, 0.1, 3];
@@ -49,8 +49,8 @@ export function Studio() {
     take.current = { began: performance.now() / 1000, on: true, keyframes: [] };
     setState("recording");
   };
-  const follow = (wish: Wish) => {
-    const pose = blend(frame.current.scene.bodies[0], wish.pose, 0.4);
+  const follow = (input: Input) => {
+    const pose = blend(frame.current.scene.bodies[0], input.pose, 0.4);
     const { began, on, keyframes } = take.current;
     const time = Math.round(performance.now() - 1000 * began) / 1000;
     if (on && time > SECONDS) {
@@ -72,12 +72,12 @@ export function Studio() {
 
   return (
     <div class="arena" data-state={state}>
-      <div class="stage">
+      <div class="board-area">
         <View
           frame={() => frame.current}
           pace={1}
           caption={state === "recording" ? "Recording" : ""}
-          onWish={follow}
+          onInput={follow}
           onPull={() => take.current.on || record()}
         >
           <Button primary icon="play" disabled={state === "recording"} onClick={record}>

@@ -7,20 +7,20 @@ import { useAction, useLatest, useLoad } from "../../app/hooks";
 import { Button } from "../../ui/controls";
 import { Problem } from "../../ui/states";
 import type { Arena, Headset } from "./arena";
-import { Desk } from "./desk";
-import type { Wish } from "./driver";
+import { Desktop } from "./desktop";
 import type { Frame } from "./frame";
-import type { Thought } from "./thought";
+import type { Input } from "./input";
+import type { DuelOverlay } from "./overlay";
 
 interface Props {
   /** It is asked for each picture, since a page is not redrawn while a headset is on. */
   frame(): Frame;
   /** Game seconds for each real one, by which shots fly on between two frames. */
   pace?: number;
-  thought?: { of: Thought | null; foe: boolean; ahead: number };
+  plan?: { of: DuelOverlay | null; foe: boolean; ahead: number };
   caption?: string;
   /** While a person drives the near duellist. It is called about 30 times a second. */
-  onWish?(wish: Wish, frame: Frame): void;
+  onInput?(input: Input, frame: Frame): void;
   /** A headset's trigger. */
   onPull?(): void;
   /** For the bar under the picture. */
@@ -56,7 +56,7 @@ export function View(props: Props) {
       return setFailure(`This browser cannot show 3D pictures: ${cause(caught)}`);
     }
     const listening = new AbortController();
-    const desk = new Desk(element, (x, y) => arena.under(x, y), listening.signal);
+    const desktop = new Desktop(element, (x, y) => arena.under(x, y), listening.signal);
     const headset = new code.Headset(arena.renderer);
     headset.onPull = () => latest.current.onPull?.();
     const fit = () => {
@@ -69,12 +69,12 @@ export function View(props: Props) {
 
     let [shown, cameAt, drawnAt, wishedAt] = [props.frame(), 0, 0, 0];
     arena.renderer.setAnimationLoop(() => {
-      const { frame, pace = 0, onWish } = latest.current;
+      const { frame, pace = 0, onInput } = latest.current;
       const [now, inside] = [performance.now() / 1000, arena.renderer.xr.isPresenting];
       if (frame() !== shown) [shown, cameAt, stale.current] = [frame(), now, true];
-      if (onWish && now > wishedAt + WISHING) {
+      if (onInput && now > wishedAt + WISHING) {
         wishedAt = now;
-        onWish((inside ? headset : desk).wish(shown, now), shown);
+        onInput((inside ? headset : desktop).input(shown, now), shown);
       }
       if (!stale.current && !pace && !inside) return;
       const time = shown.scene.time + pace * Math.min(now - cameAt, COASTING);
@@ -90,14 +90,14 @@ export function View(props: Props) {
     };
   }, [code, seat, distance]);
 
-  const { of = null, foe = false, ahead = 0 } = props.thought ?? {};
+  const { of = null, foe = false, ahead = 0 } = props.plan ?? {};
   useEffect(() => {
-    rig?.arena.showThought(of, foe, ahead);
+    rig?.arena.showOverlay(of, foe, ahead);
     stale.current = true;
   }, [rig, of, foe, ahead]);
 
   return (
-    <div class={props.onWish ? "board duel playing" : "board duel"}>
+    <div class={props.onInput ? "board duel playing" : "board duel"}>
       <div class="surface">
         <canvas
           key={seat}

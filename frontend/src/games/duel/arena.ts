@@ -13,9 +13,9 @@ import {
   shotAt,
   type Vector,
 } from "./frame";
-import { Mind } from "./mind";
+import type { DuelOverlay } from "./overlay";
+import { OverlayMesh } from "./overlayMesh";
 import { box, Capsule, Crowd, Duellist, disc, material, podium, point, weapon } from "./shapes";
-import type { Thought } from "./thought";
 
 export { Headset } from "./headset";
 
@@ -34,7 +34,7 @@ export class Arena {
   private readonly items = new Crowd<THREE.Group>();
   private readonly shots = new Crowd<Capsule>();
   private readonly barriers = new Crowd<THREE.Mesh>();
-  private readonly mind = new Mind();
+  private readonly overlayMesh = new OverlayMesh();
   private readonly distance: number;
   private poses: Pose[] = [];
   private fullHealth = 1;
@@ -64,7 +64,7 @@ export class Arena {
       this.items,
       this.shots,
       this.barriers,
-      this.mind,
+      this.overlayMesh,
     );
     if (seat === null) {
       this.camera.position.set(0.95 * distance, 2.5, 0.1 * distance);
@@ -92,11 +92,11 @@ export class Arena {
     return along(origin.toArray(), direction.toArray(), (-this.distance - origin.z) / direction.z);
   }
 
-  showThought(thought: Thought | null, ofFoe: boolean, ahead: number): void {
-    this.mind.visible = Boolean(thought);
-    this.mind.position.z = ofFoe ? -this.distance : 0;
-    this.mind.rotation.y = ofFoe ? Math.PI : 0;
-    if (thought) this.mind.show(thought, ahead);
+  showOverlay(plan: DuelOverlay | null, ofFoe: boolean, ahead: number): void {
+    this.overlayMesh.visible = Boolean(plan);
+    this.overlayMesh.position.z = ofFoe ? -this.distance : 0;
+    this.overlayMesh.rotation.y = ofFoe ? Math.PI : 0;
+    if (plan) this.overlayMesh.show(plan, ahead);
   }
 
   /** `elapsed` is the seconds since the last picture; bodies jump to their poses after a long gap. */

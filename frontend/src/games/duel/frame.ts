@@ -1,6 +1,6 @@
 /** The server's scenes. Metres; +y is up, and the opponent is toward -z. Pairs are [me, foe]. */
 
-import type { Standing, Tape } from "../renderer";
+import type { Frames, Score } from "../renderer";
 
 export type Vector = [number, number, number];
 export type Side = "left" | "right";
@@ -100,7 +100,7 @@ export function shotAt(shot: Shot, time: number): Vector {
 export const heldIn = ({ items }: Scene, side: Side) =>
   items.find((item) => item.who === "me" && item.hand === side);
 
-export function standings({ setting, scene }: Frame): Standing[] {
+export function scores({ setting, scene }: Frame): Score[] {
   const sides = setting.seat ? [1, 0] : [0, 1];
   return sides.map((side) => ({
     values: [scene.health[side] ?? 0, scene.bell.wins[side] ?? 0],
@@ -109,7 +109,7 @@ export function standings({ setting, scene }: Frame): Standing[] {
 }
 
 /** A scene every few steps. Bodies are blended between two, and shots follow from their paths. */
-export class DuelTape implements Tape<Frame> {
+export class DuelFrames implements Frames<Frame> {
   private readonly setting: Frame["setting"];
   private readonly scenes: [step: number, scene: Scene][];
 
@@ -139,8 +139,8 @@ export class DuelTape implements Tape<Frame> {
     return { setting: this.setting, scene: { ...scene, time, bodies: [body(0), body(1)] } };
   }
 
-  standings(step: number): Standing[] {
-    return standings(this.at(step));
+  scores(step: number): Score[] {
+    return scores(this.at(step));
   }
 
   append(frame: Frame): void {

@@ -1,21 +1,21 @@
 /** A body driven through WebXR: squeeze to hold a weapon, let go to throw it, and pull to fire. */
 
 import * as THREE from "three";
-import type { Deed, Driver, Wish } from "./driver";
 import { AT_EASE, type Frame, heldIn, type Side, type Vector } from "./frame";
+import type { Action, Input, InputDevice } from "./input";
 
 function placeAndAim(thing: THREE.Object3D): [Vector, Vector] {
   const aim = new THREE.Vector3(0, 0, -1).applyQuaternion(thing.quaternion);
   return [thing.position.toArray(), aim.toArray()];
 }
 
-export class Headset implements Driver {
+export class Headset implements InputDevice {
   /** Called when a trigger is pulled. */
   onPull = () => {};
   private readonly hands = new Map<Side, THREE.Object3D>();
   private readonly squeezing = new Set<Side>();
   private readonly pulling = new Set<Side>();
-  private readonly deeds: Deed[] = [];
+  private readonly actions: Action[] = [];
   private readonly xr: THREE.WebXRManager;
 
   constructor(renderer: THREE.WebGLRenderer) {
@@ -30,11 +30,11 @@ export class Headset implements Driver {
       controller.addEventListener("squeezestart", () => this.squeezing.add(hand));
       controller.addEventListener("squeezeend", () => {
         this.squeezing.delete(hand);
-        this.deeds.push({ type: "throw", hand });
+        this.actions.push({ type: "throw", hand });
       });
       controller.addEventListener("selectstart", () => {
         this.pulling.add(hand);
-        this.deeds.push({ type: "trigger", hand });
+        this.actions.push({ type: "trigger", hand });
         this.onPull();
       });
       controller.addEventListener("selectend", () => this.pulling.delete(hand));
@@ -51,15 +51,18 @@ export class Headset implements Driver {
     await this.xr.setSession(session ?? null);
   }
 
-  wish({ scene }: Frame): Wish {
+  input({ scene }: Frame): Input {
     const [head, gaze] = placeAndAim(this.xr.getCamera());
-    const wish: Wish = { pose: { ...AT_EASE, head, gaze }, deeds: this.deeds.splice(0).slice(-8) };
+    const input: Input = {
+      pose: { ...AT_EASE, head, gaze },
+      actions: this.actions.splice(0).slice(-8),
+    };
     for (const [hand, controller] of this.hands) {
-      [wish.pose[hand], wish.pose[`${hand}_aim`]] = placeAndAim(controller);
+      [input.pose[hand], input.pose[`${hand}_aim`]] = placeAndAim(controller);
       const held = heldIn(scene, hand);
-      if (!held && this.squeezing.has(hand)) wish.deeds.push({ type: "grab", hand });
-      if (held?.ammo && this.pulling.has(hand)) wish.deeds.push({ type: "trigger", hand });
+      if (!held && this.squeezing.has(hand)) input.actions.push({ type: "grab", hand });
+      if (held?.ammo && this.pulling.has(hand)) input.actions.push({ type: "trigger", hand });
     }
-    return wish;
+    return input;
   }
 }

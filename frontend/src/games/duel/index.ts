@@ -1,6 +1,6 @@
 import type { Renderer } from "../renderer";
 import { Board, minutes } from "./Board";
-import { DuelTape, type Frame, STEPS_PER_SECOND, standings } from "./frame";
+import { DuelFrames, type Frame, STEPS_PER_SECOND, scores } from "./frame";
 import { Studio } from "./Studio";
 
 const duel: Renderer<Frame> = {
@@ -16,17 +16,17 @@ const duel: Renderer<Frame> = {
     ["Right-click", "The same for the right hand"],
     ["Q E", "Drop what the left or the right hand holds"],
   ],
-  primer: [
+  rules: [
     "Weapons appear around your podium. Grab them, aim, and fire.",
     "Shots are slow. Lean and duck out of their way.",
     "In a headset: squeeze to hold, let go to throw, and pull the trigger.",
   ],
-  invitation: "Choose your opponent. Fight with mouse and keys, or in a headset.",
+  subtitle: "Choose your opponent. Fight with mouse and keys, or in a headset.",
   pace: 1,
   Board,
-  standings,
+  scores,
   describe: (move) => JSON.stringify(move),
-  tape: (bytes) => new DuelTape(bytes),
+  frames: (bytes) => new DuelFrames(bytes),
   pages: [{ path: "emotes", label: "Emotes", icon: "people", private: true, Page: Studio }],
 };
 

@@ -31,21 +31,21 @@ export function Board({
   spotlight,
   rulers = false,
   still,
-  hand,
+  controls,
 }: BoardProps<Frame>) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const camera = useRef<Camera | null>(null);
   const [orders] = useState(() => new Orders(frame));
   const [, refresh] = useState({});
   const theme = THEMES[useDark() ? "dark" : "light"];
-  orders.update(frame, hand);
+  orders.update(frame, controls);
 
   const draw = useLatest(() => {
-    const [pen, at] = [canvas.current?.getContext("2d"), camera.current?.placement()];
-    if (!pen || !at) return;
+    const [context, at] = [canvas.current?.getContext("2d"), camera.current?.placement()];
+    if (!context || !at) return;
     const { queue, selected, half } = orders;
-    paint(pen, { frame, theme, overlay, spotlight, rulers, queue, selected, half }, at);
-    pen.canvas.dataset.placement = `${at.left} ${at.top} ${at.tile}`;
+    paint(context, { frame, theme, overlay, spotlight, rulers, queue, selected, half }, at);
+    context.canvas.dataset.placement = `${at.left} ${at.top} ${at.tile}`;
   });
   const act = (action: () => void) => {
     action();
@@ -83,7 +83,7 @@ export function Board({
     if (!view || view.fitted >= 0.7 * TOUCHABLE || !matchMedia("(pointer: coarse)").matches) return;
     if (home === null) view.fit();
     else view.closeIn(...spot(frame, home), TOUCHABLE);
-  }, [Boolean(hand)]);
+  }, [Boolean(controls)]);
   useLayoutEffect(() => draw.current());
 
   useKeys((event) => {
@@ -103,7 +103,8 @@ export function Board({
     };
     const move = direction && (() => orders[event.shiftKey ? "glide" : "step"](direction));
     const look = still ? undefined : looking[event.key];
-    const order = hand && (move ?? ordering[event.key.toLowerCase() === "z" ? "KeyZ" : event.code]);
+    const order =
+      controls && (move ?? ordering[event.key.toLowerCase() === "z" ? "KeyZ" : event.code]);
     look?.();
     if (order) act(order);
     return Boolean(look ?? order);
@@ -126,7 +127,7 @@ export function Board({
           </div>
         )}
       </div>
-      {hand && (
+      {controls && (
         <div class="orders">
           <Button icon="half" pressed={orders.half} onClick={() => act(() => orders.toggleHalf())}>
             Half <kbd>Z</kbd>

@@ -1,6 +1,6 @@
 /** A position as the server sends it. A tile is `row * width + column`. */
 
-import type { Standing } from "../renderer";
+import type { Score } from "../renderer";
 
 export type Move = [source: number, target: number, half?: boolean | number];
 
@@ -53,7 +53,7 @@ export function exits(frame: Frame, tile: number): number[] {
   );
 }
 
-export function standings(frame: Pick<Frame, "totalArmy" | "totalLand" | "alive">): Standing[] {
+export function scores(frame: Pick<Frame, "totalArmy" | "totalLand" | "alive">): Score[] {
   return Array.from(frame.alive, (alive, seat) => ({
     values: [frame.totalArmy[seat] ?? 0, frame.totalLand[seat] ?? 0],
     out: !alive,

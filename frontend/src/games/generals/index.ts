@@ -1,7 +1,7 @@
 import type { Renderer } from "../renderer";
 import { Board } from "./Board";
-import { describe, type Frame, standings } from "./frame";
-import { GeneralsTape } from "./tape";
+import { describe, type Frame, scores } from "./frame";
+import { GeneralsFrames } from "./frames";
 
 const generals: Renderer<Frame> = {
   title: "generals.io",
@@ -19,18 +19,18 @@ const generals: Renderer<Frame> = {
     ["Space", "Select nothing"],
     ["+ − 0", "Zoom, or fit the map. Drag to pan"],
   ],
-  primer: [
+  rules: [
     "Take the enemy's crown, and keep your own.",
     "Pick one of your tiles, then its neighbour. All but one of the army moves.",
     "Crowns and cities grow each turn, and all your land every 25 turns.",
   ],
-  invitation: "Choose your opponents and a map.",
+  subtitle: "Choose your opponents and a map.",
   caption: "A map of this kind. The game gets a new one.",
   paused: "You can queue moves.",
   Board,
-  standings,
+  scores,
   describe,
-  tape: (bytes) => new GeneralsTape(bytes),
+  frames: (bytes) => new GeneralsFrames(bytes),
 };
 
 export default generals;

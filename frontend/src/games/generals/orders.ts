@@ -1,6 +1,6 @@
 /** Selecting tiles and queueing moves, as the game's own page does it. */
 
-import type { Hand } from "../renderer";
+import type { Controls } from "../renderer";
 import { type Direction, exits, type Frame, GENERAL, type Move, neighbour } from "./frame";
 
 type Command = { do: "move"; move: Move } | { do: "undo" } | { do: "clear" };
@@ -13,21 +13,21 @@ export class Orders {
 
   constructor(
     private frame: Frame,
-    private hand?: Hand,
+    private controls?: Controls,
   ) {}
 
   /** The queue is the server's, with the commands that it has not answered yet on top. */
-  update(frame: Frame, hand: Hand | undefined): void {
-    const joined = hand && !this.hand;
-    [this.frame, this.hand, this.queue] = [frame, hand, [...frame.queue]];
-    for (const command of hand?.pending ?? []) this.apply(command as Command);
-    if (!hand) this.select(null);
+  update(frame: Frame, controls: Controls | undefined): void {
+    const joined = controls && !this.controls;
+    [this.frame, this.controls, this.queue] = [frame, controls, [...frame.queue]];
+    for (const command of controls?.pending ?? []) this.apply(command as Command);
+    if (!controls) this.select(null);
     else if (joined) this.select(this.queue.at(-1)?.[1] ?? this.general());
   }
 
   general(): number | null {
     const { owner, marks } = this.frame;
-    const mine = (tile: number) => owner[tile] === this.hand?.seat;
+    const mine = (tile: number) => owner[tile] === this.controls?.seat;
     const tile = Array.from(marks).findIndex((mark, index) => mark & GENERAL && mine(index));
     return tile < 0 ? null : tile;
   }
@@ -42,7 +42,7 @@ export class Orders {
       if (this.half) this.select(null);
       else this.toggleHalf();
     } else if (tile === null || !this.moveTo(tile)) {
-      this.select(tile !== null && this.frame.owner[tile] === this.hand?.seat ? tile : null);
+      this.select(tile !== null && this.frame.owner[tile] === this.controls?.seat ? tile : null);
     }
   }
 
@@ -86,7 +86,7 @@ export class Orders {
 
   private send(command: Command): void {
     this.apply(command);
-    this.hand?.send(command);
+    this.controls?.send(command);
   }
 
   private apply(command: Command): void {

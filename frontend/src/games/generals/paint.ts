@@ -18,7 +18,7 @@ export interface Scene {
   half: boolean;
 }
 
-type Pen = CanvasRenderingContext2D;
+type Context = CanvasRenderingContext2D;
 
 const OUTLINE = "#101218";
 const COLD = "#a78bfa";
@@ -29,29 +29,29 @@ const LANES = [0.8, 0.2, 0.92, 0.08];
 const ARROW = new Path2D("M-19-5H0v-11L19 0 0 16V5h-19Z");
 const HALF_ARROW = new Path2D("M-19-5h6V5h-6Zm11 0H0v-11L19 0 0 16V5h-8Z");
 
-export function paint(pen: Pen, scene: Scene, at: Placement): void {
+export function paint(context: Context, scene: Scene, at: Placement): void {
   const { frame, overlay, selected, spotlight } = scene;
-  pen.clearRect(0, 0, pen.canvas.width, pen.canvas.height);
-  drawGround(pen, frame, at, scene.theme);
-  if (scene.rulers) drawRulers(pen, frame, at, scene.theme);
-  for (const values of Object.values(overlay?.heat ?? {})) drawHeat(pen, frame, at, values);
-  if (selected !== null) drawExits(pen, frame, at, selected);
+  context.clearRect(0, 0, context.canvas.width, context.canvas.height);
+  drawGround(context, frame, at, scene.theme);
+  if (scene.rulers) drawRulers(context, frame, at, scene.theme);
+  for (const values of Object.values(overlay?.heat ?? {})) drawHeat(context, frame, at, values);
+  if (selected !== null) drawExits(context, frame, at, selected);
   Object.values(overlay?.paths ?? {}).forEach((tiles, nth) => {
-    drawPath(pen, frame, at, tiles, nth);
+    drawPath(context, frame, at, tiles, nth);
   });
-  drawNumbers(pen, frame, at, scene.half ? selected : null);
+  drawNumbers(context, frame, at, scene.half ? selected : null);
   if (spotlight != null) {
-    pen.fillStyle = `${scene.theme.veil}b0`;
-    eachTile(pen, frame, at, (index, x, y) => {
-      if (frame.owner[index] !== spotlight) pen.fillRect(x, y, at.tile, at.tile);
+    context.fillStyle = `${scene.theme.backdrop}b0`;
+    eachTile(context, frame, at, (index, x, y) => {
+      if (frame.owner[index] !== spotlight) context.fillRect(x, y, at.tile, at.tile);
     });
   }
-  if (selected !== null) drawSelection(pen, frame, at, selected);
+  if (selected !== null) drawSelection(context, frame, at, selected);
   for (const [move, chance] of overlay?.moves.toReversed() ?? []) {
     if (!Array.isArray(move) || chance < LEAST_CHANCE) continue;
-    drawArrow(pen, frame, at, move as Move, HEAT_COLOUR, 0.55 + Math.sqrt(chance));
+    drawArrow(context, frame, at, move as Move, HEAT_COLOUR, 0.55 + Math.sqrt(chance));
   }
-  for (const move of scene.queue) drawArrow(pen, frame, at, move, "#ffffff", 1);
+  for (const move of scene.queue) drawArrow(context, frame, at, move, "#ffffff", 1);
 }
 
 function corner(frame: Frame, at: Placement, tile: number): [number, number] {
@@ -61,69 +61,82 @@ function corner(frame: Frame, at: Placement, tile: number): [number, number] {
 
 /** A square whose area follows the value, so that it reads on any colour.
  * The wider the heat is spread, the smaller they all are. */
-function drawHeat(pen: Pen, frame: Frame, at: Placement, values: number[]): void {
+function drawHeat(context: Context, frame: Frame, at: Placement, values: number[]): void {
   const peak = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   const spread = values.reduce((sum, value) => sum + Math.abs(value), 0) / peak;
   const largest = at.tile * clamp(1.45 * spread ** -0.28, 0.42, 0.86);
-  eachTile(pen, frame, at, (index, x, y) => {
+  eachTile(context, frame, at, (index, x, y) => {
     const value = (values[index] ?? 0) / peak;
     if (!(Math.abs(value) > 0.015)) return;
     const side = largest * Math.sqrt(Math.abs(value));
     const margin = (at.tile - 1 - side) / 2;
-    pen.globalAlpha = (frame.owner[index] ?? 0) >= 0 ? 0.55 : 0.55 + 0.35 * Math.abs(value);
-    pen.fillStyle = value > 0 ? HEAT_COLOUR : COLD;
-    pen.beginPath();
-    pen.roundRect(x + margin, y + margin, side, side, side / 4);
-    pen.fill();
+    context.globalAlpha = (frame.owner[index] ?? 0) >= 0 ? 0.55 : 0.55 + 0.35 * Math.abs(value);
+    context.fillStyle = value > 0 ? HEAT_COLOUR : COLD;
+    context.beginPath();
+    context.roundRect(x + margin, y + margin, side, side, side / 4);
+    context.fill();
   });
-  pen.globalAlpha = 1;
+  context.globalAlpha = 1;
 }
 
-function drawExits(pen: Pen, frame: Frame, at: Placement, selected: number): void {
-  pen.fillStyle = "#00000040";
+function drawExits(context: Context, frame: Frame, at: Placement, selected: number): void {
+  context.fillStyle = "#00000040";
   for (const tile of exits(frame, selected)) {
-    pen.fillRect(...corner(frame, at, tile), at.tile, at.tile);
+    context.fillRect(...corner(frame, at, tile), at.tile, at.tile);
   }
 }
 
-function drawSelection(pen: Pen, frame: Frame, at: Placement, selected: number): void {
+function drawSelection(context: Context, frame: Frame, at: Placement, selected: number): void {
   const width = Math.max(2, Math.round(at.tile / 16));
-  pen.beginPath();
-  pen.roundRect(...corner(frame, at, selected), at.tile - 1, at.tile - 1, width);
-  outlined(pen, "#ffffff", width, width / 2);
+  context.beginPath();
+  context.roundRect(...corner(frame, at, selected), at.tile - 1, at.tile - 1, width);
+  outlined(context, "#ffffff", width, width / 2);
 }
 
-function outlined(pen: Pen, colour: string, width: number, edge: number): void {
-  pen.lineJoin = pen.lineCap = "round";
-  pen.strokeStyle = `${OUTLINE}c0`;
-  pen.lineWidth = width + 2 * edge;
-  pen.stroke();
-  pen.strokeStyle = colour;
-  pen.lineWidth = width;
-  pen.stroke();
+function outlined(context: Context, colour: string, width: number, edge: number): void {
+  context.lineJoin = context.lineCap = "round";
+  context.strokeStyle = `${OUTLINE}c0`;
+  context.lineWidth = width + 2 * edge;
+  context.stroke();
+  context.strokeStyle = colour;
+  context.lineWidth = width;
+  context.stroke();
 }
 
 /** On the edge between the two tiles, clear of both numbers. A large one leans to its target. */
-function drawArrow(pen: Pen, frame: Frame, at: Placement, move: Move, fill: string, size: number) {
+function drawArrow(
+  context: Context,
+  frame: Frame,
+  at: Placement,
+  move: Move,
+  fill: string,
+  size: number,
+) {
   const direction = directionOf(frame, move);
   if (!direction) return;
   const [[x, y], [across, down]] = [corner(frame, at, move[0]), DIRECTIONS[direction]];
   const scale = (at.tile * size * 1.15) / 100;
   const shape = move[2] ? HALF_ARROW : ARROW;
   const reach = 0.5 + 0.22 * Math.max(0, size - 1);
-  pen.translate(x + at.tile * (0.5 + across * reach), y + at.tile * (0.5 + down * reach));
-  pen.transform(across * scale, down * scale, -down * scale, across * scale, 0, 0);
-  pen.lineJoin = "round";
-  pen.lineWidth = 7 / size;
-  pen.strokeStyle = OUTLINE;
-  pen.stroke(shape);
-  pen.fillStyle = fill;
-  pen.fill(shape);
-  pen.resetTransform();
+  context.translate(x + at.tile * (0.5 + across * reach), y + at.tile * (0.5 + down * reach));
+  context.transform(across * scale, down * scale, -down * scale, across * scale, 0, 0);
+  context.lineJoin = "round";
+  context.lineWidth = 7 / size;
+  context.strokeStyle = OUTLINE;
+  context.stroke(shape);
+  context.fillStyle = fill;
+  context.fill(shape);
+  context.resetTransform();
 }
 
 /** It runs beside the tiles' middles, which leaves their numbers to be read. */
-function drawPath(pen: Pen, frame: Frame, at: Placement, tiles: number[], nth: number): void {
+function drawPath(
+  context: Context,
+  frame: Frame,
+  at: Placement,
+  tiles: number[],
+  nth: number,
+): void {
   const [colour = OUTLINE, lane = 0] = [
     PATH_COLOURS[nth % PATH_COLOURS.length],
     LANES[nth % LANES.length],
@@ -135,20 +148,20 @@ function drawPath(pen: Pen, frame: Frame, at: Placement, tiles: number[], nth: n
   });
   const [end, before] = [points.at(-1), points.at(-2)];
   if (!end) return;
-  pen.beginPath();
+  context.beginPath();
   points.forEach(([x, y], index) => {
     const [lastX, lastY] = points[index - 1] ?? [x, y];
     const wraps = frame.torus && Math.hypot(x - lastX, y - lastY) > 1.5 * at.tile;
-    if (index && !wraps) pen.lineTo(x, y);
-    else pen.moveTo(x, y);
+    if (index && !wraps) context.lineTo(x, y);
+    else context.moveTo(x, y);
   });
   const [[x, y], barb] = [end, at.tile * 0.26];
   if (before) {
     const angle = Math.atan2(y - before[1], x - before[0]);
     for (const turn of [-0.65, 0.65]) {
-      pen.moveTo(x - barb * Math.cos(angle + turn), y - barb * Math.sin(angle + turn));
-      pen.lineTo(x, y);
+      context.moveTo(x - barb * Math.cos(angle + turn), y - barb * Math.sin(angle + turn));
+      context.lineTo(x, y);
     }
-  } else pen.arc(x, y, barb / 3, 0, 2 * Math.PI);
-  outlined(pen, colour, Math.max(1.5, at.tile * 0.09), Math.max(1, at.tile * 0.035));
+  } else context.arc(x, y, barb / 3, 0, 2 * Math.PI);
+  outlined(context, colour, Math.max(1.5, at.tile * 0.09), Math.max(1, at.tile * 0.035));
 }

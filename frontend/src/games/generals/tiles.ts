@@ -16,7 +16,7 @@ export const THEMES = {
     garrison: "#6b7180",
     swamp: "#bcd3c4",
     desert: "#f0e0b4",
-    veil: "#f4f4f2",
+    backdrop: "#f4f4f2",
   },
   dark: {
     seam: "#23272f",
@@ -29,7 +29,7 @@ export const THEMES = {
     garrison: "#747c8d",
     swamp: "#37534b",
     desert: "#635a42",
-    veil: "#0f1116",
+    backdrop: "#0f1116",
   },
 };
 export type Theme = typeof THEMES.light;
@@ -70,14 +70,14 @@ function label(army: number): string {
 
 /** Call `draw` with the corner of each tile that is on the canvas. */
 export function eachTile(
-  pen: CanvasRenderingContext2D,
+  context: CanvasRenderingContext2D,
   { width, height }: kinds.Frame,
   { left, top, tile }: Placement,
   draw: (index: number, x: number, y: number) => void,
 ): void {
   const first = (start: number) => Math.max(0, Math.floor(-start / tile));
-  const columns = Math.min(width, Math.ceil((pen.canvas.width - left) / tile));
-  const rows = Math.min(height, Math.ceil((pen.canvas.height - top) / tile));
+  const columns = Math.min(width, Math.ceil((context.canvas.width - left) / tile));
+  const rows = Math.min(height, Math.ceil((context.canvas.height - top) / tile));
   for (let row = first(top); row < rows; row++) {
     for (let column = first(left); column < columns; column++) {
       draw(row * width + column, left + column * tile, top + row * tile);
@@ -86,7 +86,7 @@ export function eachTile(
 }
 
 export function drawGround(
-  pen: CanvasRenderingContext2D,
+  context: CanvasRenderingContext2D,
   frame: kinds.Frame,
   at: Placement,
   theme: Theme,
@@ -94,23 +94,23 @@ export function drawGround(
   const { tile } = at;
   const seam = tile < 8 ? 0 : Math.max(1, Math.round(tile / 48));
   const stamp = (shape: Path2D, style: string, x: number, y: number) => {
-    pen.setTransform((tile - seam) / 100, 0, 0, (tile - seam) / 100, x, y);
-    pen.fillStyle = style;
-    pen.fill(shape);
-    pen.resetTransform();
+    context.setTransform((tile - seam) / 100, 0, 0, (tile - seam) / 100, x, y);
+    context.fillStyle = style;
+    context.fill(shape);
+    context.resetTransform();
   };
-  eachTile(pen, frame, at, (index, x, y) => {
+  eachTile(context, frame, at, (index, x, y) => {
     const [owner = 0, marks = 0] = [frame.owner[index], frame.marks[index]];
     const fill = ground(theme, owner, marks, frame.army[index] ?? 0);
     const [fogged, held] = [fill === theme.fog, owner >= 0 || fill === theme.garrison];
-    pen.fillStyle = fogged ? theme.fogSeam : held ? fill : theme.seam;
-    pen.fillRect(x, y, tile, tile);
+    context.fillStyle = fogged ? theme.fogSeam : held ? fill : theme.seam;
+    context.fillRect(x, y, tile, tile);
     if (held) {
-      pen.fillStyle = "#00000030";
-      pen.fillRect(x, y, tile, tile);
+      context.fillStyle = "#00000030";
+      context.fillRect(x, y, tile, tile);
     }
-    pen.fillStyle = fill;
-    pen.fillRect(x, y, tile - seam, tile - seam);
+    context.fillStyle = fill;
+    context.fillRect(x, y, tile - seam, tile - seam);
     if (isStriped(owner)) stamp(STRIPES, "#00000038", x, y);
 
     const shape = OBSTACLES.get(owner) ?? EMBLEMS.find(([mark]) => marks & mark)?.[1];
@@ -118,54 +118,54 @@ export function drawGround(
     const onHeld = pale ? "#00000040" : marks & kinds.GENERAL ? "#00000080" : "#00000055";
     if (shape) stamp(shape, held ? onHeld : fogged ? theme.fogInk : theme.rockInk, x, y);
     if (marks & kinds.GENERAL) {
-      pen.setTransform((tile - seam) / 100, 0, 0, (tile - seam) / 100, x, y);
-      pen.strokeStyle = pale ? "#15171c" : "#ffe08a";
-      pen.lineWidth = 5;
-      pen.lineJoin = "round";
-      pen.stroke(shape ?? PEAKS);
-      pen.resetTransform();
+      context.setTransform((tile - seam) / 100, 0, 0, (tile - seam) / 100, x, y);
+      context.strokeStyle = pale ? "#15171c" : "#ffe08a";
+      context.lineWidth = 5;
+      context.lineJoin = "round";
+      context.stroke(shape ?? PEAKS);
+      context.resetTransform();
     }
   });
 }
 
 /** The numbers of the rows and columns, by which a bot's words name tiles. */
 export function drawRulers(
-  pen: CanvasRenderingContext2D,
+  context: CanvasRenderingContext2D,
   { width, height }: kinds.Frame,
   { left, top, tile }: Placement,
   theme: Theme,
 ): void {
   const size = 9 * devicePixelRatio;
   const every = tile < 1.8 * size ? 5 : 1;
-  [pen.font, pen.fillStyle, pen.textAlign] = [font(size), theme.rockInk, "center"];
+  [context.font, context.fillStyle, context.textAlign] = [font(size), theme.rockInk, "center"];
   for (let column = 0; column < width; column += every) {
-    pen.fillText(String(column), left + (column + 0.5) * tile, top - 0.45 * size);
+    context.fillText(String(column), left + (column + 0.5) * tile, top - 0.45 * size);
   }
   for (let row = 0; row < height; row += every) {
-    pen.fillText(String(row), left - 0.9 * size, top + (row + 0.5) * tile + 0.36 * size);
+    context.fillText(String(row), left - 0.9 * size, top + (row + 0.5) * tile + 0.36 * size);
   }
 }
 
 /** `halved` is a tile that says 50% in place of its army. */
 export function drawNumbers(
-  pen: CanvasRenderingContext2D,
+  context: CanvasRenderingContext2D,
   frame: kinds.Frame,
   at: Placement,
   halved: number | null,
 ): void {
   const { tile } = at;
   if (tile * 0.46 < SMALLEST_FONT) return;
-  pen.textAlign = "center";
+  context.textAlign = "center";
   let digits = 0;
-  eachTile(pen, frame, at, (index, x, y) => {
+  eachTile(context, frame, at, (index, x, y) => {
     const [owner = 0, army = 0] = [frame.owner[index], frame.army[index]];
     if (!army && owner < 0 && index !== halved) return;
     const text = index === halved ? "50%" : label(army);
     const size = Math.round(tile * Math.min(0.44, 1.22 / text.length));
-    if (digits !== text.length) pen.font = font(size);
+    if (digits !== text.length) context.font = font(size);
     digits = text.length;
     const lower = (frame.marks[index] ?? 0) & (kinds.CITY | kinds.GENERAL) ? 0.6 : 0.49;
-    pen.fillStyle = owner >= 0 ? ink(owner) : "#ffffff";
-    pen.fillText(text, x + tile * 0.49, Math.round(y + tile * lower + size * 0.36));
+    context.fillStyle = owner >= 0 ? ink(owner) : "#ffffff";
+    context.fillText(text, x + tile * 0.49, Math.round(y + tile * lower + size * 0.36));
   });
 }

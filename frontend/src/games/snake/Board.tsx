@@ -16,7 +16,7 @@ const KEYS: Record<string, string> = {
 };
 const SWIPE = 18;
 
-export function Board({ frame, hand, overlay }: BoardProps<Frame>) {
+export function Board({ frame, controls, overlay }: BoardProps<Frame>) {
   const { width, height, body, heading, fruit } = frame;
   const spot = (cell: number) => `${(cell % width) + 0.5} ${Math.floor(cell / width) + 0.5}`;
   const through = (cells: number[]) => `M${cells.map(spot).join("L")}l0 0`;
@@ -24,8 +24,8 @@ export function Board({ frame, hand, overlay }: BoardProps<Frame>) {
   const net = netIn(overlay?.data);
 
   useKeys(({ code }) => {
-    if (KEYS[code]) hand?.steer(KEYS[code]);
-    return Boolean(hand && KEYS[code]);
+    if (KEYS[code]) controls?.steer(KEYS[code]);
+    return Boolean(controls && KEYS[code]);
   });
   const touched = useRef<[number, number] | null>(null);
   const swipe = ({ clientX, clientY, buttons }: PointerEvent) => {
@@ -33,13 +33,13 @@ export function Board({ frame, hand, overlay }: BoardProps<Frame>) {
     const [across, down] = [clientX - x, clientY - y];
     const far = Math.hypot(across, down) > SWIPE;
     if (far && buttons)
-      hand?.steer(Math.abs(across) > Math.abs(down) ? "RL"[+(across < 0)] : "DU"[+(down < 0)]);
+      controls?.steer(Math.abs(across) > Math.abs(down) ? "RL"[+(across < 0)] : "DU"[+(down < 0)]);
     if (far || !touched.current || !buttons) touched.current = buttons ? [clientX, clientY] : null;
   };
 
   return (
     <div class="board">
-      <div class={net ? "pen with-net" : "pen"}>
+      <div class={net ? "snake-area with-net" : "snake-area"}>
         <svg
           class="field"
           viewBox={`-0.1 -0.1 ${width + 0.2} ${height + 0.2}`}
@@ -105,7 +105,7 @@ export function Board({ frame, hand, overlay }: BoardProps<Frame>) {
         </svg>
         {net && <NetView net={net} />}
       </div>
-      {hand && (
+      {controls && (
         <div class="orders quiet">Arrows, W A S D or a swipe. Your first one starts the game.</div>
       )}
     </div>

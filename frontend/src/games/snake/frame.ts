@@ -1,4 +1,4 @@
-import type { Standing, Tape } from "../renderer";
+import type { Frames, Score } from "../renderer";
 
 export interface Frame {
   width: number;
@@ -12,11 +12,11 @@ export interface Frame {
 
 type Step = [entered: number, length: number, heading: number, fruit: number | null];
 
-const scored = (length: number): Standing[] => [{ values: [length - 1], out: false }];
-export const standings = (frame: Frame) => scored(frame.body.length);
+const scored = (length: number): Score[] => [{ values: [length - 1], out: false }];
+export const scores = (frame: Frame) => scored(frame.body.length);
 
 /** Every cell that the head entered, and for each step which stretch of them is the body. */
-export class SnakeTape implements Tape<Frame> {
+export class SnakeFrames implements Frames<Frame> {
   private readonly game: { width: number; height: number; trail: number[]; steps: Step[] };
 
   constructor(bytes: ArrayBuffer) {
@@ -39,7 +39,7 @@ export class SnakeTape implements Tape<Frame> {
     };
   }
 
-  standings(step: number): Standing[] {
+  scores(step: number): Score[] {
     return scored(this.game.steps[step]?.[1] ?? 1);
   }
 

@@ -1,6 +1,6 @@
 import type { Renderer } from "../renderer";
 import { Board } from "./Board";
-import { type Frame, SnakeTape, standings } from "./frame";
+import { type Frame, SnakeFrames, scores } from "./frame";
 
 const ENDINGS: Record<string, string> = {
   won: "filled the board",
@@ -18,19 +18,19 @@ const snake: Renderer<Frame> = {
   measures: ["Score"],
   palette: [3],
   keys: [["W A S D", "Turn. So do the arrows, and a swipe"]],
-  primer: [
+  rules: [
     "Eat the fruit. Each one makes the snake longer.",
     "Stay clear of the walls, and of your own body.",
     "Fill the whole board to win.",
   ],
-  invitation: "Choose a board. A coach can show you the way.",
+  subtitle: "Choose a board. A coach can show you the way.",
   pace: 2,
   verdict: ({ reason }, names) => `The snake of ${names[0]} ${ENDINGS[reason] ?? reason}.`,
   headline: ({ reason, stats }) => (reason === "won" ? "Victory" : `Score ${stats[0]?.score ?? 0}`),
   Board,
-  standings,
+  scores,
   describe: (move) => MOVES[String(move)] ?? String(move),
-  tape: (bytes) => new SnakeTape(bytes),
+  frames: (bytes) => new SnakeFrames(bytes),
 };
 
 export default snake;

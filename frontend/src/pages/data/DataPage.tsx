@@ -4,6 +4,8 @@ import { type DatasetInfo, Samples } from "./Samples";
 import { Training } from "./Training";
 
 interface Catalogue {
+  /** The first game on offer that has such files. */
+  game: string | null;
   datasets: DatasetInfo[];
   models: string[];
   trainings: string[];
@@ -15,6 +17,7 @@ export function DataPage({ tab }: { tab: string | undefined }) {
   if (error) return <Failure title="The data cannot be shown" cause={error} />;
   if (!data) return <Loading />;
   const { datasets, models, trainings } = data;
+  const game = data.game ?? "GAME";
   const curves = tab ? tab === "training" : !datasets.length && trainings.length > 0;
   return (
     <div class="page wide">
@@ -38,8 +41,7 @@ export function DataPage({ tab }: { tab: string | undefined }) {
       {!curves && !datasets.length && (
         <Empty icon="layers" title="No dataset is open">
           <p>
-            <code>sparring generals dataset</code> makes one from replays. Then start the app with
-            it:
+            <code>sparring {game} dataset</code> makes one from replays. Then start the app with it:
           </p>
           <code>sparring ui --dataset FILE</code>
         </Empty>
@@ -48,7 +50,7 @@ export function DataPage({ tab }: { tab: string | undefined }) {
       {curves && !trainings.length && (
         <Empty icon="layers" title="No training is open">
           <p>
-            Name the folder of a <code>sparring generals train</code> run, finished or not:
+            Name the folder of a <code>sparring {game} train</code> run, finished or not:
           </p>
           <code>sparring ui --training FOLDER</code>
         </Empty>

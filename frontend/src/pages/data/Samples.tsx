@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { address, get, type Overlay } from "../../app/api";
 import { useGet, useKeys, useLoad } from "../../app/hooks";
 import { askedNumber, useAddress } from "../../app/router";
-import { Thinking, useLayers } from "../../arena/Thinking";
+import { OverlayPanel, useLayers } from "../../arena/OverlayPanel";
 import { rendererOf } from "../../games";
 import { Player } from "../../ui/colours";
 import { Button, IconButton, Select } from "../../ui/controls";
@@ -172,8 +172,8 @@ export function Samples({ datasets, models }: { datasets: DatasetInfo[]; models:
                     onChange={setModel}
                   />
                 </header>
-                <Thinking
-                  thought={{
+                <OverlayPanel
+                  state={{
                     overlay: sample.prediction,
                     waiting: false,
                     error: sample.problem ?? undefined,

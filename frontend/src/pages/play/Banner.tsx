@@ -19,7 +19,7 @@ interface Props {
 }
 
 function headline({
-  game,
+  renderer,
   outcome,
   room,
   seat,
@@ -33,18 +33,18 @@ function headline({
   if (!outcome || seat === null) return ["Game over", ""];
   const score = outcome.scores[seat];
   const usual = score === 1 ? "Victory" : score ? "Draw" : "Defeat";
-  const title = rendererOf(game).headline?.(outcome, seat) ?? usual;
-  return [title, verdict(game, outcome, names, faulted)];
+  const title = rendererOf(renderer).headline?.(outcome, seat) ?? usual;
+  return [title, verdict(renderer, outcome, names, faulted)];
 }
 
 export async function rematch(status: Status): Promise<void> {
-  if (status.room) return enter(status.room.name, ownName());
+  if (status.room) return enter(status.game, status.room.name, ownName());
   const { id } = await post<{ id: string }>(`games/${status.id}/rematch`);
   return go(`/play/${id}`, { replace: true });
 }
 
 /** The ways on from a game that is over. */
-export function Onward({ live, status }: Props) {
+export function NextSteps({ live, status }: Props) {
   const stored = live.stored ?? status.stored;
   const again = useAction(() => rematch(status));
   return (
@@ -84,7 +84,7 @@ export function Banner({ live, status }: Props) {
         <h1>{title}</h1>
         {text && <p>{text}</p>}
         {over || status.room ? (
-          <Onward live={live} status={status} />
+          <NextSteps live={live} status={status} />
         ) : (
           <div class="row wrap">
             <Button primary icon="eye" onClick={() => setDismissed(over)}>
@@ -114,7 +114,7 @@ export function Banner({ live, status }: Props) {
   }
   return status.phase === "paused" ? (
     <div class="banner slim" role="status">
-      <b>Paused.</b> {rendererOf(status.game).paused}
+      <b>Paused.</b> {rendererOf(status.renderer).paused}
       <Button primary icon="play" onClick={() => live.send("pause", false)}>
         Go on
       </Button>

@@ -3,15 +3,15 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Status } from "../../app/api";
 import { useAction, useKeys, useMenu, useTitle } from "../../app/hooks";
-import { type Live, type Update, useLive, useThought } from "../../app/live";
+import { type Live, type Update, useLive, useOverlay } from "../../app/live";
 import { go } from "../../app/router";
+import { OverlayPanel, useLayers } from "../../arena/OverlayPanel";
 import { KeysPanel, Notices, Panel } from "../../arena/parts";
 import { Scoreboard } from "../../arena/Scoreboard";
-import { Thinking, useLayers } from "../../arena/Thinking";
 import { rendererOf } from "../../games";
 import { Button, Dialog, Select, speedOptions } from "../../ui/controls";
-import { Empty, Loading, Problem } from "../../ui/states";
-import { Banner, Onward, rematch } from "./Banner";
+import { Empty, Failure, Loading, Problem } from "../../ui/states";
+import { Banner, NextSteps, rematch } from "./Banner";
 import { Chat, Waiting } from "./RoomPage";
 import { PLAYING_SPEEDS } from "./SetupPage";
 
@@ -77,34 +77,35 @@ interface Props {
 }
 
 function Game({ live, status, update, newest }: Props) {
-  const renderer = rendererOf(status.game);
+  const renderer = rendererOf(status.renderer);
   const { seat, phase, room } = status;
   const going = ["countdown", "running", "paused"].includes(phase) && live.link !== "gone";
   const playing = going && seat !== null && !status.out;
   const send = (command: unknown) => live.send("command", command);
   const steer = (command: unknown) => live.send("steer", command);
-  const hand = playing ? { seat, pending: update.pending, send, steer } : undefined;
+  const controls = playing ? { seat, pending: update.pending, send, steer } : undefined;
   const again = useAction(() => rematch(status));
-  const table = {
+  const session = {
     phase,
     newest,
     pause: (on: boolean) => live.send("pause", on),
     rematch: again.run,
   };
-  const [prying, setPrying] = useState(false);
-  const rival = playing && status.candid && !status.coach ? Number(seat === 0) : null;
+  const [revealing, setRevealing] = useState(false);
+  const rival = playing && status.revealsOverlay && !status.coach ? Number(seat === 0) : null;
   const coached = playing && status.coach ? seat : null;
-  const thinker = prying ? rival : coached;
-  const asking = thinker === null ? null : { source: `live-${status.id}`, seat: thinker };
-  const thought = useThought(asking, update.step, useMenu(status.game));
-  const layers = useLayers(thought.overlay);
-  const describe = (move: unknown) => renderer.describe(move, update.frame);
-  const thinking = <Thinking thought={thought} layers={layers} describe={describe} />;
-  const [giving, setGiving] = useState(false);
+  const overlaySeat = revealing ? rival : coached;
+  const asking = overlaySeat === null ? null : { source: `live-${status.id}`, seat: overlaySeat };
+  const overlayState = useOverlay(asking, update.step, useMenu(status.game));
+  const layers = useLayers(overlayState.overlay);
+  const describe = (move: unknown) =>
+    update.problem ? JSON.stringify(move) : renderer.describe(move, update.frame);
+  const overlayPanel = <OverlayPanel state={overlayState} layers={layers} describe={describe} />;
+  const [surrendering, setSurrendering] = useState(false);
   const pause = () => live.send("pause", phase !== "paused");
   useKeys(({ key, code }) => {
     if (code === "KeyP" && going && !room) pause();
-    else if (key === "Escape" && playing) setGiving(true);
+    else if (key === "Escape" && playing) setSurrendering(true);
     else return false;
     return true;
   });
@@ -116,17 +117,21 @@ function Game({ live, status, update, newest }: Props) {
 
   return (
     <div class="arena" data-phase={phase} data-step={update.step}>
-      <div class="stage">
-        <renderer.Board
-          frame={update.frame}
-          names={status.names}
-          pace={phase === "running" && going ? status.speed : 0}
-          hand={hand}
-          table={table}
-          overlay={layers.shown}
-          thinker={thinker}
-          rulers={thinker !== null}
-        />
+      <div class="board-area">
+        {update.problem ? (
+          <Failure title="The board cannot be drawn" cause={update.problem} />
+        ) : (
+          <renderer.Board
+            frame={update.frame}
+            names={status.names}
+            pace={phase === "running" && going ? status.speed : 0}
+            controls={controls}
+            session={session}
+            overlay={layers.shown}
+            overlaySeat={overlaySeat}
+            rulers={overlaySeat !== null}
+          />
+        )}
         <Banner live={live} status={status} />
       </div>
       <aside class="side">
@@ -135,7 +140,7 @@ function Game({ live, status, update, newest }: Props) {
           step={update.step}
           names={status.names}
           sides={status.sides}
-          standings={renderer.standings(update.frame)}
+          scores={update.problem ? [] : renderer.scores(update.frame)}
           own={seat}
         />
         <Notices live={live} />
@@ -156,7 +161,7 @@ function Game({ live, status, update, newest }: Props) {
                 </>
               )}
               {playing && (
-                <Button icon="flag" onClick={() => setGiving(true)}>
+                <Button icon="flag" onClick={() => setSurrendering(true)}>
                   Surrender
                 </Button>
               )}
@@ -166,25 +171,25 @@ function Game({ live, status, update, newest }: Props) {
             </div>
           )}
           <Problem text={again.error} />
-          {!going && phase !== "loading" && <Onward live={live} status={status} />}
+          {!going && phase !== "loading" && <NextSteps live={live} status={status} />}
         </div>
-        {coached !== null && <Panel title={`What ${status.coach} would do`}>{thinking}</Panel>}
+        {coached !== null && <Panel title={`What ${status.coach} would do`}>{overlayPanel}</Panel>}
         {rival !== null && (
           <div class="panel">
-            <Button icon="bulb" pressed={prying} onClick={() => setPrying(!prying)}>
+            <Button icon="bulb" pressed={revealing} onClick={() => setRevealing(!revealing)}>
               Show what the bot thinks
             </Button>
-            {prying && thinking}
+            {revealing && overlayPanel}
           </div>
         )}
         {room && <Chat room={room} send={live.send} />}
         <KeysPanel keys={keys} />
       </aside>
-      {giving && playing && (
-        <Dialog title="Surrender?" onClose={() => setGiving(false)}>
+      {surrendering && playing && (
+        <Dialog title="Surrender?" onClose={() => setSurrendering(false)}>
           <p class="quiet">The game counts as lost. It goes on while you decide.</p>
           <div class="row">
-            <Button onClick={() => setGiving(false)}>Play on</Button>
+            <Button onClick={() => setSurrendering(false)}>Play on</Button>
             <Button primary icon="flag" onClick={() => live.send("surrender")}>
               Surrender
             </Button>

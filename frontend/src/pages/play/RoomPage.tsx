@@ -7,7 +7,7 @@ import { go } from "../../app/router";
 import { Panel } from "../../arena/parts";
 import { Player } from "../../ui/colours";
 import { Button, Field, Select } from "../../ui/controls";
-import { Problem } from "../../ui/states";
+import { Failure, Problem } from "../../ui/states";
 import { NameField } from "./Seats";
 
 const TEAMS = Array.from({ length: 12 }, (_, nth) => [nth + 1, `Team ${nth + 1}`] as const);
@@ -17,16 +17,17 @@ interface Props {
   send(type: string, data?: unknown): void;
 }
 
-export async function enter(room: string, name: string): Promise<void> {
-  go(`/play/${(await post<{ id: string }>("rooms", { room, name })).id}`);
+export async function enter(game: string, room: string, name: string): Promise<void> {
+  go(`/play/${(await post<{ id: string }>("rooms", { game, room, name })).id}`);
 }
 
 export function RoomPage({ name: given }: { name: string }) {
-  const { server } = useAbout();
+  const [game = "", server] = Object.entries(useAbout().rooms)[0] ?? [];
   const [room, setRoom] = useState(given);
   const [name, setName] = useKept("name", "");
-  const join = useAction(() => enter(room.trim(), name));
+  const join = useAction(() => enter(game, room.trim(), name));
   useTitle("Join a room");
+  if (!server) return <Failure title="There are no rooms" cause="No game here has any." />;
   return (
     <div class="page narrow">
       <header class="heading">
@@ -62,7 +63,7 @@ export function RoomPage({ name: given }: { name: string }) {
         </Button>
       </form>
       <p class="quiet">
-        <code>sparring generals server</code> starts a server on this machine, and{" "}
+        <code>sparring {game} server</code> starts a server on this machine, and{" "}
         <code>sparring ui --server URL</code> names another.
       </p>
     </div>

@@ -16,8 +16,8 @@ export function Running({ betweenBots }: { betweenBots: boolean }) {
         href={betweenBots ? `/watch/live-${game.id}` : `/play/${game.id}`}
       >
         <span class="tag live">Live</span>
-        <Players names={game.names} palette={rendererOf(game.game).palette} />
-        <span class="quiet">{clock(rendererOf(game.game), game.step)}</span>
+        <Players names={game.names} palette={rendererOf(game.renderer).palette} />
+        <span class="quiet">{clock(rendererOf(game.renderer), game.step)}</span>
         <b>{betweenBots ? "Watch" : "Rejoin"}</b>
       </a>
     ));

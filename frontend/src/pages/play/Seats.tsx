@@ -80,7 +80,7 @@ export function Seats({ menu, plan, onChange, name, onName }: Props) {
         const first = plan.bots.indexOf(id ?? "") === seat - people;
         return (
           <li key={seat}>
-            <Swatch seat={hueOf(menu.name, seat)} />
+            <Swatch seat={hueOf(menu.renderer, seat)} />
             {id === undefined ? (
               <NameField name={name ?? ""} onName={onName} />
             ) : (

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import { type Menu, post } from "../../app/api";
 import { useAbout, useAction, useKept, useLoad, useTitle } from "../../app/hooks";
-import { rendererOf } from "../../games";
+import { rendererOf, titleOf } from "../../games";
 import {
   Button,
   botOptions,
@@ -44,22 +44,24 @@ export function SetupPage({ betweenBots = false }) {
     <div class="page">
       <header class="heading">
         <div>
-          <h1>{betweenBots ? "Bots against bots" : `Play ${rendererOf(menu.name).title}`}</h1>
+          <h1>{betweenBots ? "Bots against bots" : `Play ${titleOf(menu.name, menu.renderer)}`}</h1>
           <p>
             {betweenBots
               ? "Set up a game, and watch it live with what each bot is thinking."
-              : (rendererOf(menu.name).invitation ?? "Choose your opponents.")}
+              : (rendererOf(menu.renderer).subtitle ?? (menu.about || "Choose your opponents."))}
           </p>
         </div>
         {about.games.length > 1 && (
           <Segments
             label="Game"
-            options={about.games.map(({ name }) => [name, rendererOf(name).title] as const)}
+            options={about.games.map(
+              ({ name, renderer }) => [name, titleOf(name, renderer)] as const,
+            )}
             value={menu.name}
             onChange={setGame}
           />
         )}
-        {about.server && !betweenBots && menu.name === "generals" && (
+        {about.rooms[menu.name] && !betweenBots && (
           <a class="button" href="/room">
             Join a room
           </a>
@@ -78,7 +80,7 @@ function Setup({ menu, betweenBots }: { menu: Menu; betweenBots: boolean }) {
   const name = betweenBots ? null : typed;
   // A server that was started with other bots begins afresh.
   const own = menu.bots.filter((bot) => menu.opponents.includes(bot.id)).map((bot) => bot.name);
-  const key = ["plan", menu.name, people, about.public, ...own].join(".");
+  const key = ["setup", menu.name, people, about.public, ...own].join(".");
   const [kept, setPlan] = useKept<Plan | null>(key, null);
   const plan = kept && fits(kept, menu, people) ? kept : usualPlan(menu, betweenBots, about.speed);
   const begin = useAction(() => start(menu, plan, name, { seed: about.seed }));
@@ -97,7 +99,7 @@ function Setup({ menu, betweenBots }: { menu: Menu; betweenBots: boolean }) {
           begin.run();
         }}
       >
-        {menu.most > 2 && (
+        {menu.most > 2 && menu.least <= 2 && (
           <Segments
             label="Kind of game"
             options={modes}
@@ -107,13 +109,15 @@ function Setup({ menu, betweenBots }: { menu: Menu; betweenBots: boolean }) {
         )}
         <Seats menu={menu} plan={plan} onChange={setPlan} name={name} onName={setName} />
         <div class="fields">
-          {Object.entries(menu.choices).map(([heading, picks]) => (
+          {Object.entries(menu.choices).map(([heading, labels]) => (
             <Field key={heading} label={heading}>
               <Select
                 label={heading}
-                options={picks.map((pick) => [pick, pick] as const)}
-                value={plan.picks[heading] ?? picks[0] ?? ""}
-                onChange={(pick) => setPlan({ ...plan, picks: { ...plan.picks, [heading]: pick } })}
+                options={labels.map((label) => [label, label] as const)}
+                value={plan.chosen[heading] ?? labels[0] ?? ""}
+                onChange={(label) =>
+                  setPlan({ ...plan, chosen: { ...plan.chosen, [heading]: label } })
+                }
               />
             </Field>
           ))}
@@ -143,8 +147,8 @@ function Setup({ menu, betweenBots }: { menu: Menu; betweenBots: boolean }) {
       </form>
       <Preview menu={menu} plan={plan} name={name} />
       {!betweenBots && (
-        <ol class="primer">
-          {rendererOf(menu.name).primer.map((line) => (
+        <ol class="rules">
+          {rendererOf(menu.renderer).rules.map((line) => (
             <li key={line}>{line}</li>
           ))}
         </ol>
@@ -154,12 +158,12 @@ function Setup({ menu, betweenBots }: { menu: Menu; betweenBots: boolean }) {
 }
 
 function Preview({ menu, plan, name }: { menu: Menu; plan: Plan; name: string | null }) {
-  const { Board, seesAll, caption } = rendererOf(menu.name);
+  const { Board, seesAll, previews = seesAll, caption } = rendererOf(menu.renderer);
   const [round, setRound] = useState(0);
-  const wishes = setup(menu, plan, name && "");
-  const key = JSON.stringify([round, { ...wishes, bots: plan.bots.length }]);
-  const { data, error } = useLoad(seesAll ? key : null, () => post<unknown>("preview", wishes));
-  if (!seesAll) return <p class="quiet">{menu.about}</p>;
+  const body = setup(menu, plan, name && "");
+  const key = JSON.stringify([round, { ...body, bots: plan.bots.length }]);
+  const { data, error } = useLoad(previews ? key : null, () => post<unknown>("preview", body));
+  if (!previews) return null;
   return (
     <aside class="preview" aria-label="The start">
       <div class="picture">

@@ -13,7 +13,7 @@ export interface Plan {
   bots: string[];
   /** One for each seat. */
   teams: number[];
-  picks: Record<string, string>;
+  chosen: Record<string, string>;
   speed: number;
   coach: string | null;
 }
@@ -26,7 +26,7 @@ export function usualPlan(menu: Menu, betweenBots: boolean, speed: number): Plan
   const expert = menu.bots.findLast((bot) => bot.level);
   if (betweenBots) {
     if (menu.bots.find((bot) => bot.id === bots[0])?.level && expert) bots[0] = expert.id;
-    bots.push(bots.length ? ((rival ?? menu.bots[0])?.id ?? "") : menu.favourite);
+    bots.push(bots.length ? ((rival ?? menu.bots[0])?.id ?? "") : menu.defaultBot);
   }
   const players = bots.length + Number(!betweenBots);
   const mode = players > 2 ? "crowd" : "duel";
@@ -34,8 +34,8 @@ export function usualPlan(menu: Menu, betweenBots: boolean, speed: number): Plan
     mode,
     bots,
     teams: [],
-    picks: {},
-    speed: betweenBots ? paceOf(menu.name) : speed,
+    chosen: {},
+    speed: betweenBots ? paceOf(menu.renderer) : speed,
     coach: null,
   };
 }
@@ -44,9 +44,10 @@ export function usualPlan(menu: Menu, betweenBots: boolean, speed: number): Plan
 export function fits(plan: Plan, menu: Menu, people: number): boolean {
   const offered = (id: string) => menu.bots.some((bot) => bot.id === id);
   return (
+    plan.bots.length + people >= menu.least &&
     plan.bots.length + people <= menu.most &&
     [...plan.bots, ...(plan.coach ? [plan.coach] : [])].every(offered) &&
-    Object.entries(plan.picks).every(([heading, pick]) => menu.choices[heading]?.includes(pick))
+    Object.entries(plan.chosen).every(([heading, label]) => menu.choices[heading]?.includes(label))
   );
 }
 
@@ -61,7 +62,10 @@ export function resized(plan: Plan, players: number, people: number): Plan {
 }
 
 export function inMode(plan: Plan, mode: Mode, menu: Menu, people: number): Plan {
-  const players = Math.min(menu.most, mode === "duel" ? 2 : Math.max(4, plan.bots.length + people));
+  const players = Math.min(
+    menu.most,
+    mode === "duel" ? 2 : Math.max(4, menu.least, plan.bots.length + people),
+  );
   const teams = Array.from({ length: players }, (_, seat) => (2 * seat < players ? 1 : 2));
   return resized({ ...plan, mode, teams }, players, people);
 }
@@ -69,7 +73,7 @@ export function inMode(plan: Plan, mode: Mode, menu: Menu, people: number): Plan
 /** As the server takes it. `name` is null for a game between bots. */
 export function setup(menu: Menu, plan: Plan, name: string | null) {
   const teams = plan.mode === "teams" ? plan.teams : null;
-  return { game: menu.name, name, bots: plan.bots, teams, picks: plan.picks };
+  return { game: menu.name, name, bots: plan.bots, teams, chosen: plan.chosen };
 }
 
 export async function start(
@@ -78,7 +82,7 @@ export async function start(
   name: string | null,
   { seed, replace = false }: { seed: string | null; replace?: boolean },
 ): Promise<void> {
-  const wishes = { ...setup(menu, plan, name), speed: plan.speed, coach: plan.coach, seed };
-  const { id } = await post<{ id: string }>("games", wishes);
+  const body = { ...setup(menu, plan, name), speed: plan.speed, coach: plan.coach, seed };
+  const { id } = await post<{ id: string }>("games", body);
   go(name === null ? `/watch/live-${id}?think=0` : `/play/${id}`, { replace });
 }

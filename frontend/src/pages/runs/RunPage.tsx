@@ -2,7 +2,7 @@ import { useRef, useState } from "preact/hooks";
 import { address, type GameLine, get } from "../../app/api";
 import { useGet, useLoad, useTitle } from "../../app/hooks";
 import { asked, askedNumber, useAddress } from "../../app/router";
-import { rendererOf } from "../../games";
+import { rendererOf, titleOf } from "../../games";
 import { Button, Segments, Select } from "../../ui/controls";
 import { counted, moment } from "../../ui/format";
 import { Failure, Loading, Note, Problem } from "../../ui/states";
@@ -53,7 +53,7 @@ function Report({ run }: { run: Details }) {
         <div>
           <h1>Run {run.run}</h1>
           <p>
-            {renderer.title}, {kindOf(run)} · {moment(run.started)}
+            {titleOf(run.game)}, {kindOf(run)} · {moment(run.started)}
             {summary && ` · ${counted(summary.mean_length, renderer.step)} a game`}
           </p>
         </div>

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { useGet, useTitle } from "../../app/hooks";
-import { rendererOf } from "../../games";
+import { titleOf } from "../../games";
 import { Button } from "../../ui/controls";
 import { counted, moment, percent, whole } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
@@ -42,7 +42,7 @@ export function RunsPage() {
       {runs?.length === 0 && (
         <Empty icon="podium" title="No runs yet">
           <p>Start one in a terminal, and it shows here.</p>
-          <code>sparring tournament generals planner rusher turtle</code>
+          <code>sparring match GAME BOT BOT</code>
         </Empty>
       )}
       {runs && runs.length > 0 && (
@@ -54,7 +54,7 @@ export function RunsPage() {
                 <span class="about">
                   <bdi>{run.bots.join(", ")}</bdi>
                   <span class="quiet">
-                    {rendererOf(run.game).title}, {kindOf(run)} · {moment(run.started)}
+                    {titleOf(run.game)}, {kindOf(run)} · {moment(run.started)}
                   </span>
                 </span>
                 <Progress run={run} />

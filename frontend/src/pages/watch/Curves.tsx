@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import type { Renderer, Tape } from "../../games/renderer";
+import type { Frames, Renderer } from "../../games/renderer";
 import { Chart, type Line } from "../../ui/Chart";
 import { colour, isStriped } from "../../ui/colours";
 import type { Playhead } from "./Transport";
@@ -8,18 +8,18 @@ const POINTS = 240;
 
 interface Props {
   renderer: Renderer<unknown>;
-  tape: Tape<unknown>;
+  frames: Frames<unknown>;
   names: string[];
   head: Playhead;
 }
 
-export function Curves({ renderer, tape, names, head }: Props) {
+export function Curves({ renderer, frames, names, head }: Props) {
   const charts = useMemo(() => {
-    const count = Math.min(POINTS, tape.length);
+    const count = Math.min(POINTS, frames.length);
     const steps = Array.from({ length: count }, (_, nth) =>
-      Math.round((nth * (tape.length - 1)) / Math.max(1, count - 1)),
+      Math.round((nth * (frames.length - 1)) / Math.max(1, count - 1)),
     );
-    const standings = steps.map((step) => tape.standings(step));
+    const scores = steps.map((step) => frames.scores(step));
     return renderer.measures.map((_, measure) =>
       names.map(
         (name, seat): Line => ({
@@ -27,13 +27,13 @@ export function Curves({ renderer, tape, names, head }: Props) {
           colour: colour(seat),
           dashed: isStriped(seat),
           points: steps.flatMap((step, nth) => {
-            const value = standings[nth]?.[seat]?.values[measure] ?? -1;
+            const value = scores[nth]?.[seat]?.values[measure] ?? -1;
             return value < 0 ? [] : [[step, value]];
           }),
         }),
       ),
     );
-  }, [tape, tape.length]);
+  }, [frames, frames.length]);
   if (!renderer.measures.length) return null;
   return (
     <section class="panel" aria-label="Curves">

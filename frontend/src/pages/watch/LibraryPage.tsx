@@ -3,7 +3,7 @@ import { useAbout, useGet, useTitle } from "../../app/hooks";
 import { Icon, type IconName } from "../../ui/Icon";
 import { Empty, Loading, Problem } from "../../ui/states";
 import { Running } from "../play/Running";
-import { openFile } from "./Dropping";
+import { openFile } from "./FileDrop";
 import { GameList } from "./GameList";
 
 function Way({ icon, title, text }: { icon: IconName; title: string; text: string }) {
@@ -41,7 +41,7 @@ export function LibraryPage() {
             <Way
               icon="upload"
               title="Open a replay"
-              text="Drop a .gior or .gioreplay anywhere, or choose one."
+              text="Drop its file anywhere, or choose one."
             />
             <input
               class="unseen"

@@ -20,19 +20,20 @@ interface Props {
 }
 
 export function TakeOver({ source, menu, step, moment, seats, viewed, onClose }: Props) {
-  const [wish, setWish] = useState({
+  const [choice, setChoice] = useState({
     seat: (seats.find(([seat]) => seat === viewed) ?? seats[0])?.[0] ?? 0,
-    bot: menu.opponents[0] ?? menu.bots[0]?.id ?? "",
+    bot: menu.defaultBot,
     speed: 1,
   });
   const begin = useAction(async () => {
-    const path = `reels/${encodeURIComponent(source)}/take-over`;
-    go(`/play/${(await post<{ id: string }>(path, { ...wish, step, name: ownName() })).id}`);
+    const path = `replays/${encodeURIComponent(source)}/take-over`;
+    go(`/play/${(await post<{ id: string }>(path, { ...choice, step, name: ownName() })).id}`);
   });
   return (
     <Dialog title="Take over from here" onClose={onClose}>
       <p class="quiet">
-        You start at {moment}, paused. The bot plays everybody else, and knows only what they have
+        You start at {moment}
+        {menu.realTime && ", paused"}. The bot plays everybody else, and knows only what they have
         seen.
       </p>
       <div class="fields">
@@ -40,16 +41,16 @@ export function TakeOver({ source, menu, step, moment, seats, viewed, onClose }:
           <Select
             label="Play as"
             options={seats}
-            value={wish.seat}
-            onChange={(seat) => setWish({ ...wish, seat })}
+            value={choice.seat}
+            onChange={(seat) => setChoice({ ...choice, seat })}
           />
         </Field>
         <Field label="Speed">
           <Select
             label="Speed of the game"
             options={speedOptions(PLAYING_SPEEDS)}
-            value={wish.speed}
-            onChange={(speed) => setWish({ ...wish, speed })}
+            value={choice.speed}
+            onChange={(speed) => setChoice({ ...choice, speed })}
           />
         </Field>
       </div>
@@ -57,8 +58,8 @@ export function TakeOver({ source, menu, step, moment, seats, viewed, onClose }:
         <Select
           label="Against"
           options={botOptions(menu.bots)}
-          value={wish.bot}
-          onChange={(bot) => setWish({ ...wish, bot })}
+          value={choice.bot}
+          onChange={(bot) => setChoice({ ...choice, bot })}
         />
       </Field>
       <Problem text={begin.error} />

@@ -32,31 +32,32 @@ export interface Playhead {
   setSpeed(speed: number): void;
 }
 
-/** A live game has the server's pause and speed. `beat` is the seconds of a step at speed 1. */
+/** A live game has the server's pause and speed. `stepSeconds` holds at speed 1. */
 export function usePlayhead(
   first: number | null,
   last: number,
-  { beat, pace }: { beat: number; pace: number },
+  { stepSeconds, pace }: { stepSeconds: number; pace: number },
   live: Live | null,
 ) {
   const status = live?.status;
-  const onAir = !!live && live.link !== "gone" && !["over", "failed"].includes(status?.phase ?? "");
+  const isLive =
+    !!live && live.link !== "gone" && !["over", "failed"].includes(status?.phase ?? "");
   const [wanted, setWanted] = useState(first ?? (live ? Infinity : 0));
   const [own, setOwn] = useState({ playing: first === null && !live, speed: pace });
-  const playing = onAir ? status?.phase !== "paused" : own.playing;
-  const speed = onAir ? (status?.speed ?? 1) : own.speed;
+  const playing = isLive ? status?.phase !== "paused" : own.playing;
+  const speed = isLive ? (status?.speed ?? 1) : own.speed;
   const step = Math.min(wanted, last);
-  const now = useLatest({ last, onAir });
+  const now = useLatest({ last, isLive });
   const settle = (to: number) =>
-    now.current.onAir && to >= now.current.last ? Infinity : clamp(to, 0, now.current.last);
+    now.current.isLive && to >= now.current.last ? Infinity : clamp(to, 0, now.current.last);
   const setPlaying = (to: boolean) =>
-    onAir ? live.send("pause", !to) : setOwn({ ...own, playing: to });
+    isLive ? live.send("pause", !to) : setOwn({ ...own, playing: to });
 
   useEffect(() => {
     if (!playing) return;
     let [owed, before] = [0, performance.now()];
     const tick = (time: number) => {
-      owed += (clamp(time - before, 0, 250) / 1000) * (speed / beat);
+      owed += (clamp(time - before, 0, 250) / 1000) * (speed / stepSeconds);
       const steps = Math.floor(owed);
       [owed, before] = [owed - steps, time];
       if (steps) setWanted((at) => (at === Infinity ? at : settle(at + steps)));
@@ -66,7 +67,7 @@ export function usePlayhead(
     return () => cancelAnimationFrame(request);
   }, [playing, speed]);
   useEffect(() => {
-    if (!onAir && playing && last && step === last) setPlaying(false);
+    if (!isLive && playing && last && step === last) setPlaying(false);
   });
 
   return {
@@ -74,17 +75,17 @@ export function usePlayhead(
     last,
     playing,
     speed,
-    following: onAir && wanted === Infinity,
+    following: isLive && wanted === Infinity,
     seek: (to) => setWanted(settle(to)),
     nudge(steps) {
       if (playing) setPlaying(false);
       setWanted((at) => settle(Math.min(at, last) + steps));
     },
     toggle() {
-      if (!playing && !onAir && step === last) setWanted(0);
+      if (!playing && !isLive && step === last) setWanted(0);
       setPlaying(!playing);
     },
-    setSpeed: (to) => (onAir ? live.send("speed", to) : setOwn({ ...own, speed: to })),
+    setSpeed: (to) => (isLive ? live.send("speed", to) : setOwn({ ...own, speed: to })),
   } satisfies Playhead;
 }
 

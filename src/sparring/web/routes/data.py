@@ -1,4 +1,4 @@
-"""The datasets, models and trainings of the command line. A page picks one by its place."""
+"""The datasets, models and trainings of the command line. A page names one by its place."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,29 +6,37 @@ from typing import TypeVar
 
 from fastapi import APIRouter, Response
 
-from sparring.core.errors import SparringError
-from sparring.games.generals.learn import curves
-from sparring.web.hub import reply
-from sparring.web.settings import RefusalError, Settings
+from sparring.core.errors import SparringError, UsageError
+from sparring.core.registry import resolve
+from sparring.web.adapter import DataFiles, Dataset, adapter_class
+from sparring.web.menu import installed_games
+from sparring.web.settings import RefusalError
+from sparring.web.state import ServerState, reply
 
 T = TypeVar("T")
 
 
-def router_for(settings: Settings) -> APIRouter:
+def router_for(server: ServerState) -> APIRouter:
     """Opens the files, and raises `SparringError` for one that cannot be used."""
-    router = APIRouter(prefix="/api/data")
-    datasets, models = [], []
-    if settings.datasets or settings.models:
-        from sparring.games.generals.web import samples
-
-        datasets = list(map(samples.Samples, settings.datasets))
-        models = samples.models(list(settings.models))
-    trainings = list(map(_curves_file, settings.trainings))
+    router, settings = APIRouter(prefix="/api/data"), server.settings
+    datasets: Sequence[Dataset] = ()
+    models: Sequence[tuple[str, Path]] = ()
+    if settings.datasets or settings.models or settings.trainings:
+        files = _open(server)
+        datasets, models = files.datasets, files.models
+    trainings = [path.expanduser() for path in settings.trainings]
+    for given, path in zip(settings.trainings, trainings, strict=True):
+        if not path.exists():
+            raise SparringError(f"There is no folder {given}. --training takes a training's --out.")
+        if not path.is_dir():
+            files.curves(path)
+    game = next((name for name, menu in server.menus.items() if menu.adapter.data), None)
 
     @router.get("")
     def catalogue() -> Response:
         return reply(
             {
+                "game": game,
                 "datasets": [each.to_json() for each in datasets],
                 "models": [name for name, _ in models],
                 "trainings": list(map(str, settings.trainings)),
@@ -37,33 +45,32 @@ def router_for(settings: Settings) -> APIRouter:
 
     @router.get("/datasets/{index}/samples/{number}")
     def sample(index: int, number: int, model: int | None = None) -> Response:
-        file = None if model is None else _pick(models, model, "model")[1]
-        return reply(_pick(datasets, index, "dataset").sample(number, file))
+        file = None if model is None else _nth(models, model, "model")[1]
+        return reply(_nth(datasets, index, "dataset").sample(number, file))
 
     @router.get("/datasets/{index}/audit")
     def check(index: int) -> Response:
-        return reply(_pick(datasets, index, "dataset").check_on())
+        return reply(_nth(datasets, index, "dataset").audit_more())
 
     @router.get("/trainings/{index}")
     def training(index: int) -> Response:
-        file = _pick(trainings, index, "training")
-        return reply(curves.read(file) if file.exists() else None)
+        path = _nth(trainings, index, "training")
+        return reply(files.curves(path))
 
     return router
 
 
-def _curves_file(given: Path) -> Path:
-    """A run that has only just begun has written none yet."""
-    path = given.expanduser()
-    if path.is_dir():
-        return path / "curves.json"
-    if not path.exists():
-        raise SparringError(f"There is no folder {given}. --training takes a training's --out.")
-    curves.read(path)
-    return path
+def _open(server: ServerState) -> DataFiles:
+    """By the first game that has such files. Those on offer go before the others."""
+    offered = [type(menu.game) for menu in server.menus.values()]
+    for rules in (*offered, *installed_games()):
+        if part := adapter_class(rules).data:
+            files: DataFiles = resolve(part)(server.settings.datasets, server.settings.models)
+            return files
+    raise UsageError("No installed game has datasets, models or trainings to show.")
 
 
-def _pick(among: Sequence[T], index: int, kind: str) -> T:
+def _nth(among: Sequence[T], index: int, kind: str) -> T:
     if not 0 <= index < len(among):
         raise RefusalError(404, f"There is no {kind} {index} on this server.")
     return among[index]

@@ -1,7 +1,6 @@
 """Starting games, and the socket through which a page follows one."""
 
 import asyncio
-import functools
 import itertools
 import secrets
 from collections.abc import Sequence
@@ -15,11 +14,12 @@ from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.seeds import derive
 from sparring.core.text import counted, one_line
-from sparring.web.hub import Hub, TheHub, Visitor, reply
-from sparring.web.menu import Menu, Offer
+from sparring.web.menu import Menu
+from sparring.web.menu_bots import MenuBot
+from sparring.web.routes.sockets import either, messages, send
 from sparring.web.runner import GameRunner, Lineup
 from sparring.web.session import Session, Viewer
-from sparring.web.sockets import either, messages, say
+from sparring.web.state import Server, ServerState, Visitor, reply
 
 router = APIRouter(prefix="/api")
 Name = Annotated[str, Field(max_length=40)]
@@ -33,78 +33,80 @@ class Setup(BaseModel):
     name: Name | None = "You"
     """The person's, who takes the first seat. None for a game between bots."""
     teams: list[Annotated[int, Field(ge=1, le=16)]] | None = None
-    picks: dict[str, str] = {}
+    chosen: dict[str, str] = {}
     seed: int | None = None
     speed: float = 1
     coach: str | None = None
 
 
 @router.post("/games")
-async def start(setup: Setup, hub: TheHub, visitor: Visitor) -> Response:
-    menu, public = hub.menu(setup.game), hub.settings.public
+async def start(setup: Setup, server: Server, visitor: Visitor) -> Response:
+    menu, public = server.menu(setup.game), server.settings.public
     if public and (setup.name is None or setup.coach):
         raise UsageError("This server is for playing against its bots, and for nothing else.")
-    players: list[Offer | str] = [] if setup.name is None else [person(setup.name)]
-    players += map(menu.offer, setup.bots)
+    players: list[MenuBot | str] = [] if setup.name is None else [person(setup.name)]
+    players += map(menu.bot, setup.bots)
     game, rounds = _rules(menu, setup, len(players)), itertools.count()
 
-    def deal() -> Any:
+    def new_match() -> Any:
         """With a seed, the first map is that of a match with the same seed."""
         seed = secrets.randbits(63) if setup.seed is None else setup.seed
         position = game.setup(derive(seed, "map", next(rounds), 0), len(players))
-        return menu.stage.begin(game, position)
+        return menu.adapter.begin(game, position)
 
     lineup = Lineup(
-        stage=menu.stage,
-        players=menu.stage.seating(setup.picks, players),
+        menu=menu,
+        players=menu.adapter.seating(setup.chosen, players),
         sides=game.sides(len(players)),
-        deal=deal,
-        speed=hub.settings.checked_speed(setup.speed),
-        coach=menu.offer(setup.coach) if setup.coach else None,
+        new_match=new_match,
+        speed=server.settings.checked_speed(setup.speed),
+        coach=menu.bot(setup.coach) if setup.coach else None,
     )
-    return await open_table(hub, lineup, visitor)
+    return await open_game(server, lineup, visitor)
 
 
 @router.post("/games/{id}/rematch")
-async def rematch(id: str, hub: TheHub, visitor: Visitor) -> Response:
-    last = hub.table(id, visitor)
-    return await open_table(hub, replace(last.lineup, speed=last.speed), visitor, last)
+async def rematch(id: str, server: Server, visitor: Visitor) -> Response:
+    last = server.runner(id, visitor)
+    return await open_game(server, replace(last.lineup, speed=last.speed), visitor, last)
 
 
 @router.post("/preview")
-async def preview(setup: Setup, hub: TheHub) -> Response:
+async def preview(setup: Setup, server: Server) -> Response:
     """A map of the chosen kind. It is never the one that will be played."""
-    menu, players = hub.menu(setup.game), len(setup.bots) + (setup.name is not None)
+    menu, players = server.menu(setup.game), len(setup.bots) + (setup.name is not None)
     game = _rules(menu, setup, players)
     position = await asyncio.to_thread(game.setup, secrets.randbits(63), players)
-    return reply(menu.stage.begin(game, position).frame(None))
+    return reply(menu.adapter.begin(game, position).frame(None))
 
 
 @router.get("/games")
-async def running(hub: TheHub, visitor: Visitor) -> Response:
-    tables = (each for each in hub.lobby.sessions.values() if isinstance(each, GameRunner))
+async def running(server: Server, visitor: Visitor) -> Response:
+    runners = (each for each in server.lobby.sessions.values() if isinstance(each, GameRunner))
     return reply(
         [
-            {**table.status(), "step": table.match.step}
-            for table in tables
-            if not table.ended and (table.owner == visitor or not hub.settings.public)
+            {**runner.status(), "step": runner.match.step}
+            for runner in runners
+            if not runner.ended and (runner.owner == visitor or not server.settings.public)
         ]
     )
 
 
 @router.websocket("/games/{id}")
 async def follow(
-    socket: WebSocket, id: str, hub: TheHub, visitor: Visitor, seat: int | None = None
+    socket: WebSocket, id: str, server: Server, visitor: Visitor, seat: int | None = None
 ) -> None:
     await socket.accept()
     try:
-        session = hub.lobby.find(id, visitor)
+        session = server.lobby.find(id, visitor)
     except SparringError:
-        return await say(socket, "gone", stored=hub.lobby.stored_as(id, visitor))
+        return await send(socket, "gone", stored=server.lobby.stored_as(id, visitor))
     viewer = Viewer(seat)
     session.join(viewer)
     try:
-        return await either(_listen(socket, session, viewer), _report(socket, session, viewer))
+        return await either(
+            _listen(socket, server, session, viewer), _report(socket, session, viewer)
+        )
     finally:
         session.leave(viewer)
 
@@ -113,47 +115,47 @@ def person(name: str) -> str:
     return one_line(name.strip()) or "You"
 
 
-async def open_table(
-    hub: Hub, lineup: Lineup, visitor: str, last: GameRunner | None = None
+async def open_game(
+    server: ServerState, lineup: Lineup, visitor: str, last: GameRunner | None = None
 ) -> Response:
-    match = await asyncio.to_thread(lineup.deal)
-    table = GameRunner(lineup, match, visitor, hub.settings, hub.journals[match.game.name])
-    if table.person is not None and (match.is_out(table.person) or not match.to_move):
+    match = await asyncio.to_thread(lineup.new_match)
+    runner = GameRunner(lineup, match, visitor, server.settings)
+    if runner.person is not None and (match.is_out(runner.person) or not match.to_move):
         raise UsageError("That player is out of the game by then. Go back a little.")
     if last:
-        hub.lobby.dismiss(last)
-    hub.lobby.open(table)
-    table.spares = last.hand_over() if last else []
-    return reply({"id": table.id})
+        server.lobby.dismiss(last)
+    server.lobby.open(runner)
+    runner.spares = last.hand_over() if last else []
+    return reply({"id": runner.id})
 
 
 def _rules(menu: Menu, setup: Setup, players: int) -> Game[Any, Any]:
-    allowed: Sequence[int] = menu.stage.game.players
+    allowed: Sequence[int] = menu.game.players
     if players not in allowed or players > menu.most:
         span = f"{min(allowed)} to " * (min(allowed) < menu.most) + counted(menu.most, "player")
         raise UsageError(f"A game here is for {span}, not {players}.")
-    return menu.stage.configure(setup.picks, setup.teams)
+    return menu.adapter.configure(setup.chosen, setup.teams)
 
 
-async def _listen(socket: WebSocket, session: Session, viewer: Viewer) -> None:
+async def _listen(socket: WebSocket, server: ServerState, session: Session, viewer: Viewer) -> None:
     async for message in messages(socket):
         try:
             await session.handle(viewer, message)
         except SparringError as error:
-            await say(socket, "error", error=str(error))
+            await send(socket, "error", error=server.settings.for_page(error))
 
 
 async def _report(socket: WebSocket, session: Session, viewer: Viewer) -> None:
-    status, frames, send = None, -1, functools.partial(say, socket)
+    status, frames = None, -1
     while True:
         viewer.stale.clear()
         closed = session.closed
         if (now := session.status()) != status:
-            await send("status", **(status := now))
+            await send(socket, "status", **(status := now))
         if frames != session.frames:
             frames = session.frames
             if frame := session.frame(viewer):
-                await send("frame", handled=viewer.handled, **frame)
+                await send(socket, "frame", handled=viewer.handled, **frame)
         if closed:
-            return await send("gone", stored=session.stored)
+            return await send(socket, "gone", stored=session.stored)
         await viewer.stale.wait()

@@ -6,7 +6,7 @@ import itertools
 import threading
 from collections import OrderedDict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 
@@ -15,26 +15,28 @@ from sparring.arena.runs import tables
 from sparring.arena.runs.store import Run, Store
 from sparring.arena.runs.summary import Summary
 from sparring.arena.runs.tally import Tally
+from sparring.core.contract import Game
+from sparring.core.errors import SparringError
 from sparring.core.outcome import Json
-from sparring.web.hub import TheHub, Visitor, reply
+from sparring.web.state import Server, Visitor, reply
 
 router = APIRouter(prefix="/api")
 """What a visitor of a public server may use too."""
 private = APIRouter(prefix="/api")
 
 PAGE, _RECENT, _TALLIES_KEPT = 50, 12, 16
-_tallies, _lock = OrderedDict[object, Tally](), threading.Lock()
+_tallies, _lock = OrderedDict[object, tuple[Tally, object]](), threading.Lock()
 
 
 @private.get("/runs")
-def runs(hub: TheHub) -> Response:
-    with Store(hub.db, create=False) as store:
+def runs(server: Server) -> Response:
+    with Store(server.db, create=False) as store:
         return reply([run.to_json() for run in reversed(store.runs())])
 
 
 @private.get("/runs/{id}")
-def run(id: int, hub: TheHub) -> Response:
-    with Store(hub.db, create=False) as store:
+def run(id: int, server: Server) -> Response:
+    with Store(server.db, create=False) as store:
         stored = store.run(id)
         summary = _summary(store, stored) if stored.games else None
         return reply(
@@ -52,7 +54,7 @@ def run(id: int, hub: TheHub) -> Response:
 @private.get("/runs/{id}/games")
 def games(
     id: int,
-    hub: TheHub,
+    server: Server,
     only: Literal["won", "drawn", "lost", "faulted"] | None = None,
     bot: int | None = None,
     against: int | None = None,
@@ -68,7 +70,7 @@ def games(
             return any(fault.seat in seats for fault in result.faults)
         return any(only in (None, _verdict(result.outcome.scores[seat])) for seat in seats)
 
-    with Store(hub.db, create=False) as store:
+    with Store(server.db, create=False) as store:
         stored = store.run(id)
         found = list(itertools.islice(filter(is_wanted, store.results(id)), skip, skip + PAGE + 1))
     return reply(
@@ -77,10 +79,10 @@ def games(
 
 
 @router.get("/recent")
-async def recent(hub: TheHub, visitor: Visitor) -> Response:
+async def recent(server: Server, visitor: Visitor) -> Response:
     """The newest games; on a public server, the visitor's own."""
-    own = hub.lobby.sources_of(visitor)[:PAGE] if hub.settings.public else None
-    return reply(await asyncio.to_thread(_recent, hub.db, own))
+    own = server.lobby.sources_of(visitor)[:PAGE] if server.settings.public else None
+    return reply(await asyncio.to_thread(_recent, server.db, own))
 
 
 def _recent(db: Path, own: list[str] | None) -> list[Json]:
@@ -113,17 +115,24 @@ def _line(run: Run, result: Result) -> Json:
     }
 
 
+def _game_of(run: Run) -> Game[Any, Any] | None:
+    """Results are shown even where the game's file has gone."""
+    try:
+        return run.plan.load_game()
+    except SparringError:
+        return None
+
+
 def _summary(store: Store, run: Run) -> Summary:
     """A page asks each second while a run goes on, so only the new games are added up."""
     key = store.path, run.id, run.started
     with _lock:
-        tally = _tallies.pop(key, None)
+        tally, game = _tallies.pop(key, (None, None))
         if tally is None or tally.plan != run.plan:
-            game = run.plan.load_game()
-            tally = Tally(game, run.plan, finished=run.finished)
+            tally = Tally(game := _game_of(run), run.plan, finished=run.finished)
         for result in store.results(run.id, since=tally.games):
             tally.add(result)
-        _tallies[key] = tally
+        _tallies[key] = tally, game
         if len(_tallies) > _TALLIES_KEPT:
             _tallies.popitem(last=False)
-        return copy.deepcopy(tally, {id(tally.game): tally.game}).summary(run.id)
+        return copy.deepcopy(tally, {id(game): game}).summary(run.id)

@@ -6,9 +6,9 @@ from rich.console import Console
 from rich.text import Text
 
 from sparring.arena.bots.players import Player
+from sparring.arena.bots.specs import parse_bots
 from sparring.arena.faults import FaultError, explain
-from sparring.cli.terminal import Sitting
-from sparring.core.console import plain_console
+from sparring.cli.terminal import TerminalGame
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.text import one_line
 from sparring.games.connect4.game import Connect4
@@ -27,21 +27,17 @@ def play(
         raise UsageError("Connect 4 is for two. Give --against once, or not at all for two people.")
     if "opening" not in game.options.model_fields_set:
         game = Connect4(game.options.model_copy(update={"opening": 0}))
-    sitting = Sitting(game, seed, db)
-    bot = sitting.bot(against[0]) if against else None
-    try:
-        _Table(sitting, bot, one_line(against[0]) if against else "").play()
-    finally:
-        if bot:
-            bot.close()
+    terminal = TerminalGame(game, 2, seed, db)
+    with terminal.bots(parse_bots(game, against)) as bots:
+        _Connect4Game(terminal, bots[0] if bots else None, one_line("".join(against))).play()
 
 
-class _Table:
-    def __init__(self, sitting: Sitting, bot: Player | None, name: str) -> None:
-        self._sitting, self._bot, self._name = sitting, bot, name
-        self._start = self.position = sitting.game.view_from_json(sitting.position)
+class _Connect4Game:
+    def __init__(self, terminal: TerminalGame, bot: Player | None, name: str) -> None:
+        self._terminal, self._bot, self._name = terminal, bot, name
+        self._start = self.position = terminal.game.view_from_json(terminal.position)
         self._person: int = self._start.to_move
-        self._console, self._solver = plain_console(), Solver()
+        self._console, self._solver = terminal.console, Solver()
 
     def play(self) -> None:
         say = self._console.print
@@ -61,26 +57,21 @@ class _Table:
         say("A draw." if winner is None else f"{COLOURS[winner]} has won.")
         names = ["You" if seat == self._person else self._name for seat in (0, 1)]
         moves = self.position.moves[len(self._start.moves) :]
-        say(self._sitting.keep(names if self._bot else COLOURS, moves))
+        self._terminal.store(names if self._bot else COLOURS, self._terminal.match(moves))
 
     def _ask(self) -> bool:
         """Until the position or the sides change. False if the person leaves."""
-        while True:
+        while (word := self._terminal.ask(COLOURS[self.position.to_move])) is not None:
             try:
-                word = input(f"{COLOURS[self.position.to_move]}> ").strip().lower()
-                if word in ("q", "quit"):
-                    return False
-                if word in ("h", "hint"):
-                    self._hint()
-                elif word:
-                    self._obey(word)
+                if word.lower() not in ("h", "hint"):
+                    self._run_command(word.lower())
                     return True
-            except EOFError:
-                return False
+                self._hint()
             except SparringError as error:
-                self._console.print(f"{str(error)[0].upper()}{str(error)[1:].removesuffix('.')}.")
+                self._terminal.refuse(error)
+        return False
 
-    def _obey(self, word: str) -> None:
+    def _run_command(self, word: str) -> None:
         if word in ("u", "undo"):
             plies = 2 if self._bot else 1
             if len(self.position.moves) - plies < len(self._start.moves):
@@ -100,12 +91,12 @@ class _Table:
 
     def _seat_the_bot(self) -> None:
         if self._bot:
-            self._bot.start(self._sitting.seat(1 - self._person))
+            self._bot.start(self._terminal.seat(1 - self._person))
 
     def _let_the_bot_move(self, bot: Player) -> None:
         try:
             self.position = self.position.play(
-                self._sitting.game.check_move(bot.act(self.position))
+                self._terminal.game.check_move(bot.act(self.position))
             )
         except Exception as error:
             cause = error if isinstance(error, FaultError | SparringError) else explain(error)[1]

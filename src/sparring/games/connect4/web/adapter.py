@@ -3,18 +3,19 @@
 import threading
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 from fastapi import APIRouter
 
+from sparring.core.contract import Game
 from sparring.core.outcome import Json
-from sparring.core.records import encode
 from sparring.games.connect4.game import Connect4
 from sparring.games.connect4.position import Position
 from sparring.games.connect4.scores import verdict
 from sparring.games.connect4.solver.solver import Solver
-from sparring.web.adapter import Match, Pick, ReplaySource, T, WebAdapter
+from sparring.web.adapter import Choice, GridAdapter
+from sparring.web.match import Match
 
-_FIRST, _SWAPPED = "Red, who moves first", "The second player"
 _ANALYSIS_SECONDS = 15
 
 
@@ -28,35 +29,27 @@ def frame(position: Position) -> Json:
 
 
 class Connect4Match(Match):
-    def frame(self, seat: int | None) -> Json:
-        return frame(self.view(0))
+    @staticmethod
+    def draw(game: Game[Any, Any], state: Any, seat: int) -> Json:
+        return frame(state.view(0))
 
 
-class Connect4Reel(ReplaySource):
-    live = Connect4Match
-
-    def tape(self, seat: int | None) -> bytes:
-        return encode([frame(state.view(0)) for state in self._record.replay(self.game)])
-
-
-class Connect4Adapter(WebAdapter):
-    beat, reels, favourite = 0.3, Connect4Reel, "perfect:level=2"
+class Connect4Adapter(GridAdapter):
+    renderer, match, first_seat = "connect4", Connect4Match, "Red, who moves first"
+    step_seconds, default_bot = 0.3, "perfect:level=2"
     game: Connect4
 
-    def __init__(self, name: str, options: Mapping[str, str]) -> None:
-        super().__init__(name, {"opening": "0", **options})
+    def __init__(self, rules: type[Game[Any, Any]], options: Mapping[str, object]) -> None:
+        super().__init__(rules, {"opening": "0", **options})
         self._lock = threading.Lock()
 
-    def choices(self) -> Mapping[str, Sequence[Pick]]:
+    def choices(self) -> Mapping[str, Sequence[Choice]]:
         given = self.game.options.opening or self.game.options.moves
-        usual = Pick("As you set it" if given else "Empty board")
+        usual = Choice("As you set it" if given else "Empty board")
         return {
-            _FIRST: (Pick("The first player"), Pick(_SWAPPED)),
-            "Opening": (usual, Pick("Four random moves", {"opening": 4, "moves": ""})),
+            **super().choices(),
+            "Opening": (usual, Choice("Four random moves", {"opening": 4, "moves": ""})),
         }
-
-    def seating(self, picks: Mapping[str, str], players: list[T]) -> list[T]:
-        return players[::-1] if picks.get(_FIRST) == _SWAPPED else players
 
     def routes(self, public: bool) -> APIRouter:
         router = APIRouter()

@@ -17,9 +17,11 @@ from sparring.games.duel import body
 from sparring.games.duel.clips import as_toml
 from sparring.games.duel.messages import MAX_COMMANDS, Command, Event, Fired, Move, View
 from sparring.games.duel.state import DuelState
-from sparring.web.adapter import Match, Pick, ReplaySource, WebAdapter
+from sparring.web.adapter import Choice, WebAdapter
+from sparring.web.match import Match
+from sparring.web.replay_source import ReplaySource
 
-_STRIDE, _KEYFRAME = 3, 6
+_STEPS_PER_TICK, _KEYFRAME = 3, 6
 _BACKLOG = 4096
 
 
@@ -32,12 +34,13 @@ def _setting(state: DuelState, seat: int | None) -> dict[str, Json]:
 class DuelMatch(Match):
     """Events wait here for a bot that is busy, and commands for the next step, so none is lost."""
 
+    shows_everything = True
     _state: DuelState
 
     def __init__(self, game: Game[Any, Any], position: Json) -> None:
         super().__init__(game, position)
-        self._orders = [deque[Command](maxlen=_BACKLOG) for _ in range(2)]
-        self._news = [deque[Event](self._state.view(seat).events, _BACKLOG) for seat in range(2)]
+        self._commands = [deque[Command](maxlen=_BACKLOG) for _ in range(2)]
+        self._events = [deque[Event](self._state.view(seat).events, _BACKLOG) for seat in range(2)]
 
     @property
     def ready(self) -> bool:
@@ -45,25 +48,27 @@ class DuelMatch(Match):
 
     def view(self, seat: int) -> View:
         """All that has happened since the last call."""
-        events = tuple(self._news[seat])
-        self._news[seat].clear()
+        events = tuple(self._events[seat])
+        self._events[seat].clear()
         return View(self._state.view(seat).time, events)
 
     def frame(self, seat: int | None) -> Json:
         return {"setting": _setting(self._state, seat), "scene": self._state.scene(seat or 0)}
 
-    def offer(self, seat: int, move: Move) -> None:
-        self._orders[seat] += move
+    def submit(self, seat: int, move: Move) -> None:
+        self._commands[seat] += move
 
     def advance(self) -> None:
-        for _ in range(_STRIDE):
+        for _ in range(_STEPS_PER_TICK):
             if self.to_move:
-                self._play([_some(orders) for orders in self._orders])
+                self._play([_some(commands) for commands in self._commands])
                 self._listen()
 
-    def relive(self, steps: Iterable[Sequence[Json]], forfeits: Sequence[tuple[int, int]]) -> None:
-        super().relive(steps, forfeits)
-        self._news = [deque(self._state.view(seat).events, _BACKLOG) for seat in range(2)]
+    def replay_steps(
+        self, steps: Iterable[Sequence[Json]], forfeits: Sequence[tuple[int, int]]
+    ) -> None:
+        super().replay_steps(steps, forfeits)
+        self._events = [deque(self._state.view(seat).events, _BACKLOG) for seat in range(2)]
 
     def snapshot(self) -> Self:
         """Ending a match leaves its world alone, so that is shared."""
@@ -73,18 +78,16 @@ class DuelMatch(Match):
         return twin
 
     def _listen(self) -> None:
-        for seat, news in enumerate(self._news):
-            news += self._state.view(seat).events
+        for seat, events in enumerate(self._events):
+            events += self._state.view(seat).events
 
 
-def _some(orders: deque[Command]) -> Move:
-    return tuple(orders.popleft() for _ in range(min(len(orders), MAX_COMMANDS)))
+def _some(commands: deque[Command]) -> Move:
+    return tuple(commands.popleft() for _ in range(min(len(commands), MAX_COMMANDS)))
 
 
-class DuelReel(ReplaySource):
-    live = DuelMatch
-
-    def tape(self, seat: int | None) -> bytes:
+class DuelReplay(ReplaySource):
+    def frames(self, seat: int | None) -> bytes:
         """A scene every few steps. Each names its shots by id, as a shot never changes."""
         shots, scenes = dict[int, Fired](), []
         for step, state in enumerate(self._record.replay(self.game)):
@@ -99,17 +102,18 @@ class DuelReel(ReplaySource):
 
 
 class DuelAdapter(WebAdapter):
-    beat, real_time = 1 / body.STEPS_PER_SECOND, True
-    stride, slack, glance, candid = _STRIDE, 15, 9, True
-    reels, favourite = DuelReel, "novice"
+    renderer, match = "duel", DuelMatch
+    step_seconds, real_time = 1 / body.STEPS_PER_SECOND, True
+    steps_per_tick, allowed_lag, overlay_interval, reveals_overlay = _STEPS_PER_TICK, 15, 9, True
+    replay_source, default_bot = DuelReplay, "novice"
 
-    def choices(self) -> Mapping[str, Sequence[Pick]]:
-        return {"Match": (Pick("Standard"), Pick("One round", {"rounds": 1}))}
+    def choices(self) -> Mapping[str, Sequence[Choice]]:
+        return {"Match": (Choice("Standard"), Choice("One round", {"rounds": 1}))}
 
     def warm_up(self) -> None:
         self.begin(self.game, self.game.setup(0, 2)).advance()
 
-    def seated(self, spec: BotSpec) -> BotSpec:
+    def live_spec(self, spec: BotSpec) -> BotSpec:
         """Its profile is read again whenever the designer saves it."""
         if spec.kind != "built-in" or spec.target == "random":
             return spec

@@ -1,4 +1,4 @@
-"""The game with its beat, its move queues and its replay files."""
+"""The game in real time, with its move queues and its replay files."""
 
 import contextlib
 import copy
@@ -17,14 +17,17 @@ from sparring.games.generals import replays
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine.players import LEAVING_DELAY
 from sparring.games.generals.export import as_replay
-from sparring.games.generals.game import Generals, Position
+from sparring.games.generals.game import Generals
 from sparring.games.generals.live import LiveGame
 from sparring.games.generals.moves import Move, as_move
+from sparring.games.generals.position import Position
 from sparring.games.generals.recording import as_record, relive
 from sparring.games.generals.replays.formats import MAX_BYTES
 from sparring.games.generals.scenario import Scenario
 from sparring.games.generals.web import frames
-from sparring.web.adapter import Match, Pick, ReplaySource, WebAdapter, checked
+from sparring.web.adapter import Choice, WebAdapter, checked
+from sparring.web.match import Match
+from sparring.web.replay_source import ReplaySource
 
 MAX_QUEUE = 500
 _MAX_TURNS = 10_000
@@ -33,23 +36,23 @@ _ENDS = {"capture": "capture", "afk": "surrender", "idle": "stall", "all_dead": 
 _DRAWN = {"maps": None}
 _CHOICES = {
     "Map": (
-        Pick("Standard"),
+        Choice("Standard"),
         *(
-            Pick(label, {"width": side, "height": side, **_DRAWN})
+            Choice(label, {"width": side, "height": side, **_DRAWN})
             for label, side in (("Small", 14), ("Large", 28), ("Huge", 40))
         ),
     ),
     "Terrain": (
-        Pick("Plains"),
-        Pick("Swamps", {"swamps": 0.08, **_DRAWN}),
-        Pick("Deserts", {"deserts": 0.15, **_DRAWN}),
+        Choice("Plains"),
+        Choice("Swamps", {"swamps": 0.08, **_DRAWN}),
+        Choice("Deserts", {"deserts": 0.15, **_DRAWN}),
     ),
     "Rules": (
-        Pick("Classic"),
-        Pick("No fog", {"modifiers": "crystal_clear"}),
-        Pick("City State", {"modifiers": "city_state", **_DRAWN}),
+        Choice("Classic"),
+        Choice("No fog", {"modifiers": "crystal_clear"}),
+        Choice("City State", {"modifiers": "city_state", **_DRAWN}),
         *(
-            Pick(label, {"modifiers": label})
+            Choice(label, {"modifiers": label})
             for label in ("Leapfrog", "Misty Veil", "Silent War", "Watchtower", "Torus")
         ),
     ),
@@ -64,6 +67,8 @@ class Command(msgspec.Struct):
 
 
 class GeneralsMatch(Match):
+    shows_everything = True
+
     def __init__(self, game: Game[Any, Any], scenario: Scenario, live: LiveGame, end: int) -> None:
         """`end` is the half-turn at which it is a draw."""
         self.game, self._scenario, self._live, self._end = game, scenario, live, end
@@ -98,7 +103,7 @@ class GeneralsMatch(Match):
             return frames.frame(self._live.board)
         return frames.frame(self.view(seat), (move for move, _ in self._live.queues[seat]))
 
-    def offer(self, seat: int, move: Move | None) -> None:
+    def submit(self, seat: int, move: Move | None) -> None:
         """It takes the place of a late move that has not been played yet, unless it is a wait."""
         if move is not None:
             self._live.queues[seat].clear()
@@ -129,15 +134,15 @@ class GeneralsMatch(Match):
         return as_record(self._scenario, self._live)
 
 
-class GeneralsReel(ReplaySource):
+class GeneralsReplay(ReplaySource):
     def __init__(self, replay: replays.Replay, length: int, outcome: Outcome) -> None:
         self.game, self._replay, self.names = Generals(), replay, replay.names
         self.length, self.outcome = length, outcome
         self.sides = Board(replay.scenario).teams.tolist()
 
-    def tape(self, seat: int | None) -> bytes:
+    def frames(self, seat: int | None) -> bytes:
         boards = self._boards()
-        return frames.tape(boards if seat is None else (board.view(seat) for board in boards))
+        return frames.pack(boards if seat is None else (board.view(seat) for board in boards))
 
     def views(self, seat: int) -> Iterator[tuple[int, Any]]:
         for step, board in enumerate(self._boards()):
@@ -157,33 +162,36 @@ class GeneralsReel(ReplaySource):
 
 
 class GeneralsAdapter(WebAdapter):
-    beat, real_time, has_teams = 0.5, True, True
-    favourite, upload_limit = "planner:level=2", MAX_BYTES
+    renderer, order = "generals", 0
+    rooms = "sparring.games.generals.web.room:GameServer"
+    data = "sparring.games.generals.web.samples:DataFiles"
+    step_seconds, real_time, has_teams = 0.5, True, True
+    default_bot, upload_limit = "planner:level=2", MAX_BYTES
     game: Generals
 
-    def __init__(self, name: str, options: Mapping[str, str]) -> None:
-        super().__init__(name, {"max_turns": str(_MAX_TURNS), **options})
+    def __init__(self, rules: type[Game[Any, Any]], options: Mapping[str, object]) -> None:
+        super().__init__(rules, {"max_turns": str(_MAX_TURNS), **options})
 
-    def choices(self) -> Mapping[str, Sequence[Pick]]:
+    def choices(self) -> Mapping[str, Sequence[Choice]]:
         if "maps" in self.options:
-            return _CHOICES | {"Map": (Pick("Your replays"), *_CHOICES["Map"][1:])}
+            return _CHOICES | {"Map": (Choice("Your replays"), *_CHOICES["Map"][1:])}
         return _CHOICES
 
     def warm_up(self) -> None:
         """Loads the kernels, and shows that the command line's options give a map."""
         players = len(self.game.options.teams) or 2
         match = self.begin(self.game, self.game.setup(0, players))
-        match.offer(0, Move(0, 1))
+        match.submit(0, Move(0, 1))
         match.advance()
         match.forfeit(0)
-        self.reel(self.game, match.record(), ["?"] * players).tape(0)
+        self.replay(self.game, match.record(), ["?"] * players).frames(0)
 
     def begin(self, game: Game[Any, Any], position: Json) -> Match:
         start = msgspec.convert(position, Position)
         return GeneralsMatch(game, start.map, LiveGame(Board(start.map)), start.max_turns)
 
-    def reel(self, game: Game[Any, Any], record: Record, names: Sequence[str]) -> ReplaySource:
-        return GeneralsReel(as_replay(game, record, names), len(record.steps), record.outcome)
+    def replay(self, game: Game[Any, Any], record: Record, names: Sequence[str]) -> ReplaySource:
+        return GeneralsReplay(as_replay(game, record, names), len(record.steps), record.outcome)
 
     def read(self, file: Path) -> ReplaySource:
         """Of an archive, the first game."""
@@ -200,4 +208,4 @@ class GeneralsAdapter(WebAdapter):
             places=tuple(1 + board.ranking.index(seat) for seat in seats),
             stats=(),
         )
-        return GeneralsReel(replay, board.turn, outcome)
+        return GeneralsReplay(replay, board.turn, outcome)

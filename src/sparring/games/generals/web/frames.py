@@ -1,4 +1,4 @@
-"""Boards and views as the renderer reads them: one frame as JSON, or a whole game as a tape."""
+"""Boards and views as the renderer reads them: one frame as JSON, or a whole game packed."""
 
 from collections.abc import Iterable
 
@@ -31,7 +31,7 @@ def frame(position: Board | View, queue: Iterable[Move] = ()) -> Json:
     }
 
 
-def tape(positions: Iterable[Board | View]) -> bytes:
+def pack(positions: Iterable[Board | View]) -> bytes:
     """Little-endian 32-bit integers: the width, height, players and torus, then for each frame
 
     - the land, the army and whether alive, each for every player;

@@ -8,6 +8,7 @@ from sparring.core.outcome import Json
 from sparring.core.text import one_line
 from sparring.games.generals.moves import Move, as_move
 from sparring.games.generals.online import events
+from sparring.games.generals.online.addresses import locate
 from sparring.games.generals.online.guest import Guest
 from sparring.games.generals.view import View
 from sparring.games.generals.web import frames
@@ -18,11 +19,19 @@ from sparring.web.session import Message, Notice, Session, Viewer
 _CHAT_KEPT = 100
 
 
+class GameServer:
+    def __init__(self, server: str | None) -> None:
+        self.address = locate("local" if server is None else server).socket
+
+    def join(self, room: str, name: str, owner: str) -> Session:
+        return Room(self.address, room, name, owner)
+
+
 class Room(Session):
     """The game is the server's, which also stores it."""
 
     def __init__(self, server: str, room: str, name: str, owner: str) -> None:
-        super().__init__("generals", owner)
+        super().__init__("generals", "generals", owner)
         self._guest, self._room = Guest(server, name), room
         self._lobby: events.Lobby | None = None
         self._start: events.Start | None = None
@@ -63,7 +72,7 @@ class Room(Session):
             await guest.join(self._room)
             while True:
                 try:
-                    self._note(await anext(guest))
+                    self._on_event(await anext(guest))
                 except events.RefusedError as error:
                     if self.phase == "loading":
                         raise
@@ -80,7 +89,7 @@ class Room(Session):
             return
         match sent.type:
             case "command":
-                await self._obey(checked(sent.data, Command))
+                await self._run_command(checked(sent.data, Command))
             case "vote":
                 await guest.force_start(checked(sent.data, bool))
             case "team":
@@ -92,7 +101,7 @@ class Room(Session):
             case _:
                 raise UsageError(f"There is no message {sent.type[:40]!r} in a room.")
 
-    async def _obey(self, command: Command) -> None:
+    async def _run_command(self, command: Command) -> None:
         if command.do == "undo":
             if self._queue:
                 self._queue.pop()
@@ -105,7 +114,7 @@ class Room(Session):
             self._queue.append((move, self._sent))
             await self._guest.attack(move, self._sent)
 
-    def _note(self, event: events.Event) -> None:
+    def _on_event(self, event: events.Event) -> None:
         match event:
             case events.Lobby() if self._start is None:
                 self._lobby, self.phase = event, "lobby"
@@ -124,4 +133,4 @@ class Room(Session):
                 self._chat.append(events.Chat(one_line(event.name), one_line(event.text)))
             case events.Notice():
                 self.notices["server"] = Notice(event.text, kind="warning")
-        self.touch(frame=isinstance(event, events.Update))
+        self.notify(frame=isinstance(event, events.Update))

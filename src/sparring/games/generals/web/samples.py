@@ -1,7 +1,8 @@
-"""A dataset, as the Data page steps through it."""
+"""Datasets, models and trainings, as the Data page shows them."""
 
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from sparring.arena.bots.overlays import read_overlay
 from sparring.core.errors import SparringError
 from sparring.core.outcome import Json
 from sparring.games.generals.game import Generals
-from sparring.games.generals.learn import audit, policy
+from sparring.games.generals.learn import audit, curves, policy
 from sparring.games.generals.learn.dataset import Dataset, Sample
 from sparring.games.generals.learn.games import sampled
 from sparring.games.generals.learn.planes import SCALARS
@@ -22,12 +23,19 @@ _SLICE = 0.5
 """Seconds of checking for each request, so that it stops when the page goes."""
 
 
-def models(own: list[Path]) -> list[tuple[str, Path]]:
-    """Names and files: the user's, which are checked, and then ours."""
-    for path in own:
-        policy.open_model(path)
-    ours = [(name, policy.locate(name)) for name in _SHIPPED]
-    return [(str(path), path) for path in own] + [each for each in ours if each[1].is_file()]
+class DataFiles:
+    def __init__(self, datasets: Sequence[Path], models: Sequence[Path]) -> None:
+        """The user's models, which are checked, come before ours."""
+        self.datasets = list(map(Samples, datasets))
+        for path in models:
+            policy.open_model(path)
+        ours = [(name, policy.locate(name)) for name in _SHIPPED if datasets or models]
+        self.models = [(str(path), path) for path in models]
+        self.models += [(name, path) for name, path in ours if path.is_file()]
+
+    def curves(self, training: Path) -> Json:
+        file = training / "curves.json" if training.is_dir() else training
+        return curves.read(file) if file.exists() else None
 
 
 class Samples:
@@ -66,7 +74,7 @@ class Samples:
             **self._prediction(number, model),
         }
 
-    def check_on(self) -> Json:
+    def audit_more(self) -> Json:
         """Check some more games, and say what has been found so far."""
         with self._lock:
             deadline = time.monotonic() + _SLICE

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from blessed import Terminal
 
-from sparring.cli.terminal import Sitting
+from sparring.cli.terminal import TerminalGame
 from sparring.core.errors import UsageError
 from sparring.games.snake.game import Snake
 from sparring.games.snake.moves import Move
 from sparring.games.snake.steering import steer
 from sparring.games.snake.view import View
 
-_BEAT = 0.16
+_STEP_SECONDS = 0.16
 _KEYS = {f"KEY_{move.name}": move for move in Move} | dict(zip("wdsa", Move, strict=True))
 _ENDS = {
     "won": "You filled the board",
@@ -29,20 +29,20 @@ def play(
 ) -> None:
     if against:
         raise UsageError("Snake is for one player. Leave out --against.")
-    if not 0.25 <= speed <= 32:
-        raise UsageError(f"The speed must be from 0.25 to 32, not {speed}.")
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("Snake needs a real terminal. Leave out --terminal to use the browser.")
     screen, columns, rows = Terminal(), 2 * game.options.width + 2, game.options.height + 4
     if screen.width < columns or screen.height < rows:
         raise UsageError(f"This board needs a terminal of {columns} columns and {rows} rows.")
-    sitting = Sitting(game, seed, db)
-    state, moves, turns = game.start(sitting.position), list[Move](), deque[Move]()
+    terminal = TerminalGame(game, 1, seed, db)
+    state, moves, turns = game.start(terminal.position), list[Move](), deque[Move]()
     with screen.fullscreen(), screen.cbreak(), screen.hidden_cursor():
         while state.to_move:
             view = state.view(0)
             _draw(screen, view)
-            due = time.monotonic() + _BEAT / speed if moves else None  # The first key starts it.
+            due = (
+                time.monotonic() + _STEP_SECONDS / speed if moves else None
+            )  # The first key starts it.
             while due is None or time.monotonic() < due:
                 key = screen.inkey(None if due is None else max(due - time.monotonic(), 0))
                 if key.lower() == "q":
@@ -54,7 +54,7 @@ def play(
             state.play(moves[-1:])
     assert state.outcome
     print(f"{state.view(0)}\n{_ENDS[state.outcome.reason]}, with a score of {state.view(0).score}.")
-    print(sitting.keep(["You"], moves))
+    terminal.store(["You"], terminal.match(moves))
 
 
 def _draw(screen: Terminal, view: View) -> None:

@@ -10,7 +10,9 @@ from sparring.core.records import encode
 from sparring.games.snake.moves import Move
 from sparring.games.snake.steering import steer
 from sparring.games.snake.view import View
-from sparring.web.adapter import Match, Pick, ReplaySource, WebAdapter
+from sparring.web.adapter import Choice, WebAdapter
+from sparring.web.match import Match
+from sparring.web.replay_source import ReplaySource
 
 _SIZES = {"Small": 6, "Large": 20}
 
@@ -36,14 +38,12 @@ class SnakeMatch(Match):
 
     def advance(self) -> None:
         if self._turns is not None:
-            self.offer(0, self._turns.popleft() if self._turns else self.view(0).heading)
+            self.submit(0, self._turns.popleft() if self._turns else self.view(0).heading)
         super().advance()
 
 
-class SnakeReel(ReplaySource):
-    live = SnakeMatch
-
-    def tape(self, seat: int | None) -> bytes:
+class SnakeReplay(ReplaySource):
+    def frames(self, seat: int | None) -> bytes:
         """Every cell that the head entered, and for each step which stretch of them is the body."""
         trail, steps = list[int](), []
         for state in self._record.replay(self.game):
@@ -57,8 +57,9 @@ class SnakeReel(ReplaySource):
 
 
 class SnakeAdapter(WebAdapter):
-    beat, reels, favourite = 0.16, SnakeReel, "neat"
+    renderer, match, replay_source = "snake", SnakeMatch, SnakeReplay
+    step_seconds, default_bot = 0.16, "neat"
 
-    def choices(self) -> Mapping[str, Sequence[Pick]]:
-        sizes = (Pick(label, {"width": side, "height": side}) for label, side in _SIZES.items())
-        return {"Board": (Pick("Standard"), *sizes)}
+    def choices(self) -> Mapping[str, Sequence[Choice]]:
+        sizes = (Choice(label, {"width": side, "height": side}) for label, side in _SIZES.items())
+        return {"Board": (Choice("Standard"), *sizes)}

@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { Button } from "../ui/controls";
-import type { BoardProps, Renderer, Standing, Tape } from "./renderer";
+import type { BoardProps, Frames, Renderer, Score } from "./renderer";
 
 function parsed(text: string): unknown {
   try {
@@ -12,36 +12,40 @@ function parsed(text: string): unknown {
   }
 }
 
-function Board({ frame, hand }: BoardProps<unknown>) {
+export function MoveField({ send }: { send(move: unknown): void }) {
   const [text, setText] = useState("");
   const submit = (event: Event) => {
     event.preventDefault();
-    hand?.send(parsed(text));
+    send(parsed(text));
     setText("");
   };
   return (
-    <div class="plain-board">
+    <form class="row" onSubmit={submit}>
+      <input
+        aria-label="Your move, as JSON"
+        placeholder="Your move, as JSON"
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+      />
+      <Button primary>Move</Button>
+    </form>
+  );
+}
+
+function Board({ frame, controls }: BoardProps<unknown>) {
+  return (
+    <div class="json-board">
       <pre>{JSON.stringify(frame, null, 2)}</pre>
-      {hand && (
-        <form class="row" onSubmit={submit}>
-          <input
-            aria-label="Your move, as JSON"
-            placeholder="Your move, as JSON"
-            value={text}
-            onInput={(event) => setText(event.currentTarget.value)}
-          />
-          <Button primary>Move</Button>
-        </form>
-      )}
+      {controls && <MoveField send={controls.send} />}
     </div>
   );
 }
 
-/** A tape that is a JSON list of frames. */
-export function listedTape<Frame>(
+/** Frames that came as a JSON list. */
+export function listedFrames<Frame>(
   bytes: ArrayBuffer,
-  standings: (frame: Frame) => Standing[],
-): Tape<Frame> {
+  scores: (frame: Frame) => Score[],
+): Frames<Frame> {
   const frames: Frame[] = JSON.parse(new TextDecoder().decode(bytes));
   const at = (step: number) => frames[Math.min(step, frames.length - 1)] as Frame;
   return {
@@ -49,20 +53,20 @@ export function listedTape<Frame>(
       return frames.length;
     },
     at,
-    standings: (step) => standings(at(step)),
+    scores: (step) => scores(at(step)),
     append: (frame) => frames.push(frame),
   };
 }
 
-export const plain: Renderer<unknown> = {
+export const json: Renderer<unknown> = {
   title: "",
   step: "step",
   seesAll: false,
   measures: [],
   keys: [],
-  primer: [],
+  rules: [],
   Board,
-  standings: () => [],
+  scores: () => [],
   describe: (move) => JSON.stringify(move),
-  tape: (bytes) => listedTape(bytes, () => []),
+  frames: (bytes) => listedFrames(bytes, () => []),
 };

@@ -18,10 +18,10 @@ def test_a_person_is_sent_their_own_view_and_nothing_more(lane):
             frame = later(tab, 2)
             assert frame["seat"] == 0
             assert [frame["frame"][plane][4] for plane in ("owner", "marks", "army")] == [FOG, 0, 0]
-    for part in ("", "/tape", "/tape?seat=1", "/file"):
-        assert app.refusal(f"reels/live-{id}{part}")[0] == 403
+    for part in ("", "/frames", "/frames?seat=1", "/file"):
+        assert app.refusal(f"replays/live-{id}{part}")[0] == 403
     for query in ("seat=1", "seat=1&bot=random"):
-        with app.socket(f"reels/live-{id}/thoughts?{query}") as line:
+        with app.socket(f"replays/live-{id}/overlays?{query}") as line:
             assert '"error"' in line.recv(60)
 
     with app.follow(id) as tab:
@@ -33,7 +33,7 @@ def test_a_person_is_sent_their_own_view_and_nothing_more(lane):
         assert later(tab, 2)["frame"]["totalLand"][0] == 1
         tab.send("surrender")
         assert tab.phase("over")["outcome"]["scores"] == [0, 1]
-    assert app.api(f"reels/live-{id}")["outcome"]["reason"] == "surrender"
+    assert app.api(f"replays/live-{id}")["outcome"]["reason"] == "surrender"
 
 
 def test_a_slow_or_crashing_bot_holds_nobody_up_and_the_page_is_told(lane, db):
@@ -65,7 +65,7 @@ def test_a_closed_tab_frees_its_game_and_its_bot(lane, files, wait_for, all_gone
 
 def test_a_team_shares_its_sight_and_plays_on_without_its_person(lane):
     app = lane(options={})
-    setup = {"teams": [1, 2, 1], "picks": {"Map": "Small"}, "speed": 32, "seed": 1}
+    setup = {"teams": [1, 2, 1], "chosen": {"Map": "Small"}, "speed": 32, "seed": 1}
     with app.follow(app.start("generals", "random", "random", **setup)) as tab:
         frame = tab.until("frame")["frame"]
         assert (frame["width"], {0, 1, 2} & {*frame["owner"]}) == (14, {0, 2})
@@ -100,4 +100,4 @@ def test_a_game_from_another_package_is_played_through_the_contract_alone(serve)
         rematch = app.api(f"games/{id}/rematch", {})["id"]
     with app.follow(rematch) as tab:
         assert tab.phase("running")["names"] == ["You", "dice"]
-    assert app.api(f"reels/{status['stored']}")["length"] == 4
+    assert app.api(f"replays/{status['stored']}")["length"] == 4

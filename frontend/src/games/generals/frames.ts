@@ -4,8 +4,8 @@
  * half-turn costs about as much as copying one. `sparring/web/generals/frames.py` has the format.
  */
 
-import type { Standing, Tape } from "../renderer";
-import { type Frame, standings } from "./frame";
+import type { Frames, Score } from "../renderer";
+import { type Frame, scores } from "./frame";
 
 interface Planes {
   owner: Int8Array;
@@ -21,7 +21,7 @@ const copy = ({ owner, marks, army }: Planes): Planes => ({
   army: army.slice(),
 });
 
-export class GeneralsTape implements Tape<Frame> {
+export class GeneralsFrames implements Frames<Frame> {
   private readonly shape: { width: number; height: number; torus: boolean };
   private readonly players: number;
   private readonly entries: { numbers: Int32Array; base: Planes; baseStep: number }[] = [];
@@ -55,11 +55,11 @@ export class GeneralsTape implements Tape<Frame> {
     const planes = copy(base);
     for (let each = baseStep + 1; each <= step; each++)
       this.apply(planes, this.entry(each).numbers);
-    return { ...this.shape, ...planes, ...this.scores(numbers), queue: [] };
+    return { ...this.shape, ...planes, ...this.totals(numbers), queue: [] };
   }
 
-  standings(step: number): Standing[] {
-    return standings(this.scores(this.entry(step).numbers));
+  scores(step: number): Score[] {
+    return scores(this.totals(this.entry(step).numbers));
   }
 
   append(frame: Frame): void {
@@ -82,7 +82,7 @@ export class GeneralsTape implements Tape<Frame> {
     return found;
   }
 
-  private scores(numbers: Int32Array) {
+  private totals(numbers: Int32Array) {
     const part = (nth: number) => numbers.subarray(nth * this.players, (nth + 1) * this.players);
     return { totalLand: part(0), totalArmy: part(1), alive: part(2) };
   }

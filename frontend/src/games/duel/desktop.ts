@@ -1,6 +1,5 @@
 /** A body driven by mouse and keys. A click makes a hand do whatever suits what it holds. */
 
-import type { Deed, Driver, Wish } from "./driver";
 import {
   AT_EASE,
   along,
@@ -15,6 +14,7 @@ import {
   unit,
   type Vector,
 } from "./frame";
+import type { Action, Input, InputDevice } from "./input";
 
 const LEANS: Record<string, Vector> = {
   KeyW: [0, 0, -0.5],
@@ -28,7 +28,7 @@ const DROPS: Record<string, Side> = { KeyQ: "left", KeyE: "right" };
 /** Of a throw, in seconds: winding up, letting go, and the flight. Then the game's gravity. */
 const [WOUND, RELEASED, FLIGHT, GRAVITY] = [0.25, 0.36, 1.1, 6];
 
-export class Desk implements Driver {
+export class Desktop implements InputDevice {
   /** The point that the mouse is on. */
   aim: Vector = [0, 1.4, -5];
   private readonly keys = new Set<string>();
@@ -66,16 +66,16 @@ export class Desk implements Driver {
     addEventListener("blur", () => this.keys.clear(), { signal });
   }
 
-  wish({ scene, setting }: Frame, now: number): Wish {
+  input({ scene, setting }: Frame, now: number): Input {
     const me = scene.bodies[0];
     const leans = [...this.keys].flatMap((code) => (LEANS[code] ? [LEANS[code]] : []));
     const head = leans.reduce((sum, lean) => along(sum, lean), AT_EASE.head);
     head[1] = Math.max(head[1], 1);
-    const deeds: Deed[] = this.dropped.splice(0).map((hand) => ({ type: "drop", hand }));
-    const wish: Wish = {
+    const actions: Action[] = this.dropped.splice(0).map((hand) => ({ type: "drop", hand }));
+    const input: Input = {
       pose: { ...AT_EASE, head, gaze: unit(minus(this.aim, head)) },
       speeds: {},
-      deeds,
+      actions,
     };
     const floating = scene.items.filter((item) => item.who === "me" && !item.hand);
 
@@ -99,25 +99,25 @@ export class Desk implements Driver {
       ]);
       if (wanted) {
         place = wanted.position;
-        deeds.push({ type: "grab", hand });
+        actions.push({ type: "grab", hand });
         const short = gap(place, along(AT_EASE.head, [0.19 * outward, -0.24, 0])) - 0.55;
         if (!leans.length && short > 0)
-          wish.pose.head = along(head, unit(minus(place, head)), short + 0.1);
+          input.pose.head = along(head, unit(minus(place, head)), short + 0.1);
       } else if (thrown !== undefined) {
         place = along(shoulder, [0.15 * outward, -0.14, 0.2]);
         const arc = along(scaled(minus(this.aim, place), 1 / FLIGHT), [0, GRAVITY, 0], FLIGHT / 2);
         if (now > thrown + WOUND) {
           place = along(place, unit(arc), 0.6);
-          wish.speeds = { ...wish.speeds, [hand]: Math.hypot(...arc) / 2 };
+          input.speeds = { ...input.speeds, [hand]: Math.hypot(...arc) / 2 };
         }
-        if (now > thrown + RELEASED) deeds.push({ type: "throw", hand });
+        if (now > thrown + RELEASED) actions.push({ type: "throw", hand });
       } else if (held && (clicked || pressed)) {
-        deeds.push({ type: "trigger", hand });
+        actions.push({ type: "trigger", hand });
       }
-      wish.pose[hand] = place;
-      wish.pose[`${hand}_aim`] = unit(minus(this.aim, place));
+      input.pose[hand] = place;
+      input.pose[`${hand}_aim`] = unit(minus(this.aim, place));
     });
-    return wish;
+    return input;
   }
 
   private fetch(hand: Side, shoulder: Vector, floating: Item[]): void {

@@ -1,13 +1,13 @@
 /** Watching one game: a stored one, an upload, or a live one between bots. */
 
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { address, type Menu, type Reel } from "../../app/api";
-import { useAbout, useGet, useKeys, useMenu, useTitle } from "../../app/hooks";
-import { useThought } from "../../app/live";
+import { address, type Menu, type Replay } from "../../app/api";
+import { useAbout, useGet, useKeys, useTitle } from "../../app/hooks";
+import { useOverlay } from "../../app/live";
 import { asked, askedNumber, go, useAddress } from "../../app/router";
+import { OverlayPanel, useLayers } from "../../arena/OverlayPanel";
 import { Notices, Panel, verdict } from "../../arena/parts";
 import { Scoreboard } from "../../arena/Scoreboard";
-import { Thinking, useLayers } from "../../arena/Thinking";
 import { paceOf, rendererOf } from "../../games";
 import { Button, botOptions, Field, IconButton, Select } from "../../ui/controls";
 import { whole } from "../../ui/format";
@@ -16,7 +16,7 @@ import { Failure, Loading, Note } from "../../ui/states";
 import { Curves } from "./Curves";
 import { TakeOver } from "./TakeOver";
 import { Transport, usePlayhead } from "./Transport";
-import { useTape } from "./useTape";
+import { useFrames } from "./useFrames";
 
 function Missing({ cause }: { cause: string }) {
   return (
@@ -26,46 +26,60 @@ function Missing({ cause }: { cause: string }) {
   );
 }
 
-export function ReelPage({ source }: { source: string }) {
-  const { data: reel, error } = useGet<Reel>(`reels/${encodeURIComponent(source)}`);
-  useTitle(reel?.title ?? "Watch");
+export function ReplayPage({ source }: { source: string }) {
+  const { data: replay, error } = useGet<Replay>(`replays/${encodeURIComponent(source)}`);
+  useTitle(replay?.title ?? "Watch");
   if (error) return <Missing cause={error} />;
-  return reel ? <Watching source={source} reel={reel} /> : <Loading />;
+  return replay ? <Watching source={source} replay={replay} /> : <Loading />;
 }
 
 /** The bot that played under that name, or else the best one that has levels. */
 function likeliest(menu: Menu | undefined, name = ""): string | undefined {
   const bots = menu?.bots ?? [];
   const named = bots.find((bot) => bot.name === name.replace(/#\d+$/, ""));
-  return (named ?? bots.findLast((bot) => bot.level))?.id ?? menu?.favourite;
+  return (named ?? bots.findLast((bot) => bot.level))?.id ?? menu?.defaultBot;
 }
 
-function Watching({ source, reel }: { source: string; reel: Reel }) {
+function Watching({ source, replay }: { source: string; replay: Replay }) {
   const about = useAbout();
-  const offered = useMenu(reel.game);
+  const offered = replay.menu;
   const menu = about.public ? undefined : offered;
-  const renderer = rendererOf(reel.game);
-  const { names } = reel;
+  const renderer = rendererOf(offered.renderer);
+  const { names } = replay;
   const seats = names.map((name, seat): [number, string] => [seat, name || "Anonymous"]);
   const askedSeat = (key: string) => seats[askedNumber(key) ?? -1]?.[0] ?? null;
 
-  const [viewed, setViewed] = useState(askedSeat("view") ?? (renderer.seesAll ? null : 0));
-  const { tape, error, live } = useTape(source, viewed, renderer);
-  const tempo = { beat: offered?.beat ?? 0.5, pace: paceOf(reel.game) };
-  const last = tape ? tape.length - 1 : reel.length;
+  const [overlaySeat, setOverlaySeat] = useState(menu ? askedSeat("think") : null);
+  const first = askedSeat("view") ?? (renderer.seesAll ? null : (overlaySeat ?? 0));
+  const [viewed, setViewed] = useState(first);
+  // With no view of everything, an overlay fits only the view of its own seat.
+  const view = (seat: number | null) => {
+    setViewed(seat);
+    if (!renderer.seesAll && overlaySeat !== null) setOverlaySeat(seat);
+  };
+  const askSeat = (seat: number | null) => {
+    setOverlaySeat(seat);
+    if (!renderer.seesAll && seat !== null) setViewed(seat);
+  };
+  const { frames, error, live } = useFrames(source, viewed, renderer);
+  const tempo = { stepSeconds: offered.stepSeconds, pace: paceOf(offered.renderer) };
+  const last = frames ? frames.length - 1 : replay.length;
   const head = usePlayhead(askedNumber("t"), last, tempo, live);
   const { step } = head;
-  const frame = useMemo(() => tape?.at(step), [tape, step]);
+  const frame = useMemo(() => frames?.at(step), [frames, step]);
 
-  const [thinker, setThinker] = useState(menu ? askedSeat("think") : null);
   const [chosen, setChosen] = useState(asked("bot"));
-  const bot = live ? undefined : (chosen ?? likeliest(menu, names[thinker ?? 0]));
-  const thought = useThought(thinker === null ? null : { source, seat: thinker, bot }, step, menu);
-  const layers = useLayers(thought.overlay);
+  const bot = live ? undefined : (chosen ?? likeliest(menu, names[overlaySeat ?? 0]));
+  const overlayState = useOverlay(
+    overlaySeat === null ? null : { source, seat: overlaySeat, bot },
+    step,
+    menu,
+  );
+  const layers = useLayers(overlayState.overlay);
   const [spotlight, setSpotlight] = useState<number | null>(null);
   const [taking, setTaking] = useState<number>();
 
-  const place = { view: viewed, think: thinker, bot: thinker === null ? null : chosen };
+  const place = { view: viewed, think: overlaySeat, bot: overlaySeat === null ? null : chosen };
   const link = address(`/watch/${live?.stored ?? source}`, { t: step, ...place });
   useAddress(head.following ? address(`/watch/${source}`, place) : link);
   useEffect(() => {
@@ -78,27 +92,27 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
   ];
   useKeys(({ code }) => {
     const next = views[(views.findIndex(([seat]) => seat === viewed) + 1) % views.length];
-    if (code === "KeyV" && next) setViewed(next[0]);
+    if (code === "KeyV" && next) view(next[0]);
     return code === "KeyV";
   });
 
   if (error) return <Missing cause={error} />;
-  if (!tape || frame === undefined) return <Loading>Playing the game through</Loading>;
-  const standings = tape.standings(step);
-  const outcome = live ? live.status?.outcome : reel.outcome;
-  const faulted = reel.faults.length > 0 || Boolean(live?.status?.faulted);
+  if (!frames || frame === undefined) return <Loading>Playing the game through</Loading>;
+  const scores = frames.scores(step);
+  const outcome = live ? live.status?.outcome : replay.outcome;
+  const faulted = replay.faults.length > 0 || Boolean(live?.status?.faulted);
   const ended = Boolean(outcome) && step === last;
   return (
     <div class="arena" data-step={step}>
-      <div class="stage">
+      <div class="board-area">
         <renderer.Board
           frame={frame}
           names={names}
           pace={head.playing && !ended ? head.speed : 0}
           overlay={layers.shown}
-          thinker={thinker}
+          overlaySeat={overlaySeat}
           spotlight={spotlight}
-          rulers={thinker !== null}
+          rulers={overlaySeat !== null}
         />
         {live?.status?.phase === "loading" && (
           <div class="banner slim" role="status">
@@ -109,7 +123,7 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
         {outcome && ended && (
           <div class="banner slim" role="status">
             <Icon name="crown" />
-            <bdi>{verdict(reel.game, outcome, names, faulted)}</bdi>
+            <bdi>{verdict(offered.renderer, outcome, names, faulted)}</bdi>
           </div>
         )}
         <Transport head={head} unit={renderer.step} />
@@ -117,12 +131,16 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
       <aside class="side">
         <header class="panel row title">
           <h1>
-            {reel.run ? <a href={`/runs/${reel.run}`}>{reel.title}</a> : <bdi>{reel.title}</bdi>}
+            {replay.run ? (
+              <a href={`/runs/${replay.run}`}>{replay.title}</a>
+            ) : (
+              <bdi>{replay.title}</bdi>
+            )}
           </h1>
           <CopyLink to={live?.status?.stored ? link.replace(source, live.status.stored) : link} />
           <a
             class="icon-button"
-            href={`/api/reels/${encodeURIComponent(source)}/file`}
+            href={`/api/replays/${encodeURIComponent(source)}/file`}
             download
             aria-label="Download the replay"
             title="Download the replay"
@@ -134,15 +152,15 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
           renderer={renderer}
           step={step}
           names={names}
-          sides={reel.sides}
-          standings={standings}
+          sides={replay.sides}
+          scores={scores}
           onPoint={setSpotlight}
         />
         {live ? (
           <Notices live={live} />
         ) : (
           <div class="notices">
-            {reel.faults.map(({ seat, step: at, kind, message, detail }) => {
+            {replay.faults.map(({ seat, step: at, kind, message, detail }) => {
               const when = at < 0 ? "" : ` at ${renderer.step} ${whole(at)}`;
               const text = `${names[seat]} faulted${when} (${kind}): ${message}`;
               return <Note key={`${seat} ${at}`} kind="error" text={text} detail={detail} />;
@@ -150,7 +168,7 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
           </div>
         )}
         <div class="panel row controls">
-          <Select label="Point of view" options={views} value={viewed} onChange={setViewed} />
+          <Select label="Point of view" options={views} value={viewed} onChange={view} />
           {menu && (
             <Button
               icon="swords"
@@ -171,8 +189,8 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
                 <Select<number | null>
                   label="Thoughts in the seat of"
                   options={[[null, "Nobody"], ...seats]}
-                  value={thinker}
-                  onChange={setThinker}
+                  value={overlaySeat}
+                  onChange={askSeat}
                 />
               </Field>
               {bot && (
@@ -183,22 +201,22 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
                     value={bot}
                     onChange={(id) => {
                       setChosen(id);
-                      setThinker(thinker ?? viewed ?? 0);
+                      setOverlaySeat(overlaySeat ?? viewed ?? 0);
                     }}
                   />
                 </Field>
               )}
             </div>
-            {thinker !== null && (
-              <Thinking
-                thought={thought}
+            {overlaySeat !== null && (
+              <OverlayPanel
+                state={overlayState}
                 layers={layers}
                 describe={(move) => renderer.describe(move, frame)}
               />
             )}
           </Panel>
         )}
-        <Curves renderer={renderer} tape={tape} names={names} head={head} />
+        <Curves renderer={renderer} frames={frames} names={names} head={head} />
       </aside>
       {menu && taking !== undefined && (
         <TakeOver
@@ -206,7 +224,7 @@ function Watching({ source, reel }: { source: string; reel: Reel }) {
           menu={menu}
           step={taking}
           moment={`${renderer.step} ${whole(taking)}`}
-          seats={seats.filter(([seat]) => !standings[seat]?.out)}
+          seats={seats.filter(([seat]) => !scores[seat]?.out)}
           viewed={viewed}
           onClose={() => setTaking(undefined)}
         />

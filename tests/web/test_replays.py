@@ -6,43 +6,44 @@ import json
 import pytest
 
 from sparring.games.generals import replays
+from sparring.games.generals.game import Generals
 from sparring.games.generals.replays.formats import MAX_BYTES
 from sparring.games.generals.web.adapter import GeneralsAdapter
-from tests.web.rig import MAP, unpack
+from tests.web.helpers import MAP, unpack
 
 
 def planes(position):
     return position.owner.ravel().tolist(), position.army.ravel().tolist()
 
 
-def test_a_tape_holds_every_board_and_every_view(lane, files, tmp_path):
+def test_the_frames_hold_every_board_and_every_view(lane, files, tmp_path):
     app, [replay] = lane(), replays.read(files / "lane.json")
     source = app.api("uploads?name=lane", json.dumps(MAP).encode())["source"]
-    reel = app.api(f"reels/{source}")
-    assert (reel["names"], reel["length"]) == (MAP["usernames"], 24)
-    assert (reel["outcome"]["reason"], reel["outcome"]["scores"]) == ("capture", [1, 0])
+    replay = app.api(f"replays/{source}")
+    assert (replay["names"], replay["length"]) == (MAP["usernames"], 24)
+    assert (replay["outcome"]["reason"], replay["outcome"]["scores"]) == ("capture", [1, 0])
     for query, seen in (("", lambda board: board), ("?seat=1", lambda board: board.view(1))):
-        frames = [frame[:2] for frame in unpack(app.api(f"reels/{source}/tape{query}"))]
+        frames = [frame[:2] for frame in unpack(app.api(f"replays/{source}/frames{query}"))]
         assert frames == [planes(seen(board)) for board in replays.boards(replay)]
-    assert "no seat 2" in app.refusal(f"reels/{source}/tape?seat=2")[1]
+    assert "no seat 2" in app.refusal(f"replays/{source}/frames?seat=2")[1]
 
-    (tmp_path / "again.gior").write_bytes(app.api(f"reels/{source}/file"))
+    (tmp_path / "again.gior").write_bytes(app.api(f"replays/{source}/file"))
     [again] = replays.read(tmp_path / "again.gior")
     assert (again.names, again.moves.tolist()) == (replay.names, replay.moves.tolist())
-    wish = {"step": 24, "seat": 0, "bot": "random"}
-    assert "over by then" in app.refusal(f"reels/{source}/take-over", wish)[1]
+    asked = {"step": 24, "seat": 0, "bot": "random"}
+    assert "over by then" in app.refusal(f"replays/{source}/take-over", asked)[1]
 
 
 def test_real_replays_end_as_they_did_and_can_be_taken_over_anywhere(replay_sets):
-    stage, lines = (
-        GeneralsAdapter("generals", {}),
+    adapter, lines = (
+        GeneralsAdapter(Generals, {}),
         (replay_sets / "mixed.expected.jsonl").read_text(),
     )
     for expected in map(json.loads, lines.splitlines()[::3]):
-        reel = stage.read(replay_sets / "mixed" / expected["file"])
-        frames = list(unpack(reel.tape(None)))
+        replay = adapter.read(replay_sets / "mixed" / expected["file"])
+        frames = list(unpack(replay.frames(None)))
         assert (len(frames) - 1, frames[-1][2]) == (expected["half_turns"], expected["land"])
-        match = reel.resume(step := reel.length * 2 // 3)
+        match = replay.resume(step := replay.length * 2 // 3)
         assert (match.frame(None)["owner"], match.frame(None)["army"]) == frames[step][:2]
         assert len(match.record().steps) == step
 

@@ -12,7 +12,7 @@ export function openFile(file: File): void {
   dispatchEvent(new CustomEvent(CHOSEN, { detail: file }));
 }
 
-export function Dropping() {
+export function FileDrop() {
   const [hovering, setHovering] = useState(false);
   const [opening, setOpening] = useState<{ name: string; error?: string }>();
 
@@ -48,7 +48,7 @@ export function Dropping() {
 
   if (hovering) {
     return (
-      <div class="veil">
+      <div class="backdrop">
         <Empty icon="upload" title="Drop the replay to watch it" />
       </div>
     );
@@ -62,7 +62,7 @@ export function Dropping() {
       <Problem text={opening.error} />
     </Dialog>
   ) : (
-    <div class="veil">
+    <div class="backdrop">
       <Loading>Reading {opening.name}</Loading>
     </div>
   );

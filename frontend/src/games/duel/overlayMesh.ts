@@ -2,15 +2,15 @@
 
 import * as THREE from "three";
 import type { Vector } from "./frame";
+import type { DuelOverlay } from "./overlay";
 import { ball, material, point } from "./shapes";
-import type { Thought } from "./thought";
 
 const MOST_CELLS = 5000;
 const [SAFE, HURTS, HEAVY] = ["#35d07f", "#ffa126", "#ff3b3b"].map((each) => new THREE.Color(each));
 /** From this much damage a cell is red, and below it orange. */
 const SEVERE = 15;
 
-export class Mind extends THREE.Group {
+export class OverlayMesh extends THREE.Group {
   private readonly cells = new THREE.InstancedMesh(
     new THREE.IcosahedronGeometry(1, 0),
     new THREE.MeshBasicMaterial(),
@@ -36,7 +36,7 @@ export class Mind extends THREE.Group {
   }
 
   /** `ahead` is the seconds into its plan that the grid is shown for. */
-  show({ cone, grid, predictions, path }: Thought, ahead: number): void {
+  show({ cone, grid, predictions, path }: DuelOverlay, ahead: number): void {
     const slice = Math.min(Math.round(ahead / (grid.step || 1)), grid.damage.length - 1);
     const damage = new Map(grid.damage[slice]);
     this.cells.count = Math.min(grid.cells.length, MOST_CELLS);

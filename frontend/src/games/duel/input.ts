@@ -1,31 +1,31 @@
-/** What mouse and keys, and a headset, have in common: a wished pose, and deeds. */
+/** What mouse and keys, and a headset, have in common: a wanted pose, and actions. */
 
 import { along, type Frame, type Pose, rounded, SIDES, type Side } from "./frame";
 
-export interface Deed {
+export interface Action {
   type: "grab" | "trigger" | "throw" | "drop";
   hand: Side;
 }
 
-export interface Wish {
+export interface Input {
   pose: Pose;
   /** For a hand that is not to go as fast as it can. */
   speeds?: Partial<Record<Side, number>>;
-  deeds: Deed[];
+  actions: Action[];
 }
 
-export interface Driver {
+export interface InputDevice {
   /** `now` is in seconds on the page's clock. */
-  wish(frame: Frame, now: number): Wish;
+  input(frame: Frame, now: number): Input;
 }
 
 const FAR = 5;
 
-/** Turns wishes into the game's commands, and leaves out those that say nothing new. */
-export class Orders {
+/** Turns inputs into the game's commands, and leaves out those that say nothing new. */
+export class Commands {
   private readonly said = new Map<string, string>();
 
-  of({ pose, speeds, deeds }: Wish, time: number): object[] {
+  of({ pose, speeds, actions }: Input, time: number): object[] {
     const orders = {
       lean: { type: "lean", position: rounded(pose.head) },
       look: { type: "look", at: rounded(along(pose.head, pose.gaze, FAR)) },
@@ -45,6 +45,6 @@ export class Orders {
       this.said.set(part, text);
       return isNew ? [order] : [];
     });
-    return [...deeds, ...news].map((order) => ({ ...order, time }));
+    return [...actions, ...news].map((order) => ({ ...order, time }));
   }
 }

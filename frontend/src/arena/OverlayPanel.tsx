@@ -1,8 +1,8 @@
-/** A bot's thought in words and figures, and the switches for its layers on the board. */
+/** A bot's overlay in words and figures, and the switches for its layers on the board. */
 
 import { useState } from "preact/hooks";
 import type { Overlay } from "../app/api";
-import type { Thought } from "../app/live";
+import type { OverlayState } from "../app/live";
 import { HEAT_COLOUR, PATH_COLOURS } from "../games/renderer";
 import { capital, percent } from "../ui/format";
 import { Problem } from "../ui/states";
@@ -48,15 +48,15 @@ export function Meter(props: { label: string; share: number; strong?: boolean })
 }
 
 interface Props {
-  thought: Thought;
+  state: OverlayState;
   layers: Layers;
   describe(move: unknown): string;
   /** The move that was really made, described. */
   played?: string;
 }
 
-export function Thinking({
-  thought: { overlay, waiting, error },
+export function OverlayPanel({
+  state: { overlay, waiting, error },
   layers,
   describe,
   played,
@@ -66,7 +66,7 @@ export function Thinking({
     return (
       <p class="quiet row" role="status">
         {waiting && <span class="spinner" />}
-        {waiting ? "The bot is reading the game." : "It has no thought to show here."}
+        {waiting ? "The bot is reading the game." : "It has nothing to show here."}
       </p>
     );
   }

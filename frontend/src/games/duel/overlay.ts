@@ -2,7 +2,7 @@
 
 import type { Vector } from "./frame";
 
-export interface Thought {
+export interface DuelOverlay {
   time: number;
   cone: { apex: Vector; direction: Vector; degrees: number };
   grid: { cells: Vector[]; start: number; step: number; damage: [number, number][][] };
@@ -12,8 +12,8 @@ export interface Thought {
 }
 
 /** Any bot may send any data, so it counts only if it has the right outline. */
-export function thoughtIn(data: unknown): Thought | null {
-  const { cone, grid, predictions, path } = (data ?? {}) as Partial<Thought>;
+export function duelOverlay(data: unknown): DuelOverlay | null {
+  const { cone, grid, predictions, path } = (data ?? {}) as Partial<DuelOverlay>;
   const lists = [cone?.apex, cone?.direction, grid?.cells, grid?.damage, predictions, path];
-  return lists.every(Array.isArray) ? (data as Thought) : null;
+  return lists.every(Array.isArray) ? (data as DuelOverlay) : null;
 }

@@ -28,7 +28,7 @@ async def messages(socket: WebSocket) -> AsyncIterator[Json]:
         await asyncio.sleep(_PAUSE)
 
 
-async def say(socket: WebSocket, kind: str, **fields: Json) -> None:
+async def send(socket: WebSocket, kind: str, **fields: Json) -> None:
     """A page that has gone is no error: `messages` ends then."""
     if socket.application_state is WebSocketState.CONNECTED:
         with contextlib.suppress(WebSocketDisconnect, RuntimeError):

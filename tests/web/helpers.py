@@ -171,9 +171,9 @@ class Tab:
         return self.status
 
 
-def unpack(tape):
-    """Each frame of a generals.io tape: its owners, armies, and land by player."""
-    numbers = np.frombuffer(tape, "<i4")
+def unpack(data):
+    """Each of generals.io's packed frames: its owners, armies, and land by player."""
+    numbers = np.frombuffer(data, "<i4")
     width, height, players, _ = numbers[:4]
     owner, army, at = np.zeros(width * height, np.int8), np.zeros(width * height, int), 4
     while at < len(numbers):

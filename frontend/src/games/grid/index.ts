@@ -1,0 +1,27 @@
+/** For any game with `Game.grid`. */
+
+import { listedFrames } from "../json";
+import type { Renderer } from "../renderer";
+import { Board } from "./Board";
+import { describe, type Frame } from "./frame";
+
+const grid: Renderer<Frame> = {
+  title: "",
+  step: "step",
+  seesAll: false,
+  previews: true,
+  measures: [],
+  keys: [
+    ["← ↑ ↓ →", "Choose a square"],
+    ["Enter", "Play it. So does a click"],
+    ["Tab", "On to the other moves"],
+  ],
+  rules: [],
+  pace: 0.5,
+  Board,
+  scores: () => [],
+  describe,
+  frames: (bytes) => listedFrames(bytes, () => []),
+};
+
+export default grid;
