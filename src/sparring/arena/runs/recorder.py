@@ -27,7 +27,8 @@ class Recorder:
     """A run that begins with its first game, and takes in whoever turns up.
 
     It is stored as finished all along, since there is never anything to resume. Any thread may
-    add to it. Making one checks that the store can be used.
+    add to it. Making one checks that the store can be used. A game with a web adapter has other
+    options from game to game, so the run keeps none.
     """
 
     def __init__(
@@ -41,7 +42,7 @@ class Recorder:
             kind=kind,
             game=game.name,
             rules_version=game.rules_version,
-            options={},
+            options={} if game.web else game.options.model_dump(mode="json"),
             bots=(),
             schedule=Schedule((((),),), ()),
             seed=seed,
