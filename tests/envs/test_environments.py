@@ -74,8 +74,8 @@ def test_each_side_sees_its_own_stones_first():
 def test_a_simple_policy_wins_a_duel_in_the_environment_and_in_the_arena():
     def policy(seen, mask):
         kinds, ammo = seen[25:29], seen[29]  # Of the right hand.
-        place, deed = (1, 0) if not kinds.any() else (0, 1 if kinds[0] and ammo else 3)
-        return [3, 2, 2, 0, 0, 0, place, 0, deed]
+        place, use = (1, 0) if not kinds.any() else (0, 1 if kinds[0] and ammo else 3)
+        return [3, 2, 2, 0, 0, 0, place, 0, use]
 
     total, info = episode(make("duel", opponent="random", round_seconds=40), 1, policy)
     assert total == pytest.approx(

@@ -6,7 +6,7 @@ from pettingzoo.utils import conversions, wrappers
 
 from sparring import envs
 
-TABLES = {
+CASES = {
     "generals": ("generals", {"width": 8, "height": 8, "max_turns": 30}),
     "crowd": ("generals", {"players": 4, "width": 7, "height": 7, "max_turns": 600}),
     "connect4": ("connect4", {}),
@@ -15,8 +15,8 @@ TABLES = {
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
 
 
-def make(kind, table):
-    game, settings = TABLES[table]
+def make(kind, case):
+    game, settings = CASES[case]
     return kind(game, **settings)
 
 
@@ -32,13 +32,13 @@ def play(env, seed=1):
     return history
 
 
-@pytest.mark.parametrize("table", ["generals", "crowd", "duel"])
-def test_the_two_kinds_convert_into_each_other(same, table):
-    expected = play(make(envs.parallel_env, table))
-    same(play(conversions.aec_to_parallel(make(envs.aec_env, table))), expected)
-    there = wrappers.BaseWrapper(conversions.parallel_to_aec(make(envs.parallel_env, table)))
+@pytest.mark.parametrize("case", ["generals", "crowd", "duel"])
+def test_the_two_kinds_convert_into_each_other(same, case):
+    expected = play(make(envs.parallel_env, case))
+    same(play(conversions.aec_to_parallel(make(envs.aec_env, case))), expected)
+    there = wrappers.BaseWrapper(conversions.parallel_to_aec(make(envs.parallel_env, case)))
     same(play(conversions.aec_to_parallel(there)), expected)
-    if table == "crowd":  # Some general fell while the game went on.
+    if case == "crowd":  # Some general fell while the game went on.
         assert any(not seen[3].any() for seen in expected[-2][0].values())
 
 
@@ -50,18 +50,18 @@ def test_a_game_of_turns_converts_as_one(same):
         conversions.aec_to_parallel(make(envs.aec_env, "connect4"))
 
 
-@pytest.mark.parametrize("table", ["generals", "connect4", "duel"])
-def test_wrapped_environments_pass_pettingzoos_checks(table):
+@pytest.mark.parametrize("case", ["generals", "connect4", "duel"])
+def test_wrapped_environments_pass_pettingzoos_checks(case):
     for wrap in wrappers.OrderEnforcingWrapper, wrappers.AssertOutOfBoundsWrapper:
-        checks.api_test(wrap(make(envs.aec_env, table)), num_cycles=100)
-    checks.api_test(conversions.parallel_to_aec(make(envs.parallel_env, table)), num_cycles=100)
-    twice = wrappers.MultiEpisodeParallelEnv(make(envs.parallel_env, table), 2)
-    assert len(play(twice)) > len(play(make(envs.parallel_env, table)))
+        checks.api_test(wrap(make(envs.aec_env, case)), num_cycles=100)
+    checks.api_test(conversions.parallel_to_aec(make(envs.parallel_env, case)), num_cycles=100)
+    twice = wrappers.MultiEpisodeParallelEnv(make(envs.parallel_env, case), 2)
+    assert len(play(twice)) > len(play(make(envs.parallel_env, case)))
 
 
-@pytest.mark.parametrize("table", ["generals", "connect4"])
-def test_a_wrapper_can_end_the_game_at_an_illegal_move(table):
-    env = wrappers.TerminateIllegalWrapper(make(envs.aec_env, table), illegal_reward=-5)
+@pytest.mark.parametrize("case", ["generals", "connect4"])
+def test_a_wrapper_can_end_the_game_at_an_illegal_move(case):
+    env = wrappers.TerminateIllegalWrapper(make(envs.aec_env, case), illegal_reward=-5)
     env = wrappers.OrderEnforcingWrapper(wrappers.AssertOutOfBoundsWrapper(env))
     for _ in range(2):
         env.reset(seed=0)

@@ -200,12 +200,15 @@ def test_a_wrong_argument_is_named(settings, cause):
 def test_self_play_is_pettingzoos_game(same):
     ours = native("generals", opponent="self", planes="full")
     rules = {key: SMALL["generals"][key] for key in ("width", "height", "max_turns")}
-    table, rng = envs.parallel_env("generals", planes="full", **rules), np.random.default_rng(0)
-    same(list(ours.reset(seed=4)[0][2:]), list(table.reset(seed=6)[0].values()))
-    while table.agents:
+    both_sides, rng = (
+        envs.parallel_env("generals", planes="full", **rules),
+        np.random.default_rng(0),
+    )
+    same(list(ours.reset(seed=4)[0][2:]), list(both_sides.reset(seed=6)[0].values()))
+    while both_sides.agents:
         actions = legal(ours, rng)
         *arrays, infos = ours.step(actions)
-        *expected, told = table.step(dict(zip(table.agents, actions[2:], strict=True)))
+        *expected, told = both_sides.step(dict(zip(both_sides.agents, actions[2:], strict=True)))
         same([list(each[2:]) for each in arrays], [list(each.values()) for each in expected])
     stats = told["player_1"]["stats"]
     assert {name: infos["stats"][name][3] for name in stats} == stats

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Generic, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from sparring.core.contract import Game, MoveT, State, ViewT
 from sparring.core.errors import MissingPartError, UsageError
@@ -143,7 +143,7 @@ class Encoder(ABC, Generic[ViewT, MoveT]):
         observations = np.array([encoder.observe(view) for encoder, view in pairs], np.float32)
         return observations, np.array([encoder.mask(view) for encoder, view in pairs], np.bool_)
 
-    def render(self, view: ViewT) -> ArrayLike | None:
+    def render(self, view: ViewT) -> Any:
         """RGB pixels, or a Pillow image. None leaves the picture to `Game.grid`."""
         return None
 

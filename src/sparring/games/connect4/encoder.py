@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from sparring.core.encoder import Encoder, Floats, Mask
+from sparring.games.connect4.game import Connect4
 from sparring.games.connect4.position import Position
 
 _CELL, _FRAME = 56, "#1c4f9c"
@@ -18,6 +19,7 @@ _STONES = {None: "#f4f4f2", 0: "#d4500f", 1: "#f2d53c"}
 class Connect4Encoder(Encoder[Position, int]):
     """An action is a column, from 0."""
 
+    game: Connect4
     bounds = 0, 1
     game_defaults: ClassVar[Mapping[str, object]] = {"opening": 0}
 
@@ -27,7 +29,7 @@ class Connect4Encoder(Encoder[Position, int]):
 
     @cached_property
     def actions(self) -> int:  # type: ignore[override]
-        return int(self.game.options.width)
+        return self.game.options.width
 
     def observe(self, view: Position) -> Floats:
         grid = np.array(view.grid, object)

@@ -57,7 +57,7 @@ class GeneralsEncoder(Encoder[View, Move | None]):
         super().__init__(game, seat)
         self._observer = Observer(self.options.planes)
         given = self.options.model_dump(include={"height", "width"}, exclude_unset=True)
-        rules = game.options
+        rules: Any = game.options
         self._rows: int | None = given.get("height", rules.height or _MOST_DRAWN)
         self._columns: int | None = given.get("width", rules.width or _MOST_DRAWN)
         self._pads_small_maps = bool(given) or not (rules.height and rules.width)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -60,8 +60,8 @@ class GeneralsVector(Vector):
         self._planes, height, width = task.observation_space.shape
         self._shape, self._tiles = (height, width), height * width
 
-        games = num_envs >> self._self_play
-        self._batch = Batch([self._map(0)] * games, games, max_turns=task.game.options.max_turns)
+        games, rules = num_envs >> self._self_play, cast(Any, task.game.options)
+        self._batch = Batch([self._map(0)] * games, games, max_turns=rules.max_turns)
         self._memories = np.zeros((num_envs, memory_bytes(self._tiles)), np.uint8)
         self._discarded = np.zeros((games, 2), np.int64)
         self._land_at = np.zeros((games, len(MILESTONES), 2), np.int64)

@@ -14,6 +14,7 @@ from sparring.core.options import Options
 from sparring.core.outcome import Outcome
 from sparring.games.snake import engine
 from sparring.games.snake.engine import Board
+from sparring.games.snake.game import Snake
 from sparring.games.snake.moves import MAX_SIDE, MOVES, Move
 from sparring.games.snake.view import View
 
@@ -31,6 +32,7 @@ class SnakeEncoder(Encoder[View, Move]):
             0, ge=0, le=MAX_SIDE, description="Cells seen to each side of the head. 0 is all."
         )
 
+    game: Snake
     actions = len(MOVES)
     bounds = 0, 1
     truncations = ("stalled",)
@@ -103,13 +105,18 @@ def _paint(boards: Board, sight: int, out: Floats) -> None:
         row, column = engine.row(board, head), engine.column(board, head)
         top, left = (row - sight, column - sight) if sight else (-1, -1)
         share = np.float32(1 / board[engine.LENGTH])
-        for y in range(planes.shape[1]):
-            for x in range(planes.shape[2]):
-                if 0 <= top + y < height and 0 <= left + x < width:
-                    stay = engine.stay(board, (top + y) * width + left + x)
-                    planes[_BODY, y, x] = min(stay * share, np.float32(1))
-                else:
-                    planes[_WALL, y, x] = 1
+        rows, columns = planes.shape[1:]
+        for y in range(rows):
+            walls = planes[_WALL, y]
+            if 0 <= top + y < height:
+                walls[: max(0, -left)] = walls[min(width - left, columns) :] = 1
+            else:
+                walls[:] = 1
+        for index in range(board[engine.LENGTH]):
+            cell = engine.segment(board, index)
+            y, x = engine.row(board, cell) - top, engine.column(board, cell) - left
+            if 0 <= y < rows and 0 <= x < columns:
+                planes[_BODY, y, x] = min(engine.stay(board, cell) * share, np.float32(1))
         row, column, heading = row - top, column - left, board[engine.HEADING]
         down = (heading == engine.DOWN) - (heading == engine.UP)
         right = (heading == engine.RIGHT) - (heading == engine.LEFT)

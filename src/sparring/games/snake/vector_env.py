@@ -1,5 +1,6 @@
 """Snake on `Batch`."""
 
+import hashlib
 from typing import Any
 
 import numpy as np
@@ -7,13 +8,16 @@ from numpy.typing import NDArray
 
 from sparring.core.encoder import Floats, Mask
 from sparring.core.registry import GameName
-from sparring.core.seeds import derive
-from sparring.envs.vector import Infos, Rows, Vector, columns
+from sparring.envs.vector import Infos, Rows, Vector
 from sparring.games.snake import engine
 from sparring.games.snake.batch import Batch
 from sparring.games.snake.encoder import MASKS, observations
 from sparring.games.snake.state import ENDS
 from sparring.games.snake.view import View
+
+_REASONS = np.array([None, *(ENDS[status][0] for status in sorted(ENDS))])
+"""By a board's status."""
+_HASH = hashlib.blake2b(digest_size=8)
 
 
 class SnakeVector(Vector):
@@ -27,13 +31,13 @@ class SnakeVector(Vector):
     ) -> None:
         super().__init__(game, num_envs, **settings)
         self._task.opponents(opponent, seat)
-        size = self._task.game.options
+        size: Any = self._task.game.options
         self._batch = Batch(num_envs, width=size.width, height=size.height)
 
     def _start(self, rows: Rows) -> None:
         # The same number as `integers(2**63)`, at a fraction of the cost.
-        seeds = (self._generators[row][0].bit_generator.random_raw() >> 1 for row in rows.tolist())
-        self._batch._start(rows, [derive(derive(seed, "position"), "luck") for seed in seeds])
+        seeds = [self._generators[row][0].bit_generator.random_raw() >> 1 for row in rows.tolist()]
+        self._batch._start(rows, _derive_all(_derive_all(seeds, "position"), "luck"))
 
     def _advance(self, actions: NDArray[np.int64], playing: Mask) -> tuple[Floats, Mask, Mask]:
         batch = self._batch
@@ -41,16 +45,15 @@ class SnakeVector(Vector):
         return batch.reward, batch.done, batch.truncated
 
     def _outcomes(self, done: Mask) -> Infos:
-        boards = self._batch._boards[done].astype(np.int64)
-        status = boards[:, engine.STATUS]
-        reasons = np.array([ENDS[each][0] for each in status.tolist()], object)
-        stats = columns(
-            done,
-            score=boards[:, engine.LENGTH] - 1,
-            moves=boards[:, engine.MOVES],
-            stalled=(status == engine.STALLED).astype(np.int64),
-        )
-        return {**columns(done, reason=reasons), "stats": stats, "_stats": done}
+        header = self._batch._boards[:, : engine.STATUS + 1] * done.astype(np.int64)[:, None]
+        status = header[:, engine.STATUS]
+        stats = {
+            "score": header[:, engine.LENGTH] - done,
+            "moves": header[:, engine.MOVES].copy(),
+            "stalled": (status == engine.STALLED).astype(np.int64),
+        }
+        stats |= {f"_{name}": done.copy() for name in stats}
+        return {"reason": _REASONS[status], "_reason": done.copy(), "stats": stats, "_stats": done}
 
     def _observe(self, rows: Rows) -> tuple[Floats, Mask]:
         boards = self._batch._boards[rows] if len(rows) < self.num_envs else self._batch._boards
@@ -58,3 +61,13 @@ class SnakeVector(Vector):
 
     def _view(self, row: int) -> View:
         return self._batch.view(row)
+
+
+def _derive_all(seeds: list[int], purpose: str) -> list[int]:
+    """`derive(seed, purpose)` of each, in half the time: short episodes spend much of it here."""
+    text, derived = f"(%d, {purpose!r})".encode(), []
+    for seed in seeds:
+        hasher = _HASH.copy()
+        hasher.update(text % seed)
+        derived.append(int.from_bytes(hasher.digest()) >> 1)
+    return derived
