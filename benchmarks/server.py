@@ -26,13 +26,15 @@ import aiohttp
 import numpy as np
 import psutil
 
+from sparring.core.console import Table, plain_console, print_table
+
 HALF_TURN = 0.5
 SHORT_ROOMS, SHORT_GAME = 5, range(10, 40)
 
 
 def serve(folder: str) -> None:
     """The command as it is, except that it notes when each game's timetable began."""
-    from sparring.cli import main
+    from sparring.cli import app
     from sparring.games.generals.online.server.match import Match
 
     async def play(match: Match, *arguments: object) -> None:
@@ -41,8 +43,7 @@ def serve(folder: str) -> None:
 
     original, Match.play = Match.play, play
     sys.stdout, sys.stderr = (Path(folder, name).open("w") for name in ("out", "log"))  # noqa: SIM115
-    sys.argv[1:] = ["generals", "server", "--port", "0", "--no-kicks", "--db", f"{folder}/runs.db"]
-    main()
+    app(["generals", "server", "--port", "0", "--no-kicks", "--db", f"{folder}/runs.db"])
 
 
 def sleep_to_a_timetable(seconds: float) -> list[float]:
@@ -145,10 +146,10 @@ async def play(url: str, games: int, seconds: float) -> dict[tuple[str, int, int
     return arrivals
 
 
-def show(name: str, late: list[float]) -> None:
-    median, most, worst = 1000 * np.percentile(late, [50, 99, 100])
+def row(name: str, late: list[float]) -> list[str]:
+    times = 1000 * np.percentile(late, [50, 99, 100])
     in_time = np.mean(np.array(late) <= HALF_TURN / 10)
-    print(f"{name:8} {len(late):7,} {in_time:12.2%} {median:7.1f} {most:7.1f} {worst:7.1f}")
+    return [name, f"{len(late):,}", f"{in_time:.2%}", *(f"{ms:.1f} ms" for ms in times)]
 
 
 def main() -> None:
@@ -183,9 +184,9 @@ def main() -> None:
         if options.flood:
             print(f"Floods cut off: {Path(folder, 'log').read_text().count('too many messages')}.")
         print("The target is 99% within 50 ms.")
-        print("           count within 50 ms  median     99%   worst, in ms")
-        show("updates", late)
-        show("peer", peer.get())
+        header = "", "count", "within 50 ms", "median", "99%", "worst"
+        rows = [row("updates", late), row("peer", peer.get())]
+        print_table(plain_console(), Table("Lateness", header, rows))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from sparring.arena.bots.players import build_player
 from sparring.arena.bots.process import Answer
 from sparring.arena.faults import FaultError
 from sparring.games.generals.moves import as_move
-from sparring.games.generals.online import pilot
+from sparring.games.generals.online import realtime
 from sparring.games.generals.online.client import player
 from sparring.games.generals.online.server import Server, Settings, match
 from tests.generals.online.rig import Client, Raw, until
@@ -62,7 +62,7 @@ def clock(monkeypatch):
         await until(lambda: game.ended.is_set() or clock.allows(game))
 
     monkeypatch.setattr(match.Match, "_rest", rest)
-    monkeypatch.setattr(match.Match, "fall_in", lambda *_: asyncio.sleep(0))
+    monkeypatch.setattr(match.Match, "stagger", lambda *_: asyncio.sleep(0))
     monkeypatch.setattr(match, "_COUNTDOWN", 0)
     return clock
 
@@ -112,7 +112,7 @@ def bots(monkeypatch):
             self.sitting.outcome = outcome
 
     Near.thinking.set()
-    monkeypatch.setattr(pilot, "RemoteBot", Near)
+    monkeypatch.setattr(realtime, "RemoteBot", Near)
     return Near
 
 

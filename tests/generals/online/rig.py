@@ -12,7 +12,8 @@ from aiohttp import web
 from sparring.arena.bots.specs import parse_bots
 from sparring.games.generals.game import Generals
 from sparring.games.generals.online.addresses import locate
-from sparring.games.generals.online.client import Request, Session
+from sparring.games.generals.online.client import Session
+from sparring.games.generals.online.client.request import Request
 
 PATIENCE = 60
 

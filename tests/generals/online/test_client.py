@@ -11,8 +11,9 @@ from sparring.arena.bots.specs import parse_bots
 from sparring.core.errors import SparringError, UsageError
 from sparring.games.generals.game import Generals
 from sparring.games.generals.online.addresses import locate
-from sparring.games.generals.online.client import Request, player
+from sparring.games.generals.online.client import player
 from sparring.games.generals.online.client.accounts import Accounts
+from sparring.games.generals.online.client.request import Request
 from tests.generals.online.rig import StandIn, until
 
 pytestmark = pytest.mark.anyio
@@ -241,7 +242,7 @@ async def test_it_votes_until_its_vote_is_counted(site, connect):
     await site.say("queue_update", lobby | {"numForce": [1]})
     await site.say("server_restart")
     await until(lambda: client.said("about to restart"))
-    await client.session.players[0]._guest.emit("marker")
+    await client.session.players[0]._connection.emit("marker")
     await site.expect("marker")
     votes = len(site.heard("set_force_start"))
     await asyncio.sleep(10 * player.REPEAT)

@@ -45,7 +45,7 @@ async def dropped(client):
 async def test_nobody_is_sent_what_lies_under_their_fog(server, enter, clock, teams):
     clients, rng = await enter(server, *"abcd"[: len(teams)]), Random(0)
     await gather_in("den", clients, teams=teams, width=0, height=0)
-    [game] = server.hall.matches
+    [game] = server.state.matches
     board, living = game.board, clients
     for turn in range(2, 80):
         for client in living:
@@ -138,7 +138,7 @@ async def test_a_move_queue_has_an_end(server, enter):
     await gather_in("den", clients)
     await ann.write(*['42["attack",0,1]'] * 1200)
     await ann.ask("nothing")
-    assert len(next(iter(server.hall.matches)).live.queues[0]) == match.QUEUE_LIMIT
+    assert len(next(iter(server.state.matches)).live.queues[0]) == match.QUEUE_LIMIT
 
 
 async def test_a_client_that_never_reads_is_dropped(server, http, log, monkeypatch):

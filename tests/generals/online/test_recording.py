@@ -57,7 +57,7 @@ def test_a_record_and_its_replay_give_the_live_game_again(seed, settings):
         assert [state.view(0) for state in again.replay(Generals())] == views
 
 
-def test_a_journal_is_a_run_like_any_other(cli, db):
+def test_recorded_games_are_a_run_like_any_other(cli, db):
     kept = Recorder(Generals(), "server")
     assert cli("runs").stdout == ""
     duel, crowd = (as_record(*played(1, players)[:2], id=f"of{players}") for players in (2, 3))

@@ -7,7 +7,7 @@ import pytest
 
 from sparring.arena.bots.specs import parse_bot
 from sparring.games.generals.game import Generals
-from sparring.games.generals.online.server import hall, lobbies
+from sparring.games.generals.online.server import lobbies, state
 from sparring.games.generals.replays import Playback
 from sparring.games.generals.replays.formats import decode
 from tests.generals.online.rig import gather_in, until
@@ -16,8 +16,8 @@ pytestmark = pytest.mark.anyio
 
 
 @pytest.fixture
-def house(bots, monkeypatch):
-    monkeypatch.setattr(hall, "ROUND_SECONDS", 0.01)
+def fill_bots(bots, monkeypatch):
+    monkeypatch.setattr(state, "POLL_SECONDS", 0.01)
     monkeypatch.setattr(lobbies, "MATE_SECONDS", 0.05)
     return [parse_bot(Generals(), "random")]
 
@@ -80,7 +80,7 @@ async def test_a_room_needs_two_sides_and_seven_votes_in_ten(server, enter):
     ]
     for client in others:
         await client.ask("join_private", "den", client.id)
-    assert not server.hall.matches
+    assert not server.state.matches
     await others[0].ask("set_force_start", "den", True)
     await others[1].reach(1)
     names = [name for name, *_ in others[1].events if name != "queue_update"]
@@ -88,7 +88,7 @@ async def test_a_room_needs_two_sides_and_seven_votes_in_ten(server, enter):
     assert (others[1].start["teams"], others[1].update["turn"]) == ([1, 1, 2, 3], 1)
 
 
-async def test_whoever_has_not_voted_is_reminded(house, serve, enter):
+async def test_whoever_has_not_voted_is_reminded(fill_bots, serve, enter):
     [ann] = await enter(await serve(), "ann")
     await ann.ask("join_private", "den", ann.id)
     for _ in range(3):
@@ -157,19 +157,21 @@ async def test_the_queues(server, enter):
     ("event", "players"),
     [(["join_private", "den"], 2), (["join_1v1"], 2), (["play"], 2), (["join_team", "x"], 4)],
 )
-async def test_the_servers_bots_are_opponents_at_once(house, serve, enter, clock, event, players):
-    server = await serve(fill=house)
+async def test_the_servers_bots_are_opponents_at_once(
+    fill_bots, serve, enter, clock, event, players
+):
+    server = await serve(fill=fill_bots)
     [ann] = await enter(server, "ann")
     await ann.ask(*event, ann.id)
     await ann.ask("set_force_start", None, True)
     await ann.reach(1)
     names = ["ann", "[House] random", "[House] random 2", "[House] random 3"]
     assert ann.start["usernames"] == names[:players]
-    [game] = server.hall.matches
+    [game] = server.state.matches
     await clock.run_to(2, ann)
     await until(lambda: len(game.live.queues[1]))
     await ann.socket.close()
-    await until(lambda: not server.hall.matches)
+    await until(lambda: not server.state.matches)
 
 
 async def test_the_move_queue(server, enter, clock):
@@ -223,7 +225,7 @@ async def test_a_surrender_ends_the_game_and_the_replay_downloads(server, enter,
 async def test_a_leavers_land_is_given_up_later(server, enter, clock, how):
     ann, bob, *_, watcher = clients = await enter(server, "ann", "bob", "cy", "watcher")
     await gather_in("den", clients, teams=[1, 2, 3, 17])
-    [game] = server.hall.matches
+    [game] = server.state.matches
     await (ann.ask(how) if how == "leave_game" else ann.socket.close())
     await until(lambda: game.board.deaths)
     await clock.run_to(50, bob, watcher)

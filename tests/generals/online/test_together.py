@@ -37,10 +37,10 @@ def lockstep(clock, bots, monkeypatch):
 
 
 async def resign(server):
-    game = await until(lambda: next((m for m in server.hall.matches if m.began), None))
+    game = await until(lambda: next((m for m in server.state.matches if m.began), None))
     for member in list(game.seats):
         game.surrender(member)
-    await until(lambda: game not in server.hall.matches)
+    await until(lambda: game not in server.state.matches)
     return game
 
 
@@ -84,7 +84,7 @@ async def test_the_server_restarts_between_games(serve, connect, db, secret):
     first = await serve()
     client = connect(first.url, "random", "random", games=2, players=2)
     await resign(first)
-    ids = set(first.hall.names)
+    ids = set(first.state.names)
     await until(lambda: client.games)
     await first.__aexit__()
     await until(lambda: client.said("nothing is listening"))
@@ -103,8 +103,8 @@ async def test_the_server_restarts_between_games(serve, connect, db, secret):
 async def test_each_queue_gives_as_many_games_as_asked(
     server, connect, monkeypatch, queue, players
 ):
-    joins, join = [], server.hall.join
-    monkeypatch.setattr(server.hall, "join", lambda *each: (joins.append(each), join(*each)))
+    joins, join = [], server.state.join
+    monkeypatch.setattr(server.state, "join", lambda *each: (joins.append(each), join(*each)))
     client = connect(server.url, *["random"] * players, queue=queue, games=2)
     games = [await resign(server), await resign(server)]
     assert [len(game.names) for game in games] == [players] * 2
@@ -121,9 +121,9 @@ async def test_the_same_command_twice_plays_itself(server, connect):
 
 async def test_it_waits_for_as_many_players_as_asked(server, connect, enter):
     client = connect(server.url, "random", "metrics", players=3)
-    await until(lambda: client.session.is_settled)
+    await until(lambda: all(player.settled for player in client.session.players))
     await asyncio.sleep(0.1)
-    assert [member.voted for member in server.hall.room("den").members] == [False, False]
+    assert [member.voted for member in server.state.room("den").members] == [False, False]
     [ann] = await enter(server, "ann")
     await ann.ask("join_private", "den", ann.id)
     await ann.ask("set_force_start", "den", True)

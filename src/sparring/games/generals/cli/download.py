@@ -3,18 +3,15 @@
 from collections import Counter
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from sparring.cli import flags
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.outputs import check_is_folder
+from sparring.core.progress import Progress
 from sparring.core.text import counted, one_line
-from sparring.games.generals.cli.online import log
-
-if TYPE_CHECKING:
-    from sparring.games.generals.online.download import Downloader
 
 _PUBLIC_RATE = 5
 _TYPES = {"1v1": "1v1", "ffa": "classic", "2v2": "2v2", "custom": "custom"}
@@ -57,7 +54,7 @@ def download(
     import asyncio
 
     from sparring.games.generals.online.addresses import locate
-    from sparring.games.generals.online.download import Downloader, replay_id
+    from sparring.games.generals.online.download import AnswerError, Downloader, replay_id
 
     if not replays and not names:
         raise UsageError("Give the ids of replays, or --name NAME.")
@@ -71,17 +68,44 @@ def download(
             f"--per-second must be above 0, and on a public server at most {_PUBLIC_RATE}."
         )
     check_is_folder(out.expanduser())
-    tally = Counter[str]()
+    tally, progress = Counter[str](), Progress("Downloading replays")
+
+    def log(text: str) -> None:
+        progress.say(one_line(text))
+
+    def fail(what: str, error: AnswerError) -> None:
+        tally["failed"] += 1
+        log(f"{what}: {error}")
+
+    async def fetch(downloader: Downloader, id: str) -> None:
+        try:
+            tally["saved" if await downloader.fetch(id) else "skipped"] += 1
+        except AnswerError as error:
+            fail(id, error)
+        progress.update(tally.total())
+
+    async def fetch_player(downloader: Downloader, name: str) -> None:
+        found = 0
+        try:
+            async for id in downloader.games_of(name, kind and _TYPES[kind]):
+                await fetch(downloader, id)
+                if (found := found + 1) == games:
+                    break
+            if not found:
+                raise AnswerError("The server lists no such games. Names must be spelt exactly.")
+        except AnswerError as error:
+            fail(name, error)
 
     async def collect() -> None:
         async with Downloader(address, out.expanduser(), per_second, log, force) as downloader:
             for id in ids:
-                await _fetch(downloader, id, tally)
+                await fetch(downloader, id)
             for name in names or ():
-                await _fetch_player(downloader, name, kind and _TYPES[kind], games, tally)
+                await fetch_player(downloader, name)
 
     try:
-        asyncio.run(collect())
+        with progress:
+            asyncio.run(collect())
     except (SparringError, KeyboardInterrupt) as error:
         if tally["saved"]:
             error.add_note("The same command goes on from here.")
@@ -91,35 +115,3 @@ def download(
         print(one_line(f"Saved {counted(tally['saved'], 'replay')} in {out}{had}."))
     if tally["failed"]:
         raise SparringError(f"{counted(tally['failed'], 'download')} failed.")
-
-
-async def _fetch_player(
-    downloader: "Downloader", name: str, kind: str | None, most: int | None, tally: Counter[str]
-) -> None:
-    from sparring.games.generals.online.download import AnswerError
-
-    found = 0
-    try:
-        async for id in downloader.games_of(name, kind):
-            await _fetch(downloader, id, tally)
-            if (found := found + 1) == most:
-                break
-        if not found:
-            raise AnswerError("The server lists no such games. Names must be spelt exactly.")
-    except AnswerError as error:
-        tally["failed"] += 1
-        log(f"{name}: {error}")
-
-
-async def _fetch(downloader: "Downloader", id: str, tally: Counter[str]) -> None:
-    from sparring.games.generals.online.download import AnswerError
-
-    try:
-        saved = await downloader.fetch(id)
-    except AnswerError as error:
-        tally["failed"] += 1
-        log(f"{id}: {error}")
-    else:
-        tally["saved" if saved else "skipped"] += 1
-        if saved:
-            log(f"{id}: saved ({tally['saved']:,} so far).")

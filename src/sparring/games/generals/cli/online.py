@@ -14,7 +14,7 @@ from sparring.core.errors import UsageError
 from sparring.core.text import counted, one_line
 
 if TYPE_CHECKING:
-    from sparring.games.generals.online.client import Played
+    from sparring.games.generals.online.client.games import Played
 
 
 class Queue(StrEnum):
@@ -75,7 +75,8 @@ def connect(
     from sparring.arena.runs.store import Store
     from sparring.games.generals.game import Generals
     from sparring.games.generals.online.addresses import locate
-    from sparring.games.generals.online.client import Request, Session
+    from sparring.games.generals.online.client import Session
+    from sparring.games.generals.online.client.request import Request
     from sparring.games.generals.online.protocol import RoomOptions
 
     request = Request(
@@ -103,9 +104,11 @@ def connect(
     try:
         _run(session.run(invite))
     finally:
-        if run := session.journal.run:
+        if run := session.games.recorder.run:
             with Store(db, create=False) as store:
-                log(f"{counted(session.games, 'game')} stored: {store.command('report', run)}")
+                log(
+                    f"{counted(session.games.count, 'game')} stored: {store.command('report', run)}"
+                )
 
 
 def server(
@@ -175,7 +178,7 @@ def server(
     try:
         _run(serve())
     finally:
-        if run := running.hall.archive.journal.run:
+        if run := running.state.archive.recorder.run:
             with Store(db, create=False) as store:
                 log(f"The games are stored: {store.command('report', run)}")
 

@@ -5,12 +5,14 @@ import email.utils
 import re
 import time
 from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
 import aiohttp
 import msgspec
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential
 from yarl import URL
 
 from sparring.core.errors import SparringError, UsageError
@@ -30,6 +32,18 @@ _OPENING = re.compile(r"\s*\[\s*\d+\s*,")
 
 class AnswerError(SparringError):
     """One request came to nothing. Others may still work, unlike after any other error."""
+
+
+@dataclass
+class _TransientError(Exception):
+    cause: str
+    affects_all: bool = False
+    """If it lasts, other requests would fail too."""
+    attempts: int = ATTEMPTS
+    retry_after: float = 0
+
+    def __str__(self) -> str:
+        return self.cause
 
 
 class _Listed(msgspec.Struct):
@@ -118,36 +132,50 @@ class Downloader:
 
     async def _get(self, url: str) -> bytes:
         """One file that the server keeps failing on is passed over. A second in a row ends it."""
-        pause, trouble, hopeless = FIRST_PAUSE, "", False
         failed_before, self._failing = self._failing, False
-        for attempt in range(1, ATTEMPTS + 1):
-            await asyncio.sleep(self._next_request - time.monotonic())
-            self._next_request, asked = time.monotonic() + self._gap, 0.0
-            try:
-                async with self._http.get(URL(url, encoded=True)) as response:
-                    if response.status == 200:
-                        return await read_body(response)
-                    if response.status in (403, 404):  # A bucket says 403 for what it lacks.
-                        raise AnswerError(f"The server does not have it ({response.status}).")
-                    trouble = f"The server answered {response.status}"
-                    if response.status != 429 and response.status < 500:
-                        raise AnswerError(f"{trouble}.")
-                    hopeless = response.status == 429
-                    asked = _seconds(response.headers.get("Retry-After", ""))
-            except aiohttp.ClientConnectorError as error:
-                trouble = f"Cannot reach {error.host}:{error.port}"
-                if attempt == 3:
-                    raise SparringError(f"{trouble}.") from None
-            except (aiohttp.ClientError, TimeoutError):
-                trouble = "The answer broke off"
-            if asked > LONGEST_PAUSE:
-                raise SparringError(f"{trouble}, and asks for a pause of {asked / 60:.0f} minutes.")
-            if attempt < ATTEMPTS:
-                self._log(f"{trouble}. Trying again in {max(pause, asked):.0f} s.")
-                self._next_request = max(self._next_request, time.monotonic() + max(pause, asked))
-                pause *= 2
-        self._failing = True
-        raise (SparringError if hopeless or failed_before else AnswerError)(f"{trouble}.")
+        backoff = wait_exponential(FIRST_PAUSE)
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(_TransientError),
+            stop=lambda state: state.attempt_number >= _error(state).attempts,
+            wait=lambda state: max(backoff(state), _error(state).retry_after),
+            before_sleep=lambda state: self._log(retry_notice(state)),
+            reraise=True,
+        )
+        try:
+            return await retrying(self._request, url)
+        except _TransientError as error:
+            self._failing = True
+            stops = error.affects_all or failed_before
+            raise (SparringError if stops else AnswerError)(str(error)) from None
+
+    async def _request(self, url: str) -> bytes:
+        await asyncio.sleep(self._next_request - time.monotonic())
+        self._next_request = time.monotonic() + self._gap
+        try:
+            async with self._http.get(URL(url, encoded=True)) as response:
+                if (status := response.status) == 200:
+                    return await read_body(response)
+        except aiohttp.ClientConnectorError as error:
+            cause = f"Cannot reach {error.host}:{error.port}."
+            raise _TransientError(cause, affects_all=True, attempts=3) from None
+        except (aiohttp.ClientError, TimeoutError):
+            raise _TransientError("The answer broke off.") from None
+        if status in (403, 404):  # A bucket says 403 for what it lacks.
+            raise AnswerError(f"The server does not have it ({status}).")
+        cause = f"The server answered {status}"
+        if status != 429 and status < 500:
+            raise AnswerError(f"{cause}.")
+        if (asked := _seconds(response.headers.get("Retry-After", ""))) > LONGEST_PAUSE:
+            raise SparringError(f"{cause}, and asks for a pause of {asked / 60:.0f} minutes.")
+        raise _TransientError(f"{cause}.", affects_all=status == 429, retry_after=asked)
+
+
+def retry_notice(state: RetryCallState) -> str:
+    return f"{_error(state)} Trying again in {state.upcoming_sleep:.1f} s."
+
+
+def _error(state: RetryCallState) -> Any:
+    return state.outcome and state.outcome.exception()
 
 
 def _is_replay(data: bytes) -> bool:

@@ -11,6 +11,7 @@ import msgspec
 import platformdirs
 
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.formats import check_json_version, json_text
 from sparring.core.text import one_line
 from sparring.games.generals.online.addresses import Address
 from sparring.games.generals.online.protocol import BOT_PREFIX, NAME_LIMIT, name_length
@@ -19,7 +20,7 @@ VARIABLE = "SPARRING_USER_ID"
 VERSION = 1
 
 
-class _Kept(msgspec.Struct):
+class _Stored(msgspec.Struct):
     version: int
     secret: str = ""
 
@@ -67,15 +68,15 @@ def _load(path: Path) -> str:
             _create(path)
         if os.name == "posix" and path.stat().st_mode & 0o077:
             path.chmod(0o600)
-        kept = msgspec.json.decode(path.read_bytes().decode("utf-8-sig"), type=_Kept)
+        text = json_text(path.read_bytes())
+        check_json_version(path, text, VERSION)
+        kept = msgspec.json.decode(text, type=_Stored)
     except OSError as error:
         raise SparringError(
             f"Cannot use {path}: {error.strerror}. Set {VARIABLE} to do without it."
         ) from None
     except (msgspec.DecodeError, UnicodeDecodeError):
-        kept = _Kept(VERSION)
-    if kept.version > VERSION:
-        raise SparringError(f"{path} has version {kept.version}; upgrade Sparring to use it.")
+        kept = _Stored(VERSION)
     if not kept.secret:
         raise SparringError(f"{path} is damaged. Restore it, or delete it to get new accounts.")
     return kept.secret
@@ -85,7 +86,7 @@ def _create(path: Path) -> None:
     """Private from the start. A link, unlike a rename, never replaces another process's secret."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile(dir=path.parent) as file:
-        file.write(msgspec.json.encode(_Kept(VERSION, secrets.token_hex(32))) + b"\n")
+        file.write(msgspec.json.encode(_Stored(VERSION, secrets.token_hex(32))) + b"\n")
         file.flush()
         try:
             os.link(file.name, path)

@@ -8,8 +8,8 @@ from sparring.arena.bots.specs import BotSpec
 from sparring.core.errors import UsageError
 from sparring.games.generals.online.addresses import PUBLIC, Address
 from sparring.games.generals.online.client.accounts import check_name
-from sparring.games.generals.online.pilot import short_name
 from sparring.games.generals.online.protocol import ROOM_LIMIT, RoomOptions, bot_name
+from sparring.games.generals.online.realtime import short_name
 from sparring.games.generals.scenario import MAX_PLAYERS
 
 
@@ -62,6 +62,10 @@ class Request:
             copies = (bot_name(short_name(spec), copy) for copy in range(1, len(self.bots) + 1))
             names.append(next(name for name in copies if name not in names))
         return names
+
+    @property
+    def place(self) -> str:
+        return f"room {self.room}" if self.room else f"the {self.queue} queue"
 
     def team_of(self, bot: int) -> str | None:
         return self.teams[bot % len(self.teams)] if self.teams else None

@@ -23,7 +23,7 @@ _PAUSES = (0, 0.3, 1)
 
 
 @dataclass
-class Witness:
+class SeatLog:
     """One of our bots in one game."""
 
     start: Start
@@ -92,25 +92,25 @@ class Witness:
         return {team for seat, team in enumerate(self.start.teams) if seat not in self._died}
 
 
-async def fetch_record(address: Address, witness: Witness) -> Record | None:
+async def fetch_record(address: Address, seat_log: SeatLog) -> Record | None:
     """None unless the server has the replay by now, and it tells the story that we saw."""
-    if not witness.start.replay_id:
+    if not seat_log.start.replay_id:
         return None
     async with address.session(10) as http:
-        for pause in _PAUSES if witness.is_decided else _PAUSES[:1]:
+        for pause in _PAUSES if seat_log.is_decided else _PAUSES[:1]:
             await asyncio.sleep(pause)
             try:
-                async with http.get(address.replay_file(witness.start.replay_id)) as response:
+                async with http.get(address.replay_file(seat_log.start.replay_id)) as response:
                     if response.status == 200:
-                        return await asyncio.to_thread(_agreed, await read_body(response), witness)
+                        return await asyncio.to_thread(_agreed, await read_body(response), seat_log)
             except (aiohttp.ClientError, TimeoutError, SparringError):
                 break
     return None
 
 
-def _agreed(data: bytes, witness: Witness) -> Record | None:
+def _agreed(data: bytes, seat_log: SeatLog) -> Record | None:
     record = record_of(decode(data))
-    seen, told = witness.outcome().scores, record.outcome.scores
-    if len(seen) != len(told) or (seen[witness.seat] == 1) != (told[witness.seat] == 1):
+    seen, told = seat_log.outcome().scores, record.outcome.scores
+    if len(seen) != len(told) or (seen[seat_log.seat] == 1) != (told[seat_log.seat] == 1):
         return None
     return record

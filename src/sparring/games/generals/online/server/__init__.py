@@ -16,9 +16,9 @@ from sparring.games.generals.moves import Move
 from sparring.games.generals.online.addresses import as_url
 from sparring.games.generals.online.guest import SILENT
 from sparring.games.generals.online.server import site
-from sparring.games.generals.online.server.archive import Archive, rehearse
-from sparring.games.generals.online.server.hall import Hall
+from sparring.games.generals.online.server.archive import Archive, warm_up
 from sparring.games.generals.online.server.members import Settings
+from sparring.games.generals.online.server.state import ServerState
 from sparring.games.generals.online.server.transport import Transport
 
 __all__ = ["Server", "Settings"]
@@ -35,13 +35,13 @@ class Server:
         port: int = 0,
         db: str | Path | None = None,
     ) -> None:
-        self.hall = Hall(settings, Archive(db, settings.seed))
+        self.state = ServerState(settings, Archive(db, settings.seed))
         self.url = ""
         self._host, self._port = host, port
-        self._rounds: asyncio.Task[None] | None = None
-        self._transport = Transport(self.hall)
+        self._polling: asyncio.Task[None] | None = None
+        self._transport = Transport(self.state)
         app = web.Application(middlewares=[site.guard(site.is_loopback(host), settings.origins)])
-        app.add_routes(site.routes(self.hall))
+        app.add_routes(site.routes(self.state))
         app.router.add_route("*", "/socket.io{slash:/?}", self._transport.serve)
         self._runner = web.AppRunner(app, access_log=None, logger=SILENT, shutdown_timeout=1)
 
@@ -49,24 +49,24 @@ class Server:
         try:
             _warm_up()
             await self._runner.setup()
-            await self.hall.house.open()
+            await self.state.bots.open()
             await self._listen()
-            self._rounds = asyncio.create_task(self.hall.make_rounds())
+            self._polling = asyncio.create_task(self.state.poll_lobbies())
         except BaseException:
             await self.__aexit__()
             raise
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        if self._rounds:
-            self._rounds.cancel()
+        if self._polling:
+            self._polling.cancel()
         for listener in list(self._runner.sites):
             await listener.stop()
         try:
-            await asyncio.gather(self.hall.close(), self._transport.close())
+            await asyncio.gather(self.state.close(), self._transport.close())
             await self._runner.cleanup()
         finally:
-            self.hall.archive.close()
+            self.state.archive.close()
 
     async def _listen(self) -> None:
         try:
@@ -88,4 +88,4 @@ def _warm_up() -> None:
     live.step()
     live.board.view(0)
     live.surrender(0)
-    rehearse(scenario, live)
+    warm_up(scenario, live)

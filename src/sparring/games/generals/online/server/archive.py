@@ -53,10 +53,10 @@ class Archive:
     """
 
     def __init__(self, db: str | Path | None, seed: int) -> None:
-        self.journal = Recorder(Generals(), "server", db, seed)
+        self.recorder = Recorder(Generals(), "server", db, seed)
         self._thread = ThreadPoolExecutor(1, "archive")
         self._entries: dict[str, Entry] = {}
-        with Store(self.journal.path) as store:
+        with Store(self.recorder.path) as store:
             for run in store.runs():
                 if (run.plan.kind, run.plan.game) == ("server", Generals.name):
                     for each in store.results(run.id):
@@ -72,7 +72,7 @@ class Archive:
 
         def write() -> Outcome:
             record = as_record(match.scenario, match.live, id=match.id, extras=extras)
-            place = self.journal.add(match.names, record, id=match.id, times=times, faults=faults)
+            place = self.recorder.add(match.names, record, id=match.id, times=times, faults=faults)
             places, steps = record.outcome.places, len(record.steps)
             self._entries[match.id] = Entry(match.id, *place, match.names, places, steps)
             return record.outcome
@@ -85,7 +85,7 @@ class Archive:
         def read() -> bytes | None:
             if (entry := self._entries.get(id)) is None:
                 return None
-            with Store(self.journal.path, create=False) as store:
+            with Store(self.recorder.path, create=False) as store:
                 record = store.record(entry.run, entry.number)
             return _as_gior(as_replay(Generals(), record, entry.names)) if record else None
 
@@ -104,6 +104,6 @@ class Archive:
         self._thread.shutdown()
 
 
-def rehearse(scenario: Scenario, live: LiveGame) -> None:
+def warm_up(scenario: Scenario, live: LiveGame) -> None:
     """Load all that storing and serving a game takes, so that no real game waits for it."""
     _as_gior(as_replay(Generals(), as_record(scenario, live), ["?"] * scenario.players))

@@ -32,10 +32,10 @@ def _enough(votes: int, players: int) -> bool:
 
 
 class Lobby(ABC):
-    """`house` names the server's bots that wait here too. They vote as the others do."""
+    """`bot_names` are of the server's bots that wait here too. They vote as the others do."""
 
-    def __init__(self, options: RoomOptions, house: Sequence[str]) -> None:
-        self.options, self.house = options, house
+    def __init__(self, options: RoomOptions, bot_names: Sequence[str]) -> None:
+        self.options, self.bot_names = options, bot_names
         self.members: list[Member] = []
 
     @property
@@ -43,11 +43,10 @@ class Lobby(ABC):
         return False
 
     def admit(self, member: Member) -> None:
-        member.lobby, member.voted = self, False
+        member.voted = False
         self.members.append(member)
 
     def release(self, member: Member) -> None:
-        member.lobby = None
         self.members.remove(member)
 
     def announce(self, *, to_voters: bool = True) -> None:
@@ -74,8 +73,8 @@ class Lobby(ABC):
 class Room(Lobby):
     """Whoever has been here longest is the host."""
 
-    def __init__(self, id: str, options: RoomOptions, house: Sequence[str]) -> None:
-        super().__init__(options, house)
+    def __init__(self, id: str, options: RoomOptions, bot_names: Sequence[str]) -> None:
+        super().__init__(options, bot_names)
         self.id = id
 
     @property
@@ -104,14 +103,14 @@ class Room(Lobby):
         described = super()._describe()
         return described | {
             "playerColors": described["playerIndices"],
-            "usernames": [member.name for member in self.members] + [*self.house[: self._bots]],
+            "usernames": [member.name for member in self.members] + [*self.bot_names[: self._bots]],
             "teams": [member.team for member in self.members] + self._free_teams(self._bots),
             "options": self.options.model_dump(mode="json"),
         }
 
     @property
     def _bots(self) -> int:
-        return max(0, min(len(self.house), self.options.max_players - len(self.players)))
+        return max(0, min(len(self.bot_names), self.options.max_players - len(self.players)))
 
     def _free_teams(self, count: int) -> list[int]:
         taken = {member.team for member in self.members}
@@ -120,7 +119,7 @@ class Room(Lobby):
 
 class DuelQueue(Lobby):
     def lineup(self) -> Lineup | None:
-        waiting = [*self.members, *[None] * len(self.house[:1])]
+        waiting = [*self.members, *[None] * len(self.bot_names[:1])]
         return Lineup("1v1", waiting[:2], None, self.options) if len(waiting) >= 2 else None
 
 
@@ -134,14 +133,14 @@ class FreeForAllQueue(Lobby):
 
     @property
     def _bots(self) -> int:
-        return min(len(self.house), FFA_PLAYERS - len(self.members))
+        return min(len(self.bot_names), FFA_PLAYERS - len(self.members))
 
 
 class TeamQueue(Lobby):
     """Two who give the same team id are a team. One who votes alone will take any teammate."""
 
-    def __init__(self, options: RoomOptions, house: Sequence[str]) -> None:
-        super().__init__(options, house)
+    def __init__(self, options: RoomOptions, bot_names: Sequence[str]) -> None:
+        super().__init__(options, bot_names)
         self._parties: dict[str, list[Member]] = {}
         self._since: dict[Member, float] = {}
 
@@ -168,8 +167,8 @@ class TeamQueue(Lobby):
             each for party in parties if len(party) == 2 for each in party
         ]
         seats += lone
-        if self.house and lone and time.monotonic() < self._since[lone[-1]] + MATE_SECONDS:
+        if self.bot_names and lone and time.monotonic() < self._since[lone[-1]] + MATE_SECONDS:
             seats = seats if len(seats) >= 4 else seats[: -len(lone)]
-        if len(seats) >= 4 or (seats and self.house):
+        if len(seats) >= 4 or (seats and self.bot_names):
             return Lineup("2v2", [*seats, None, None, None][:4], [1, 1, 2, 2], self.options)
         return None

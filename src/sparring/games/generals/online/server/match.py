@@ -36,11 +36,9 @@ class Match:
         self.ended = asyncio.Event()
         self._viewers = {member: Viewer() for member in self.seats}
         self._teams = list(lineup.teams or range(1, 1 + len(players)))
-        self._mourned = 0
+        self._deaths_reported = 0
         self._warned: set[int] = set()
         self._chat, self._pings = list[list[Any]](), list[list[int]]()
-        for member in self.seats:
-            member.match = self
 
     @property
     def extras(self) -> dict[str, Any]:
@@ -60,7 +58,7 @@ class Match:
         wait = asyncio.sleep(_COUNTDOWN * min(1, OFFICIAL_SPEED / self.options.game_speed))
         await asyncio.gather(wait, *(member.get_ready() for member in self.seats))
 
-    async def fall_in(self, number: int) -> None:
+    async def stagger(self, number: int) -> None:
         """Games that start together would all be due at once, and wait for each other every time.
 
         Multiples of the golden ratio spread any run of numbers evenly over a half-turn.
@@ -80,7 +78,7 @@ class Match:
                 self.live.surrender(player)
         self.began = due = loop.time()
         for member, seat in self.seats.items():
-            self._tell(member, "game_start", self._introduction(seat))
+            self._tell(member, "game_start", self._game_start(seat))
         period = HALF_TURN / speed
         while not self.ended.is_set():
             self.live.step()
@@ -115,13 +113,12 @@ class Match:
             queue.append(move, index)
 
     def surrender(self, member: Member) -> None:
-        if self._put_out(member):
+        if self._eliminate(member):
             self._report()
 
     def leave(self, member: Member) -> None:
-        died = self._put_out(member)
+        died = self._eliminate(member)
         del self.seats[member], self._viewers[member]
-        member.match = None
         if died and self.board.over:
             self._report()
         elif self.began is not None and self._is_deserted:
@@ -175,16 +172,16 @@ class Match:
     @property
     def _is_deserted(self) -> bool:
         """The server's own bots do not play on for nobody."""
-        return all(member.is_house for member in self.seats)
+        return all(member.is_server_bot for member in self.seats)
 
-    def _put_out(self, member: Member) -> bool:
+    def _eliminate(self, member: Member) -> bool:
         seat = self.seats[member]
         if seat is None or self.began is None or not self.is_playing(member):
             return False
         self.live.surrender(seat)
         return True
 
-    def _introduction(self, seat: int | None) -> dict[str, Any]:
+    def _game_start(self, seat: int | None) -> dict[str, Any]:
         scenario, allies = self.scenario, None if seat is None else self._team_channel(seat)
         return {
             "playerIndex": SPECTATOR if seat is None else seat,
@@ -204,20 +201,20 @@ class Match:
     def _report(self) -> None:
         """Losses first, then the update, then the end if it has come."""
         board, live = self.board, self.live
-        fallen = board.deaths[self._mourned :]
-        self._mourned += len(fallen)
+        died = board.deaths[self._deaths_reported :]
+        self._deaths_reported += len(died)
         leaderboard = scores(live, Modifier.SILENT_WAR in self.options.modifiers)
         warned = {row["i"] for row in leaderboard if "warn_afk" in row}
         shared = {"scores": leaderboard, "turn": board.turn}
         if board.turn == 1:
             shared["stars"] = [0] * board.players
         for member, seat in self.seats.items():
-            if seat is not None and seat in fallen:
+            if seat is not None and seat in died:
                 self._tell(member, "game_lost", self._cause_of_death(seat))
             if seat in warned and seat not in self._warned:
                 self._tell(member, "afk_warning")
-            eyes = None if seat is None or self._sees_all(seat) else seat
-            update = self._viewers[member].changes(board, eyes, list(self.scenario.deserts))
+            viewpoint = None if seat is None or self._sees_all(seat) else seat
+            update = self._viewers[member].changes(board, viewpoint, list(self.scenario.deserts))
             index = 0 if seat is None else live.queues[seat].attack_index
             self._tell(member, "game_update", shared | update | {"attackIndex": index})
         self._warned = warned

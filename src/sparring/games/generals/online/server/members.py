@@ -3,13 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sparring.arena.bots.specs import BotSpec
-
-if TYPE_CHECKING:
-    from sparring.games.generals.online.server.lobbies import Lobby
-    from sparring.games.generals.online.server.match import Match
 
 ANONYMOUS = "Anonymous"
 
@@ -31,14 +27,12 @@ class Settings:
 class Member(ABC):
     """One connection, or one of the server's own bots."""
 
-    is_house = False
+    is_server_bot = False
 
     def __init__(self) -> None:
         self.name = ANONYMOUS
         self.account: str | None = None
         """Its user id, from when it first joins a lobby. A secret."""
-        self.lobby: Lobby | None = None
-        self.match: Match | None = None
         self.team, self.voted = 0, False
         self.complaints: set[str] = set()
 

@@ -12,9 +12,9 @@ from sparring.core.errors import UsageError
 from sparring.games.generals.moves import Move
 from sparring.games.generals.online import protocol
 from sparring.games.generals.online.protocol import SPECTATOR_TEAM, RoomOptions
-from sparring.games.generals.online.server.hall import Hall
 from sparring.games.generals.online.server.lobbies import Room
 from sparring.games.generals.online.server.members import Member
+from sparring.games.generals.online.server.state import ServerState
 
 _ID_LIMIT, _PREFIX_LIMIT = 200, 20
 _COMPLAINTS = 10
@@ -25,25 +25,25 @@ class _BadEventError(Exception):
     """Its text never quotes the event, which may hold a user id."""
 
 
-def handle(hall: Hall, member: Member, event: str, arguments: Sequence[Any]) -> Any:
+def handle(state: ServerState, member: Member, event: str, arguments: Sequence[Any]) -> Any:
     """Returns the acknowledgement, for a client that wants one."""
     try:
-        return _handle(hall, member, event, *[*arguments, None, None, None, None][:4])
+        return _handle(state, member, event, *[*arguments, None, None, None, None][:4])
     except _BadEventError as error:
-        complain(hall, member, f"{event}: {error}")
+        complain(state, member, f"{event}: {error}")
         return None
 
 
-def complain(hall: Hall, member: Member, what: str) -> None:
+def complain(state: ServerState, member: Member, what: str) -> None:
     if what not in member.complaints and len(member.complaints) < _COMPLAINTS:
         member.complaints.add(what)
-        hall.settings.log(f"Ignored from {member.name}: {what}.")
+        state.settings.log(f"Ignored from {member.name}: {what}.")
 
 
 def _handle(
-    hall: Hall, member: Member, event: str, first: Any, second: Any, third: Any, fourth: Any
+    state: ServerState, member: Member, event: str, first: Any, second: Any, third: Any, fourth: Any
 ) -> Any:
-    game, lobby = member.match, member.lobby
+    game, lobby = state.match_of.get(member), state.lobby_of.get(member)
     match event:
         case "attack" if game:
             move = Move(_number(first, "a tile"), _number(second, "a tile"), bool(third))
@@ -56,68 +56,68 @@ def _handle(
             game.surrender(member)
         case "leave_game" if game and game.began is not None:
             # One that comes before the start was meant for the last game: bots often send two.
-            game.leave(member)
+            state.leave_match(member)
         case "ping_tile" if game and game.began is not None:
             game.ping(member, _number(first, "a tile"))
         case "chat_message":
-            _chat(member, _text(first, "the room"), _text(second, "the text"), third)
+            _chat(state, member, _text(first, "the room"), _text(second, "the text"), third)
         case "set_username":
             name = _text(" ".join(second.split()), "") if isinstance(second, str) else ""
-            member.send("error_set_username", refusal := hall.register(_id(first), name))
+            member.send("error_set_username", refusal := state.register(_id(first), name))
             if not refusal and member.account is None:
                 member.name = name  # For the log, until it joins under an account.
         case "get_username":
-            return (hall.names.get(_id(first)),)
+            return (state.names.get(_id(first)),)
         case "stars_and_rank":
             member.send("stars", {})
             member.send("rank", {})
         case "join_private":
-            hall.join(member, _id(second), hall.room(_id(first, "the room", protocol.ROOM_LIMIT)))
+            state.join(member, _id(second), state.room(_id(first, "the room", protocol.ROOM_LIMIT)))
         case "join_1v1":
-            hall.join(member, _id(first), hall.duels)
+            state.join(member, _id(first), state.duels)
         case "play":
-            hall.join(member, _id(first), hall.free_for_all)
+            state.join(member, _id(first), state.free_for_all)
         case "join_team" | "join_party":
-            _join_team(hall, member, _id(first, "the team id"), _id(second))
+            _join_team(state, member, _id(first, "the team id"), _id(second))
         case "cancel":
-            hall.cancel(member)
-        case "leave_team" | "leave_party" if lobby is hall.teams:
-            hall.cancel(member)
+            state.cancel(member)
+        case "leave_team" | "leave_party" if lobby is state.teams:
+            state.cancel(member)
         case "set_force_start" if lobby and member.voted != bool(second):
             member.voted = bool(second)
-            hall.review(lobby)
+            state.review(lobby)
         case "set_custom_team" if isinstance(lobby, Room):
-            _set_team(hall, member, lobby, _number(second, "the team"))
+            _set_team(state, member, lobby, _number(second, "the team"))
         case "set_custom_options" if isinstance(lobby, Room):
-            _set_options(hall, member, lobby, second)
+            _set_options(state, member, lobby, second)
     return None
 
 
-def _join_team(hall: Hall, member: Member, party: str, account: str) -> None:
-    queue = hall.teams
-    if member.lobby is not queue and not queue.has_room_in(party):
+def _join_team(state: ServerState, member: Member, party: str, account: str) -> None:
+    queue = state.teams
+    if state.lobby_of.get(member) is not queue and not queue.has_room_in(party):
         member.send("error_queue_full", "This team is full.")
         return
-    hall.join(member, account, queue, lambda newcomer: queue.admit(newcomer, party))
+    state.join(member, account, queue, lambda newcomer: queue.admit(newcomer, party))
 
 
-def _set_team(hall: Hall, member: Member, room: Room, team: int) -> None:
+def _set_team(state: ServerState, member: Member, room: Room, team: int) -> None:
     if not 1 <= team <= SPECTATOR_TEAM:
         raise _BadEventError(f"the team must be 1 to {SPECTATOR_TEAM}")
     if member.team == SPECTATOR_TEAM != team and len(room.players) >= room.options.max_players:
         raise _BadEventError("every seat is taken")
     if team != member.team:
         member.team = team
-        hall.review(room)
+        state.review(room)
 
 
-def _set_options(hall: Hall, member: Member, room: Room, wanted: Any) -> None:
+def _set_options(state: ServerState, member: Member, room: Room, wanted: Any) -> None:
     """Each option stands or falls alone. The host is told in the chat of those that fall."""
     if member is not room.members[0]:
         raise _BadEventError("only the host may set them")
     if not isinstance(wanted, dict):
         raise _BadEventError("the options must be an object")
-    before, fastest = room.options, max(protocol.OFFICIAL_SPEED, hall.settings.speed)
+    before, fastest = room.options, max(protocol.OFFICIAL_SPEED, state.settings.speed)
     for key in sorted(wanted.keys() & RoomOptions.model_fields.keys()):
         try:
             value = getattr(RoomOptions.parse({key: wanted[key]}, "room"), key)
@@ -132,16 +132,16 @@ def _set_options(hall: Hall, member: Member, room: Room, wanted: Any) -> None:
             text = _text(str(error), "")[: protocol.CHAT_LIMIT]
             member.send("chat_message", protocol.lobby_chat(room.id), {"text": text})
     if room.options.model_dump() != before.model_dump():
-        hall.review(room)
+        state.review(room)
 
 
-def _chat(member: Member, channel: str, text: str, prefix: Any) -> None:
+def _chat(state: ServerState, member: Member, channel: str, text: str, prefix: Any) -> None:
     """Only to a room or game that the sender is in."""
     text = text[: protocol.CHAT_LIMIT]
     prefix = _text(prefix, "")[:_PREFIX_LIMIT] if isinstance(prefix, str) else ""
-    room = member.lobby
-    if member.match and member.match.began is not None:
-        member.match.chat(member, channel, text, prefix)
+    game, room = state.match_of.get(member), state.lobby_of.get(member)
+    if game and game.began is not None:
+        game.chat(member, channel, text, prefix)
     elif isinstance(room, Room) and channel == protocol.lobby_chat(room.id):
         message = {"username": member.name, "text": text, "prefix": prefix}
         for each in room.members:

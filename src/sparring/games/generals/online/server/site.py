@@ -12,7 +12,7 @@ from aiohttp.typedefs import Handler, Middleware
 
 from sparring.core.errors import SparringError
 from sparring.core.text import counted
-from sparring.games.generals.online.server.hall import Hall
+from sparring.games.generals.online.server.state import ServerState
 
 _PAGE_SIZE = 200
 _PAGE = """<!doctype html>
@@ -57,11 +57,11 @@ def guard(private: bool, origins: Collection[str]) -> Middleware:
     return check
 
 
-def routes(hall: Hall) -> list[Any]:
+def routes(state: ServerState) -> list[Any]:
     async def replay(request: web.Request) -> web.Response:
         id = request.match_info["id"].removesuffix(".gior")
         try:
-            data = await hall.archive.replay(id)
+            data = await state.archive.replay(id)
         except SparringError as error:
             raise web.HTTPInternalServerError(text=str(error)) from None
         if data is None:
@@ -76,13 +76,13 @@ def routes(hall: Hall) -> list[Any]:
             offset, count = int(query.get("offset", 0)), int(query.get("count", _PAGE_SIZE))
         except ValueError:
             raise web.HTTPBadRequest(text="offset and count must be numbers.") from None
-        entries = (await hall.archive.games_of(query.get("u", "")))[max(0, offset) :]
+        entries = (await state.archive.games_of(query.get("u", "")))[max(0, offset) :]
         page = entries[: max(0, min(count, _PAGE_SIZE))]
         return web.json_response([entry.to_json() for entry in page])
 
     async def room(request: web.Request) -> web.Response:
         id = request.match_info["id"]
-        waiting = ", ".join(member.name for member in hall.room(id).members) or "nobody yet"
+        waiting = ", ".join(member.name for member in state.room(id).members) or "nobody yet"
         return _page(
             f"Room {id}",
             f"Waiting here: {waiting}. To play or watch in your browser, run:",
@@ -92,7 +92,7 @@ def routes(hall: Hall) -> list[Any]:
     async def front(request: web.Request) -> web.Response:
         return _page(
             "A generals.io server",
-            f"{counted(len(hall.matches), 'game')} under way. Point a bot at this address, or run:",
+            f"{counted(len(state.matches), 'game')} under way. Point a bot here, or run:",
             f"sparring generals connect planner --server {_own(request)}",
         )
 

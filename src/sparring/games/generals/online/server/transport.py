@@ -13,8 +13,8 @@ from engineio import packet, payload
 
 from sparring.games.generals.online.guest import SILENT
 from sparring.games.generals.online.server import requests
-from sparring.games.generals.online.server.hall import Hall
 from sparring.games.generals.online.server.members import Member
+from sparring.games.generals.online.server.state import ServerState
 
 MAX_CONNECTIONS = 500
 MAX_MESSAGE_BYTES = 16_384
@@ -76,8 +76,8 @@ class Peer(Member):
 
 
 class Transport:
-    def __init__(self, hall: Hall) -> None:
-        self._hall, self._log = hall, hall.settings.log
+    def __init__(self, state: ServerState) -> None:
+        self._state, self._log = state, state.settings.log
         self._peers: dict[str, Peer] = {}
         self._closing: set[asyncio.Task[None]] = set()
         self._told_of_old_client = -float("inf")
@@ -155,7 +155,7 @@ class Transport:
                 with contextlib.suppress(Exception):  # Any of many, from the library's parser.
                     await receive(received)
                     return
-            requests.complain(self._hall, peer, "a packet that is not a Socket.IO event")
+            requests.complain(self._state, peer, "a packet that is not a Socket.IO event")
             peer.charge(HEAVY - 1)
 
         socket.receive = metered  # The one place that every packet passes.
@@ -164,7 +164,7 @@ class Transport:
     async def _closed(self, id: str, reason: str) -> None:
         if peer := self._peers.pop(id, None):
             peer.gone = True
-            self._hall.dismiss(peer)
+            self._state.dismiss(peer)
             peer.socket.queue.put_nowait(packet.Packet(packet.NOOP))  # Ends a waiting poll.
         await self._library["disconnect"](id, reason)
 
@@ -174,12 +174,12 @@ class Transport:
     def _event(self, event: Any, sid: str, *arguments: Any) -> Any:
         peer = self._peer_of(sid)
         if peer and peer.charge(0 if event in _LIGHT else HEAVY - 1):
-            return requests.handle(self._hall, peer, event, arguments)
+            return requests.handle(self._state, peer, event, arguments)
         return None
 
     def _left(self, sid: str, *_: object) -> None:
         if peer := self._peer_of(sid):
-            self._hall.dismiss(peer)
+            self._state.dismiss(peer)
 
     def _drop(self, peer: Peer, why: str) -> None:
         if not peer.gone:
@@ -187,7 +187,7 @@ class Transport:
             peer.send("gio_error", why)
             peer.write("1")
             self._hang_up(peer)
-            self._hall.dismiss(peer)
+            self._state.dismiss(peer)
 
     def _hang_up(self, peer: Peer) -> None:
         async def hang_up() -> None:

@@ -26,7 +26,7 @@ class Controls(Protocol):
     async def surrender(self) -> None: ...
 
 
-class Pilot:
+class RealTimeBot:
     """Plays one game after another: `prepare`, `begin`, `see` for each update, and `end`.
 
     The bot is asked about the newest turn only, and once. A move counts in the half-turn that it
@@ -60,7 +60,7 @@ class Pilot:
     def begin(self, seat: Seat, controls: Controls) -> None:
         self.times, self.late, self.fault = [], 0, None
         self._seat, self._controls = seat, controls
-        self._news = asyncio.Event()
+        self._updated = asyncio.Event()
         self._view: View | None = None
         self._turn = -1
         self._sent = self._settled = 0
@@ -78,7 +78,7 @@ class Pilot:
                 self.late += update.attack_index > 0 or self._sent == 1
                 await self._controls.clear()
             self._view = view
-            self._news.set()
+            self._updated.set()
 
     def halt(self) -> None:
         """Make no further move in this game."""
@@ -92,7 +92,7 @@ class Pilot:
             try:
                 await self._bot.finish(outcome)
             except FaultError as error:
-                self._blame(FINISH, error)
+                self._record_fault(FINISH, error)
 
     async def close(self) -> None:
         self.halt()
@@ -104,13 +104,13 @@ class Pilot:
         bot, step = self._bot, START
         try:
             await bot.start(self._seat)
-            while await self._news.wait():
+            while await self._updated.wait():
                 assert self._view
                 if step == START:
                     step = 0
                     if self._view.turn == 1:
                         await bot.act(_before(self._view), step)
-                self._news.clear()
+                self._updated.clear()
                 step = self._view.turn
                 answer = await bot.act(self._view, step)
                 self.times.append(answer.seconds)
@@ -120,10 +120,10 @@ class Pilot:
                     self._sent += 1
                     await self._controls.attack(answer.move, self._sent)
         except FaultError as error:
-            self._blame(step, error)
+            self._record_fault(step, error)
             await self._controls.surrender()
 
-    def _blame(self, step: int, error: FaultError) -> None:
+    def _record_fault(self, step: int, error: FaultError) -> None:
         self.fault = self.fault or Fault(
             self._seat.index, step, error.kind, str(error), error.detail
         )

@@ -10,7 +10,7 @@ from sparring.core.seeds import derive
 from sparring.games.generals.online.protocol import NAME_LIMIT, RoomOptions, name_length
 from sparring.games.generals.online.server import lobbies
 from sparring.games.generals.online.server.archive import Archive, new_id
-from sparring.games.generals.online.server.house import House, HouseBot
+from sparring.games.generals.online.server.bots import BotPool, ServerBot
 from sparring.games.generals.online.server.lobbies import Lineup, Lobby, Room
 from sparring.games.generals.online.server.match import Match
 from sparring.games.generals.online.server.members import ANONYMOUS, Member, Settings
@@ -18,24 +18,27 @@ from sparring.games.generals.online.server.terrain import draw_map
 
 MAX_ACCOUNTS = 10_000
 """Beyond this many names, the oldest is forgotten."""
-ROUND_SECONDS = 1.0
+POLL_SECONDS = 1.0
 
 
-class Hall:
+class ServerState:
     def __init__(self, settings: Settings, archive: Archive) -> None:
-        self.settings, self.archive, self.house = settings, archive, House(settings)
+        self.settings, self.archive, self.bots = settings, archive, BotPool(settings)
         self.names: dict[str, str] = {}
         """By user id."""
         self.rooms: dict[str, Room] = {}
         self.matches: dict[Match, asyncio.Task[None]] = {}
+        self.lobby_of: dict[Member, Lobby] = {}
+        self.match_of: dict[Member, Match] = {}
+        """Until the client leaves it, which may be after its end."""
         self.closed = False
         self._connected: dict[str, Member] = {}
         self._options = RoomOptions(game_speed=settings.speed)
-        self._house_names = self.house.names(len(settings.fill))
-        house = self._house_names if settings.fill_room is None else ()
-        self.duels = lobbies.DuelQueue(self._options, house)
-        self.free_for_all = lobbies.FreeForAllQueue(self._options, house)
-        self.teams = lobbies.TeamQueue(self._options, house)
+        self._bot_names = self.bots.names(len(settings.fill))
+        bot_names = self._bot_names if settings.fill_room is None else ()
+        self.duels = lobbies.DuelQueue(self._options, bot_names)
+        self.free_for_all = lobbies.FreeForAllQueue(self._options, bot_names)
+        self.teams = lobbies.TeamQueue(self._options, bot_names)
         self._numbers = itertools.count()
 
     def register(self, account: str, name: str) -> str:
@@ -56,14 +59,14 @@ class Hall:
             del self.names[next(iter(self.names))]
         if member := self._connected.get(account):  # Some bots join first.
             member.name = name
-            if member.lobby:
-                member.lobby.announce()
+            if lobby := self.lobby_of.get(member):
+                lobby.announce()
         return ""
 
     def room(self, id: str) -> Room:
         """It is kept only while somebody is in it."""
         filled = self.settings.fill_room in (None, id)
-        return self.rooms.get(id) or Room(id, self._options, self._house_names if filled else ())
+        return self.rooms.get(id) or Room(id, self._options, self._bot_names if filled else ())
 
     def join(
         self,
@@ -73,11 +76,11 @@ class Hall:
         admit: Callable[[Member], None] | None = None,
     ) -> None:
         """A player who is alive in a game stays there. Any other leaves where they were."""
-        if member.match and member.match.is_playing(member):
+        if (match := self.match_of.get(member)) and match.is_playing(member):
             return
         if self._connected.get(account, member) is not member:
             member.send("error_user_id", "This account is already connected.")
-        elif member.lobby is lobby:
+        elif self.lobby_of.get(member) is lobby:
             lobby.announce()
         elif lobby.is_full:
             member.send("error_queue_full", "This room is full.")
@@ -86,20 +89,24 @@ class Hall:
             self._connected[account] = member
             member.account, member.name = account, self.names.get(account, ANONYMOUS)
             (admit or lobby.admit)(member)
+            self.lobby_of[member] = lobby
             if isinstance(lobby, Room):
                 self.rooms[lobby.id] = lobby
             self.review(lobby)
 
     def cancel(self, member: Member) -> None:
-        if lobby := member.lobby:
+        if lobby := self.lobby_of.pop(member, None):
             lobby.release(member)
             self.review(lobby)
+
+    def leave_match(self, member: Member) -> None:
+        if match := self.match_of.pop(member, None):
+            match.leave(member)
 
     def dismiss(self, member: Member) -> None:
         """As when its connection is lost, which in a game is a surrender."""
         self.cancel(member)
-        if member.match:
-            member.match.leave(member)
+        self.leave_match(member)
         if member.account is not None:
             del self._connected[member.account]
             member.account = None
@@ -109,21 +116,21 @@ class Hall:
         if changed:
             lobby.announce()
         while lobby.members and not self.closed and (lineup := lobby.lineup()):
-            if not self.house.can_seat(lineup.players.count(None)):
+            if not self.bots.can_seat(lineup.players.count(None)):
                 break
             for member in filter(None, (*lineup.players, *lineup.spectators)):
-                lobby.release(member)
+                self.lobby_of.pop(member).release(member)
             self._start(lineup)
             lobby.announce()
         if isinstance(lobby, Room) and not lobby.members and self.rooms.get(lobby.id) is lobby:
             del self.rooms[lobby.id]
 
-    async def make_rounds(self) -> None:
+    async def poll_lobbies(self) -> None:
         """Some bots vote only when an event wakes them. And a game may have been waiting for one
         of the server's bots to be free, or for a lone player's patience to end.
         """
         while not self.closed:
-            await asyncio.sleep(ROUND_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
             for lobby in (self.duels, self.free_for_all, self.teams, *self.rooms.values()):
                 lobby.announce(to_voters=False)
                 self.review(lobby, changed=False)
@@ -136,22 +143,29 @@ class Hall:
                 task.cancel()
             else:
                 match.ended.set()
-        await self.house.close()
+        await self.bots.close()
         await asyncio.gather(*self.matches.values(), return_exceptions=True)
 
     def _start(self, lineup: Lineup) -> None:
         seed, number = self.settings.seed, next(self._numbers)
         seats = range(lineup.players.count(None))
-        bots = iter(self.house.lend([derive(seed, "bots", number, seat) for seat in seats]))
+        bots = iter(self.bots.acquire([derive(seed, "bots", number, seat) for seat in seats]))
         players = [player or next(bots) for player in lineup.players]
         match = Match(new_id(lineup.kind), lineup, players)
-        self.matches[match] = asyncio.create_task(self._hold(match, players, lineup.teams, number))
+        for member in match.seats:
+            if isinstance(member, ServerBot):
+                member.match = match
+            else:
+                self.match_of[member] = match
+        self.matches[match] = asyncio.create_task(
+            self._run_match(match, players, lineup.teams, number)
+        )
         self.matches[match].add_done_callback(lambda _: self.matches.pop(match))
 
-    async def _hold(
+    async def _run_match(
         self, match: Match, players: list[Member], teams: Sequence[int] | None, number: int
     ) -> None:
-        bots = {seat: each for seat, each in enumerate(players) if isinstance(each, HouseBot)}
+        bots = {seat: each for seat, each in enumerate(players) if isinstance(each, ServerBot)}
         log, outcome, speed = self.settings.log, None, match.options.game_speed
         seed = derive(self.settings.seed, "map", number)
         drawing = asyncio.get_running_loop().run_in_executor(
@@ -160,7 +174,7 @@ class Hall:
         await match.count_down()
         try:
             scenario = await drawing
-            await match.fall_in(number)
+            await match.stagger(number)
             log(f"Game {match.id} ({match.kind}, {speed:g}×): {', '.join(match.names)}")
             await match.play(scenario, self.settings.kicks)
             outcome = await self._keep(match, bots)
@@ -168,13 +182,15 @@ class Hall:
             log(f"Game {match.id}: {error}")
             for member in list(match.seats) if match.began is None else ():
                 member.send("gio_error", str(error))
-                match.leave(member)
-        await asyncio.gather(*(bot.retire(outcome) for bot in bots.values()))
+                self.leave_match(member)
+        await asyncio.gather(*(bot.finish(outcome) for bot in bots.values()))
 
-    async def _keep(self, match: Match, bots: Mapping[int, HouseBot]) -> Outcome:
+    async def _keep(self, match: Match, bots: Mapping[int, ServerBot]) -> Outcome:
         log, names = self.settings.log, match.names
-        times = [list(bots[seat].pilot.times) if seat in bots else [] for seat in range(len(names))]
-        faults = [bot.pilot.fault for bot in bots.values() if bot.pilot.fault]
+        times = [
+            list(bots[seat].runner.times) if seat in bots else [] for seat in range(len(names))
+        ]
+        faults = [bot.runner.fault for bot in bots.values() if bot.runner.fault]
         for fault in faults:
             log(f"{names[fault.seat]} faulted {fault.moment} ({fault.kind}): {fault.message}")
         winners = " and ".join(names[seat] for seat in match.board.winners)
