@@ -28,12 +28,12 @@ def parse_only(files: list[Path]) -> float:
     return seconds
 
 
-def read_and_play(folder: Path, marks: set[int]) -> tuple[float, int, dict[int, float]]:
-    """CPU seconds, half-turns, and the resident megabytes after each of `marks` games."""
+def read_and_play(folder: Path, counts: set[int]) -> tuple[float, int, dict[int, float]]:
+    """CPU seconds, half-turns, and the resident megabytes after each of `counts` games."""
     half_turns, memory, start = 0, {}, time.process_time()
     for games, replay in enumerate(read(folder), 1):
         half_turns += Playback(replay).run().board.turn
-        if games in marks:
+        if games in counts:
             memory[games] = psutil.Process().memory_info().rss / 1e6
     return time.process_time() - start, half_turns, memory
 
@@ -47,15 +47,15 @@ def main() -> None:
         parser.error(f"There are no .json files in {folder}.")
     Playback(next(read(files[0]))).run()  # Loads the kernels.
 
-    marks = {len(files) // 100, len(files) // 10, len(files)}
-    rounds = [(read_and_play(folder, marks), parse_only(files)) for _ in range(ROUNDS)]
+    counts = {len(files) // 100, len(files) // 10, len(files)}
+    rounds = [(read_and_play(folder, counts), parse_only(files)) for _ in range(ROUNDS)]
     _, half_turns, memory = rounds[0][0]
     ours, peer = min(run[0] for run, _ in rounds), min(seconds for _, seconds in rounds)
     print(f"{len(files):,} games, {half_turns:,} half-turns; CPU time, best of {ROUNDS}")
-    print(f"json.loads alone     {peer:6.2f} s")
-    print(f"reading and playing  {ours:6.2f} s   {ours / peer:.2f}× as long")
+    print(f"json.loads alone: {peer:.2f} s")
+    print(f"Reading and playing: {ours:.2f} s, {ours / peer:.2f}× as long")
     for games, megabytes in memory.items():
-        print(f"memory after {games:>7,} games  {megabytes:6.1f} MB")
+        print(f"Memory after {games:,} games: {megabytes:.1f} MB")
 
 
 if __name__ == "__main__":

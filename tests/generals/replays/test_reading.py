@@ -9,9 +9,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from xopen import xopen
 
 from sparring.games.generals.replays import ReplayError, lzstring, read
-from sparring.games.generals.replays.reading import zstd
 from tests.generals.replays.samples import (
     GAME,
     as_array,
@@ -49,6 +49,13 @@ def tarred(files):
             member = tarfile.TarInfo(name)
             member.size = len(data)
             archive.addfile(member, io.BytesIO(data))
+    return out.getvalue()
+
+
+def zstd_compressed(data):
+    out = io.BytesIO()
+    with xopen(out, "wb", threads=0, format="zst") as file:
+        file.write(data)
     return out.getvalue()
 
 
@@ -110,11 +117,18 @@ REFUSALS = {
     "cut json": (lambda: as_object()[:-30], "cut off"),
     "cut gior": (lambda: as_gior()[:-30], "cut off"),
     "cut gzip": (lambda: gzip.compress(as_object())[:-30], "cut off"),
+    "cut letter": (lambda: '{"id": "ë'.encode()[:-1], "cut off"),
+    "windows-1252": (lambda: '{"id": "Zoë"}'.encode("cp1252"), "not saved as UTF-8"),
+    "spoilt gzip": (lambda: gzip.compress(b"")[:10] + b"\xff" * 40, "damaged"),
+    "spoilt zstd": (lambda: zstd_compressed(as_object())[:4] + b"\xff" * 40, "damaged"),
     "cut zip": (lambda: zipped({"a": as_object()})[:-30], "cut off"),
     "picture": (lambda: b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a generals.io replay"),
     "web page": (lambda: b"<html>403</html>", "not a generals.io replay"),
     "other json": (lambda: b'{"name": "x"}', "not a generals.io replay"),
-    "deep json": (lambda: b'{"a":' + b"[" * 100_000, "not a generals.io replay"),
+    "deep json": (
+        lambda: b'{"a":' + b"[" * 100_000 + b"]" * 100_000 + b"}",
+        "not a generals.io replay",
+    ),
     "wrong type": (lambda: as_array(mapWidth="wide"), "mapWidth"),
     "general": (lambda: as_object(generals=[0, 6]), "general is on tile 6, off the 3×2 map"),
     "city": (lambda: as_gior(cities=[-1]), "city is on tile -1"),
@@ -145,6 +159,12 @@ def test_a_refusal_names_the_file_and_the_cause(load, case):
     assert cause in error.cause
 
 
+@pytest.mark.parametrize("name", ["game.gz", "game.xz", "game"])
+def test_a_name_says_nothing_of_the_compression(load, name):
+    for data in as_object(), gzip.compress(as_object()):
+        assert [game.id for game in load(data, name)[0]] == ["tiny"]
+
+
 def test_without_a_handler_an_error_is_raised(tmp_path):
     with pytest.raises(ReplayError, match=r"absent\.gior: No such file"):
         next(read(tmp_path / "absent.gior"))
@@ -156,7 +176,7 @@ ARCHIVES = {
     "tar.gz": lambda files: gzip.compress(tarred(files)),
     "tar.bz2": lambda files: bz2.compress(tarred(files)),
     "tar.xz": lambda files: lzma.compress(tarred(files)),
-    "tar.zst": lambda files: zstd.compress(tarred(files)),
+    "tar.zst": lambda files: zstd_compressed(tarred(files)),
     "zip in tar": lambda files: tarred({"./inner.zip": zipped(files)}),
 }
 

@@ -4,13 +4,13 @@ Every format is JSON in the end. `.gioreplay` names the fields in an object; the
 in an array, which `.gior` compresses.
 """
 
-import json
 import re
 from typing import Any, TypeAlias, cast
 
 import msgspec
 
 from sparring.core.errors import SparringError
+from sparring.core.formats import json_text
 from sparring.games.generals.replays import lzstring, rows
 from sparring.games.generals.replays.replay import Replay
 from sparring.games.generals.scenario import Scenario
@@ -18,6 +18,8 @@ from sparring.games.generals.scenario import Scenario
 MAX_BYTES = 64 << 20
 TOO_LARGE = f"The game takes more than {MAX_BYTES >> 20} MB once decompressed."
 FOREIGN = "This is not a generals.io replay."
+_CUT_OFF = "The JSON is cut off."
+_NOT_UNICODE = "This is not a generals.io replay, or it is not saved as UTF-8 or UTF-16."
 
 _Numbers: TypeAlias = list[int] | None
 _NULL = msgspec.Raw(b"null")
@@ -124,12 +126,11 @@ def _parse(data: bytes) -> Fields:
             return cast(Fields, decoder.decode(data))
         except (ValueError, msgspec.DecodeError, RecursionError):
             pass  # Either the long way round reads it, or it finds the words for what is wrong.
-    encoding = json.detect_encoding(data)
     try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252" if encoding == "utf-8" else encoding, "replace")
-    return _parse_text(text)
+        return _parse_text(json_text(data))
+    except UnicodeDecodeError as error:
+        cut_off = error.reason in ("unexpected end of data", "truncated data")
+        raise SparringError(_CUT_OFF if cut_off else _NOT_UNICODE) from None
 
 
 def _parse_text(text: str) -> Fields:
@@ -148,7 +149,7 @@ def _parse_text(text: str) -> Fields:
         raise SparringError(f"{FOREIGN[:-1]}. {_with_field_name(str(error))}.") from None
     except msgspec.DecodeError as error:
         cut_off = "truncated" in str(error)
-        raise SparringError("The JSON is cut off." if cut_off else f"{error}.") from None
+        raise SparringError(_CUT_OFF if cut_off else f"{error}.") from None
     except RecursionError:
         raise SparringError(FOREIGN) from None
 

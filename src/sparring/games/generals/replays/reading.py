@@ -1,28 +1,20 @@
 """Finding replays in files, folders and archives. One game is in memory at a time."""
 
-import bz2
-import gzip
 import io
-import lzma
 import os
 import re
-import sys
 import tarfile
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any, Self, TypeAlias
 
+from xopen import xopen
+
 from sparring.core.errors import SparringError
 from sparring.games.generals.replays.formats import MAX_BYTES, TOO_LARGE, decode
 from sparring.games.generals.replays.replay import Replay
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 
 class ReplayError(SparringError):
@@ -40,18 +32,7 @@ _Found: TypeAlias = Iterator[Replay | ReplayError]
 
 _CHUNK = 1 << 20
 _MAX_DEPTH = 6
-_COMPRESSIONS: dict[bytes, Callable[[Any], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7zXZ": lzma.open,
-    b"\x5d\0\0": lzma.open,
-    b"\x28\xb5\x2f\xfd": zstd.open,
-}
 _ZIP = b"PK\3\4", b"PK\5\6"
-_DAMAGE = (
-    *(OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, zstd.ZstdError),
-    *(tarfile.TarError, zipfile.BadZipFile),
-)
 _CLUTTER = re.compile(
     r"(^|[/\\])(\.[^./\\]|__MACOSX)"
     r"|(^|[/\\])((readme|licen[cs]e)(\.(?!gior|json)\w+)?|thumbs\.db|desktop\.ini)$",
@@ -110,13 +91,14 @@ def _in_stream(name: str, stream: IO[bytes], depth: int) -> _Found:
                 name, stream if on_disk else io.BytesIO(_rest(head, stream)), depth + 1
             )
         else:
-            for magic, opener in _COMPRESSIONS.items():
-                if head.startswith(magic):
-                    with opener(_rejoined(head, stream)) as inner:
-                        yield from _in_stream(name, inner, depth + 1)
-                    return
-            yield decode(_rest(head, stream), name)
-    except (SparringError, *_DAMAGE) as error:
+            # With no threads it starts no program, and with no name it goes by the content.
+            whole = _rejoined(head, stream)
+            with xopen(whole, "rb", threads=0) as inner:
+                if inner is whole:
+                    yield decode(_rest(b"", whole), name)
+                else:
+                    yield from _in_stream(name, inner, depth + 1)
+    except Exception as error:  # The errors of archives and decompressors share no other base.
         yield ReplayError(name, _cause(error))
 
 
@@ -142,7 +124,7 @@ def _in_zip(name: str, stream: IO[bytes], depth: int) -> _Found:
                     raise SparringError("It is protected by a password.")
                 with archive.open(member) as content:
                     yield from _in_stream(inside, content, depth)
-            except (SparringError, *_DAMAGE) as error:
+            except Exception as error:
                 yield ReplayError(inside, _cause(error))
 
 
