@@ -40,7 +40,7 @@ def nets(_: object) -> None:
         play("planner", opponent, games=100)
 
 
-def judge(_: object) -> None:
+def ranker(_: object) -> None:
     play("planner", "planner:instinct=0", games=200)
 
 
@@ -66,7 +66,7 @@ def large(_: object) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (pool, nets, judge, crowd, levels, land, large)}
+    parts = {part.__name__: part for part in (pool, nets, ranker, crowd, levels, land, large)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--maps")

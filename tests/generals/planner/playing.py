@@ -13,7 +13,7 @@ def planner(seat=0, players=2, seed=0, **options):
     return bot
 
 
-class Table:
+class Duel:
     """The planner is player 0. There is no fog unless `modifiers` are given."""
 
     def __init__(self, text, *, turn=110, modifiers=(Modifier.CRYSTAL_CLEAR,), **options):

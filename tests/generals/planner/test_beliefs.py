@@ -16,14 +16,14 @@ def field(*words, side=20):
 
 
 def assert_sane(watcher):
-    mind, chance, theirs = watcher.mind, watcher.plane("chance"), watcher.plane("foe_chance")
-    hidden = mind["account"][mind["rival"]]["hidden_army"]
+    state, chance, theirs = watcher.state, watcher.plane("chance"), watcher.plane("enemy_chance")
+    hidden = state["stats"][state["rival"]]["hidden_army"]
     assert chance.sum() == pytest.approx(1, abs=1e-4)
-    assert chance[watcher.board.generals[mind["rival"]]] > 0
+    assert chance[watcher.board.generals[state["rival"]]] > 0
     assert ((theirs >= 0) & (theirs <= 1)).all()
-    assert 0 <= mind["hidden_stack"] <= hidden
-    assert mind["garrison"] >= 1
-    assert 0 < mind["winning"] < 1
+    assert 0 <= state["hidden_stack"] <= hidden
+    assert state["garrison"] >= 1
+    assert 0 < state["winning"] < 1
 
 
 def test_at_first_the_general_is_far_away():
@@ -43,7 +43,7 @@ def test_the_general_is_behind_where_they_came_from(flip):
     start = 18 * 20 + 2 if flip else 2 * 20 + 18
     for tile in range(start, start - 10 * step, -step):
         watcher.play(theirs=(tile, tile - step))
-    chance, theirs = (watcher.plane(name).reshape(20, 20) for name in ("chance", "foe_chance"))
+    chance, theirs = (watcher.plane(name).reshape(20, 20) for name in ("chance", "enemy_chance"))
     chance, theirs = (chance.T, theirs.T) if flip else (chance, theirs)
     assert np.triu(chance).sum() > 0.7  # The half of the board that they came from.
     assert theirs[2, 9] > 0.3 > 10 * theirs[17, 2]
@@ -52,7 +52,7 @@ def test_the_general_is_behind_where_they_came_from(flip):
 def test_a_general_in_sight_is_certain():
     watcher = Watcher("A1 a1 B17 b9", turn=60)
     assert watcher.plane("chance").tolist() == [0, 0, 1, 0]
-    assert watcher.mind["garrison"] == 17
+    assert watcher.state["garrison"] == 17
 
 
 def test_a_general_nearer_than_the_generator_allows_keeps_a_chance():
@@ -72,7 +72,7 @@ def test_the_stronger_side_is_the_likelier_to_win(turn):
     def winning(ours, theirs):
         words = [(2, column, f"a{ours * turn // 150}") for column in range(3, 19)]
         words += [(17, column, f"b{theirs * turn // 150}") for column in range(1, 17)]
-        return Watcher(field((2, 2, "A9"), (17, 17, "B9"), *words), turn=turn).mind["winning"]
+        return Watcher(field((2, 2, "A9"), (17, 17, "B9"), *words), turn=turn).state["winning"]
 
     assert winning(9, 3) > 0.7 > winning(5, 5) > 0.3 > winning(3, 9)
 

@@ -24,7 +24,7 @@ def test_it_wins_as_often_as_it_should(opponent, least):
     assert ours["faults"] == ours["stats"]["discarded"] == 0
 
 
-def test_the_judge_may_not_gamble_with_the_general():
+def test_the_ranker_may_not_gamble_with_the_general():
     gambles = {"Ao-6XBBbS", "Di406urx6", "SWVu4zllp", "hTRyxlX5C", "p1y4y5y0C"}
     checks = [p for p in suite.load() if p.kind == "defence" and p.game.id in gambles]
     with open_pool(0) as pool:

@@ -4,40 +4,38 @@ import numpy as np
 import pytest
 
 from sparring.core.kernels import kernel
-from sparring.games.generals.bots.planner.gather import (
-    IMPASSABLE,
-    grow,
-    harvest,
-    order,
-    pick,
-    plant,
-)
-from sparring.games.generals.bots.planner.memory import remember
-from sparring.games.generals.bots.planner.mind import MINE, WALL, blank
+from sparring.games.generals.bots.planner.belief.memory import remember
 from sparring.games.generals.bots.planner.options import PlannerOptions
+from sparring.games.generals.bots.planner.plans.gather import (
+    IMPASSABLE,
+    find_gathers,
+    order_gather,
+    pick_gather,
+)
+from sparring.games.generals.bots.planner.state import MINE, WALL, new_state
 from sparring.games.generals.moves import Move
 from sparring.games.generals.scenario import Modifier
 from sparring.games.generals.text import parse
 
 
 @kernel
-def _gather(minds, view, budget):
-    mind = minds[0]
-    remember(mind, view)
-    for tile in range(mind.tiles + 1):
-        mind.gain[tile] = (mind.army[tile] if mind.side[tile] == MINE else -mind.army[tile]) - 1
-        mind.toll[tile] = IMPASSABLE if mind.side[tile] == WALL else 100 - int(mind.gain[tile])
-    plant(mind, mind.home)
-    grow(mind, mind.toll, budget)
-    harvest(mind, mind.gain, budget)
-    pick(mind, budget)
-    order(mind)
+def _gather(states, view, budget):
+    state = states[0]
+    remember(state, view)
+    for tile in range(state.tiles + 1):
+        state.gain[tile] = (state.army[tile] if state.side[tile] == MINE else -state.army[tile]) - 1
+        state.tile_cost[tile] = (
+            IMPASSABLE if state.side[tile] == WALL else 100 - int(state.gain[tile])
+        )
+    find_gathers(state, state.home, state.tile_cost, state.gain, budget)
+    pick_gather(state, budget)
+    order_gather(state)
 
 
 def gather(board, budget):
-    minds = blank(PlannerOptions(), 0)
-    _gather(minds, board.view(0)._buffer, budget)
-    return minds[0]
+    states = new_state(PlannerOptions(), 0)
+    _gather(states, board.view(0)._buffer, budget)
+    return states[0]
 
 
 def board_of(text):
@@ -46,29 +44,29 @@ def board_of(text):
 
 def test_a_far_stack_is_worth_the_walk_only_with_moves_enough():
     board = board_of("a20 a1 a1 A1 a3 a3 # B1")
-    hauls = [gather(board, moves)["haul"]["army"] for moves in range(1, 7)]
-    assert hauls == [2, 4, 19, 21, 23, 23]
+    armies = [gather(board, moves)["gather"]["army"] for moves in range(1, 7)]
+    assert armies == [2, 4, 19, 21, 23, 23]
 
 
 def test_a_stack_fights_its_way_home_if_that_pays():
-    assert gather(board_of("a20 b5 A1 # B1"), 2)["haul"]["army"] == 13
-    assert gather(board_of("a5 b20 A1 # B1"), 2)["haul"]["moves"] == 0
+    assert gather(board_of("a20 b5 A1 # B1"), 2)["gather"]["army"] == 13
+    assert gather(board_of("a5 b20 A1 # B1"), 2)["gather"]["moves"] == 0
 
 
 def test_a_city_is_drained_last():
-    mind = gather(board_of("a9c a1 A1 a2 a2 # B1"), 4)
-    assert mind["haul"]["source"] == 4
+    state = gather(board_of("a9c a1 A1 a2 a2 # B1"), 4)
+    assert state["gather"]["source"] == 4
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_the_haul_is_the_best_subtree_and_really_arrives(seed):
+def test_the_gather_is_the_best_subtree_and_really_arrives(seed):
     rng, budget = np.random.default_rng(seed), 5
     words = rng.choice(["a1", "a2", "a3", "a9", "b2", ".", "#"], (3, 4)).astype(object)
     words[1, 1], words[2, 3] = "A1", "B50"
     board = board_of("\n".join(map(" ".join, words)))
-    mind = gather(board, budget)
-    parent, gain, promised = mind["tree"]["parent"], mind["gain"], mind["haul"]["army"]
-    linked = [tile for tile in range(12) if tile != 5 and mind["tree"]["cost"][tile] < IMPASSABLE]
+    state = gather(board, budget)
+    parent, gain, promised = state["tree"]["parent"], state["gain"], state["gather"]["army"]
+    linked = [tile for tile in range(12) if tile != 5 and state["tree"]["cost"][tile] < IMPASSABLE]
     subtrees = (
         tiles
         for size in range(budget + 1)
@@ -77,7 +75,7 @@ def test_the_haul_is_the_best_subtree_and_really_arrives(seed):
     )
     assert promised == max(sum(gain[tile] for tile in tiles) for tiles in subtrees)
 
-    tiles = mind["haul"]["tile"][: mind["haul"]["moves"]].tolist()
+    tiles = state["gather"]["tile"][: state["gather"]["moves"]].tolist()
     for tile in reversed(tiles):
         assert board.offer(0, Move(tile, int(parent[tile])))
         board.step()

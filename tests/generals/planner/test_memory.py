@@ -1,12 +1,20 @@
-from sparring.games.generals.bots.planner.mind import FOE, FREE, MAYBE_ROCK, NEVER, ROCK, TOWN, WALL
+from sparring.games.generals.bots.planner.state import (
+    CITY,
+    ENEMY,
+    FREE,
+    MOUNTAIN,
+    NEVER,
+    OBSTACLE,
+    WALL,
+)
 from tests.generals.planner.watching import Watcher
 
 
 def test_an_obstacle_is_known_once_it_has_been_seen():
     watcher = Watcher("A9 . 40c . #\n. . # . B1")
-    assert watcher.plane("ground")[[2, 7]].tolist() == [MAYBE_ROCK, MAYBE_ROCK]
+    assert watcher.plane("ground")[[2, 7]].tolist() == [OBSTACLE, OBSTACLE]
     watcher.play((0, 1))
-    assert watcher.plane("ground")[[2, 7, 4]].tolist() == [TOWN, ROCK, MAYBE_ROCK]
+    assert watcher.plane("ground")[[2, 7, 4]].tolist() == [CITY, MOUNTAIN, OBSTACLE]
     assert watcher.plane("side")[[2, 7, 4]].tolist() == [FREE, WALL, WALL]
 
 
@@ -22,7 +30,7 @@ def test_a_general_stays_known_and_grows_under_the_fog():
 def test_a_tile_that_vanishes_is_the_attackers():
     watcher = Watcher("A1 . . a3 b20 . B1", turn=10)
     watcher.play(theirs=(4, 3))
-    assert watcher.plane("side")[3] == FOE
+    assert watcher.plane("side")[3] == ENEMY
     assert watcher.plane("army")[3:5].tolist() == [16, 1]
 
 

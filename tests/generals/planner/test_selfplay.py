@@ -5,75 +5,75 @@ import numpy as np
 import pytest
 
 from sparring.arena.workers.pools import Serial
-from sparring.games.generals.bots.planner.judge import SHIPPED, SHORTLIST
 from sparring.games.generals.bots.planner.options import PlannerOptions
-from sparring.games.generals.bots.planner.plan_features import PLAN_FEATURES, SITUATION_FEATURES
-from sparring.games.generals.bots.planner.training import selfplay
-from sparring.games.generals.bots.planner.training.bouts import CRITIC_FEATURES, Bout, Episode
-from sparring.games.generals.bots.planner.training.learner import Learner
+from sparring.games.generals.bots.planner.select.features import PLAN_FEATURES, SITUATION_FEATURES
+from sparring.games.generals.bots.planner.select.ranker import SHIPPED, SHORTLIST
+from sparring.games.generals.learn.planner import selfplay
+from sparring.games.generals.learn.planner.learner import Learner
+from sparring.games.generals.learn.planner.rollouts import CRITIC_FEATURES, Episode, Rollout
 
 
-def chances(pupil, situations, plans, priors):
+def chances(nets, situations, plans, priors):
     inputs = np.dstack([np.repeat(situations[:, None], SHORTLIST, axis=1), plans])
-    logits = priors + Learner(pupil["plans"], 0).forward(selfplay._inputs(inputs))[..., 0]
+    logits = priors + Learner(nets["plans"], 0).forward(selfplay._inputs(inputs))[..., 0]
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
 
 
 def test_training_and_play_agree_on_how_likely_each_choice_was():
-    pupil = selfplay.load(SHIPPED)
-    episode = Bout(selfplay.chooser_of(pupil), PlannerOptions())(7)[0]
+    nets = selfplay.load(SHIPPED)
+    episode = Rollout(selfplay.ranker_of(nets), PlannerOptions())(7)[0]
     odds = chances(
-        pupil, episode.states[episode.times, :SITUATION_FEATURES], episode.plans, episode.priors
+        nets, episode.states[episode.times, :SITUATION_FEATURES], episode.plans, episode.priors
     )
     assert len(odds) > 10
-    taken = odds[np.arange(len(odds)), episode.verdicts]
+    taken = odds[np.arange(len(odds)), episode.choices]
     assert taken == pytest.approx(episode.chances, abs=0.02)
 
 
-def test_the_judge_comes_to_prefer_what_did_well():
+def test_the_ranker_comes_to_prefer_what_did_well():
     rng, count = np.random.default_rng(0), 4000
     plans = np.zeros((count, SHORTLIST, PLAN_FEATURES), np.float16)
     plans[:, 1, 5] = 1
     priors = np.where(np.arange(SHORTLIST) < 2, 0, -np.inf)[None].repeat(count, 0)
-    states, verdicts = np.zeros((count, CRITIC_FEATURES), np.float16), rng.integers(2, size=count)
+    states, choices = np.zeros((count, CRITIC_FEATURES), np.float16), rng.integers(2, size=count)
     episode = Episode(
-        "self", None, 1, states, np.arange(count), plans, priors, verdicts, 0.5 + 0 * verdicts
+        "self", None, 1, states, np.arange(count), plans, priors, choices, 0.5 + 0 * choices
     )
-    pupil, advantages = selfplay.fresh_pupil(0), verdicts + rng.normal(size=count)
-    course = selfplay.Course(batch=100)
-    selfplay._improve(Learner(pupil["plans"], 0), [episode], advantages, course, 3e-3, rng)
-    assert chances(pupil, states[:1, :SITUATION_FEATURES], plans[:1], priors[:1])[0, 1] > 0.55
+    nets, advantages = selfplay.fresh_nets(0), choices + rng.normal(size=count)
+    config = selfplay.Config(batch=100)
+    selfplay._fit_ranker(Learner(nets["plans"], 0), [episode], advantages, config, 3e-3, rng)
+    assert chances(nets, states[:1, :SITUATION_FEATURES], plans[:1], priors[:1])[0, 1] > 0.55
 
 
 @pytest.mark.parametrize("winning", [0, 1])
-def test_practice_favours_the_plan_that_wins(monkeypatch, winning):
+def test_training_favours_the_plan_that_wins(monkeypatch, winning):
     """In each game there is one choice between two plans, and it decides the result."""
     plans = np.zeros((1, SHORTLIST, PLAN_FEATURES), np.float16)
     plans[:, 1, 5] = 1
     priors = np.where(np.arange(SHORTLIST) < 2, 0.0, -np.inf)[None]
     states = np.zeros((1, CRITIC_FEATURES), np.float16)
 
-    def odds(judge):
-        return chances(judge, states[:, :SITUATION_FEATURES], plans, priors)[0]
+    def odds(ranker):
+        return chances(ranker, states[:, :SITUATION_FEATURES], plans, priors)[0]
 
-    def play(chooser, seed):
-        chance = odds(chooser[0])
-        verdict = np.random.default_rng(seed).choice(SHORTLIST, 1, p=chance)
-        result = 1 if verdict == winning else -1
+    def play(ranker_net, seed):
+        chance = odds(ranker_net[0])
+        choice = np.random.default_rng(seed).choice(SHORTLIST, 1, p=chance)
+        result = 1 if choice == winning else -1
         now = np.arange(1)
-        return [Episode("self", None, result, states, now, plans, priors, verdict, chance[verdict])]
+        return [Episode("self", None, result, states, now, plans, priors, choice, chance[choice])]
 
-    monkeypatch.setattr(selfplay, "Bout", lambda chooser, _: partial(play, chooser))
-    pupil = selfplay.fresh_pupil(0)
-    course = selfplay.Course(games=64, batch=8, rate=0.01, critic_steps=2, warm_up=1)
-    *_, last = islice(selfplay.practise(pupil, course, Serial(), 0), 10)
-    assert odds(pupil)[winning] > 0.8
+    monkeypatch.setattr(selfplay, "Rollout", lambda ranker_net, _: partial(play, ranker_net))
+    nets = selfplay.fresh_nets(0)
+    config = selfplay.Config(games=64, batch=8, rate=0.01, critic_steps=2, warm_up=1)
+    *_, last = islice(selfplay.train(nets, config, Serial(), 0), 10)
+    assert odds(nets)[winning] > 0.8
     assert last.scores["self"] > 0.7
 
 
 def test_advantages_reach_back_from_the_result():
-    advantages = selfplay._advantages(np.zeros(3), 1.0, discount=1, trace=0.5)
+    advantages = selfplay._advantages(np.zeros(3), 1.0, discount=1, gae_lambda=0.5)
     assert advantages == pytest.approx([0.25, 0.5, 1])
 
 
@@ -86,7 +86,7 @@ def test_a_trained_file_resumes_and_plays(cli):
     assert played.exit_code == 0
 
 
-def test_a_file_that_is_no_judge_is_refused_and_left_alone(cli, write, tmp_path):
+def test_a_file_that_is_no_ranker_is_refused_and_left_alone(cli, write, tmp_path):
     write("notes.npz", "my notes")
     for command in (
         ("generals", "train-judge", "notes.npz"),

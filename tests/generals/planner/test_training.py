@@ -6,14 +6,18 @@ import numpy as np
 import pytest
 
 from sparring.core.errors import SparringError
-from sparring.games.generals.bots.planner import insight, training
+from sparring.games.generals.bots.planner.belief import model
 from sparring.games.generals.bots.planner.network import evaluate
+from sparring.games.generals.learn.planner.examples import collect, held_out
+from sparring.games.generals.learn.planner.fitting import fit
+from sparring.games.generals.learn.planner.scores import score
+from sparring.games.generals.learn.planner.simulation import simulate
 from sparring.games.generals.replays import read, write
 
 
 @pytest.fixture(scope="module")
 def games():
-    simulated = training.simulate(48, np.random.default_rng(0))
+    simulated = simulate(48, np.random.default_rng(0))
     return [replace(game, id=f"game{number}") for number, game in enumerate(simulated)]
 
 
@@ -33,8 +37,8 @@ def train(games, tmp_path, monkeypatch):
 
 
 def test_the_kernel_computes_what_numpy_does():
-    net = insight.load(insight.SHIPPED)["tiles"]
-    values = np.random.default_rng(0).normal(1, 3, (insight.TILE_FEATURES, 40)).astype(np.float32)
+    net = model.load(model.SHIPPED)["tiles"]
+    values = np.random.default_rng(0).normal(1, 3, (model.TILE_FEATURES, 40)).astype(np.float32)
     expected = values.T.clip(net["low"], net["high"])
     for layer in (1, 2, 3):
         expected = expected @ net[f"weights{layer}"].T + net[f"biases{layer}"]
@@ -45,18 +49,18 @@ def test_the_kernel_computes_what_numpy_does():
     assert not spare[:, 37:].any()
 
 
-def test_training_beats_blind_guesses_on_other_games(games):
+def test_training_beats_the_baselines_on_other_games(games):
     """An epoch is only three steps. Five seeds gave ratios of 0.77 to 0.89, and 0.41 to 0.65."""
     rng = np.random.default_rng(0)
-    models = training.fit(training.collect(games[:38], rng), 60, rng)
-    guesses = {guess.name: guess for guess in training.score(games[38:], models).guesses}
-    assert guesses["tile is theirs"].error < 0.9 * guesses["tile is theirs"].blind_error
-    assert guesses["hidden stack"].error < 0.8 * guesses["hidden stack"].blind_error
+    models = fit(collect(games[:38], rng), 60, rng)
+    guesses = {guess.name: guess for guess in score(games[38:], models).guesses}
+    assert guesses["tile is theirs"].error < 0.9 * guesses["tile is theirs"].baseline_error
+    assert guesses["hidden stack"].error < 0.8 * guesses["hidden stack"].baseline_error
 
 
 def test_the_shipped_weights_place_the_general_in_held_out_games(replay_sets):
-    exam = islice(filter(training.held_out, read(replay_sets / "ladder.tar.xz")), 150)
-    searches = training.score(exam, insight.load(insight.SHIPPED)).searches
+    test_games = islice(filter(held_out, read(replay_sets / "ladder.tar.xz")), 150)
+    searches = score(test_games, model.load(model.SHIPPED)).searches
     assert next(search for search in searches if search.after == 50).lift > 4.5
 
 
@@ -64,12 +68,12 @@ def test_the_command_trains_repeatably(train):
     for name in ("one.npz", "two.npz"):
         result = train(f"games --out {name} --simulated 2 --epochs 1")
         assert "hidden stack" in result.stdout
-    assert insight.load(Path("one.npz")) == insight.load(Path("two.npz"))
-    assert insight.load(Path("one.npz")) != insight.load(insight.SHIPPED)
+    assert model.load(Path("one.npz")) == model.load(Path("two.npz"))
+    assert model.load(Path("one.npz")) != model.load(model.SHIPPED)
     assert "hidden stack" in train("games --mark-only").stdout
 
 
-@pytest.mark.parametrize(
+@pytest.result.parametrize(
     ("words", "cause"),
     [
         ("games", "either --out"),
@@ -86,9 +90,9 @@ def test_the_command_refuses_before_it_trains(train, words, cause):
 
 
 def test_damaged_weights_are_refused(tmp_path):
-    path, shipped = tmp_path / "weights.npz", dict(np.load(insight.SHIPPED))
+    path, shipped = tmp_path / "weights.npz", dict(np.load(model.SHIPPED))
     damage = {
-        "version is 99": {"version": 99},
+        "has version 99": {"version": 99},
         "tiles.low is not": {"tiles.low": np.zeros(3)},
         "finite": {"armies.biases3": np.full(3, np.nan)},
         "pickle": {"tiles.low": np.array([{}])},
@@ -96,7 +100,7 @@ def test_damaged_weights_are_refused(tmp_path):
     for cause, arrays in damage.items():
         np.savez(path, **shipped | arrays)
         with pytest.raises(SparringError, match=cause):
-            insight.load(path)
-    path.write_bytes(insight.SHIPPED.read_bytes()[:500])
+            model.load(path)
+    path.write_bytes(model.SHIPPED.read_bytes()[:500])
     with pytest.raises(SparringError, match="Cannot read"):
-        insight.load(path)
+        model.load(path)

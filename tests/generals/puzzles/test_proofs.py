@@ -31,9 +31,9 @@ def after(board, *moves):
     return board
 
 
-def steps(board, tile, trodden):
+def steps(board, tile, visited):
     moves = board.view(0).legal_moves()
-    return [move for move in moves if move.source == tile and move.target not in trodden]
+    return [move for move in moves if move.source == tile and move.target not in visited]
 
 
 def knowledge(board):
@@ -48,12 +48,12 @@ def wins_against_everything(board, line):
 
 
 def test_the_best_march_kills_exactly_when_some_march_does():
-    def kills(board, tile, trodden, left):
-        for move in steps(board, tile, trodden) if left else ():
+    def kills(board, tile, visited, left):
+        for move in steps(board, tile, visited) if left else ():
             then = after(board, move, None)
             if then.over or (
                 move.target != board.generals[1]
-                and kills(then, move.target, {*trodden, tile}, left - 1)
+                and kills(then, move.target, {*visited, tile}, left - 1)
             ):
                 return True
         return False
@@ -85,7 +85,7 @@ def test_a_proven_defence_holds_against_every_march():
         if siege.board.over or not siege.left or siege.stack < 0:
             return not siege.lost
         defence = None if siege.safe else siege.rescue()[0]
-        marches = steps(siege.board, siege.stack, siege.trodden)
+        marches = steps(siege.board, siege.stack, siege.visited)
         return all(survives(siege.after(defence, step)) for step in marches)
 
     depths = []

@@ -108,7 +108,7 @@ def test_mining_finds_a_shipped_kill_again(puzzles, run):
     ("data", "cause"),
     [
         (b"", "not a puzzle suite"),
-        (lzma.compress(msgspec.msgpack.encode({"format": 9})), "format 9"),
+        (lzma.compress(msgspec.msgpack.encode({"format": 9})), "has version 9"),
     ],
 )
 def test_a_foreign_or_newer_suite_is_refused(tmp_path, data, cause):

@@ -39,10 +39,10 @@ def views(scenario, turns=260):
         board.step([bot.act(board.view(seat)) for seat, bot in enumerate(bots)])
 
 
-def whole_boards(sight, count):
-    standing = np.tile(sight.standing, (count, 1))
-    planes = np.stack([sight.planes(index) for index in range(count)])
-    return {"planes": planes, "standing": standing, "changes": sight.changes[:count].copy()}
+def whole_boards(lookahead, count):
+    standing = np.tile(lookahead.standing, (count, 1))
+    planes = np.stack([lookahead.planes(index) for index in range(count)])
+    return {"planes": planes, "standing": standing, "changes": lookahead.changes[:count].copy()}
 
 
 @pytest.mark.parametrize("name", MAPS)
@@ -51,28 +51,28 @@ def test_the_quick_look_ahead_equals_the_net_on_each_whole_next_board(name):
     net = ValueNet()
     for weight in net.parameters():
         weight.data *= 3  # So that what the convolutions see of a move is far above rounding.
-    sight, spread = Lookahead(net.packed().detach().numpy()), 0
+    lookahead, spread = Lookahead(net.packed().detach().numpy()), 0
     for _, view in views(MAPS[name]):
-        logits = sight.look(view)
+        logits = lookahead.look(view)
         if view.turn % 25 == 0:
-            planes, *figures = map(torch.from_numpy, whole_boards(sight, len(logits)).values())
+            planes, *figures = map(torch.from_numpy, whole_boards(lookahead, len(logits)).values())
             with torch.no_grad():
                 boards = net.convolve(planes)
-                assert np.allclose(sight.boards[: len(logits)], boards, atol=2e-5)
+                assert np.allclose(lookahead.boards[: len(logits)], boards, atol=2e-5)
                 assert np.allclose(logits, net.logit(boards, *figures), atol=1e-3)
             spread = max(spread, boards.std(0).max() if len(logits) > 1 else 0)
     assert spread > 1e-3
 
 
 def test_the_next_boards_are_those_of_the_engine():
-    sight, checked = Lookahead(read_weights(SHIPPED / "value.onnx")), 0
+    lookahead, checked = Lookahead(read_weights(SHIPPED / "value.onnx")), 0
     for board, view in views(MAPS["duel"]):
-        count = len(sight.look(view))
+        count = len(lookahead.look(view))
         if view.turn % 20 == 0:  # Nothing grows in the next half-turn.
-            moves = [sight.move(index) for index in range(1, count)]
+            moves = [lookahead.move(index) for index in range(1, count)]
             legal = view.legal_moves(halves=True)
             assert set(moves) == {m for m in legal if not m.half or view.army.flat[m.source] > 2}
-            for move, row in zip(moves, sight.moves[1:], strict=False):
+            for move, row in zip(moves, lookahead.moves[1:], strict=False):
                 after = board.copy()
                 after.step([move])
                 source, target = after.army.flat[[move.source, move.target]]
@@ -88,8 +88,8 @@ def test_the_bot_plays_the_move_whose_next_board_the_onnx_model_values_most():
         move = bot.act(view)
         if view.turn % 30 == 0:
             count = len(bot._logits)
-            chances = model.run(**whole_boards(bot._sight, count))[0]
-            moves = [bot._sight.move(index) for index in range(count)]
+            chances = model.run(**whole_boards(bot._lookahead, count))[0]
+            moves = [bot._lookahead.move(index) for index in range(count)]
             assert chances[moves.index(move)] == pytest.approx(chances.max(), abs=1e-6)
             thought = bot.overlay()
             assert thought.winning == pytest.approx(chances.max(), abs=1e-4)
@@ -104,9 +104,9 @@ def test_bellman_labels_follow_the_recursion_for_both_sides():
     wanted = [1.0]
     for following in chances[:0:-1]:
         wanted.insert(0, 0.3 * following + 0.7 * wanted[0])
-    labels, surprise = train.bellman_labels(game, 0.7)
+    labels, advantage = train.bellman_labels(game, 0.7)
     assert np.allclose(labels, np.transpose([wanted, 1 - np.array(wanted)]))
-    assert np.allclose(surprise[:, 1], chances - wanted)
+    assert np.allclose(advantage[:, 1], chances - wanted)
     assert np.allclose(
         train.bellman_labels(dataclasses.replace(game, result=None), 1)[0][:, 0], 0.8
     )
@@ -145,9 +145,9 @@ def test_self_play_teaches_whatever_wins(monkeypatch, tmp_path):
         return generate(seed, width=9, height=9)
 
     def land(weights, seed):
-        board, sight = Board(small(seed)), Lookahead(weights)
+        board, lookahead = Board(small(seed)), Lookahead(weights)
         while board.turn < 30:
-            board.step([sight.play(int(sight.look(board.view(0)).argmax())), None])
+            board.step([lookahead.play(int(lookahead.look(board.view(0)).argmax())), None])
         return board.total_land[0]
 
     def land_after_races(pick):
@@ -161,9 +161,9 @@ def test_self_play_teaches_whatever_wins(monkeypatch, tmp_path):
                 return [int(pick(self.total_land))] * int(np.ptp(self.total_land) > 0)
 
         monkeypatch.setattr(games, "Board", Race)
-        course = Course(tmp_path / pick.__name__, steps=12, device="cpu")
+        run_config = Course(tmp_path / pick.__name__, steps=12, device="cpu")
         settings = train.Settings(games=16, updates=6, batch=256, boards=16, rate=0.01)
-        weights = read_weights(train.train(course, settings, tests=train.Tests(0)))
+        weights = read_weights(train.train(run_config, settings, tests=train.Tests(0)))
         return np.mean([land(weights, seed) for seed in range(10)])
 
     monkeypatch.setattr(games, "maps", SimpleNamespace(generate=small))

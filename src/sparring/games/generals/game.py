@@ -110,7 +110,7 @@ class Generals(Game["View", Move | None]):
     }
     bot_files: ClassVar[Mapping[str, str]] = {".npz": "planner", ".onnx": "net"}
     bot_protocols: ClassVar[Mapping[str, str]] = {"grid": "sparring.games.generals.bots.grid:Grid"}
-    encoder = "sparring.games.generals.encoder:GeneralsCodec"
+    encoder = "sparring.games.generals.encoder:GeneralsEncoder"
     commands = "sparring.games.generals.cli:app"
     web = "sparring.games.generals.web.adapter:GeneralsAdapter"
     starter = "sparring.games.generals.bots.starter"

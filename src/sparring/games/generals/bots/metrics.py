@@ -10,7 +10,6 @@ from pydantic import Field
 from sparring.core import options
 from sparring.core.contract import Bot, Seat
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.bearings import BEARINGS, take_bearings
 from sparring.games.generals.engine.combat import fight, marching
 from sparring.games.generals.engine.layout import (
     CITY,
@@ -27,6 +26,7 @@ from sparring.games.generals.engine.layout import (
 from sparring.games.generals.engine.order import acceptable
 from sparring.games.generals.engine.tiles import friendly
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.map_memory import MAP_MEMORY, remember
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
 
@@ -51,12 +51,12 @@ class Weights(options.Options):
     opening: int = Field(24, ge=0, le=CYCLE, description="Half-turns to wait at the start.")
 
 
-_MIND = np.dtype(
+_STATE = np.dtype(
     [
         *((name, "f8") for name in Weights.model_fields),
-        ("dice", "i8"),  # The state of a random generator that breaks ties.
+        ("rng", "i8"),  # The state of a random generator that breaks ties.
         ("wanted", "f8"),  # The army that our general needs now.
-        ("bearings", BEARINGS),
+        ("memory", MAP_MEMORY),
     ],
     align=True,
 )
@@ -68,91 +68,91 @@ class Metrics(Bot[View, Move | None]):
     Options = Weights
 
     def __init__(self, weights: Weights | None = None) -> None:
-        self._mind = np.zeros(1, _MIND)
+        self._state = np.zeros(1, _STATE)
         for name, weight in weights or Weights():
-            self._mind[name] = weight
+            self._state[name] = weight
 
     def start(self, seat: Seat) -> None:
-        self._mind["dice"] = seat.seed % 2**32
-        self._mind["bearings"]["width"] = 0
+        self._state["rng"] = seat.seed % 2**32
+        self._state["memory"]["width"] = 0
 
     def act(self, view: View) -> Move | None:
-        source, target, half = choose(view._buffer, self._mind)
+        source, target, half = choose(view._buffer, self._state)
         return None if source == NOWHERE else Move(source, target, half)
 
     def scores(self, view: View, moves: Ints) -> Ints:
         """What `act` just made of legal moves, given as rows of source, target and half."""
         scores = np.zeros(len(moves), np.float32)
-        _score_all(view._buffer, self._mind, np.ascontiguousarray(moves, np.int32), scores)
+        _score_all(view._buffer, self._state, np.ascontiguousarray(moves, np.int32), scores)
         return scores
 
 
 @kernel
-def choose(buffer: Buffer, minds: Ints) -> tuple[int, int, bool]:
-    view, mind = open_view(buffer), minds[0]
-    player, bearings = view.head.player, mind.bearings
+def choose(buffer: Buffer, states: Ints) -> tuple[int, int, bool]:
+    view, state = open_view(buffer), states[0]
+    player, memory = view.head.player, state.memory
     best, best_score = (NOWHERE, NOWHERE, False), 0.0
-    if view.head.turn < mind.opening or not view.head.alive[player]:
+    if view.head.turn < state.opening or not view.head.alive[player]:
         return best
-    take_bearings(view, bearings)
-    mind.wanted = max(bearings.threat, mind.caution * bearings.hidden / (2 + bearings.front))
-    for source in bearings.stacks[: bearings.stack_count]:
-        for target in bearings.near[source]:
+    remember(view, memory)
+    state.wanted = max(memory.threat, state.caution * memory.hidden / (2 + memory.front))
+    for source in memory.stacks[: memory.stack_count]:
+        for target in memory.near[source]:
             if acceptable(view, player, source, target):
                 for half in (False, True):
-                    score = _score(view, mind, source, target, half)
+                    score = _score(view, state, source, target, half)
                     if score > 0:
-                        mind.dice = (mind.dice * 1664525 + 1013904223) & 0xFFFFFFFF
-                        score += mind.dice * _TIE_BREAK
+                        state.rng = (state.rng * 1664525 + 1013904223) & 0xFFFFFFFF
+                        score += state.rng * _TIE_BREAK
                     if score > best_score:
                         best, best_score = (int(source), int(target), half), score
     return best
 
 
 @kernel
-def _score_all(buffer: Buffer, minds: Ints, moves: Ints, scores: Ints) -> None:
-    view, mind = open_view(buffer), minds[0]
+def _score_all(buffer: Buffer, states: Ints, moves: Ints, scores: Ints) -> None:
+    view, state = open_view(buffer), states[0]
     for at in range(len(moves)):
-        if view.head.turn < mind.opening:
-            scores[at] = -mind.land
+        if view.head.turn < state.opening:
+            scores[at] = -state.land
         else:
-            scores[at] = _score(view, mind, moves[at, 0], moves[at, 1], moves[at, 2] != 0)
+            scores[at] = _score(view, state, moves[at, 0], moves[at, 1], moves[at, 2] != 0)
 
 
 @inlined
-def _score(view: ViewPlanes, mind: Record, source: int, target: int, half: bool) -> float:
-    head, bearings = view.head, mind.bearings
+def _score(view: ViewPlanes, state: Record, source: int, target: int, half: bool) -> float:
+    head, memory = view.head, state.memory
     owner, garrison, labels = view.owner[target], view.army[target], view.labels[target]
     sent = marching(view.army[source], half)
-    land = mind.land + mind.harvest * (head.turn % CYCLE) / CYCLE
-    shortfall = mind.wanted - view.army[bearings.home]
+    land = state.land + state.harvest * (head.turn % CYCLE) / CYCLE
+    shortfall = state.wanted - view.army[memory.home]
 
     score, arrived = 0.0, sent
     if friendly(head, head.player, owner):
-        score += mind.gather * min(sent, garrison - 1)
-        if owner == head.player and bearings.to_land[target] < bearings.to_land[source]:
-            score += mind.spread * land * sent / (sent + bearings.to_land[source])
+        score += state.gather * min(sent, garrison - 1)
+        if owner == head.player and memory.to_land[target] < memory.to_land[source]:
+            score += state.spread * land * sent / (sent + memory.to_land[source])
     else:
         taken, left = fight(sent, garrison)
         if taken and labels & GENERAL:
             return _KILL
         arrived, losses = left if taken else 0, min(sent, garrison)
-        theirs = 0.0 if owner < 0 else 1 / bearings.opponents
-        score += losses * (mind.army * (theirs - 1) + mind.neutral * (owner == NEUTRAL))
+        theirs = 0.0 if owner < 0 else 1 / memory.opponents
+        score += losses * (state.army * (theirs - 1) + state.neutral * (owner == NEUTRAL))
         if taken:
-            worth = (0.0 if labels & SWAMP else land) + (mind.cities if labels & CITY else 0.0)
+            worth = (0.0 if labels & SWAMP else land) + (state.cities if labels & CITY else 0.0)
             score += worth * (1 + theirs)
-        if target == bearings.menace:
-            score += mind.general * min(losses, max(0, shortfall))
+        if target == memory.threat_tile:
+            score += state.general * min(losses, max(0, shortfall))
             shortfall -= losses
 
-    nearer = bearings.to_goal[source] - bearings.to_goal[target]
+    nearer = memory.to_goal[source] - memory.to_goal[target]
     if abs(nearer) == 1:  # Otherwise one of the two is cut off from the goal.
-        score += nearer * mind.advance * arrived / (1 + arrived / (mind.stack * bearings.army))
+        score += nearer * state.advance * arrived / (1 + arrived / (state.stack * memory.army))
 
-    steps = bearings.to_home[source]
+    steps = memory.to_home[source]
     if steps == 0:
-        score -= mind.general * min(sent, max(0, shortfall + sent))
-    elif shortfall > 0 and bearings.to_home[target] < steps <= bearings.time_left:
-        score += mind.general * min(arrived, shortfall) / steps
+        score -= state.general * min(sent, max(0, shortfall + sent))
+    elif shortfall > 0 and memory.to_home[target] < steps <= memory.time_left:
+        score += state.general * min(arrived, shortfall) / steps
     return float(score)

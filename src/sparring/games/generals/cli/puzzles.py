@@ -52,6 +52,7 @@ def puzzles(
     """
     from sparring.arena.bots.specs import parse_bot
     from sparring.arena.pool import open_pool
+    from sparring.core.console import plain_console, print_table
     from sparring.core.progress import tracked
     from sparring.games.generals.game import Generals
     from sparring.games.generals.learn import provenance
@@ -81,7 +82,8 @@ def puzzles(
         print(json.dumps(about | reports.scores(results)))
         return
     failures = [result for result in results if not result[1].solved]
-    print(f"{title}\n\n{reports.table(results)}")
+    print(f"{title}\n")
+    print_table(plain_console(), reports.table(results))
     if faulty := [result for result in results if result[1].fault]:
         print(f"\n{counted(len(faulty), 'fault')}. The first: {reports.verdict(*faulty[0])}")
     if failed and failures:

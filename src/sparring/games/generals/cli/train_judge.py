@@ -1,4 +1,4 @@
-"""`sparring generals train-judge`."""
+"""`sparring generals train-ranker`."""
 
 import math
 import sys
@@ -26,7 +26,7 @@ def train_judge(
     games: Annotated[int, Option(min=1, metavar="N", help="Games in a round.")] = 128,
     rate: Annotated[float, Option(min=0, max=1, help="The learning rate.")] = 0.0015,
     fresh: Annotated[
-        bool, Option("--fresh", help="Begin a new file from nothing, not from the shipped judge.")
+        bool, Option("--fresh", help="Begin a new file from nothing, not from the shipped ranker.")
     ] = False,
     seed: Annotated[int, Option(min=0, metavar="S", help="For maps, opponents and choices.")] = 0,
     workers: flags.Workers = None,
@@ -41,8 +41,8 @@ def train_judge(
         raise UsageError(f"The learning rate cannot be {rate}.")
 
     from sparring.arena.pool import open_pool
-    from sparring.games.generals.bots.planner import judge
-    from sparring.games.generals.bots.planner.training import selfplay
+    from sparring.games.generals.bots.planner.select import ranker
+    from sparring.games.generals.learn.planner import selfplay
 
     def goes_on(path: Path) -> bool:
         if fresh:
@@ -50,18 +50,18 @@ def train_judge(
         return selfplay.load(path) is not None
 
     file = file.expanduser()
-    source = file if Outputs(force).claim(file, goes_on) else judge.SHIPPED
-    pupil = selfplay.fresh_pupil(seed) if fresh else selfplay.load(source)
+    source = file if Outputs(force).claim(file, goes_on) else ranker.SHIPPED
+    nets = selfplay.fresh_nets(seed) if fresh else selfplay.load(source)
     deadline = time.monotonic() + 60 * (math.inf if minutes is None else minutes)
     with saved_often(file) as path, open_pool(workers, cluster) as pool:
-        selfplay.save(pupil, path)
-        reports = selfplay.practise(pupil, selfplay.Course(games=games, rate=rate), pool, seed)
+        selfplay.save(nets, path)
+        reports = selfplay.train(nets, selfplay.Config(games=games, rate=rate), pool, seed)
         for _, report in zip(range(rounds), reports, strict=False):
-            selfplay.save(pupil, path)
+            selfplay.save(nets, path)
             scores = ", ".join(f"{name} {score:.0%}" for name, score in report.scores.items())
             print(
                 f"Round {report.round}: {scores}; {counted(report.choices, 'choice')}, entropy "
-                f"{report.entropy:.2f}, drift {report.drift:.4f}, critic {report.explained:.0%}",
+                f"{report.entropy:.2f}, KL {report.kl:.4f}, critic {report.explained_variance:.0%}",
                 file=sys.stderr,
             )
             if time.monotonic() >= deadline:

@@ -13,11 +13,12 @@ import typer
 from sparring.cli import flags
 from sparring.cli.inputs import game_files
 from sparring.core import outputs
+from sparring.core.console import Table, plain_console, print_table
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.text import counted, one_line
 
 if TYPE_CHECKING:
-    from sparring.games.generals.bots.planner.training import Scores
+    from sparring.games.generals.learn.planner.scores import Scores
     from sparring.games.generals.replays import Replay
 
 
@@ -30,14 +31,14 @@ def train_planner(
     ],
     out: Annotated[Path | None, typer.Option(help="Save the weights as this .npz file.")] = None,
     mark_only: Annotated[
-        bool, typer.Option("--mark-only", help="Train nothing, and mark the shipped weights.")
+        bool, typer.Option("--mark-only", help="Train nothing, and evaluate the shipped weights.")
     ] = False,
     simulated: Annotated[int, typer.Option(min=0, help="Games between bots to add.")] = 1200,
     epochs: Annotated[int, typer.Option(min=1, help="Passes over the examples.")] = 8,
     seed: Annotated[int, typer.Option(min=0, help="For the simulated games and sampling.")] = 0,
     force: flags.Force = False,
 ) -> None:
-    """Train the planner's beliefs on three quarters of the games, and mark them on the rest.
+    """Train the planner's beliefs on 3/4 of the games, and evaluate them on the rest.
 
     Example: sparring generals train-planner replays/ --out beliefs.npz
     """
@@ -50,33 +51,43 @@ def train_planner(
 
     import numpy as np
 
-    from sparring.games.generals.bots.planner import insight, training
+    from sparring.games.generals.bots.planner.belief import model
+    from sparring.games.generals.learn.planner.examples import collect
+    from sparring.games.generals.learn.planner.fitting import fit
+    from sparring.games.generals.learn.planner.scores import score
+    from sparring.games.generals.learn.planner.simulation import simulate
 
-    exam: list[Replay] = []
-    lessons = _sort(paths, exam)
+    test_games: list[Replay] = []
+    train_games = _split(paths, test_games)
     if out is None:
-        models = insight.load(insight.SHIPPED)
-        for _ in lessons:
+        models = model.load(model.SHIPPED)
+        for _ in train_games:
             pass
     else:
         rng = np.random.default_rng(seed)
         _note(f"Reading the replays, then simulating {counted(simulated, 'game')}.")
-        examples = training.collect(chain(lessons, training.simulate(simulated, rng)), rng)
+        examples = collect(chain(train_games, simulate(simulated, rng)), rng)
         if examples is None:
             raise SparringError("There is nothing to train on: add games, or raise --simulated.")
-        scenes, moments = len(examples.tiles), len(examples.armies)
-        _note(f"Training on {counted(scenes, 'scene')} and {counted(moments, 'moment')}.")
-        models = training.fit(examples, epochs, rng)
+        _note(
+            f"Training on {len(examples.tiles):,} tile and {len(examples.armies):,} army examples."
+        )
+        models = fit(examples, epochs, rng)
         with outputs.staged(out) as scratch:
-            insight.save(models, scratch)
+            model.save(models, scratch)
             outputs.mark_archive(scratch, mark)
         _note(f"Saved {one_line(str(out))}.")
-    print(_report(training.score(exam, models)), file=outputs.messages(out))
+    scores, console = score(test_games, models), plain_console(file=outputs.messages(out))
+    console.print(f"Evaluated on {counted(scores.games, 'held-out game')}, from both sides.")
+    for table in _tables(scores):
+        if table.rows:
+            console.print()
+            print_table(console, table)
 
 
-def _sort(paths: list[Path], exam: list[Replay]) -> Iterator[Replay]:
-    """The duels to train on. Those held out are added to `exam`."""
-    from sparring.games.generals.bots.planner.training import held_out, is_duel
+def _split(paths: list[Path], test_games: list[Replay]) -> Iterator[Replay]:
+    """The duels to train on. Those held out are added to `test_games`."""
+    from sparring.games.generals.learn.planner.examples import held_out, is_duel
     from sparring.games.generals.replays import read
 
     duels = others = 0
@@ -86,30 +97,28 @@ def _sort(paths: list[Path], exam: list[Replay]) -> Iterator[Replay]:
             continue
         duels += 1
         if held_out(replay):
-            exam.append(replay)
+            test_games.append(replay)
         else:
             yield replay
     if not duels:
         raise SparringError("Found no game of two players under the plain rules.")
-    _note(f"Read {counted(duels, 'duel')} ({len(exam):,} held out) and left out {others:,} more.")
+    _note(f"Read {counted(duels, 'duel')} ({len(test_games):,} held out) and left out {others:,}.")
 
 
 def _note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def _report(scores: Scores) -> str:
-    lines = [f"Marked on {counted(scores.games, 'held-out game')}, from both sides."]
-    if scores.searches:
-        lines += ["", "after contact   cases   found   tiles   lift   95% interval"]
-    for search in scores.searches:
-        lines.append(
-            f"{search.after:>13} {search.cases:>7,} {search.found:>7,} {search.tiles:>7.1f}"
-            f" {search.lift:>6.2f}   {search.low:.2f} to {search.high:.2f}"
-        )
-    if scores.guesses:
-        lines += ["", "guess             error    blind   mean guess/truth, by fifths"]
+def _tables(scores: Scores) -> Iterator[Table]:
+    header = ["after contact", "cases", "found", "tiles", "lift", "95% interval"]
+    rows = [
+        [f"{count:,}" for count in (s.after, s.cases, s.found)]
+        + [f"{s.tiles:.1f}", f"{s.lift:.2f}", f"{s.low:.2f} to {s.high:.2f}"]
+        for s in scores.searches
+    ]
+    yield Table("The enemy general", header, rows)
+    guesses = []
     for guess in scores.guesses:
-        fifths = "  ".join(f"{said:.2f}/{truth:.2f}" for said, truth in guess.calibration)
-        lines.append(f"{guess.name:<14} {guess.error:>8.3f} {guess.blind_error:>8.3f}   {fifths}")
-    return "\n".join(lines)
+        fifths = " ".join(f"{said:.2f}/{truth:.2f}" for said, truth in guess.calibration)
+        guesses.append([guess.name, f"{guess.error:.3f}", f"{guess.baseline_error:.3f}", fifths])
+    yield Table("Estimates", ["guess", "error", "baseline", "mean guess/truth, by fifths"], guesses)

@@ -18,6 +18,7 @@ from sparring.arena.tuning.tuner import Tuner
 from sparring.arena.workers.pools import Pool
 from sparring.core.errors import UsageError
 from sparring.core.files import make_folder, replacing
+from sparring.core.formats import json_text
 from sparring.core.outcome import Json
 from sparring.core.outputs import Outputs, check_is_folder, is_plot
 from sparring.core.registry import load_game
@@ -37,13 +38,13 @@ _SIGMA = 0.25  # Wider than for tuning: an exploit is seldom next to the default
 
 
 @dataclass(frozen=True, kw_only=True)
-class Campaign:
+class Config:
     target: str
     attackers: Sequence[str] = PARTNERS
     generations: float = 10
-    """For each attacker, in all sittings."""
+    """For each attacker, over all runs."""
     minutes: float = math.inf
-    """For this sitting's search."""
+    """For this run's search."""
     population: int = 16
     pairs: int = 4
     games: int = 100
@@ -53,28 +54,27 @@ class Campaign:
 
 
 def red_team(
-    folder: Path, campaign: Campaign, pool: Pool, outputs: Outputs | None = None
+    folder: Path, config: Config, pool: Pool, outputs: Outputs | None = None
 ) -> dict[str, Json]:
     """The report, which is also kept in `folder`, beside the searches and the lost games."""
-    parse_bot(load_game(GAME, campaign.options), campaign.target)
-    attackers, outputs = dict.fromkeys(campaign.attackers), outputs or Outputs()
+    parse_bot(load_game(GAME, config.options), config.target)
+    attackers, outputs = dict.fromkeys(config.attackers), outputs or Outputs()
     with occupying(folder):
         tuners = {
-            bot: _tuner(folder, at, bot, campaign, pool, outputs)
-            for at, bot in enumerate(attackers)
+            bot: _tuner(folder, at, bot, config, pool, outputs) for at, bot in enumerate(attackers)
         }
-        _claim(folder, campaign.target, outputs)
+        _claim(folder, config.target, outputs)
         history = Curves(kind=_KIND, step=min(len(t.generations) for t in tuners.values()))
         for bot, tuner in tuners.items():
             if done := tuner.generations[: history.step]:
-                history.curves[bot] = list(enumerate((g.against[campaign.target] for g in done), 1))
-        journal = Journal(folder, history)
+                history.curves[bot] = list(enumerate((g.against[config.target] for g in done), 1))
+        logger = Journal(folder, history)
         try:
-            _search(tuners, campaign, pool, journal, history)
-            journal.note("Testing the attackers on new maps.")
+            _search(tuners, config, pool, logger, history)
+            logger.note("Testing the attackers on new maps.")
         finally:
-            journal.close()
-        report = _test(folder, {bot: tuner.bot for bot, tuner in tuners.items()}, campaign, pool)
+            logger.close()
+        report = _test(folder, {bot: tuner.bot for bot, tuner in tuners.items()}, config, pool)
         with replacing(folder / "report.json") as file:
             file.write(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
     return report
@@ -85,8 +85,8 @@ def _claim(folder: Path, target: str, outputs: Outputs) -> None:
 
     def is_its_report(path: Path) -> bool:
         try:
-            report = msgspec.json.decode(path.read_bytes(), type=dict[str, Json])
-        except (msgspec.DecodeError, UnicodeDecodeError):
+            report = msgspec.json.decode(json_text(path.read_bytes()), type=dict[str, Json])
+        except (msgspec.DecodeError, ValueError):
             return False
         return report.get("target") == target and "attackers" in report
 
@@ -103,61 +103,59 @@ def _lost_files(folder: Path) -> list[Path]:
 
 
 def _tuner(
-    folder: Path, number: int, bot: str, campaign: Campaign, pool: Pool, outputs: Outputs
+    folder: Path, number: int, bot: str, config: Config, pool: Pool, outputs: Outputs
 ) -> Tuner:
     """It may move every numeric option, the whole numbers too."""
-    spec = parse_bot(load_game(GAME, campaign.options), bot)
-    [knobs] = pool.map(functools.partial(find_parameters, GAME), [spec])
-    if not knobs:
+    spec = parse_bot(load_game(GAME, config.options), bot)
+    [parameters] = pool.map(functools.partial(find_parameters, GAME), [spec])
+    if not parameters:
         raise UsageError(f"{spec.name} has no numeric options to search among.")
     settings = Settings(
         game=GAME,
         bot=bot,
-        against=(campaign.target,),
-        only=tuple(sorted(knob.name for knob in knobs)),
+        against=(config.target,),
+        only=tuple(sorted(parameter.name for parameter in parameters)),
         sigma=_SIGMA,
-        population=campaign.population,
-        pairs=campaign.pairs,
-        seed=campaign.seed,
-        options=dict(campaign.options),
+        population=config.population,
+        pairs=config.pairs,
+        seed=config.seed,
+        options=dict(config.options),
     )
     return tuner_at(folder / f"search-{number + 1}.json", settings, outputs)
 
 
 def _search(
-    tuners: Mapping[str, Tuner], campaign: Campaign, pool: Pool, journal: Journal, history: Curves
+    tuners: Mapping[str, Tuner], config: Config, pool: Pool, logger: Journal, history: Curves
 ) -> None:
     """The attackers take turns, a generation each."""
     runs, began = {bot: tuner.run(pool) for bot, tuner in tuners.items()}, time.monotonic()
-    while history.step < campaign.generations and history.seconds < 60 * campaign.minutes:
+    while history.step < config.generations and history.seconds < 60 * config.minutes:
         history.step += 1
         scores = {}
         for bot, tuner in tuners.items():
             if len(tuner.generations) < history.step:
                 next(runs[bot])
-            scores[bot] = tuner.generations[history.step - 1].against[campaign.target]
+            scores[bot] = tuner.generations[history.step - 1].against[config.target]
         history.seconds = time.monotonic() - began
-        spent = history.step / campaign.generations, history.seconds / 60 / campaign.minutes
+        spent = history.step / config.generations, history.seconds / 60 / config.minutes
         history.progress = min(1, max(spent))
-        journal.record(scores)
-        journal.write(picture=True)
+        logger.record(scores)
+        logger.write(picture=True)
         told = ", ".join(f"{one_line(bot)} {score:.1%}" for bot, score in scores.items())
-        journal.note(f"Generation {history.step}: {told}")
-        journal.show()
+        logger.note(f"Generation {history.step}: {told}")
+        logger.show()
 
 
-def _test(
-    folder: Path, tuned: Mapping[str, str], campaign: Campaign, pool: Pool
-) -> dict[str, Json]:
+def _test(folder: Path, tuned: Mapping[str, str], config: Config, pool: Pool) -> dict[str, Json]:
     """On maps that the search never saw. Each score is the attacker's."""
     bots = list(dict.fromkeys([*tuned, *tuned.values()]))
     played = play_pairings(
         GAME,
-        [(bot, campaign.target) for bot in bots],
-        games=campaign.games,
-        seed=derive(campaign.seed, "red team test"),
+        [(bot, config.target) for bot in bots],
+        games=config.games,
+        seed=derive(config.seed, "red team test"),
         pool=pool,
-        options=campaign.options,
+        options=config.options,
         records=True,
     )
     pairings = dict(zip(bots, played, strict=True))
@@ -172,12 +170,12 @@ def _test(
     ]
     attackers.sort(key=lambda each: -each["after"]["score"])  # type: ignore[index]
     names = {found: bot for bot, found in tuned.items()}
-    lost = _lost_games(folder / "lost", pairings, names, campaign)
+    lost = _lost_games(folder / "lost", pairings, names, config)
     counts = {cause: sum(game["cause"] == cause for game in lost) for cause in causes.CAUSES}
     return {
         "version": VERSION,
-        "target": campaign.target,
-        "games": len(bots) * campaign.games,
+        "target": config.target,
+        "games": len(bots) * config.games,
         "attackers": attackers,
         "causes": {c: n for c, n in sorted(counts.items(), key=lambda each: -each[1]) if n},
         "lost": lost,
@@ -185,10 +183,10 @@ def _test(
 
 
 def _lost_games(
-    folder: Path, pairings: Mapping[str, Pairing], names: Mapping[str, str], campaign: Campaign
+    folder: Path, pairings: Mapping[str, Pairing], names: Mapping[str, str], config: Config
 ) -> list[dict[str, Json]]:
     """Each is saved as a replay, in place of those of an earlier test."""
-    game, lost = load_game(GAME, campaign.options), list[dict[str, Json]]()
+    game, lost = load_game(GAME, config.options), list[dict[str, Json]]()
     make_folder(folder)
     for stale in _lost_files(folder):
         stale.unlink()
@@ -198,7 +196,7 @@ def _lost_games(
             if record.outcome.scores[seat] == 1:
                 loss = causes.explain(record, 1 - seat)
                 path = folder / f"{loss.cause}-{len(lost) + 1}.gior"
-                seats = (campaign.target, name) if seat else (name, campaign.target)
+                seats = (config.target, name) if seat else (name, config.target)
                 game.export(record, seats, path)
                 lost.append({"file": str(path), "winner": name, "seat": 1 - seat, **loss._asdict()})
     return lost

@@ -1,4 +1,4 @@
-"""Setting puzzles to a bot. The arena's referee runs it, so any BOT works and none can hang."""
+"""Testing a bot on puzzles. The arena's referee runs it, so any BOT works and none can hang."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Attempt:
 
 def examine(bot: object, puzzles: Sequence[Puzzle], pool: Pool, seed: int = 0) -> Iterator[Attempt]:
     """An attempt at each puzzle, in order. `bot` is anything that `sparring.match` takes."""
-    dispatcher = Dispatcher(_Examiner(parse_bot(Generals(), bot), seed), pool)
+    dispatcher = Dispatcher(_PuzzleRunner(parse_bot(Generals(), bot), seed), pool)
     for batch in puzzles[:1], puzzles[1:]:  # The first runs alone, and compiles for the others.
         yield from dispatcher.map(batch, _after_crash)
 
@@ -45,8 +45,8 @@ class _Trials(Generals):
         return position
 
 
-class _Examiner(MatchRunner):
-    """A table with one bot, at which each task is a puzzle or the crash that ended one."""
+class _PuzzleRunner(MatchRunner):
+    """Runs one bot. Each task is a puzzle or the crash that ended one."""
 
     def __init__(self, spec: BotSpec, seed: int) -> None:
         super().__init__(Generals(), [spec])

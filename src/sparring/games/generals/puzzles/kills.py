@@ -1,9 +1,9 @@
 """Proving that a fixed line of moves takes the enemy general, whatever the enemy does.
 
-The proof is a ledger. Between two players a fight is an addition, with our armies positive and
+The proof is a sum. Between two players a fight is an addition, with our armies positive and
 theirs negative. A line is a tree of tiles that drains into the enemy general, so the army that
 leaves one of its tiles is the sum over the part of the tree behind it, less one for each tile left,
-less whatever the enemy brought into that part in time. `_muster` bounds the last term from above.
+less whatever the enemy brought into that part in time. `_enemy_bound` is a bound on that.
 """
 
 import itertools
@@ -65,25 +65,26 @@ def forced_kill(known: Knowledge) -> list[Move] | None:
     """The shortest line that `proves` accepts, of the best marches and merges of the top stacks."""
     army, owner = known.ground[:2]
     spare = (np.where(owner == known.player, army, -army) - 1).tolist()
-    hopeful = (
+    promising = (
         line
         for line in _lines(known)
         if sum(spare[move.source] for move in line) > army[known.goal]
     )
-    return next((line for line in sorted(hopeful, key=len) if proves(known, line)), None)
+    return next((line for line in sorted(promising, key=len) if proves(known, line)), None)
 
 
 def proves(known: Knowledge, line: Sequence[Move]) -> bool:
     """`line` must end at the goal, and leave each tile once, after all moves into it."""
-    army, owner, labels, width, turn = known.ground
+    army, owner, labels, _, turn = known.ground
+    near = known.ground.near
     worth = np.where(owner == 1 - known.player, army, -army)  # To the enemy, who must cross it.
     used = [move.source for move in line]
     worth[used] = worth[used].clip(0)
     passable = owner >= NEUTRAL
 
-    def muster(deadlines: dict[int, int]) -> int:
+    def enemy_bound(deadlines: dict[int, int]) -> int:
         when = np.array(list(deadlines.items()))
-        return _muster(worth, passable, known.fog, known.hidden, labels, width, turn, when)
+        return _enemy_bound(worth, passable, known.fog, known.hidden, labels, near, turn, when)
 
     deadline = {move.source: number for number, move in enumerate(line, 1)}
     deadline[known.goal] = len(line)
@@ -97,11 +98,11 @@ def proves(known: Knowledge, line: Sequence[Move]) -> bool:
             - growth(labels[at], turn, moves - 1)
             for at in part
         )
-        balance -= len(part) - 1 + muster({at: deadline[at] for at in part})
+        balance -= len(part) - 1 + enemy_bound({at: deadline[at] for at in part})
         if balance < (1 if tile == known.goal else 2):
             return False
     garrison = min(army[known.home], 1) if known.home in used else army[known.home]
-    return bool(muster({known.home: len(line)}) <= garrison)
+    return bool(enemy_bound({known.home: len(line)}) <= garrison)
 
 
 def _lines(known: Knowledge) -> Iterator[list[Move]]:
@@ -127,13 +128,13 @@ def _moves(path: Sequence[int]) -> list[Move]:
 
 
 @allocating
-def _muster(
+def _enemy_bound(
     worth: Ints,
     passable: Mask,
     fog: Mask,
     hidden: int,
     labels: Ints,
-    width: int,
+    near: Ints,
     turn: int,
     deadlines: Ints,
 ) -> int:
@@ -145,17 +146,17 @@ def _muster(
     moves = deadlines[:, 1].max()
     ring, in_time = np.full(len(worth), moves + 1), np.zeros(len(worth), np.bool_)
     for row in range(len(deadlines)):
-        steps = spread(passable, width, deadlines[row, 0], moves)[1]
+        steps = spread(passable, near, deadlines[row, 0], moves)[1]
         ring = np.minimum(ring, steps)
         in_time |= steps <= deadlines[row, 1]
     tiles = np.flatnonzero(in_time)
     gains = np.array([worth[at] + growth(labels[at], turn, moves - 1) - 1 for at in tiles])
 
-    ambush = moves + 1  # The nearest ring that the hidden army could start from.
+    hidden_ring = moves + 1  # The nearest ring that the hidden army could start from.
     for tile in tiles:
-        ambush = min(ambush, ring[tile]) if fog[tile] else ambush
+        hidden_ring = min(hidden_ring, ring[tile]) if fog[tile] else hidden_ring
 
-    order, most = np.argsort(-gains), hidden * (ambush == 0)
+    order, most = np.argsort(-gains), hidden * (hidden_ring == 0)
     for depth in range(1, moves + 1):
         crossed, spare, total = np.zeros(depth + 1, np.bool_), moves - depth, 0
         for index in order:
@@ -166,5 +167,5 @@ def _muster(
             elif 0 < at <= depth and spare and gains[index] > 0:
                 spare -= 1
                 total += gains[index]
-        most = max(most, total + hidden * (ambush <= depth) if crossed[depth] else 0)
+        most = max(most, total + hidden * (hidden_ring <= depth) if crossed[depth] else 0)
     return int(most)

@@ -4,14 +4,16 @@ A march is the walk of one stack: it moves every half-turn, takes along what lie
 enters no tile twice. Puzzles are plain 1v1 games, so only cities, generals and the cycle add army.
 """
 
+import functools
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from sparring.core.kernels import allocating, inlined
 from sparring.games.generals.board import Board
-from sparring.games.generals.engine.layout import CITY, GENERAL, NEUTRAL, NOWHERE, Ints
+from sparring.games.generals.engine.layout import CITY, GENERAL, NEUTRAL, Ints
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.distances import breadth_first, manhattan
 from sparring.games.generals.view import Mask, View
 
 HOPELESS = -(1 << 30)
@@ -38,24 +40,26 @@ class Ground(NamedTuple):
         planes = position._planes
         return cls(planes.army, planes.owner, planes.labels, position.width, position.turn)
 
+    @property
+    def near(self) -> Ints:
+        """Each tile's four neighbours; itself, beyond an edge."""
+        return _neighbours(self.width, len(self.army))
+
     def stacks(self, player: int, goal: int, limit: int) -> list[int]:
         """The player's tiles that can move and lie within `limit` of `goal`, best placed first."""
         return [tile for _, tile in sorted(_stacks(*self[:2], self.width, player, goal, limit))]
 
     def march(self, free: Mask, source: int, goal: int, limit: int) -> March:
         """The march of at most `limit` moves over `free` tiles that leaves most on `goal`."""
-        margin, path = best_march(*self, free, source, goal, limit)
+        margin, path = best_march(*self[:3], self.near, self.turn, free, source, goal, limit)
         return March(margin, path.tolist())
 
 
-@inlined
-def beside(width: int, tiles: int, tile: int, direction: int) -> int:
-    """The neighbour up, down, left or right, or NOWHERE."""
-    if direction < 2:
-        other = tile + (2 * direction - 1) * width
-        return other if 0 <= other < tiles else NOWHERE
-    step = 2 * direction - 5
-    return tile + step if 0 <= tile % width + step < width else NOWHERE
+@functools.cache
+def _neighbours(width: int, tiles: int) -> Ints:
+    grid = np.pad(np.arange(tiles).reshape(-1, width), 1, "edge")
+    sides = grid[:-2, 1:-1], grid[2:, 1:-1], grid[1:-1, :-2], grid[1:-1, 2:]
+    return np.stack(sides, axis=-1).reshape(tiles, 4)
 
 
 @inlined
@@ -66,20 +70,14 @@ def growth(labels: int, turn: int, elapsed: int) -> int:
 
 
 @allocating
-def spread(free: Mask, width: int, origin: int, limit: int) -> tuple[Ints, Ints]:
+def spread(free: Mask, near: Ints, origin: int, limit: int) -> tuple[Ints, Ints]:
     """The tiles within `limit` steps over `free` tiles, nearest first, and each tile's steps."""
-    steps, order = np.full(len(free), limit + 1), np.empty(len(free), np.int64)
+    far = max(limit, 0) + 1
+    steps, order = np.empty(len(free), np.int64), np.empty(len(free) + 1, np.int64)
+    for tile in range(len(free)):
+        steps[tile] = far + (not free[tile])
     steps[origin], order[0] = 0, origin
-    done, found = 0, 1
-    while done < found:
-        tile = order[done]
-        done += 1
-        for direction in range(4):
-            near = beside(width, len(free), tile, direction)
-            if near != NOWHERE and free[near] and steps[near] > steps[tile] + 1:
-                steps[near], order[found] = steps[tile] + 1, near
-                found += 1
-    return order[:found], steps
+    return order[: breadth_first(near, steps, order, 1, far, None)], steps
 
 
 @allocating
@@ -89,7 +87,7 @@ def _stacks(
     found = []
     for tile in range(len(army)):
         if owner[tile] == player and army[tile] > 1:
-            steps = abs(tile // width - goal // width) + abs(tile % width - goal % width)
+            steps = manhattan(width, tile, goal)
             if steps <= limit:
                 found.append((steps - army[tile], tile))
     return found
@@ -100,7 +98,7 @@ def best_march(
     army: Ints,
     owner: Ints,
     labels: Ints,
-    width: int,
+    near: Ints,
     turn: int,
     free: Mask,
     source: int,
@@ -112,22 +110,22 @@ def best_march(
     free = free & (owner >= NEUTRAL)
     free[source] = False
 
-    # `hope[moves, tile]` is the most that entering the tile, with that many moves left for the rest
-    # of the way, can add. It lets a walk enter a tile twice, so no march does better.
-    near, _ = spread(free, width, goal, limit - 1)
-    hope = np.full((max(limit, 1), tiles), HOPELESS)
+    # `bound[moves, tile]` is the most that entering the tile, with that many moves left for the
+    # rest of the way, can add. It lets a walk enter a tile twice, so no march does better.
+    within, _ = spread(free, near, goal, limit - 1)
+    bound = np.full((max(limit, 1), tiles), HOPELESS)
     for moves in range(limit):
-        for tile in near:
+        for tile in within:
             onward = 0 if tile == goal else HOPELESS
             for direction in range(4 if moves and tile != goal else 0):
-                other = beside(width, tiles, tile, direction)
-                if other != NOWHERE:
-                    onward = max(onward, hope[moves - 1, other])
+                other = near[tile, direction]
+                if other != tile:
+                    onward = max(onward, bound[moves - 1, other])
             if onward > HOPELESS:
                 mine = owner[tile] == player
                 grown = growth(labels[tile], turn, limit) if mine or labels[tile] & CITY else 0
-                hope[moves, tile] = onward + (army[tile] if mine else -army[tile]) + grown - 1
-    windfall = growth(0, turn, limit)  # The cycle also adds to the stack itself.
+                bound[moves, tile] = onward + (army[tile] if mine else -army[tile]) + grown - 1
+    bonus = growth(0, turn, limit)  # The cycle also adds to the stack itself.
 
     best, best_path = HOPELESS, np.empty(0, np.int64)
     path, held = np.full(limit + 1, source), np.full(limit + 1, np.int64(army[source]))
@@ -138,12 +136,12 @@ def best_march(
             free[path[depth]] = depth > 0
             depth -= 1
             continue
-        tile = beside(width, tiles, path[depth], tried[depth])
+        tile = near[path[depth], tried[depth]]
         tried[depth] += 1
-        if tile == NOWHERE or not (free[tile] or tile == goal):
+        if not (free[tile] or tile == goal):
             continue
-        promise = hope[limit - depth - 1, tile]
-        if promise == HOPELESS or held[depth] + promise + windfall < best:
+        promise = bound[limit - depth - 1, tile]
+        if promise == HOPELESS or held[depth] + promise + bonus < best:
             continue
         found = army[tile] + (growth(labels[tile], turn, depth) if owner[tile] >= 0 else 0)
         left = held[depth] - 1 + (found if owner[tile] == player else -found)

@@ -8,7 +8,7 @@ import numpy as np
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE
 from sparring.games.generals.moves import Move
-from sparring.games.generals.puzzles.marches import HOPELESS, Ground, beside
+from sparring.games.generals.puzzles.marches import HOPELESS, Ground
 from sparring.games.generals.puzzles.sieges import Siege
 
 _LOST, _IN_CHECK, _SAFE, _RACING, _ESCAPED = range(5)
@@ -84,15 +84,14 @@ class Defender:
         return max(sieges, key=lambda siege: siege.threat.margin if siege.threat.path else HOPELESS)
 
     def _onto(self, board: Board, targets: list[int]) -> list[Move]:
-        army, owner, _, width, _ = Ground.of(board)
+        ground = Ground.of(board)
+        army, owner = ground[:2]
         return [
             Move(source, target)
             for target in targets
             if 0 <= target < len(army) and owner[target] >= NEUTRAL
-            for direction in range(4)
-            if (source := beside(width, len(army), target, direction)) != NOWHERE
-            and owner[source] == self._player
-            and army[source] > 1
+            for source in ground.near[target].tolist()
+            if source != target and owner[source] == self._player and army[source] > 1
         ]
 
 

@@ -1,4 +1,4 @@
-"""The compiled heart of a siege: where to gather, and whether a defence holds whatever follows."""
+"""The compiled part of a siege: where to gather, and whether a defence holds whatever follows."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from sparring.core.kernels import allocating, kernel
 from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Ints, open_board
 from sparring.games.generals.engine.order import offer
 from sparring.games.generals.engine.turn import advance
-from sparring.games.generals.puzzles.marches import HOPELESS, beside, best_march, spread
+from sparring.games.generals.puzzles.marches import HOPELESS, best_march, spread
 from sparring.games.generals.view import Mask
 
 _REACH = 7
@@ -18,10 +18,10 @@ def holds(
     start: Buffer,
     defender: int,
     home: int,
-    width: int,
+    near: Ints,
     stack: int,
     field: Mask,
-    untrodden: Mask,
+    unvisited: Mask,
     left: int,
     fogged: bool,
     first: tuple[int, int, bool],
@@ -32,13 +32,13 @@ def holds(
     Depth first, with a row of each array for each depth: Numba cannot cache a recursion. A
     position holds if one of its defences does, and a defence if it does against each step.
     """
-    boards, free, depth = np.empty((moves + 1, len(start)), np.uint8), untrodden.copy(), 0
+    boards, free, depth = np.empty((moves + 1, len(start)), np.uint8), unvisited.copy(), 0
     army, owner = np.empty(len(field), np.int32), np.empty(len(field), np.int8)
     labels = np.empty(len(field), np.uint8)
     defences, steps = np.full((moves, 4, 2), NOWHERE), np.full((moves, 5), NOWHERE)
     stacks, tried, met = np.full(moves, stack), np.full(moves, 0), np.full(moves, 0)
     defences[0, 0, _SOURCE], defences[0, 0, _TARGET] = first[0], first[1]
-    _list_steps(free, width, stack, home, left, steps[0])
+    _list_steps(free, near, stack, home, left, steps[0])
     while True:
         defence, step = defences[depth, tried[depth]], steps[depth, met[depth]]
         if defence[_SOURCE] == NOWHERE or step == NOWHERE:
@@ -54,16 +54,16 @@ def holds(
             if marching:
                 free[stacks[depth]] = False
                 turn = _read(then, army, owner, labels)
-                need, path = best_march(army, owner, labels, width, turn, free, step, home, ahead)
+                need, path = best_march(army, owner, labels, near, turn, free, step, home, ahead)
                 held = need <= 0
                 if not held and (seen or not fogged) and depth + 1 < moves:
                     depth += 1
                     stacks[depth], tried[depth], met[depth] = step, 0, 0
-                    targets, scores = rate(army, owner, defender, field, width, path, need)
+                    targets, scores = rate(army, owner, defender, field, near, path, need)
                     _list_defences(targets, scores, need, moves - depth, defences[depth])
-                    _list_steps(free, width, step, home, ahead, steps[depth])
+                    _list_steps(free, near, step, home, ahead, steps[depth])
                     continue
-        free[stacks[depth]] = untrodden[stacks[depth]]
+        free[stacks[depth]] = unvisited[stacks[depth]]
         tried[depth], met[depth] = (tried[depth], met[depth] + 1) if held else (tried[depth] + 1, 0)
 
 
@@ -97,13 +97,13 @@ def _copy(source: Buffer, target: Buffer) -> None:
 
 
 @allocating
-def _list_steps(free: Mask, width: int, stack: int, home: int, left: int, out: Ints) -> None:
+def _list_steps(free: Mask, near: Ints, stack: int, home: int, left: int, out: Ints) -> None:
     """The nearest to home first, as those refute soonest. NOWHERE ends the list."""
-    count, distance = 0, spread(free, width, home, left - 1)[1]
+    count, distance = 0, spread(free, near, home, left - 1)[1]
     for away in range(0 if stack == NOWHERE else left):
         for direction in range(4):
-            tile = beside(width, len(free), stack, direction)
-            if tile != NOWHERE and distance[tile] == away:
+            tile = near[stack, direction]
+            if tile != stack and distance[tile] == away:
                 out[count] = tile
                 count += 1
     out[count] = NOWHERE
@@ -129,7 +129,7 @@ def _list_defences(targets: Ints, scores: Ints, need: int, moves: int, out: Ints
 
 @allocating
 def rate(
-    army: Ints, owner: Ints, defender: int, field: Mask, width: int, path: Ints, need: int
+    army: Ints, owner: Ints, defender: int, field: Mask, near: Ints, path: Ints, need: int
 ) -> tuple[Ints, Ints]:
     """For each tile, its best first step towards `path` and that step's score, by two measures.
 
@@ -143,13 +143,13 @@ def rate(
     for index in range(len(path) - 1, -1, -1):
         # A chaser strikes before the stack moves on, but nothing comes after a fallen general.
         deadline = index + (index < len(path) - 1)
-        near, steps = spread(free, width, path[index], min(deadline, _REACH))
+        within, steps = spread(free, near, path[index], min(deadline, _REACH))
         gathered[path[index]] = 0
-        for tile in near[1:]:
+        for tile in within[1:]:
             onward, best = NOWHERE, HOPELESS
             for direction in range(4):
-                other = beside(width, len(worth), tile, direction)
-                if other != NOWHERE and steps[other] == steps[tile] - 1 and gathered[other] > best:
+                other = near[tile, direction]
+                if steps[other] == steps[tile] - 1 and gathered[other] > best:
                     onward, best = other, gathered[other]
             gathered[tile] = best + spare[tile]
             if worth[tile] > 1 and gathered[tile] > 0:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypeAlias
 
+from sparring.core.console import Table
 from sparring.core.outcome import Json
 from sparring.core.text import counted, one_line
 from sparring.games.generals.moves import Move
@@ -42,15 +43,17 @@ def _count(attempts: Sequence[bool]) -> dict[str, float]:
     return {"puzzles": len(attempts), "solved": solved, "score": solved / len(attempts)}
 
 
-def table(results: Results) -> str:
+def table(results: Results) -> Table:
     rows = []
     for kind, score in scores(results).items():
         rows.append((kind, score))
-        rows += [("  quickest", score["quickest"])] if kind == "kill" else []
-        rows += [(f"  {counted(int(n), 'move')}", part) for n, part in score["depths"].items()]
-        rows += [(f"  {theme}", part) for theme, part in score["themes"].items()]
-    lines = (f"{name:<12}{n['puzzles']:>8}{n['solved']:>8}{n['score']:>8.1%}" for name, n in rows)
-    return "\n".join([f"{'':<12}{'puzzles':>8}{'solved':>8}", *lines])
+        rows += [(f"{kind}, quickest", score["quickest"])] if kind == "kill" else []
+        rows += [
+            (f"{kind}, {counted(int(n), 'move')}", part) for n, part in score["depths"].items()
+        ]
+        rows += [(f"{kind}, {theme}", part) for theme, part in score["themes"].items()]
+    cells = [(name, str(n["puzzles"]), str(n["solved"]), f"{n['score']:.1%}") for name, n in rows]
+    return Table("Puzzles", ("", "puzzles", "solved", "score"), cells)
 
 
 def verdict(puzzle: Puzzle, attempt: Attempt) -> str:
@@ -74,7 +77,7 @@ def transcript(puzzle: Puzzle, attempt: Attempt) -> str:
     def place(tile: int) -> str:
         return f"{tile // width},{tile % width}"
 
-    def spelt(move: Move | None) -> str:
+    def notation(move: Move | None) -> str:
         return f"{place(move[0])}>{place(move[1])}{'/2' * bool(move[2])}" if move else "wait"
 
     if puzzle.kind == "kill":
@@ -86,8 +89,8 @@ def transcript(puzzle: Puzzle, attempt: Attempt) -> str:
         verdict(puzzle, attempt),
         f"Player {'ab'[puzzle.player]} must {task}. Tiles are row,column, from 0.",
         *(f"{number:>2} | {row}" for number, row in enumerate(rows)),
-        f"solution: {' '.join(map(spelt, puzzle.solution))}",
-        f"bot:      {' '.join(spelt(move) for move, _ in attempt.played)}",
-        f"opponent: {' '.join(spelt(reply) for _, reply in attempt.played)}",
+        f"solution: {' '.join(map(notation, puzzle.solution))}",
+        f"bot:      {' '.join(notation(move) for move, _ in attempt.played)}",
+        f"opponent: {' '.join(notation(reply) for _, reply in attempt.played)}",
     ]
     return "\n".join([*lines, *([attempt.fault.detail] if attempt.fault else [])])

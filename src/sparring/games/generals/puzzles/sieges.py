@@ -14,7 +14,7 @@ import numpy as np
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Ints
 from sparring.games.generals.moves import Move
-from sparring.games.generals.puzzles.marches import HOPELESS, Ground, March, beside, spread
+from sparring.games.generals.puzzles.marches import HOPELESS, Ground, March, spread
 from sparring.games.generals.puzzles.proofs import holds, rate
 from sparring.games.generals.view import Mask
 
@@ -30,7 +30,7 @@ class Siege:
     """NOWHERE once the march is over."""
     field: Mask
     """The tiles that either side may use."""
-    trodden: tuple[int, ...]
+    visited: tuple[int, ...]
     left: int
     """Half-turns."""
     fogged: bool = True
@@ -45,9 +45,9 @@ class Siege:
         return int(self.board.generals[self.defender])
 
     @cached_property
-    def _untrodden(self) -> Mask:
+    def _unvisited(self) -> Mask:
         free = self.field & (self.ground.owner >= NEUTRAL)
-        free[list(self.trodden)] = False
+        free[list(self.visited)] = False
         return free
 
     @cached_property
@@ -55,16 +55,15 @@ class Siege:
         """The stack's best march if the defender waits."""
         if self.stack == NOWHERE or self.home == NOWHERE:
             return March(HOPELESS, [])
-        return self.ground.march(self._untrodden, self.stack, self.home, self.left)
+        return self.ground.march(self._unvisited, self.stack, self.home, self.left)
 
     def steps(self) -> list[Move]:
         """Every move of the stack after which it could still arrive in time, the best first."""
         if self.stack == NOWHERE:
             return []
-        free, width = self._untrodden, self.ground.width
-        distance = spread(free, width, self.home, self.left - 1)[1]
-        tiles = (beside(width, len(free), self.stack, direction) for direction in range(4))
-        onward = [tile for tile in tiles if tile != NOWHERE and distance[tile] < self.left]
+        distance = spread(self._unvisited, self.ground.near, self.home, self.left - 1)[1]
+        tiles = self.ground.near[self.stack].tolist()
+        onward = [tile for tile in tiles if tile != self.stack and distance[tile] < self.left]
         onward.sort(key=lambda tile: ([tile] != self.threat.path[1:2], distance[tile]))
         return [Move(self.stack, tile) for tile in onward]
 
@@ -74,8 +73,8 @@ class Siege:
         owner, stack = board._planes.owner, NOWHERE
         if going and step and owner[step.source] == owner[step.target] == attacker:
             stack = step.target
-        trodden = (*self.trodden, step.source) if step else self.trodden
-        return replace(self, board=board, stack=stack, trodden=trodden, left=self.left - 1)
+        visited = (*self.visited, step.source) if step else self.visited
+        return replace(self, board=board, stack=stack, visited=visited, left=self.left - 1)
 
     @property
     def lost(self) -> bool:
@@ -89,7 +88,7 @@ class Siege:
     def rescue(self) -> tuple[Move, int] | None:
         """The first move of the shortest defence found, and the most moves that it can take."""
         for moves in range(1, MOST_MOVES + 1):
-            for defence in self._hopeful(moves):
+            for defence in self._promising(moves):
                 if self._holds(defence, moves):
                     return defence, moves
         return None
@@ -97,9 +96,9 @@ class Siege:
     def quickest(self, options: Sequence[Move]) -> list[Move]:
         """Of `options` and the search's own moves, all that begin a shortest defence found."""
         for moves in range(1, MOST_MOVES + 1):
-            hopeful = self._hopeful(moves)
-            if hopeful or (moves == 1 and self.safe):
-                tried = dict.fromkeys([*options, *hopeful])
+            promising = self._promising(moves)
+            if promising or (moves == 1 and self.safe):
+                tried = dict.fromkeys([*options, *promising])
                 if held := [defence for defence in tried if self._holds(defence, moves)]:
                     return held
         return []
@@ -109,17 +108,17 @@ class Siege:
             self.board._buffer,
             self.defender,
             self.home,
-            self.ground.width,
+            self.ground.near,
             self.stack,
             self.field,
-            self._untrodden,
+            self._unvisited,
             self.left,
             self.fogged,
             (defence.source, defence.target, defence.half),
             moves,
         )
 
-    def _hopeful(self, moves: int) -> list[Move]:
+    def _promising(self, moves: int) -> list[Move]:
         """`defences`, unless even the best rate of gathering falls short in so few moves."""
         if not self.threat.path:
             return []
@@ -145,7 +144,7 @@ class Siege:
     def _interceptions(self) -> tuple[Ints, Ints]:
         ground, (need, path) = self.ground, self.threat
         need = need if need > 0 else -HOPELESS
-        return rate(*ground[:2], self.defender, self.field, ground.width, np.array(path), need)
+        return rate(*ground[:2], self.defender, self.field, ground.near, np.array(path), need)
 
     @property
     def _in_sight(self) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 
 from sparring.core.errors import SparringError
 from sparring.core.files import replacing
+from sparring.core.formats import check_version
 from sparring.games.generals.moves import Move
 from sparring.games.generals.puzzles.puzzle import Kind, Puzzle, half_of
 from sparring.games.generals.replays import Playback, Replay
@@ -57,14 +58,13 @@ def load(path: Path | None = None) -> list[Puzzle]:
     source = path or _SHIPPED
     try:
         data = lzma.decompress(source.read_bytes())
-        if (found := msgspec.msgpack.decode(data, type=_Header).format) != FORMAT:
-            raise SparringError(f"it has format {found}, and this release reads {FORMAT}")
+        check_version("it", msgspec.msgpack.decode(data, type=_Header).format, FORMAT)
         return _unpack(msgspec.msgpack.decode(data, type=_Suite))
     except OSError as error:
         raise SparringError(f"Cannot read {source}: {error.strerror}.") from None
     except (lzma.LZMAError, msgspec.DecodeError, StopIteration, SparringError) as error:
         cause = str(error).removesuffix(".") or "it is incomplete"
-        raise SparringError(f"{source} is not a puzzle suite: {cause}.") from None
+        raise SparringError(f"{source} is not a puzzle suite that can be read: {cause}.") from None
 
 
 def is_held_out(game: str, scenario: Scenario) -> bool:

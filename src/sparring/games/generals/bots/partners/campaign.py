@@ -1,9 +1,10 @@
 """Gathering an army and marching it somewhere. A plan is drafted first, and then maybe adopted."""
 
 from sparring.core.kernels import kernel
-from sparring.games.generals.bots.partners.mind import (
+from sparring.games.generals.bots.partners.paths import route
+from sparring.games.generals.bots.partners.state import (
+    ENEMY,
     FAR,
-    FOE,
     MAX_PLAN,
     MINE,
     WALL,
@@ -12,7 +13,6 @@ from sparring.games.generals.bots.partners.mind import (
     send,
     spare,
 )
-from sparring.games.generals.bots.partners.paths import route
 from sparring.games.generals.engine.layout import CITY, NOWHERE, Record
 
 _STEP_COST = 0.7  # In army. A march starts a step further back if that adds more than this.
@@ -21,153 +21,153 @@ _DEEPEST_DIP = -5  # A branch may cross this much loss on its way to something r
 
 
 @kernel
-def muster(mind: Record, target: int, moves: int, deadline: int, need: int) -> int:
+def draft_march(state: Record, target: int, moves: int, deadline: int, need: int) -> int:
     """Draft a march on `target`, with up to `moves` more spent on feeding it.
 
     Feeding stops once it would take more than `deadline` moves to reach our border, or once `need`
     would be left after taking the target. Returns what would be left.
     """
-    route(mind, target, MAX_PLAN)
+    route(state, target, MAX_PLAN)
     start, best = NOWHERE, -1e18
-    for index in range(mind.reached):
-        tile = mind.order[index]
-        if mind.side[tile] == MINE and mind.gain[tile] > 0 and tile != target:
-            appeal = min(mind.haul[tile], need) - _STEP_COST * mind.steps[tile]
-            if appeal > best and mind.steps[tile] <= MAX_PLAN:
+    for index in range(state.reached):
+        tile = state.order[index]
+        if state.side[tile] == MINE and state.gain[tile] > 0 and tile != target:
+            appeal = min(state.carried[tile], need) - _STEP_COST * state.steps[tile]
+            if appeal > best and state.steps[tile] <= MAX_PLAN:
                 start, best = tile, appeal
-    mind.drafted = 0
+    state.drafted = 0
     if start == NOWHERE:
         return -FAR
     front = tile = start
     while tile != target:
-        tile = mind.parent[tile]
-        front = tile if mind.side[tile] == MINE else front
-    length, haul = mind.steps[start] - mind.steps[front], mind.haul[start]
+        tile = state.parent[tile]
+        front = tile if state.side[tile] == MINE else front
+    length, carried = state.steps[start] - state.steps[front], state.carried[start]
     tile = start
     for index in range(length - 1, -1, -1):
-        mind.draft[index, 0], mind.draft[index, 1] = tile, mind.parent[tile]
-        tile = mind.parent[tile]
-    mind.drafted, mind.rally = length, front
-    return int(haul + feed(mind, front, min(moves, deadline - length), need - haul))
+        state.draft[index, 0], state.draft[index, 1] = tile, state.parent[tile]
+        tile = state.parent[tile]
+    state.drafted, state.root = length, front
+    return int(carried + feed(state, front, min(moves, deadline - length), need - carried))
 
 
 @kernel
-def feed(mind: Record, root: int, moves: int, need: int) -> int:
+def feed(state: Record, root: int, moves: int, need: int) -> int:
     """Grow the draft, a tree that drains into `root`, by its richest branches a move.
 
     Returns the army that they add. A later branch is played sooner, so none is left behind.
     """
-    total, limit = 0, min(mind.drafted + moves, MAX_PLAN)
-    while total < need and mind.drafted < limit:
-        leaf = _richest_branch(mind, root, limit - mind.drafted, need - total)
+    total, limit = 0, min(state.drafted + moves, MAX_PLAN)
+    while total < need and state.drafted < limit:
+        leaf = _richest_branch(state, root, limit - state.drafted, need - total)
         if leaf == NOWHERE:
             break
-        total += mind.haul[leaf]
-        mind.drafted += mind.steps[leaf]
-        for back in range(mind.steps[leaf]):
-            index = mind.drafted - 1 - back
-            mind.draft[index, 0], mind.draft[index, 1] = leaf, mind.parent[leaf]
-            leaf = mind.parent[leaf]
+        total += state.carried[leaf]
+        state.drafted += state.steps[leaf]
+        for back in range(state.steps[leaf]):
+            index = state.drafted - 1 - back
+            state.draft[index, 0], state.draft[index, 1] = leaf, state.parent[leaf]
+            leaf = state.parent[leaf]
     return total
 
 
 @kernel
-def _richest_branch(mind: Record, root: int, moves: int, need: int) -> int:
-    for tile in range(mind.tiles + 1):
-        mind.steps[tile] = FAR
-    count = mind.drafted + 1
+def _richest_branch(state: Record, root: int, moves: int, need: int) -> int:
+    for tile in range(state.tiles + 1):
+        state.steps[tile] = FAR
+    count = state.drafted + 1
     for index in range(count):
-        tile = mind.draft[index, 0] if index < mind.drafted else root
-        mind.order[index], mind.steps[tile], mind.haul[tile] = tile, 0, 0
+        tile = state.draft[index, 0] if index < state.drafted else root
+        state.order[index], state.steps[tile], state.carried[tile] = tile, 0, 0
     leaf, best, done = NOWHERE, 0.0, 0
     while done < count:
-        tile = mind.order[done]
+        tile = state.order[done]
         done += 1
-        steps = mind.steps[tile] + 1
-        if steps > 1 and mind.side[tile] == MINE and mind.gain[tile] > 0:
-            rate = min(mind.haul[tile], need) / (steps - 0.9)
+        steps = state.steps[tile] + 1
+        if steps > 1 and state.side[tile] == MINE and state.gain[tile] > 0:
+            rate = min(state.carried[tile], need) / (steps - 0.9)
             if rate > best:
                 leaf, best = tile, rate
-        for way in range(4 if steps <= moves else 0):
-            near = mind.near[tile, way]
-            haul = mind.haul[tile] + mind.gain[near]
-            if mind.side[near] == WALL or min(haul, mind.gain[near]) < _DEEPEST_DIP:
+        for direction in range(4 if steps <= moves else 0):
+            near = state.near[tile, direction]
+            carried = state.carried[tile] + state.gain[near]
+            if state.side[near] == WALL or min(carried, state.gain[near]) < _DEEPEST_DIP:
                 continue
-            if mind.steps[near] == FAR:
-                mind.order[count] = near
+            if state.steps[near] == FAR:
+                state.order[count] = near
                 count += 1
-            elif mind.steps[near] != steps or haul <= mind.haul[near]:
+            elif state.steps[near] != steps or carried <= state.carried[near]:
                 continue
-            mind.steps[near], mind.haul[near], mind.parent[near] = steps, haul, tile
+            state.steps[near], state.carried[near], state.parent[near] = steps, carried, tile
     return leaf
 
 
 @kernel
-def adopt(mind: Record) -> None:
-    """Make the draft of the last `muster` the plan."""
-    mind.planned = mind.drafted
-    for index in range(mind.drafted):
-        mind.plan[index, 0], mind.plan[index, 1] = mind.draft[index, 0], mind.draft[index, 1]
-    mind.spear = mind.rally
+def adopt(state: Record) -> None:
+    """Make the draft of the last `draft_march` the plan."""
+    state.planned = state.drafted
+    for index in range(state.drafted):
+        state.plan[index, 0], state.plan[index, 1] = state.draft[index, 0], state.draft[index, 1]
+    state.main_stack = state.root
 
 
 @kernel
-def follow(mind: Record) -> Step:
+def follow(state: Record) -> Step:
     """The plan's next move that still makes sense."""
-    while mind.planned:
-        mind.planned -= 1
-        source, target = mind.plan[mind.planned, 0], mind.plan[mind.planned, 1]
-        step = send(mind, source, target)
-        if step and (mind.side[target] != FOE or spare(mind, source) > mind.army[target]):
+    while state.planned:
+        state.planned -= 1
+        source, target = state.plan[state.planned, 0], state.plan[state.planned, 1]
+        step = send(state, source, target)
+        if step and (state.side[target] != ENEMY or spare(state, source) > state.army[target]):
             return step
     return 0
 
 
 @kernel
-def march(mind: Record, target: int) -> Step:
-    """Move the spear toward `target`. 0 once it has arrived or is spent."""
-    spear = mind.spear
-    if spear == target or mind.side[spear] != MINE:
+def march(state: Record, target: int) -> Step:
+    """Move the main stack toward `target`. 0 once it has arrived or is spent."""
+    main_stack = state.main_stack
+    if main_stack == target or state.side[main_stack] != MINE:
         return 0
-    route(mind, target, FAR)
-    if mind.steps[spear] == FAR:
+    route(state, target, FAR)
+    if state.steps[main_stack] == FAR:
         return 0
-    onward = mind.parent[spear]
-    if spare(mind, spear) <= (mind.army[onward] if mind.gain[onward] < 0 else 1):
+    onward = state.parent[main_stack]
+    if spare(state, main_stack) <= (state.army[onward] if state.gain[onward] < 0 else 1):
         return 0
-    return send(mind, spear, onward)
+    return send(state, main_stack, onward)
 
 
 @kernel
-def kill(mind: Record, within: int) -> Step:
+def kill(state: Record, within: int) -> Step:
     """The first move of the shortest march that should take their general in `within` moves."""
-    if not mind.found:
+    if not state.found:
         return 0
-    route(mind, mind.goal, within)
-    for index in range(1, mind.reached):
-        tile = mind.order[index]
-        steps = mind.steps[tile]
+    route(state, state.goal, within)
+    for index in range(1, state.reached):
+        tile = state.order[index]
+        steps = state.steps[tile]
         margin = 0 if steps == 1 else int(steps * _REINFORCEMENT)
-        if mind.side[tile] == MINE and mind.gain[tile] > 0 and mind.haul[tile] >= margin:
-            onward = mind.parent[tile]
-            if mind.gain[tile] + mind.gain[onward] >= 0:
-                return send(mind, tile, onward)
+        if state.side[tile] == MINE and state.gain[tile] > 0 and state.carried[tile] >= margin:
+            onward = state.parent[tile]
+            if state.gain[tile] + state.gain[onward] >= 0:
+                return send(state, tile, onward)
     return 0
 
 
 @kernel
-def best_city(mind: Record, farthest: int, neutral: bool) -> int:
+def best_city(state: Record, farthest: int, neutral: bool) -> int:
     """The known city that is cheapest to take and hold. An enemy's counts for more."""
     city, best = NOWHERE, FAR
-    for tile in range(mind.tiles):
-        if not mind.labels[tile] & CITY:
+    for tile in range(state.tiles):
+        if not state.labels[tile] & CITY:
             continue
-        theirs = mind.side[tile] == FOE
+        theirs = state.side[tile] == ENEMY
         depth = FAR
-        for way in range(4):
-            depth = min(depth, mind.depth[mind.near[tile, way]] + 1)
-        if depth <= farthest and (theirs or (neutral and garrisoned(mind, tile))):
-            cost = mind.army[tile] + 2 * depth - 30 * theirs
+        for direction in range(4):
+            depth = min(depth, state.depth[state.near[tile, direction]] + 1)
+        if depth <= farthest and (theirs or (neutral and garrisoned(state, tile))):
+            cost = state.army[tile] + 2 * depth - 30 * theirs
             if cost < best:
                 city, best = tile, cost
     return city

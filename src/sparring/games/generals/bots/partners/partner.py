@@ -1,4 +1,4 @@
-"""A partner as a bot: shared conduct first, then its style's plan, then whatever land is going."""
+"""A partner as a bot: shared tactics first, then its style's plan, then whatever land is going."""
 
 from abc import abstractmethod
 from typing import Any
@@ -7,8 +7,8 @@ from pydantic import Field
 
 from sparring.core.contract import Bot, Seat
 from sparring.core.options import Options
-from sparring.games.generals.bots.partners import conduct
-from sparring.games.generals.bots.partners.mind import FAR, HUNT, RAID, Step, new_minds, unpack
+from sparring.games.generals.bots.partners import tactics
+from sparring.games.generals.bots.partners.state import FAR, HUNT, RAID, Step, new_state, unpack
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
@@ -16,7 +16,7 @@ from sparring.games.generals.view import View
 _unpack = getattr(unpack, "py_func", unpack)
 
 
-class Temperament(Options):
+class PartnerOptions(Options):
     """The options that every partner has. Each style gives them its own defaults."""
 
     gather: int
@@ -49,10 +49,10 @@ def lead(default: float) -> Any:
 class Partner(Bot[View, Move | None]):
     """A style supplies `plan`, which is asked whenever nothing is pressing or under way."""
 
-    Options: type[Temperament]
-    reach = 0.15
+    Options: type[PartnerOptions]
+    opening_pull = 0.15
     """In the opening, how much land a step toward the enemy is worth."""
-    bite = 3.2
+    enemy_land = 3.2
     """What an enemy tile is worth, where a neutral one is worth 1."""
     curiosity = 0.5
     """What a look at the likeliest place for their general is worth."""
@@ -63,21 +63,21 @@ class Partner(Bot[View, Move | None]):
 
     def start(self, seat: Seat) -> None:
         self._seat = seat
-        self.minds = new_minds(seat.seed)
-        self.mind = self.minds[0]
-        for trait in ("guard", "alarm", "chase"):
-            self.mind[trait] = getattr(self.options, trait)
-        for trait in ("reach", "bite", "curiosity"):
-            self.mind[trait] = getattr(self, trait)
+        self.states = new_state(seat.seed)
+        self.state = self.states[0]
+        for name in ("guard", "alarm", "chase"):
+            self.state[name] = getattr(self.options, name)
+        for name in ("opening_pull", "enemy_land", "curiosity"):
+            self.state[name] = getattr(self, name)
         self.turn = self._step = 0
 
     def act(self, view: View) -> Move | None:
-        step = conduct.react(self.minds, view._buffer, self._step)
-        if step == conduct.ANOTHER_GAME:
+        step = tactics.react(self.states, view._buffer, self._step)
+        if step == tactics.ANOTHER_GAME:
             self.start(self._seat)
             return self.act(view)
         if step == 0:
-            self.turn = int(self.mind["turn"])
+            self.turn = int(self.state["turn"])
             step = self.take_land() if self.turn < CYCLE else self.plan() or self._keep_busy()
         self._step = max(step, 0)
         return Move(*_unpack(step)) if step > 0 else None
@@ -87,32 +87,31 @@ class Partner(Bot[View, Move | None]):
         """Start a campaign or make a move, or give 0 to take land."""
 
     def _keep_busy(self) -> Step:
-        shut_in = self.mind["depth"][self.mind["goal"]] == FAR
+        shut_in = self.state["depth"][self.state["goal"]] == FAR
         if shut_in and (step := self.take_city(FAR - 1, neutral=True)):
             return step
         return self.take_land() or self.invade(self.left) or self.take_land(least=0.0)
 
     def take_land(self, least: float = 0.3, leash: int = FAR) -> Step:
-        return conduct.take_land(self.minds, least, leash)
+        return tactics.take_land(self.states, least, leash)
 
     def take_city(self, farthest: int, *, neutral: bool) -> Step:
-        return conduct.take_city(self.minds, farthest, self.options.gather, neutral)
+        return tactics.take_city(self.states, farthest, self.options.gather, neutral)
 
     def invade(self, gather: int, spend: int = 0) -> Step:
         """Bring a stack to the border in time to have `spend` moves left before the bonus."""
-        return conduct.launch(self.minds, RAID, gather, self.left - spend)
+        return tactics.launch(self.states, RAID, gather, self.left - spend)
 
     def hunt(self) -> Step:
-        """Gather, for longer as the realm grows, and go for their general."""
-        return conduct.launch(
-            self.minds, HUNT, self.options.gather + int(self.mind["land"]) // 8, FAR
-        )
+        """Gather, for longer as our land grows, and go for their general."""
+        moves = self.options.gather + int(self.state["land"]) // 8
+        return tactics.launch(self.states, HUNT, moves, FAR)
 
     @property
     def ahead(self) -> bool:
-        """Whether it is time to finish. Patience wears thin in a long game."""
+        """Whether it is time to finish. A long game lowers the lead that it needs."""
         lead = self.options.lead / (1 + self.turn / 3000)
-        return bool(int(self.mind["force"]) > lead * int(self.mind["rival_force"]) + 20)
+        return bool(int(self.state["force"]) > lead * int(self.state["rival_force"]) + 20)
 
     @property
     def left(self) -> int:
@@ -122,4 +121,4 @@ class Partner(Bot[View, Move | None]):
     @property
     def fresh(self) -> bool:
         """Whether no campaign has begun in this cycle."""
-        return int(self.mind["launched"]) // CYCLE < self.turn // CYCLE
+        return int(self.state["launched"]) // CYCLE < self.turn // CYCLE

@@ -3,23 +3,23 @@
 from pydantic import Field
 
 from sparring.games.generals.bots.partners import partner
-from sparring.games.generals.bots.partners.conduct import hoard
-from sparring.games.generals.bots.partners.mind import Step
-from sparring.games.generals.bots.partners.partner import Partner, Temperament
+from sparring.games.generals.bots.partners.partner import Partner, PartnerOptions
+from sparring.games.generals.bots.partners.state import Step
+from sparring.games.generals.bots.partners.tactics import gather_home
 from sparring.games.generals.engine.turn import CYCLE
 
 
 class Rusher(Partner):
     """Throws all it has at your general, every cycle from the first bonus on."""
 
-    class Options(Temperament):
+    class Options(PartnerOptions):
         gather: int = partner.gather(11)
         guard: float = partner.guard(0.15)
         alarm: int = partner.alarm(7)
         chase: int = partner.chase(1)
         lead: float = partner.lead(1.5)
 
-    reach = 0.2
+    opening_pull = 0.2
     curiosity = 1.0
 
     def plan(self) -> Step:
@@ -29,7 +29,7 @@ class Rusher(Partner):
 class Turtle(Partner):
     """Stays compact behind a large home army, and strikes when you have spent yours."""
 
-    class Options(Temperament):
+    class Options(PartnerOptions):
         gather: int = partner.gather(13)
         guard: float = partner.guard(0.5)
         alarm: int = partner.alarm(12)
@@ -40,28 +40,28 @@ class Turtle(Partner):
             0.45, ge=0, le=5, description="Home army, over the enemy's, at which it strikes."
         )
 
-    reach = 0.08
+    opening_pull = 0.08
     curiosity = 0.0
 
     def plan(self) -> Step:
-        mind, options = self.mind, self.options
+        state, options = self.state, self.options
         if self.fresh and self.left > 25:
-            return hoard(self.minds, options.gather)
-        garrison = int(mind["army"][mind["home"]])
-        feared = int(mind["rival_force"]) * (0.3 + float(mind["quiet"]))  # Less while they expand.
-        if self.ahead or garrison > options.punch * feared + 10:
+            return gather_home(self.states, options.gather)
+        garrison = int(state["army"][state["home"]])
+        expected = int(state["rival_force"]) * (0.3 + float(state["quiet"]))  # Less as they expand.
+        if self.ahead or garrison > options.punch * expected + 10:
             return self.hunt()
         return (
             self.take_city(options.leash, neutral=False)
             or self.take_land(0.2, options.leash)
-            or hoard(self.minds, min(self.left, 6))
+            or gather_home(self.states, min(self.left, 6))
         )
 
 
 class Expander(Partner):
     """Gathers early in each cycle, and spends the army on your land just before the bonus."""
 
-    class Options(Temperament):
+    class Options(PartnerOptions):
         gather: int = partner.gather(12)
         guard: float = partner.guard(0.2)
         alarm: int = partner.alarm(13)
@@ -69,7 +69,7 @@ class Expander(Partner):
         lead: float = partner.lead(1.7)
         spend: int = Field(24, ge=0, le=50, description="Moves a cycle that it keeps for captures.")
 
-    bite = 2.4
+    enemy_land = 2.4
 
     def plan(self) -> Step:
         options = self.options
@@ -83,7 +83,7 @@ class Expander(Partner):
 class CityTaker(Partner):
     """Buys cities early, takes yours, and attacks once its production has told."""
 
-    class Options(Temperament):
+    class Options(PartnerOptions):
         gather: int = partner.gather(24)
         guard: float = partner.guard(0.15)
         alarm: int = partner.alarm(12)
@@ -95,11 +95,11 @@ class CityTaker(Partner):
         )
 
     def plan(self) -> Step:
-        mind, options = self.mind, self.options
-        if self.ahead and self.left > 15 and (mind["cities"] >= 2 or self.turn >= 8 * CYCLE):
+        state, options = self.state, self.options
+        if self.ahead and self.left > 15 and (state["cities"] >= 2 or self.turn >= 8 * CYCLE):
             return self.hunt()
         if self.turn >= options.first and self.left > 20 and (self.fresh or self.turn % 4 == 0):
-            buying = int(mind["force"]) >= options.nerve * int(mind["rival_force"])
+            buying = int(state["force"]) >= options.nerve * int(state["rival_force"])
             if step := self.take_city(20, neutral=buying):
                 return step
         return self.invade(14, spend=22) if self.fresh and self.left > 25 else 0

@@ -4,23 +4,23 @@ from sparring.core.contract import Bot, Seat
 from sparring.core.errors import UsageError
 from sparring.core.kernels import kernel
 from sparring.core.overlay import Overlay
-from sparring.games.generals.bots.planner.basics import roll
-from sparring.games.generals.bots.planner.beliefs import believe
-from sparring.games.generals.bots.planner.chooser import choose
-from sparring.games.generals.bots.planner.cities import besiege
-from sparring.games.generals.bots.planner.defence import defend
-from sparring.games.generals.bots.planner.expansion import expand
-from sparring.games.generals.bots.planner.insight import new_insight
-from sparring.games.generals.bots.planner.judge import load, new_judge
-from sparring.games.generals.bots.planner.ledger import count
-from sparring.games.generals.bots.planner.memory import remember
-from sparring.games.generals.bots.planner.mind import Mind, blank
-from sparring.games.generals.bots.planner.opening import open_game
+from sparring.games.generals.bots.planner.basics import uniform
+from sparring.games.generals.bots.planner.belief.army_tracker import track_armies
+from sparring.games.generals.bots.planner.belief.memory import remember
+from sparring.games.generals.bots.planner.belief.model import new_belief
+from sparring.games.generals.bots.planner.belief.update import update_beliefs
 from sparring.games.generals.bots.planner.options import PlannerOptions
-from sparring.games.generals.bots.planner.raids import raid
-from sparring.games.generals.bots.planner.reserve import size_reserve
-from sparring.games.generals.bots.planner.strikes import strike
-from sparring.games.generals.bots.planner.survey import survey
+from sparring.games.generals.bots.planner.plans.cities import take_cities
+from sparring.games.generals.bots.planner.plans.defence import defend
+from sparring.games.generals.bots.planner.plans.expansion import expand
+from sparring.games.generals.bots.planner.plans.opening import open_game
+from sparring.games.generals.bots.planner.plans.prices import price_board
+from sparring.games.generals.bots.planner.plans.raids import raid
+from sparring.games.generals.bots.planner.plans.reserve import size_reserve
+from sparring.games.generals.bots.planner.plans.strikes import strike
+from sparring.games.generals.bots.planner.select.ranker import load, new_ranker
+from sparring.games.generals.bots.planner.select.shortlist import choose
+from sparring.games.generals.bots.planner.state import State, new_state
 from sparring.games.generals.bots.planner.thought import Thought, describe
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints
 from sparring.games.generals.engine.turn import CYCLE
@@ -39,25 +39,25 @@ class Planner(Bot[View, Move | None]):
 
     def __init__(self, options: PlannerOptions | None = None) -> None:
         self.options = options or PlannerOptions()
-        self._minds, self._insights = blank(self.options, 0), new_insight()
-        self._judges = new_judge(None if self.options.file is None else load(self.options.file))
+        self._states, self._beliefs = new_state(self.options, 0), new_belief()
+        self._rankers = new_ranker(None if self.options.file is None else load(self.options.file))
 
     def start(self, seat: Seat) -> None:
-        self._minds, self._insights = blank(self.options, seat.seed), new_insight()
+        self._states, self._beliefs = new_state(self.options, seat.seed), new_belief()
 
     def act(self, view: View) -> Move | None:
-        source, target, half = _think(self._minds, self._insights, self._judges, view._buffer)
+        source, target, half = _think(self._states, self._beliefs, self._rankers, view._buffer)
         return None if source == NOWHERE else Move(source, target, half)
 
     @property
-    def _mind(self) -> Mind:
-        return self._minds[0]
+    def _state(self) -> State:
+        return self._states[0]
 
     def explain(self) -> Thought:
         """Why the last move was made."""
-        if not self._mind["tiles"]:
+        if not self._state["tiles"]:
             raise UsageError("The planner has nothing to explain until it has been shown a view.")
-        return describe(self._mind)
+        return describe(self._state)
 
     def overlay(self) -> Overlay:
         thought = self.explain()
@@ -70,29 +70,29 @@ class Planner(Bot[View, Move | None]):
 
 
 @kernel
-def _think(minds: Ints, insights: Ints, judges: Ints, view: Buffer) -> tuple[int, int, bool]:
-    """Takes an array of one mind: Numba needs 50 µs to unbox so large a record by itself."""
-    mind = minds[0]
-    remember(mind, view)
-    if not mind.account[mind.me].alive or mind.home == NOWHERE:
+def _think(states: Ints, beliefs: Ints, rankers: Ints, view: Buffer) -> tuple[int, int, bool]:
+    """Takes an array of one state: Numba needs 50 µs to unbox so large a record by itself."""
+    state = states[0]
+    remember(state, view)
+    if not state.stats[state.me].alive or state.home == NOWHERE:
         return NOWHERE, NOWHERE, False
-    count(mind, view)
-    believe(mind, insights[0])
-    level = int(mind.weights.level)
-    mind.dawdled = roll(mind) >= _PACE[level - 1]
-    if mind.dawdled:
+    track_armies(state, view)
+    update_beliefs(state, beliefs[0])
+    level = int(state.weights.level)
+    state.skipped = uniform(state) >= _PACE[level - 1]
+    if state.skipped:
         return NOWHERE, NOWHERE, False
-    survey(mind)
-    size_reserve(mind)
-    expand(mind)
-    if mind.turn < CYCLE:
-        open_game(mind)
+    price_board(state)
+    size_reserve(state)
+    expand(state)
+    if state.turn < CYCLE:
+        open_game(state)
     else:
-        raid(mind)
+        raid(state)
         if level >= _CITIES_FROM:
-            besiege(mind)
-    strike(mind)
+            take_cities(state)
+    strike(state)
     if level >= _DEFENCE_FROM:
-        defend(mind)
-    choose(mind, judges[0])
-    return mind.chosen.source, mind.chosen.target, mind.chosen.half != 0
+        defend(state)
+    choose(state, rankers[0])
+    return state.chosen.source, state.chosen.target, state.chosen.half != 0

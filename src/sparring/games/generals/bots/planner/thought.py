@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.games.generals.bots.planner import mind as kinds
-from sparring.games.generals.bots.planner.mind import Mind
+from sparring.games.generals.bots.planner import state as kinds
+from sparring.games.generals.bots.planner.state import State
 from sparring.games.generals.engine.layout import NOWHERE
 
 _PLANS = {
@@ -46,8 +46,8 @@ class Thought:
     """The chance of winning."""
 
 
-def describe(mind: Mind) -> Thought:
-    plan, threat, width = mind["chosen"], mind["threat"], int(mind["width"])
+def describe(state: State) -> Thought:
+    plan, threat, width = state["chosen"], state["threat"], int(state["width"])
     name, template = _PLANS[int(plan["kind"])]
     if plan["base"] == plan["goal"]:
         template = template.removesuffix(", to go on to {goal}")
@@ -57,10 +57,10 @@ def describe(mind: Mind) -> Thought:
         odds=plan["odds"],
         base=divmod(int(plan["base"]), width),
         goal=divmod(int(plan["goal"]), width),
-        hidden=mind["lurking"],
+        hidden=state["hidden_threat"],
         deadline=threat["moves"],
     )
-    if mind["dawdled"]:
+    if state["skipped"]:
         name, why = "wait", "Letting this move go by, as this level does"
     elif plan["kind"] in _VALUED and plan["odds"] < 1:
         moves = int(plan["moves"])
@@ -70,7 +70,7 @@ def describe(mind: Mind) -> Thought:
         why=why + ".",
         route=tuple(plan["route"][: plan["length"]].tolist()),
         threat=tuple(threat["route"][: threat["length"] * (threat["tile"] != NOWHERE)].tolist()),
-        belief=mind["chance"][: mind["tiles"]].reshape(-1, width).copy(),
-        hidden_stack=float(mind["hidden_stack"]),
-        winning=float(mind["winning"]),
+        belief=state["chance"][: state["tiles"]].reshape(-1, width).copy(),
+        hidden_stack=float(state["hidden_stack"]),
+        winning=float(state["winning"]),
     )

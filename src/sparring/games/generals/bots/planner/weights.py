@@ -8,6 +8,7 @@ import numpy as np
 
 from sparring.core.errors import SparringError
 from sparring.core.files import replacing
+from sparring.core.formats import check_version
 
 
 def _arrays(models: Any) -> dict[str, Any]:
@@ -28,8 +29,7 @@ def read_weights(path: Path, layout: np.dtype[np.void], version: int) -> Any:
     models = np.zeros(1, layout)[0]
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
-            if (found := int(stored["version"])) != version:
-                raise ValueError(f"its version is {found}, not {version}")
+            check_version(path, int(stored["version"]), version)
             for name, array in _arrays(models).items():
                 if stored[name].shape != array.shape or not np.isfinite(stored[name]).all():
                     raise ValueError(f"{name} is not {array.shape} finite numbers")

@@ -70,7 +70,7 @@ def red_team(
     from sparring.games.generals.learn import red_team
 
     most = generations if generations is not None else math.inf if minutes else GENERATIONS
-    campaign = red_team.Campaign(
+    config = red_team.Config(
         target=bot,
         attackers=attacker or red_team.PARTNERS,
         generations=most,
@@ -81,9 +81,9 @@ def red_team(
         seed=seed,
         options=common.game_options(settings, maps),
     )
-    outputs = Outputs(force, played_from([bot, *campaign.attackers], campaign.options))
+    outputs = Outputs(force, played_from([bot, *config.attackers], config.options))
     with open_pool(workers, cluster) as pool:
-        report = red_team.red_team(out.expanduser(), campaign, pool, outputs)
+        report = red_team.red_team(out.expanduser(), config, pool, outputs)
     print(json.dumps(report) if as_json else "\n".join(map(one_line, _lines(report))))
 
 

@@ -41,7 +41,7 @@ def value(
 
     Example: sparring generals train value runs/value --minutes 10
     """
-    course = flags.course(out, steps, minutes, seed, device, threads, force)
+    run_config = flags.course(out, steps, minutes, seed, device, threads, force)
 
     from sparring.arena.pool import open_pool
     from sparring.games.generals.learn.value import train
@@ -49,7 +49,7 @@ def value(
     chosen = {"fit": fit, "games": games, "trace": trace, "rate": rate}
     settings = train.Settings.parse(chosen, "value")
     if overfit:
-        flags.show_overfit(train.overfit(course, settings))
+        flags.show_overfit(train.overfit(run_config, settings))
         return
     with open_pool(workers, cluster) as pool:
-        flags.show_model(train.train(course, settings, pool, train.Tests(test_games)))
+        flags.show_model(train.train(run_config, settings, pool, train.Tests(test_games)))

@@ -46,23 +46,23 @@ class Value(Bot[View, Move | None]):
         self._begin()
 
     def _begin(self) -> None:
-        self._sight, self._logits = Lookahead(self._weights), np.zeros(0, np.float32)
+        self._lookahead, self._logits = Lookahead(self._weights), np.zeros(0, np.float32)
 
     def start(self, seat: Seat) -> None:
         self._begin()
 
     def act(self, view: View) -> Move | None:
-        self._logits, self._view = self._sight.look(view), view
-        return self._sight.play(int(self._logits.argmax()))
+        self._logits, self._view = self._lookahead.look(view), view
+        return self._lookahead.play(int(self._logits.argmax()))
 
     def overlay(self) -> Overlay | None:
-        """The probabilities are those with which the net would stray in training."""
+        """The probabilities are those with which the net would explore in training."""
         if not len(logits := self._logits):
             return None
         odds = np.exp((logits - logits.max()) / FINE)
         odds /= odds.sum()
         heat = np.zeros(self._view.army.shape)
-        np.add.at(heat.reshape(-1), self._sight.moves[1 : len(odds), SOURCE], odds[1:])
+        np.add.at(heat.reshape(-1), self._lookahead.moves[1 : len(odds), SOURCE], odds[1:])
         best = np.argsort(-logits, kind="stable")[:_SHOWN].tolist()
         chances = (1 + np.tanh(logits / 2)) / 2
         return Overlay(
@@ -70,5 +70,5 @@ class Value(Bot[View, Move | None]):
             f"waiting wins {chances[0]:.1%}.",
             winning=float(chances.max()),
             heat={"moves from": heat},
-            moves=[(self._sight.move(index), float(odds[index])) for index in best],
+            moves=[(self._lookahead.move(index), float(odds[index])) for index in best],
         )

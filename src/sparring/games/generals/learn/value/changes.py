@@ -8,7 +8,6 @@ it differs from the board before. The first of those are what the `metrics` scor
 import numpy as np
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.bearings import UNSEEN
 from sparring.games.generals.engine.combat import fight, marching
 from sparring.games.generals.engine.layout import (
     CITY,
@@ -23,7 +22,8 @@ from sparring.games.generals.engine.layout import (
 )
 from sparring.games.generals.engine.order import acceptable
 from sparring.games.generals.engine.tiles import friendly
-from sparring.games.generals.learn.value.senses import hostile, sense, span, squash
+from sparring.games.generals.kit.map_memory import UNSEEN
+from sparring.games.generals.learn.value.features import describe_game, hostile, span, squash
 
 SOURCE, TARGET, HALF, LEFT, HELD, GARRISON = range(6)
 """The columns of a move: then what stays on the source, and whose the target is, with how many."""
@@ -33,11 +33,19 @@ CHANGES = np.dtype(
         (name, "f4")
         for name in (
             *("moved", "land", "raided", "city", "kill", "spent", "destroyed", "gathered"),
-            *("spread", "advance", "retreat", "parried", "bared", "recalled"),
+            *("spread", "advance", "retreat", "blocked", "uncovered", "recalled"),
             *("half", "arrived", "share", "from_general", "from_city", "onward", "undone"),
-            *("repelled", "to_goal", "to_home", "to_stack", "to_enemy", "to_raider", "to_city"),
-            *("from_home", "from_goal", "from_enemy", "strike", "stake"),
-            *("revealed", "free_near", "prey_near", "ours_near", "theirs_near", "fled"),
+            *(
+                "repelled",
+                "to_goal",
+                "to_home",
+                "to_stack",
+                "to_enemy",
+                "to_enemy_stack",
+                "to_city",
+            ),
+            *("from_home", "from_goal", "from_enemy", "strike", "to_threat"),
+            *("revealed", "free_near", "weak_near", "ours_near", "theirs_near", "fled"),
             "onto_general",
         )
     ]
@@ -47,27 +55,27 @@ _KILL = 8.0  # Rare, so made loud.
 
 
 @kernel
-def list_boards(buffer: Buffer, minds: Ints, standing: Ints, moves: Ints, changes: Ints) -> int:
+def list_boards(buffer: Buffer, states: Ints, standing: Ints, moves: Ints, changes: Ints) -> int:
     """Fill a row of `moves` and of `changes` for each next board, and return their number."""
-    view, senses = open_view(buffer), minds[0]
-    sense(view, senses, standing[0])
-    known, count = senses.bearings, 1  # Row 0 is waiting, and never written.
-    for source in known.stacks[: known.stack_count]:
-        for target in known.near[source]:
+    view, state = open_view(buffer), states[0]
+    describe_game(view, state, standing[0])
+    memory, count = state.memory, 1  # Row 0 is waiting, and never written.
+    for source in memory.stacks[: memory.stack_count]:
+        for target in memory.near[source]:
             if acceptable(view, view.head.player, source, target):
                 for half in range(1 + (view.army[source] > 2)):  # Half of 2 is all but one.
                     move = moves[count]
                     move[SOURCE], move[TARGET], move[HALF] = source, target, half
-                    _play(view, senses, move, changes[count])
-                    _walk(view, senses, move, changes[count])
-                    _look_around(view, senses, move, changes[count])
+                    _play(view, state, move, changes[count])
+                    _walk(view, state, move, changes[count])
+                    _look_around(view, state, move, changes[count])
                     count += 1
     return count
 
 
 @inlined
-def _play(view: ViewPlanes, senses: Record, move: Ints, change: Record) -> None:
-    source, target, known = move[SOURCE], move[TARGET], senses.bearings
+def _play(view: ViewPlanes, state: Record, move: Ints, change: Record) -> None:
+    source, target, memory = move[SOURCE], move[TARGET], state.memory
     owner, garrison, labels = view.owner[target], view.army[target], view.labels[target]
     sent = marching(view.army[source], move[HALF] != 0)
     ours, theirs = friendly(view.head, view.head.player, owner), hostile(view, target)
@@ -82,23 +90,25 @@ def _play(view: ViewPlanes, senses: Record, move: Ints, change: Record) -> None:
     change.kill = _KILL * (taken and labels & GENERAL != 0)
     change.spent, change.destroyed = squash(losses * (not theirs)), squash(losses * theirs)
     change.gathered = 3 * squash(max(0, min(sent, garrison - 1)) * ours)
-    spreads = owner == view.head.player and known.to_land[target] < known.to_land[source]
-    change.spread = sent / (sent + known.to_land[source]) if spreads else 0
-    change.arrived, change.share = squash(arrived), arrived / max(1, view.army[senses.stack])
+    spreads = owner == view.head.player and memory.to_land[target] < memory.to_land[source]
+    change.spread = sent / (sent + memory.to_land[source]) if spreads else 0
+    change.arrived, change.share = squash(arrived), arrived / max(1, view.army[state.stack])
 
-    nearer = _nearer(known.to_goal, source, target)
-    march = 3 * squash(arrived / (1 + arrived / (_STACK_SHARE * known.army)))
+    nearer = _nearer(memory.to_goal, source, target)
+    march = 3 * squash(arrived / (1 + arrived / (_STACK_SHARE * memory.army)))
     change.advance, change.retreat = march * (nearer > 0), march * (nearer < 0)
-    margin = arrived - senses.guard - 2 * known.to_goal[target]
-    change.strike = nearer * (senses.guard > 0 and margin > 0)
+    margin = arrived - state.guard - 2 * memory.to_goal[target]
+    change.strike = nearer * (state.guard > 0 and margin > 0)
 
-    parried = losses * (target == known.menace)
-    shortfall, steps = senses.shortfall - parried, known.to_home[source]
-    change.parried = squash(min(parried, max(0, senses.shortfall)))
-    change.bared = squash(min(sent, max(0, shortfall + sent))) * (steps == 0)
-    recalls = shortfall > 0 and known.to_home[target] < steps <= known.time_left
+    blocked = losses * (target == memory.threat_tile)
+    shortfall, steps = state.shortfall - blocked, memory.to_home[source]
+    change.blocked = squash(min(blocked, max(0, state.shortfall)))
+    change.uncovered = squash(min(sent, max(0, shortfall + sent))) * (steps == 0)
+    recalls = shortfall > 0 and memory.to_home[target] < steps <= memory.time_left
     change.recalled = 2 * squash(min(arrived, shortfall) / steps) if recalls else 0
-    change.stake = change.arrived * _nearer(senses.to_raider, source, target) * (known.threat > 0)
+    change.to_threat = (
+        change.arrived * _nearer(state.to_enemy_stack, source, target) * (memory.threat > 0)
+    )
 
 
 @inlined
@@ -109,41 +119,41 @@ def _nearer(steps: Ints, source: int, target: int) -> int:
 
 
 @inlined
-def _walk(view: ViewPlanes, senses: Record, move: Ints, change: Record) -> None:
-    source, target, known = move[SOURCE], move[TARGET], senses.bearings
-    change.from_general, change.onto_general = source == known.home, target == known.home
+def _walk(view: ViewPlanes, state: Record, move: Ints, change: Record) -> None:
+    source, target, memory = move[SOURCE], move[TARGET], state.memory
+    change.from_general, change.onto_general = source == memory.home, target == memory.home
     change.from_city = view.labels[source] & CITY != 0
-    change.onward = source == senses.last[TARGET]
-    change.undone = source == senses.last[TARGET] and target == senses.last[SOURCE]
-    change.to_goal = _nearer(known.to_goal, source, target)
-    change.to_home = _nearer(known.to_home, source, target)
-    change.to_stack = _nearer(senses.to_stack, source, target)
-    change.to_enemy = _nearer(senses.to_enemy, source, target)
-    change.to_raider = _nearer(senses.to_raider, source, target)
-    change.to_city = _nearer(senses.to_city, source, target) / (1 + senses.to_city[target] / 4)
-    change.from_home = span(known.to_home[source]) - 1
-    change.from_goal = span(known.to_goal[source]) - 1
-    change.from_enemy = span(2 * senses.to_enemy[source]) - 1
+    change.onward = source == state.last[TARGET]
+    change.undone = source == state.last[TARGET] and target == state.last[SOURCE]
+    change.to_goal = _nearer(memory.to_goal, source, target)
+    change.to_home = _nearer(memory.to_home, source, target)
+    change.to_stack = _nearer(state.to_stack, source, target)
+    change.to_enemy = _nearer(state.to_enemy, source, target)
+    change.to_enemy_stack = _nearer(state.to_enemy_stack, source, target)
+    change.to_city = _nearer(state.to_city, source, target) / (1 + state.to_city[target] / 4)
+    change.from_home = span(memory.to_home[source]) - 1
+    change.from_goal = span(memory.to_goal[source]) - 1
+    change.from_enemy = span(2 * state.to_enemy[source]) - 1
 
 
 @inlined
-def _look_around(view: ViewPlanes, senses: Record, move: Ints, change: Record) -> None:
+def _look_around(view: ViewPlanes, state: Record, move: Ints, change: Record) -> None:
     """What the stack will find next to it."""
-    source, target, known = move[SOURCE], move[TARGET], senses.bearings
-    revealed = free = prey = ours = theirs = fled = 0
-    for near in known.near[target]:
+    source, target, memory = move[SOURCE], move[TARGET], state.memory
+    revealed = free = weak = ours = theirs = fled = 0
+    for near in memory.near[target]:
         if near not in (source, target):
-            revealed += known.ground[near] == UNSEEN
+            revealed += memory.ground[near] == UNSEEN
             beaten = move[HELD] and view.army[near] + 1 < move[GARRISON]
             if view.owner[near] == view.head.player:
                 ours = max(ours, view.army[near] - 1)
             elif hostile(view, near):
-                prey, theirs = prey + beaten, max(theirs, view.army[near] - 1)
+                weak, theirs = weak + beaten, max(theirs, view.army[near] - 1)
             else:
                 free += beaten and view.owner[near] == NEUTRAL
-    for near in known.near[source]:
+    for near in memory.near[source]:
         if near != target and hostile(view, near):
             fled = max(fled, view.army[near] - move[LEFT])
-    change.revealed, change.free_near, change.prey_near = revealed, free / 2, prey / 2
+    change.revealed, change.free_near, change.weak_near = revealed, free / 2, weak / 2
     change.ours_near = 2 * squash(min(ours, move[GARRISON]))
     change.theirs_near, change.fled = squash(theirs), squash(fled)

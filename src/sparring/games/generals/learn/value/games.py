@@ -17,7 +17,7 @@ from sparring.games.generals.view import View
 SIBLINGS = 8
 """How many next boards of a view are kept: those that the net values most."""
 _WHOLE_EVERY = 23  # Half-turns between boards that are kept as planes; prime to the cycle.
-_LONGEST_LESSON, _LONGEST_TEST = 1000, 2000
+_LONGEST_GAME, _LONGEST_TEST = 1000, 2000
 
 
 @dataclass(frozen=True)
@@ -39,24 +39,24 @@ class Game:
 
 
 def self_play(weights: Floats, seed: int, temperature: float | None) -> Game:
-    """The net against itself, straying by `temperature`. With None, `metrics` plays both sides."""
+    """The net against itself, exploring by `temperature`. With None, `metrics` plays both sides."""
     rng = np.random.default_rng(seed)
-    board, eyes = Board(maps.generate(seed)), [Lookahead(weights), Lookahead(weights)]
+    board, lookaheads = Board(maps.generate(seed)), [Lookahead(weights), Lookahead(weights)]
     teachers = [_metrics(side, rng) for side in range(2) if temperature is None]
-    noise = rng.gumbel(0, temperature or 0, (_LONGEST_LESSON, 2, SIBLINGS))
+    noise = rng.gumbel(0, temperature or 0, (_LONGEST_GAME, 2, SIBLINGS))
     first = int(rng.integers(_WHOLE_EVERY))
-    whole = range(first, _LONGEST_LESSON, _WHOLE_EVERY)
+    whole = range(first, _LONGEST_GAME, _WHOLE_EVERY)
     rows: list[tuple[Floats, ...]] = []
     planes: list[Floats] = []
     no_scores = np.zeros(0, np.float32)
-    while not board.over and (turn := board.turn) < _LONGEST_LESSON:
+    while not board.over and (turn := board.turn) < _LONGEST_GAME:
         moves = []
-        for side, sight in enumerate(eyes):
+        for side, lookahead in enumerate(lookaheads):
             view = board.view(side)
-            logits = sight.look(view)
+            logits = lookahead.look(view)
             best, scores = np.argsort(-logits)[:SIBLINGS], no_scores
             if teachers:
-                best, scores = _ask(teachers[side], view, sight, best, len(logits))
+                best, scores = _ask(teachers[side], view, lookahead, best, len(logits))
             else:
                 drawn = (logits[best] + noise[turn, side, : len(best)]).argmax()
                 best[0], best[drawn] = best[drawn], best[0]
@@ -65,11 +65,17 @@ def self_play(weights: Floats, seed: int, temperature: float | None) -> Game:
             kept = logits[best]
             kept[real:] = -np.inf
             rows.append(
-                (sight.standing.copy(), sight.boards[best], sight.changes[best], kept, scores)
+                (
+                    lookahead.standing.copy(),
+                    lookahead.boards[best],
+                    lookahead.changes[best],
+                    kept,
+                    scores,
+                )
             )
             if turn in whole:
-                planes.append(sight.planes(best[0]))
-            moves.append(sight.play(best[0]))
+                planes.append(lookahead.planes(best[0]))
+            moves.append(lookahead.play(best[0]))
         board.step(moves)
 
     def by_side(arrays: Any) -> Floats:
@@ -95,10 +101,10 @@ def _metrics(side: int, rng: np.random.Generator) -> Metrics:
 
 
 def _ask(
-    teacher: Metrics, view: View, sight: Lookahead, best: NDArray[np.intp], count: int
+    teacher: Metrics, view: View, lookahead: Lookahead, best: NDArray[np.intp], count: int
 ) -> tuple[NDArray[np.intp], Floats]:
     """Put the move of `metrics` first among the net's best, and score them all."""
-    move, moves = teacher.act(view), sight.moves[:count, : HALF + 1]
+    move, moves = teacher.act(view), lookahead.moves[:count, : HALF + 1]
     chosen = 0
     if move is not None:  # Half of 2 is listed as the full move that it equals.
         same = np.flatnonzero((moves[:, 0] == move.source) & (moves[:, 1] == move.target))
@@ -116,9 +122,9 @@ _WEIGHTS = Weights()
 def against_metrics(weights: Floats, seed: int) -> float:
     """The net's score in one game. Seeds 2n and 2n + 1 are the two seats of one map."""
     board, me = Board(maps.generate(seed // 2)), seed % 2
-    sight, rival = Lookahead(weights), _metrics(1 - me, np.random.default_rng(seed))
+    lookahead, rival = Lookahead(weights), _metrics(1 - me, np.random.default_rng(seed))
     while not board.over and board.turn < _LONGEST_TEST:
-        ours = sight.play(int(sight.look(board.view(me)).argmax()))
+        ours = lookahead.play(int(lookahead.look(board.view(me)).argmax()))
         theirs = rival.act(board.view(1 - me))
         board.step((theirs, ours) if me else (ours, theirs))
     return float(me in board.winners) if board.winners else 0.5

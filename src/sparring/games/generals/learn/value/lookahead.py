@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.bearings import ENEMY, UNSEEN, WALL
 from sparring.games.generals.engine.layout import (
     CITY,
     NOWHERE,
@@ -21,6 +20,7 @@ from sparring.games.generals.engine.layout import (
     open_view,
 )
 from sparring.games.generals.engine.tiles import friendly
+from sparring.games.generals.kit.map_memory import ENEMY, UNSEEN, WALL
 from sparring.games.generals.learn.value.changes import (
     CHANGES,
     GARRISON,
@@ -31,7 +31,7 @@ from sparring.games.generals.learn.value.changes import (
     TARGET,
     list_boards,
 )
-from sparring.games.generals.learn.value.senses import SENSES, STANDING, squash
+from sparring.games.generals.learn.value.features import STANDING, STATE, squash
 from sparring.games.generals.moves import Move
 from sparring.games.generals.scenario import MAX_SIDE
 from sparring.games.generals.view import View
@@ -89,13 +89,13 @@ _SHAPE_BYTES = 8  # A view begins with its width and height.
 
 
 class Lookahead:
-    """One player's eyes in one game. Each `look` overwrites the arrays of the one before."""
+    """For one player in one game. Each `look` overwrites the arrays of the one before."""
 
     def __init__(self, weights: Floats) -> None:
         self._work = np.zeros(1, _WORK)
         self._work["net"] = weights.view(NET)
-        self._senses = np.zeros(1, SENSES)
-        self._last = self._senses["last"][0]
+        self._state = np.zeros(1, STATE)
+        self._last = self._state["last"][0]
         self._last[:] = NOWHERE
         self.standing = np.zeros(STANDING_SIZE, np.float32)
         self._standing = self.standing.view(STANDING)
@@ -119,10 +119,10 @@ class Lookahead:
         if self._shape != buffer[:_SHAPE_BYTES].tobytes():
             self._make_room(view)
         self._buffer = buffer
-        count = list_boards(buffer, self._senses, self._standing, self.moves, self._changes)
+        count = list_boards(buffer, self._state, self._standing, self.moves, self._changes)
         logits = self._logits[:count]
-        _draw(buffer, self._senses, self._planes)
-        _appraise(
+        _draw(buffer, self._state, self._planes)
+        _evaluate(
             buffer,
             self._work,
             self._planes,
@@ -152,20 +152,20 @@ class Lookahead:
 
 
 @kernel
-def _draw(buffer: Buffer, minds: Ints, planes: Any) -> None:
-    view, known = open_view(buffer), minds[0].bearings
+def _draw(buffer: Buffer, states: Ints, planes: Any) -> None:
+    view, memory = open_view(buffer), states[0].memory
     for row in range(view.head.height):
         for column in range(view.head.width):
             tile, out = row * view.head.width + column, planes[row, column]
-            ground = known.ground[tile]
+            ground = memory.ground[tile]
             out[_OPEN], out[_UNSEEN] = ground != WALL, ground == UNSEEN
             out[_CITY], out[_GENERAL] = view.labels[tile] & CITY != 0, 0
             ours = friendly(view.head, view.head.player, view.owner[tile])
             out[_THEIRS] = ground == ENEMY
             _garrison(out, ours, view.army[tile])
     for player in range(view.head.players):
-        if view.head.alive[player] and known.generals[player] != NOWHERE:
-            row, column = divmod(known.generals[player], view.head.width)
+        if view.head.alive[player] and memory.generals[player] != NOWHERE:
+            row, column = divmod(memory.generals[player], view.head.width)
             planes[row, column, _GENERAL] = 1
 
 
@@ -194,7 +194,7 @@ def _redraw(buffer: Buffer, move: Ints, planes: Any) -> None:
 
 
 @kernel
-def _appraise(
+def _evaluate(
     buffer: Buffer,
     works: Ints,
     planes: Any,

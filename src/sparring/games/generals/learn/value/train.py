@@ -80,7 +80,7 @@ class Views(NamedTuple):
     level: Tensor
     """The label of the chosen board."""
     order: Tensor
-    """In the fit, the wanted logit of each sibling. In self-play, the label's surprise."""
+    """In the fit, the wanted logit of each sibling. In self-play, the advantage."""
 
 
 class Episode(NamedTuple):
@@ -96,7 +96,7 @@ def metrics_labels(game: Game) -> tuple[Floats, Floats]:
     return expit(_POINT * standing + FINE * order[..., 0]), order
 
 
-def bellman_labels(game: Game, trace: float) -> tuple[Floats, Floats]:
+def bellman_labels(game: Game, td_lambda: float) -> tuple[Floats, Floats]:
     """The TD(λ) return of each chosen board, and how far it is above what was expected.
 
     One side's win is the other's loss, so each board is judged from both views at once.
@@ -106,9 +106,9 @@ def bellman_labels(game: Game, trace: float) -> tuple[Floats, Floats]:
     chance = expit((expected[:, 0] - expected[:, 1]) / 2)
     last = chance[-1] if game.result is None else game.result
     errors = np.append(chance[1:], last) - chance
-    surprise = lfilter([1], [1, -trace], errors[::-1])[::-1]
-    label = np.clip(chance + surprise, 0, 1)
-    return np.stack([label, 1 - label], 1), np.stack([surprise, -surprise], 1)
+    advantage = lfilter([1], [1, -td_lambda], errors[::-1])[::-1]
+    label = np.clip(chance + advantage, 0, 1)
+    return np.stack([label, 1 - label], 1), np.stack([advantage, -advantage], 1)
 
 
 def gather(
@@ -161,8 +161,8 @@ def improve_order(net: ValueNet, views: Views, clip: float) -> dict[str, Tensor]
     """Raise a board over its siblings if its label beat them, by a bounded step, as PPO does."""
     ours, before = preferences(net, views), _odds(views.logits / FINE, views)
     ratio = (ours[:, 0] - before[:, 0]).clamp(max=5).exp()
-    surprise = views.order / (views.order.square().mean().sqrt() + 1e-6)
-    gain = torch.minimum(ratio * surprise, ratio.clamp(1 - clip, 1 + clip) * surprise)
+    advantage = views.order / (views.order.square().mean().sqrt() + 1e-6)
+    gain = torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
     return {
         "order_loss": -gain.mean(),
         "entropy": -(ours.exp() * ours).sum(1).mean(),
@@ -171,16 +171,18 @@ def improve_order(net: ValueNet, views: Views, clip: float) -> dict[str, Tensor]
 
 
 def train(
-    course: Course, settings: Settings, pool: Pool | None = None, tests: Tests | None = None
+    run_config: Course, settings: Settings, pool: Pool | None = None, tests: Tests | None = None
 ) -> Path:
-    """A step of `course` is an episode of self-play. The fit is a run of its own, in `fit`."""
+    """A step of `run_config` is an episode of self-play. The fit is a run of its own, in `fit`."""
     pool, tests = pool or Serial(), tests or Tests()
-    harness.seed_everything(course.seed)
+    harness.seed_everything(run_config.seed)
     net = ValueNet()
-    fit = dataclasses.replace(course, out=course.out / "fit", steps=settings.fit, minutes=None)
+    fit = dataclasses.replace(
+        run_config, out=run_config.out / "fit", steps=settings.fit, minutes=None
+    )
     optimizer = torch.optim.Adam(net.parameters(), settings.rate)
     fixed = settings.model_dump(exclude={"rate", "fit_rate"})
-    with Training(course, KIND, net, optimizer, settings=fixed, default_steps=EPISODES) as run:
+    with Training(run_config, KIND, net, optimizer, settings=fixed, default_steps=EPISODES) as run:
         if not run.step:
             run.note("Fitting the net to the score of metrics.")
             run.charge(_fit(fit, net, settings, pool))
@@ -201,11 +203,11 @@ def train(
         )
 
 
-def _fit(course: Course, net: ValueNet, settings: Settings, pool: Pool) -> float:
-    """Returns the CPU seconds of earlier sittings, which the run around it has not counted."""
+def _fit(run_config: Course, net: ValueNet, settings: Settings, pool: Pool) -> float:
+    """Returns the CPU seconds of earlier starts, which the run around it has not counted."""
     optimizer = torch.optim.Adam(net.parameters(), settings.fit_rate)
     fixed = settings.model_dump(include={"games", "fit_updates", "batch", "boards"})
-    with Training(course, KIND, net, optimizer, settings=fixed) as run:
+    with Training(run_config, KIND, net, optimizer, settings=fixed) as run:
         earlier = run.cpu_seconds
         for _ in run.steps():
             episode = _play(run, net, settings, pool, None)
@@ -221,7 +223,9 @@ def _play(
     seeds = [derive(run.course.seed, str(temperature), run.step, n) for n in range(settings.games)]
     played = list(pool.map(partial(games.self_play, _packed(net), temperature=temperature), seeds))
     run.log(game_length=fmean(len(game.logits) for game in played))
-    label = metrics_labels if temperature is None else partial(bellman_labels, trace=settings.trace)
+    label = (
+        metrics_labels if temperature is None else partial(bellman_labels, td_lambda=settings.trace)
+    )
     return gather(played, label, run.device)
 
 
@@ -272,11 +276,11 @@ def _export(run: Training, net: ValueNet, data: str, figures: dict[str, str]) ->
     )
 
 
-def overfit(course: Course, settings: Settings) -> tuple[float, float]:
-    harness.seed_everything(course.seed)
-    device = course.open_device()
+def overfit(run_config: Course, settings: Settings) -> tuple[float, float]:
+    harness.seed_everything(run_config.seed)
+    device = run_config.open_device()
     net = ValueNet().to(device)
-    episode = gather([games.self_play(_packed(net), course.seed, None)], metrics_labels, device)
+    episode = gather([games.self_play(_packed(net), run_config.seed, None)], metrics_labels, device)
     views = Views(*(each[episode.whole] for each in episode.views))
     return harness.overfit(
         net,

@@ -1,0 +1,1 @@
+"""First: what the board holds, under the fog too."""

@@ -1,0 +1,68 @@
+"""How any plan is valued, in tiles of neutral land, and proposed."""
+
+from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.bots.planner.plans.gather import order_gather
+from sparring.games.generals.bots.planner.plans.prices import army_value
+from sparring.games.generals.bots.planner.plans.reserve import risk
+from sparring.games.generals.bots.planner.state import MAX_PLANS, State
+from sparring.games.generals.engine.layout import NOWHERE
+
+BUDGETS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 17, 20, 23, 27, 32, 38, 47)
+"""The lengths of gather that are tried where not every length is."""
+
+
+@inlined
+def score(state: State, value: float, moves: int) -> float:
+    """What a plan earns beyond what its moves could earn elsewhere, for each move that it takes."""
+    length = moves + state.weights.plan_length_offset
+    return float((value - state.opportunity_cost[moves]) / length)
+
+
+@inlined
+def end_value(state: State, tile: int, army: float, guard_used: float, moves: int) -> float:
+    """The value of ending with `army` on `tile`, and of what that does to our general's safety."""
+    defence = state.defence - guard_used + state.cover[tile] * max(0, army - 1)
+    defence -= state.weights.hidden_stack_growth * min(moves, 25) * (0.3 + state.loose)
+    return float(army_value(state, tile, army) + state.risk - risk(state, defence))
+
+
+@inlined
+def needed_at_home(state: State) -> bool:
+    """Whether emptying our general would cost more than a tile."""
+    return bool(end_value(state, state.home, 0, state.guard[state.home], 0) < -1)
+
+
+@kernel
+def propose(state: State, kind: int, source: int, target: int, value: float, moves: int) -> int:
+    """Add a plan that begins with a move from `source` to `target`. Returns its index."""
+    index = min(state.plans, MAX_PLANS - 1)
+    state.plans = index + 1
+    plan = state.plan[index]
+    plan.kind, plan.source, plan.target, plan.half, plan.goal = kind, source, target, False, target
+    plan.moves, plan.value, plan.score, plan.odds = moves, value, score(state, value, moves), 0
+    plan.base = target
+    plan.army = plan.left = plan.land = plan.guard = plan.find = plan.rate = plan.gathering = 0
+    if source != NOWHERE:
+        plan.army, plan.left = state.army[source], state.army[source] + state.gain[target]
+        plan.land, plan.guard = state.worth[target], state.guard[source]
+    plan.route[0], plan.route[1], plan.length = source, target, 2 * (source != NOWHERE)
+    return int(index)
+
+
+@kernel
+def propose_gather(state: State, kind: int, value: float, moves: int) -> int:
+    """Add a plan that begins with `state.gather`, which must have a move in it."""
+    order_gather(state)
+    tree, gather = state.tree, state.gather
+    index = propose(state, kind, gather.source, tree.parent[gather.source], value, moves)
+    plan = state.plan[index]
+    plan.army, plan.land, plan.guard, plan.length = gather.army, gather.land, gather.guard, 0
+    plan.gathering = gather.moves
+    plan.rate = (gather.army - state.gain[gather.heaviest]) / gather.moves
+    tile = gather.heaviest
+    while tile != NOWHERE:
+        plan.route[plan.length] = plan.goal = tile
+        plan.length += 1
+        tile = tree.parent[tile]
+    plan.base, plan.left = plan.goal, gather.army + state.gain[plan.goal] + 1
+    return index

@@ -1,0 +1,1 @@
+"""Last: which plan to follow."""

@@ -1,0 +1,1 @@
+"""Training `planner`'s networks: its belief models, and its plan ranker."""

@@ -1,0 +1,205 @@
+"""Training the ranker by proximal policy optimisation.
+
+Each round plays some games with choices drawn from the ranker's softmax. A critic, which sees the
+whole board, says how much better than expected things went after each choice, and the ranker is
+moved toward the choices that did well.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.signal import lfilter
+from scipy.special import softmax
+
+from sparring.arena.workers.pools import Pool
+from sparring.core import seeds
+from sparring.games.generals.bots.planner.network import network
+from sparring.games.generals.bots.planner.options import PlannerOptions
+from sparring.games.generals.bots.planner.select.features import SITUATION_FEATURES
+from sparring.games.generals.bots.planner.select.ranker import RANKER_NET, SHORTLIST, VERSION
+from sparring.games.generals.bots.planner.weights import read_weights, write_weights
+from sparring.games.generals.learn.planner.learner import Floats, Learner
+from sparring.games.generals.learn.planner.rollouts import CRITIC_FEATURES, Episode, Rollout
+
+ACTOR_CRITIC = np.dtype(
+    [
+        ("plans", RANKER_NET["plans"]),
+        ("critic", network(CRITIC_FEATURES, 64, 32, 1)),
+        ("progress", [("rounds", "i8", (1,))]),
+    ],
+    align=True,
+)
+_LIMIT = 4  # Every feature is held to within this of 0.
+
+
+@dataclass(frozen=True)
+class Config:
+    games: int = 128
+    """In a round."""
+    rate: float = 1.5e-3
+    batch: int = 768
+    clip: float = 0.2
+    """How far a round may change the odds of a choice."""
+    entropy_coef: float = 0.003
+    """The reward for entropy, against advantages with a spread of 1."""
+    discount: float = 0.9993
+    """For each half-turn, so that a quick win is better than a slow one."""
+    gae_lambda: float = 0.95
+    """A choice is judged by about 1 / (1 - trace) half-turns of play, and then by the critic."""
+    critic_rate: float = 1e-3
+    critic_lambda: float = 0.98
+    buffer_size: int = 2000
+    """Episodes. The states of one game are much alike, so the critic needs many games."""
+    critic_steps: int = 200
+    warm_up: int = 4
+    """Rounds in which only the critic learns."""
+
+
+@dataclass(frozen=True)
+class Report:
+    round: int
+    scores: dict[str, float]
+    """Against each opponent, with choices drawn at random and so below the ranker's best."""
+    choices: int
+    entropy: float
+    kl: float
+    """The Kullback-Leibler divergence from the ranker that played the round."""
+    explained_variance: float
+    """The share of the variance of results that the critic foresaw."""
+
+
+def fresh_nets(seed: int) -> Any:
+    """A ranker that leaves every score as it is, and a critic that knows nothing."""
+    nets = np.zeros(1, ACTOR_CRITIC)[0]
+    for name in ("plans", "critic"):
+        Learner(nets[name], 0).randomise(np.random.default_rng([seed, len(name)]))
+        nets[name]["weights3"] = 0
+        nets[name]["low"], nets[name]["high"] = -_LIMIT, _LIMIT
+    return nets
+
+
+def save(nets: Any, path: Path) -> None:
+    write_weights(nets, path, VERSION)
+
+
+def load(path: Path) -> Any:
+    return read_weights(path, ACTOR_CRITIC, VERSION)
+
+
+def ranker_of(nets: Any) -> Any:
+    models = np.zeros(1, RANKER_NET)
+    models["plans"] = nets["plans"]
+    return models
+
+
+def train(nets: Any, config: Config, pool: Pool, seed: int) -> Iterator[Report]:
+    """Improve `nets` in place, a round at a time and without end."""
+    ranker, critic = Learner(nets["plans"], decay=0.02), Learner(nets["critic"], decay=0.1)
+    buffer: deque[Episode] = deque(maxlen=config.buffer_size)
+    while True:
+        done = nets["progress"]["rounds"].item()
+        rng = np.random.default_rng([seed, done])
+        games = [seeds.derive(seed, "self-play", done, game) for game in range(config.games)]
+        episodes = [
+            side
+            for game in pool.map(Rollout(ranker_of(nets), PlannerOptions()), games)
+            for side in game
+        ]
+
+        values = [_values(critic, episode) for episode in episodes]
+        results = np.concatenate([np.full(len(e.states), e.result) for e in episodes])
+        explained_variance = 1 - np.mean((results - np.concatenate(values)) ** 2) / max(
+            results.var(), 1e-6
+        )
+        advantages = [
+            _advantages(value, episode.result, config.discount, config.gae_lambda)[episode.times]
+            for value, episode in zip(values, episodes, strict=True)
+        ]
+        rate = config.rate * (done >= config.warm_up)
+        entropy, kl = _fit_ranker(ranker, episodes, np.concatenate(advantages), config, rate, rng)
+
+        buffer.extend(episode._replace(plans=episode.plans[:0].copy()) for episode in episodes)
+        _fit_critic(critic, buffer, config, rng)
+        scores = defaultdict(list)
+        for episode in episodes:
+            scores[episode.opponent].append(max(0.0, episode.result))
+        nets["progress"]["rounds"] += 1
+        means = {name: float(np.mean(wins)) for name, wins in sorted(scores.items())}
+        yield Report(
+            done + 1, means, sum(map(len, advantages)), entropy, kl, float(explained_variance)
+        )
+
+
+def _inputs(features: Any) -> Floats:
+    inputs: Floats = features.astype(np.float32).clip(-_LIMIT, _LIMIT)
+    return inputs
+
+
+def _values(critic: Learner, episode: Episode) -> Floats:
+    values: Floats = np.tanh(critic.forward(_inputs(episode.states))[:, 0])
+    return values
+
+
+def _advantages(values: Floats, result: float, discount: float, gae_lambda: float) -> Floats:
+    """Generalised advantage estimation."""
+    td_errors = np.append(discount * values[1:], result) - values
+    advantages: Floats = lfilter([1], [1, -discount * gae_lambda], td_errors[::-1])[::-1]
+    return advantages
+
+
+def _fit_ranker(
+    ranker: Learner,
+    episodes: Sequence[Episode],
+    advantages: Floats,
+    config: Config,
+    rate: float,
+    rng: np.random.Generator,
+) -> tuple[float, float]:
+    """One pass over the round's choices. Returns their mean entropy, and the KL at the end."""
+    situations = np.concatenate([e.states[e.times, :SITUATION_FEATURES] for e in episodes])
+    plans, priors, choices, chances = (
+        np.concatenate([getattr(episode, name) for episode in episodes])
+        for name in ("plans", "priors", "choices", "chances")
+    )
+    advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-6)
+    entropies, kl = [], 0.0
+    for batch in np.array_split(rng.permutation(len(plans)), max(1, len(plans) // config.batch)):
+        shared = np.repeat(situations[batch, None], SHORTLIST, axis=1)
+        listed = np.isfinite(priors[batch])
+        logits = priors[batch]
+        logits[listed] += ranker.forward(_inputs(np.dstack([shared, plans[batch]])[listed]))[:, 0]
+        odds, taken = softmax(logits, axis=1), (np.arange(len(batch)), choices[batch])
+        surprisal = -np.log(odds + 1e-12)
+        entropy = (odds * surprisal).sum(axis=1, keepdims=True)
+        ratio, advantage = odds[taken] / (chances[batch] + 1e-9), advantages[batch]
+        within = np.where(advantage > 0, ratio < 1 + config.clip, ratio > 1 - config.clip)
+        pull = within * np.minimum(ratio, 3) * advantage
+        grad = odds * (pull[:, None] - config.entropy_coef * (surprisal - entropy))
+        grad[taken] -= pull
+        ranker.descend(grad[listed] / len(batch), rate)
+        entropies.append(entropy.mean())
+        kl = float(np.mean(ratio - 1 - np.log(ratio + 1e-9)))
+    return float(np.mean(entropies)), kl
+
+
+def _fit_critic(
+    critic: Learner, buffer: Sequence[Episode], config: Config, rng: np.random.Generator
+) -> None:
+    """Fit the critic to TD(λ) returns, on the newest episodes and a sample of the older ones."""
+    picks = {*range(max(0, len(buffer) - config.games), len(buffer))}
+    picks.update(rng.integers(len(buffer), size=4 * config.games).tolist())
+    episodes = [buffer[index] for index in sorted(picks)]
+    returns = []
+    for episode in episodes:
+        values = _values(critic, episode)
+        returns.append(
+            values + _advantages(values, episode.result, config.discount, config.critic_lambda)
+        )
+    states, targets = np.concatenate([e.states for e in episodes]), np.concatenate(returns)
+    for batch in rng.integers(len(states), size=(config.critic_steps, 512)):
+        values = np.tanh(critic.forward(_inputs(states[batch]))[:, 0])
+        critic.descend((values - targets[batch]) / len(batch), config.critic_rate)
