@@ -97,8 +97,9 @@ class Mcts(Search):
     def _descend(self, node: _Node, state: AnyState) -> list[tuple[_Node, int]]:
         """Select, and add as many nodes as there are seats: others' views may all be new."""
         exploration = self.options.exploration
-        if self.measure and self._highest > self._lowest:  # A measure has a scale of its own.
-            exploration *= (self._highest - self._lowest) / 2
+        if self.measure and self._highest > self._lowest:
+            # A measure has a scale of its own. The range seen so far is taken for half of it.
+            exploration *= self._highest - self._lowest
         path, new_nodes = [], 0
         while True:
             path.append((node, choice := node.select(exploration)))

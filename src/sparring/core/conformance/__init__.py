@@ -77,7 +77,9 @@ def examine(game: Game[Any, Any], starts: Iterable[tuple[int, int]]) -> Iterator
             for played in games:
                 check(played)
         except Exception as error:
-            yield _failure(part, error)
+            yield (failure := _failure(part, error))
+            if failure.part == "legal_moves":  # The other tests lean on it.
+                return
         else:
             yield Finding("ok", part, _remark(part, games))
 

@@ -200,7 +200,7 @@ def _future(played: Playthrough, state: State[Any, Any], first: int = 0) -> list
     seats = [(first + offset) % played.players for offset in range(played.players)]
     while state.to_move and len(seen) < _FUTURE_STEPS:
         seen.append(list(map(views_of(game, state).get, seats)))
-        state.play([game.random_move(state.view(seat), rng) for seat in state.to_move])
+        state.play([played.random_move(state.view(seat), rng) for seat in state.to_move])
     if outcome := state.outcome:
         measure = outcome.stats[0].get(game.measure or "")
         seen.append([measure, *((outcome.scores[s], outcome.places[s]) for s in seats)])

@@ -71,7 +71,7 @@ class Playthrough:
         while to_move := state.to_move:
             step = len(self.steps)
             expect(step < MAX_STEPS, f"a random game must end, but goes on for {step:,} steps")
-            moves = [self._random_move(state.view(seat), rng) for seat in to_move]
+            moves = [self.random_move(state.view(seat), rng) for seat in to_move]
             try:
                 state.play(moves)
             except IllegalMoveError as error:
@@ -79,13 +79,14 @@ class Playthrough:
                 raise ConformanceError(rule, source) from None
             self.steps.append(moves)
 
-    def _random_move(self, view: Any, rng: Random) -> Any:
+    def random_move(self, view: Any, rng: Random) -> Any:
         if self.game.has("legal_moves"):
             moves = self.game.legal_moves(view)
             is_sequence = hasattr(moves, "__getitem__") and hasattr(moves, "__len__")
             expect(is_sequence, f"must be a sequence, not a {type(moves).__name__}", "legal_moves")
-            rule = f"must not be empty for a seat that is to move, as at step {len(self.steps)}"
-            expect(len(moves), rule, "legal_moves")
+            if not len(moves):
+                rule = f"must not be empty for a seat to move, as it is for {view!r:.200}"
+                raise ConformanceError(rule, "legal_moves")
         return self.game.random_move(view, rng)
 
     def start(self) -> State[Any, Any]:
