@@ -76,6 +76,12 @@ def test_bad_lines_are_kept_to_be_named():
     assert read("1,4453\n2,4483") == ["4453", "4483"]
 
 
+@pytest.mark.parametrize("layout", ["moves,score\n{},1\n# note\n44,0", "{}\n# note\n44"])
+@pytest.mark.parametrize("error", ["#N/A", "#DIV/0!", "#NAME?"])
+def test_a_spreadsheets_error_is_no_comment(layout, error):
+    assert [text for _, text in positions_in(layout.format(error).encode(), 7)] == [error, "44"]
+
+
 def test_a_wide_board_has_moves_of_two_digits():
     assert read("10 11 3\n4", width=11) == ["10 11 3", "4"]
     assert read("10,11,3,-2\n4,10", width=11) == ["10 11 3", "4"]

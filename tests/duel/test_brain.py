@@ -26,11 +26,11 @@ from tests.duel.rig import WEAPONS, Rig
 
 
 @pytest.mark.parametrize("reaction", [0.2, 0.55, 1.0])
-@pytest.mark.parametrize("news", ["shot", "weapon"])
-def test_nothing_changes_before_the_reaction_time(reaction, news):
+@pytest.mark.parametrize("thing", ["shot", "weapon"])
+def test_nothing_changes_before_the_reaction_time(reaction, thing):
     quiet, rig = (Rig(reaction=reaction).run(0.1) for _ in range(2))
     seen_at = rig.world.time
-    if news == "shot":
+    if thing == "shot":
         rig.shoot((0, 1.5))
     else:
         rig.world.spawn(0, WEAPONS["dart"], (0.2, 1.5, -0.6))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from websockets.sync.client import connect
 
-from tests.shared import wants_weapon
+from tests.shared import lacking
 
 CSHARP = Path(__file__).parents[2] / "examples/duel-csharp"
 SHOT = {
@@ -53,7 +53,7 @@ def test_a_bad_message_gets_an_error_and_the_connection_lives_on(address):
 
 def test_the_csharp_client_drives_the_bot_in_a_world_of_its_own(address):
     if not shutil.which("mcs"):
-        wants_weapon("There is no Mono. Debian's is mono-mcs; .ci/run lists its libraries.")
+        lacking("There is no Mono. Debian's is mono-mcs; .ci/run lists its libraries.")
     libraries = "-r:System.Runtime.Serialization", "-r:System.Numerics"
     subprocess.run(
         ["mcs", *libraries, "-warnaserror", "-out:world.exe", *CSHARP.glob("*.cs")], check=True

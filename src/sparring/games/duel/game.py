@@ -14,9 +14,10 @@ from sparring.core.errors import MalformedMoveError, SparringError
 from sparring.core.options import Options
 from sparring.core.outcome import Json
 from sparring.core.records import encode
+from sparring.games.duel import messages
 from sparring.games.duel.engine.position import Position, draw_spawns
-from sparring.games.duel.engine.random_moves import random_commands
 from sparring.games.duel.messages import Move, View, read_commands
+from sparring.games.duel.units import SIDES, Vector
 from sparring.games.duel.weapons import Weapon, load_weapons
 
 if TYPE_CHECKING:
@@ -76,7 +77,24 @@ class Duel(Game[View, Move]):
             raise SparringError(f"This is not a position of the duel: {error}.") from None
 
     def random_move(self, view: View, rng: Random) -> Move:
-        return random_commands(view, rng)
+        """About nine times a second, one command."""
+        if rng.random() > 0.1:
+            return ()
+
+        def around(x: float, y: float, z: float, spread: float) -> Vector:
+            x, y, z = (round(middle + rng.uniform(-spread, spread), 2) for middle in (x, y, z))
+            return x, y, z
+
+        time, hand = view.time, rng.choice(SIDES)
+        commands = (
+            messages.Lean(time, around(0, 1.5, 0, 0.5)),
+            messages.Look(time, around(0, 1.5, -2, 1)),
+            messages.Reach(time, hand, around(0, 1.4, 0, 0.7), around(0, 1.3, -5, 0.5)),
+            messages.Grab(time, hand),
+            messages.Trigger(time, hand),
+            messages.Throw(time, hand),
+        )
+        return tuple(rng.choices(commands, (1, 1, 3, 5, 3, 0.3)))
 
     def view_to_json(self, view: View) -> Json:
         return msgspec.to_builtins(view)

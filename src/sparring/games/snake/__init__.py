@@ -9,13 +9,6 @@ if TYPE_CHECKING:
     from sparring.games.snake.moves import Move
     from sparring.games.snake.view import View
 else:
-    __getattr__ = lazy_names(
-        __name__,
-        {
-            "batch": "Batch",
-            "moves": "Move",
-            "view": "View",
-        },
-    )
+    __getattr__ = lazy_names(__name__, {"batch": "Batch", "moves": "Move", "view": "View"})
 
 __all__ = ["Batch", "Move", "View"]

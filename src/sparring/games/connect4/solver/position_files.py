@@ -17,6 +17,7 @@ _HEADING = re.compile(
 )
 _ONE_MOVE_HEADING = re.compile(r"(move|ply|m)[ _-]?\d+", re.IGNORECASE)
 _SEPARATOR = re.compile(r"\s*[,;|]\s*|\s+")
+_COMMENT = r"#(?!N/A|[A-Z/0]+[!?]).*"  # A spreadsheet's error, such as #REF!, is a bad line.
 _SCORE = re.compile(r"[-+]?\d\d?")
 _SPREADSHEET_NUMBER = re.compile(r"""(?:'|=")?(-?\d+)(?:\.0+|")?""")
 
@@ -36,7 +37,7 @@ def positions_in(content: bytes, width: int, height: int = 6) -> list[Line]:
     lines = [
         Line(number, text)
         for number, text in enumerate(decoded(content).replace("\u2212", "-").split("\n"), 1)
-        if re.search(r"[^\s,;|\"]", text) and not re.match(r"\s*#|sep=.$|```", text)
+        if re.search(r"[^\s,;|\"]", text) and not re.match(rf"\s*{_COMMENT}|sep=.$|```", text)
     ]
     reader = _Reader(width, (width * height + 1) // 2)
     for place, line in enumerate(lines):
@@ -50,7 +51,7 @@ def positions_in(content: bytes, width: int, height: int = 6) -> list[Line]:
                 return reader.under(heading, list(_rows(lines[place + 1 :], delimiter)))
         if re.match(r"\W*\d[\d\s,;|\"]*$", line.text):
             break
-    bare = (Line(n, re.sub(r'"(-?\d+)"', r"\1", text.partition("#")[0])) for n, text in lines)
+    bare = (Line(n, re.sub(r'"(-?\d+)"', r"\1", re.sub(_COMMENT, "", text))) for n, text in lines)
     return reader.without_header(list(bare))
 
 

@@ -56,9 +56,8 @@ def move(parts: Records) -> None:
         part, head = parts[index], parts[index - index % PARTS]
         is_head = index % PARTS == HEAD
         base = ZERO if is_head else _shoulder(get(head.place), index % PARTS - 1)
-        _follow(
-            part, minus(get(part.target), base), ZERO if is_head else get(head.velocity), is_head
-        )
+        drift = ZERO if is_head else get(head.velocity)
+        _follow(part, minus(get(part.target), base), drift, is_head)
         place = along(base, get(part.offset), 1.0)
         put(part.last_place, get(part.place))
         put(part.last_aim, get(part.aim))

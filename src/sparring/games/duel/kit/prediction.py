@@ -79,6 +79,5 @@ def _sample(shots: Records, stops: Array, edges: Array, paths: Paths) -> None:
                 bursts = shot.blast > 0 and time >= end
                 if bursts and edges[edge - 1] < end:  # The burst is where it ends, not on the way.
                     put(paths.backs[index, edge - 1], front)
-                paths.radii[index, edge - 1] = (
-                    (shot.blast if bursts else shot.radius) if flying else -1
-                )
+                radius = shot.blast if bursts else shot.radius
+                paths.radii[index, edge - 1] = radius if flying else -1

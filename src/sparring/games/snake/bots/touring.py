@@ -10,16 +10,7 @@ from sparring.core.overlay import Overlay
 from sparring.games.snake import engine
 from sparring.games.snake.bots.compiled import PlanningBot
 from sparring.games.snake.bots.safe import Safe
-from sparring.games.snake.engine import (
-    CELLS,
-    FRUIT,
-    HEAD,
-    HEIGHT,
-    LENGTH,
-    WIDTH,
-    Board,
-    Ints,
-)
+from sparring.games.snake.engine import CELLS, FRUIT, HEAD, HEIGHT, LENGTH, WIDTH, Board, Ints
 from sparring.games.snake.kit.tour_search import find_tour, new_tour_workspace
 from sparring.games.snake.kit.tours import CORNER, along, follow, in_loop, zigzag
 

@@ -25,8 +25,8 @@ _HOLD_SECONDS = 6.0
 
 
 class Hand:
-    def __init__(self, index: int, perception: Perception, rng: Random) -> None:
-        self.index, self._side, self._perception, self._rng = index, SIDES[index], perception, rng
+    def __init__(self, index: int, known: Perception, rng: Random) -> None:
+        self.index, self._side, self._known, self._rng = index, SIDES[index], known, rng
         self._outward = 2 * index - 1
         self.state, self._since = "idle", -math.inf
         self.wanted: Spawned | None = None
@@ -37,21 +37,21 @@ class Hand:
 
     @property
     def place(self) -> Vector:
-        return self._perception.me.right if self.index else self._perception.me.left
+        return self._known.me.right if self.index else self._known.me.left
 
     @property
     def shoulder(self) -> Vector:
-        return body.shoulder(self._perception.me.head, self.index)
+        return body.shoulder(self._known.me.head, self.index)
 
     def act(self, now: float, commands: list[Command]) -> None:
-        self._commands, held = commands, self._perception.held[self.index]
+        self._commands, held = commands, self._known.held[self.index]
         if held is not self._held:
             self._held, self.wanted = held, None
             self._enter(_FIRST_STATE[held.weapon.kind] if held else "idle", now)
         if held is None:
             self.state = "fetching" if self.wanted else "idle"
         elif not held.ammo and self.state not in ("winding", "throwing", "dropping"):
-            angry = self._rng.random() < self._perception.profile.temper
+            angry = self._rng.random() < self._known.profile.temper
             self._enter("winding" if angry else "dropping", now)
         _STATES[self.state](self, now)
 
@@ -61,7 +61,7 @@ class Hand:
 
     def _idle(self, now: float) -> None:
         rest = along(self.shoulder, (0.06 * self._outward, -0.26, -0.25), 1)
-        self._reach(now, rest, (rest[0], 1.2, -self._perception.began.distance), slack=0.1)
+        self._reach(now, rest, (rest[0], 1.2, -self._known.began.distance), slack=0.1)
 
     def _fetching(self, now: float) -> None:
         assert self.wanted
@@ -72,7 +72,7 @@ class Hand:
 
     def _aiming(self, now: float) -> None:
         assert self._held
-        profile, target = self._perception.profile, self._aim_point(now)
+        profile, target = self._known.profile, self._aim_point(now)
         self._reach(now, along(self.shoulder, (0.03 * self._outward, 0.0, -0.42), 1), target)
         ready = now >= self._since + profile.aim_time and now >= self._next_try
         if ready and self._points_at(target):
@@ -98,10 +98,10 @@ class Hand:
 
     def _guarding(self, now: float) -> None:
         """Meet the next shot that would hit, square on."""
-        head, front = self._perception.me.head, self._perception.me.head[2] - 0.4
+        head, front = self._known.me.head, self._known.me.head[2] - 0.4
         place, at = (head[0], head[1] - body.CHEST_DROP, front), self._chest()
-        soonest = self._perception.profile.horizon
-        for shot in self._perception.shots.values():
+        soonest = self._known.profile.horizon
+        for shot in self._known.shots.values():
             here, onward = shot.at(now), shot.at(now + 0.05)
             if here[2] < front and onward[2] > here[2]:
                 seconds = 0.05 * (front - here[2]) / (onward[2] - here[2])
@@ -117,15 +117,15 @@ class Hand:
             self._enter("dropping", now)
 
     def _placing(self, now: float) -> None:
-        taken = [each.position for each in self._perception.barriers if each.until > now]
+        taken = [each.position for each in self._known.barriers if each.until > now]
         empty = [
-            at for at in self._perception.began.slots if all(math.dist(at, b) > 0.05 for b in taken)
+            at for at in self._known.began.slots if all(math.dist(at, b) > 0.05 for b in taken)
         ]
         if not empty or now > self._since + _HOLD_SECONDS:
             self._enter("dropping", now)
             return
         self._reach(now, along(self.shoulder, (0.0, -0.1, -0.2), 1), empty[0])
-        if now >= self._since + self._perception.profile.aim_time and self._points_at(empty[0]):
+        if now >= self._since + self._known.profile.aim_time and self._points_at(empty[0]):
             self._try(now, Trigger(now, self._side), _RETRY_SECONDS)
 
     def _dropping(self, now: float) -> None:
@@ -138,7 +138,7 @@ class Hand:
 
     def _reach(self, now: float, place: Vector, at: Vector, slack: float = 0.05) -> None:
         """Only what is new is said: a hand goes on doing what it was last told."""
-        profile, sent = self._perception.profile, self._sent
+        profile, sent = self._known.profile, self._sent
         if sent and math.dist(place, sent[0]) < slack and math.dist(at, sent[1]) < slack:
             return
         shoulder = self.shoulder
@@ -147,20 +147,20 @@ class Hand:
         self._commands.append(Reach(now, self._side, rounded(place, 1e3), rounded(at, 100), speed))
 
     def _points_at(self, target: Vector) -> bool:
-        aim = self._perception.me.right_aim if self.index else self._perception.me.left_aim
+        aim = self._known.me.right_aim if self.index else self._known.me.left_aim
         return dot(unit(aim), unit(minus(target, self.place))) >= _ON_TARGET
 
     def _chest(self) -> Vector:
-        x, y, z = self._perception.foe.head
+        x, y, z = self._known.foe.head
         return x, y - body.CHEST_DROP, z
 
     def _draw_aim_error(self) -> None:
         self._error = self._rng.gauss(0, 0.7), self._rng.gauss(0, 0.7)
 
     def _aim_point(self, now: float) -> Vector:
-        profile, (x, y, z) = self._perception.profile, self._chest()
+        profile, (x, y, z) = self._known.profile, self._chest()
         unsettled = _SETTLED + (1 - _SETTLED) * 0.5 ** ((now - self._since) / profile.aim_time)
-        miss = math.radians(profile.aim_error * unsettled) * self._perception.began.distance
+        miss = math.radians(profile.aim_error * unsettled) * self._known.began.distance
         return x + miss * self._error[0], y + miss * self._error[1], z
 
     def _swing(self, target: Vector) -> Vector:

@@ -15,9 +15,9 @@ _GIVE_UP = 2.5
 
 
 class Hands:
-    def __init__(self, perception: Perception, rng: Random) -> None:
-        self._perception = perception
-        self.pair = Hand(0, perception, rng), Hand(1, perception, rng)
+    def __init__(self, known: Perception, rng: Random) -> None:
+        self._known = known
+        self.pair = Hand(0, known, rng), Hand(1, known, rng)
         self._claimed: dict[int, float] = {}
         """By weapon: when a hand first went for it."""
         self.lean_to: Vector | None = None
@@ -26,13 +26,13 @@ class Hands:
         """Whether a hand is empty and has nothing to go for."""
 
     def act(self, now: float, commands: list[Command]) -> None:
-        perception = self._perception
+        known = self._known
         for hand in self.pair:
             wanted = hand.wanted
-            if wanted and (wanted.id not in perception.floating or self._is_stale(wanted, now)):
+            if wanted and (wanted.id not in known.floating or self._is_stale(wanted, now)):
                 hand.wanted = None
-        free = [hand for hand in self.pair if not (perception.held[hand.index] or hand.wanted)]
-        if free and perception.floating:
+        free = [hand for hand in self.pair if not (known.held[hand.index] or hand.wanted)]
+        if free and known.floating:
             self._claim(free, now)
         self.wants_weapon, self.lean_to, oldest = bool(free), None, math.inf
         for hand in self.pair:
@@ -48,13 +48,11 @@ class Hands:
 
     def _claim(self, free: list[Hand], now: float) -> None:
         """The weapon that it likes best for the trouble goes to the nearest free hand."""
-        perception = self._perception
-        self._claimed = {
-            id: time for id, time in self._claimed.items() if id in perception.floating
-        }
+        known = self._known
+        self._claimed = {id: time for id, time in self._claimed.items() if id in known.floating}
         taken = [hand.wanted for hand in self.pair]
         best: tuple[float, Hand, Spawned] | None = None
-        for weapon in perception.floating.values():
+        for weapon in known.floating.values():
             if weapon not in taken and not self._is_stale(weapon, now):
                 hand = min(free, key=lambda hand: math.dist(hand.shoulder, weapon.position))
                 utility = self._preference(weapon) / (
@@ -68,12 +66,12 @@ class Hands:
             free.remove(hand)
 
     def _preference(self, spawned: Spawned) -> float:
-        perception, taste = self._perception, self._perception.profile.taste
-        weapon = perception.weapons[spawned.weapon]
-        kinds = [held.weapon.kind for held in perception.held if held]
-        kinds += [perception.weapons[hand.wanted.weapon].kind for hand in self.pair if hand.wanted]
+        known, taste = self._known, self._known.profile.taste
+        weapon = known.weapons[spawned.weapon]
+        kinds = [held.weapon.kind for held in known.held if held]
+        kinds += [known.weapons[hand.wanted.weapon].kind for hand in self.pair if hand.wanted]
         if (weapon.kind == "shield" and "shield" in kinds) or (
-            weapon.kind == "barrier" and not perception.began.slots
+            weapon.kind == "barrier" and not known.began.slots
         ):
             return 0
         return taste.get(weapon.name, taste.get(weapon.kind, 1.0))
@@ -81,5 +79,5 @@ class Hands:
     def _stance(self, hand: Hand, weapon: Spawned) -> Vector:
         rest = body.AT_EASE[0]
         way = minus(weapon.position, body.shoulder(rest, hand.index))
-        short = math.hypot(*way) - 0.85 * self._perception.profile.reach
+        short = math.hypot(*way) - 0.85 * self._known.profile.reach
         return along(rest, unit(way), max(short, 0))

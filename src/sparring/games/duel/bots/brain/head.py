@@ -22,14 +22,14 @@ _KEEP = 0.38
 class Head:
     """Watching the opponent, tracking a shot, glancing at a new weapon, or searching for one."""
 
-    def __init__(self, perception: Perception, rng: Random) -> None:
-        self._perception, self._side = perception, rng.choice((-1, 1))
+    def __init__(self, known: Perception, rng: Random) -> None:
+        self._known, self._side = known, rng.choice((-1, 1))
         self.state = "watching"
         self._at: Vector = (math.inf, 0.0, 0.0)
-        self._search_ends = self._supplied_at = perception.bell.time
+        self._search_ends = self._supplied_at = known.bell.time
 
     def act(self, now: float, wants_a_weapon: bool, commands: list[Command]) -> None:
-        perception, profile = self._perception, self._perception.profile
+        known, profile = self._known, self._known.profile
         if not wants_a_weapon:
             self._supplied_at = now
         yaw = _FURTHEST - profile.field_of_view / 2
@@ -39,29 +39,29 @@ class Head:
 
         if now < self._search_ends:
             self.state, at = "searching", self._toward(self._side * yaw)
-        elif now < perception.newest[0] + _GLANCE:
-            self.state, at = "glancing", self._glance(perception.newest[1])
+        elif now < known.newest[0] + _GLANCE:
+            self.state, at = "glancing", self._glance(known.newest[1])
         elif shot := self._closest_shot(now):
             self.state, at = "tracking", self._glance(shot)
         else:
-            self.state, at = "watching", perception.foe.head
+            self.state, at = "watching", known.foe.head
         if math.dist(at, self._at) > 0.4:
             self._at = at
             commands.append(Look(now, rounded(at, 100), profile.speed * body.HEAD_TURN))
 
     def _closest_shot(self, now: float) -> Vector | None:
         """Of the oldest few that are still in front."""
-        front = self._perception.me.head[2] - 1
-        for shot, _ in zip(self._perception.shots.values(), range(4), strict=False):
+        front = self._known.me.head[2] - 1
+        for shot, _ in zip(self._known.shots.values(), range(4), strict=False):
             if (place := shot.at(now))[2] < front:
                 return place
         return None
 
     def _glance(self, point: Vector) -> Vector:
-        head, most = self._perception.me.head, _KEEP * self._perception.profile.field_of_view
+        head, most = self._known.me.head, _KEEP * self._known.profile.field_of_view
         yaw = math.degrees(math.atan2(point[0] - head[0], head[2] - point[2]))
         return self._toward(min(max(yaw, -most), most))
 
     def _toward(self, yaw: float) -> Vector:
         angle = math.radians(yaw)
-        return along(self._perception.me.head, (math.sin(angle), -0.12, -math.cos(angle)), 4)
+        return along(self._known.me.head, (math.sin(angle), -0.12, -math.cos(angle)), 4)

@@ -40,7 +40,7 @@ class Perception:
         """Goes up whenever the shots that it knows, or its barriers, change."""
         self._seen: dict[int, _Thing] = {}
         self._pending: deque[tuple[float, int, _Thing | None]] = deque()
-        self._foe_sightings: deque[tuple[float, Moved, tuple[Weapon, ...]]] = deque()
+        self._sightings: deque[tuple[float, Moved, tuple[Weapon, ...]]] = deque()
 
     @property
     def held(self) -> list[Held | None]:
@@ -60,13 +60,7 @@ class Perception:
                 self.me = world.me
         elif world.bell is not self.bell:
             self.bell, self.foe_weapons = world.bell, ()
-            for memory in (
-                self.shots,
-                self.floating,
-                self._seen,
-                self._pending,
-                self._foe_sightings,
-            ):
+            for memory in (self.shots, self.floating, self._seen, self._pending, self._sightings):
                 memory.clear()
             self.changes += 1
         elif type(event) is Placed:
@@ -102,7 +96,7 @@ class Perception:
                 self._pending.append((due, id, weapon))
         if self._sees(world.foe.head, cosine):
             armed = tuple([held.weapon for held in world.foe_held if held and held.ammo])
-            self._foe_sightings.append((due, world.foe, armed))
+            self._sightings.append((due, world.foe, armed))
         self._deliver_due(now)
 
     def next_due(self) -> float:
@@ -110,8 +104,8 @@ class Perception:
         return self._pending[0][0] if self._pending else math.inf
 
     def _deliver_due(self, now: float) -> None:
-        while self._foe_sightings and self._foe_sightings[0][0] <= now:
-            _, self.foe, self.foe_weapons = self._foe_sightings.popleft()
+        while self._sightings and self._sightings[0][0] <= now:
+            _, self.foe, self.foe_weapons = self._sightings.popleft()
         while self._pending and self._pending[0][0] <= now:
             _, id, thing = self._pending.popleft()
             if thing is None:

@@ -29,29 +29,29 @@ _SIDESTEP = 0.12
 class Torso:
     """Resting, leaning toward a weapon, retreating from a fast one, or dodging."""
 
-    def __init__(self, perception: Perception, method: Method) -> None:
-        self._perception, self._method = perception, method
-        profile = perception.profile
+    def __init__(self, known: Perception, method: Method) -> None:
+        self._known, self._method = known, method
+        profile = known.profile
         self._speed = profile.speed * body.BODY_SPEED
-        self.planner = Planner(self._speed, profile.horizon, perception.began.podium)
+        self.planner = Planner(self._speed, profile.horizon, known.began.podium)
         self.predictor = Predictor()
         self.state = "resting"
         self.plan: Dodge | None = None
         self.planned_at = -math.inf
-        self._changes_seen, self._wish, self._goal = -1, perception.me.head, (math.inf, 0.0, 0.0)
+        self._changes_seen, self._wish, self._goal = -1, known.me.head, (math.inf, 0.0, 0.0)
 
     def act(self, now: float, lean_to: Vector | None, commands: list[Command]) -> None:
         """`lean_to` is where the hands would like the head to be."""
-        perception = self._perception
-        if any(weapon.kind == "gun" and weapon.speed >= FAST for weapon in perception.foe_weapons):
-            self.state, wish = "retreating", (0.0, body.STANDING, 0.75 * perception.began.podium)
+        known = self._known
+        if any(weapon.kind == "gun" and weapon.speed >= FAST for weapon in known.foe_weapons):
+            self.state, wish = "retreating", (0.0, body.STANDING, 0.75 * known.began.podium)
         elif lean_to:
             self.state, wish = "leaning", lean_to
         else:
             self.state, wish = "resting", body.AT_EASE[0]
 
         goal = None
-        if not perception.shots or self._method == "none":
+        if not known.shots or self._method == "none":
             self.plan = None
         elif self._method == "search":
             goal = self._search(now, wish)
@@ -66,21 +66,21 @@ class Torso:
 
     def _search(self, now: float, wish: Vector) -> Vector:
         """A plan stands until something changes, so the body does not dither between equal ones."""
-        perception = self._perception
-        changed = perception.changes != self._changes_seen or wish != self._wish
+        known = self._known
+        changed = known.changes != self._changes_seen or wish != self._wish
         if self.plan is None or changed or now > self.planned_at + _REPLAN:
-            shots, edges = list(perception.shots.values()), now + self.planner.edges
-            paths = self.predictor.paths(shots, perception.barriers, edges)
-            self.plan = self.planner.plan(paths, perception.me.head, perception.velocity, wish)
-            self.planned_at, self._changes_seen, self._wish = now, perception.changes, wish
+            shots, edges = list(known.shots.values()), now + self.planner.edges
+            paths = self.predictor.paths(shots, known.barriers, edges)
+            self.plan = self.planner.plan(paths, known.me.head, known.velocity, wish)
+            self.planned_at, self._changes_seen, self._wish = now, known.changes, wish
         path, next_slice = self.plan.path, int((now - self.planned_at) / self.plan.step + 1 + _LEAD)
         return path[min(next_slice, len(path) - 1)]
 
     def _sidestep(self, now: float) -> Vector | None:
         """Away from the first shot that will pass through the body, with no thought of the next."""
-        perception, head = self._perception, self._perception.me.head
-        shots, edges = list(perception.shots.values()), now + self.planner.edges
-        paths = self.predictor.paths(shots, perception.barriers, edges)
+        known, head = self._known, self._known.me.head
+        shots, edges = list(known.shots.values()), now + self.planner.edges
+        paths = self.predictor.paths(shots, known.barriers, edges)
         passing = (paths.radii >= 0) & (paths.fronts[:, 1:, 2] + paths.radii >= head[2] - 0.2)
         passing &= paths.backs[:, :-1, 2] - paths.radii <= head[2] + 0.2
         waiting = None
@@ -102,5 +102,5 @@ class Torso:
         return waiting
 
     def _beyond(self, place: Vector) -> float:
-        outside = math.hypot(place[0], place[2]) - self._perception.began.podium
+        outside = math.hypot(place[0], place[2]) - self._known.began.podium
         return max(outside, 0) + max(body.LOWEST - place[1], 0)
