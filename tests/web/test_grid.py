@@ -74,8 +74,8 @@ def test_a_game_is_won_in_the_terminal_past_wrong_input(games, db):
     result = play("mine.py:Hex", "a1\n\na1\n99\n{[\nA2\n6\n", "--against", "last")
     assert result.stdout.count("You cannot play") == 3
     assert "You won (connection)." in result.stdout
-    assert "●A" in result.stdout
-    assert "A: #ff0000, B: #0000ff" in result.stdout
+    assert "●¹" in result.stdout
+    assert "¹#ff0000  ²#0000ff" in result.stdout
     assert r"<b>\x1b[2J[red]" in result.stdout
     assert "\x1b" not in result.stdout
     assert stored(db)[0].steps == [[0], [8], [3], [7], [6]]
@@ -89,7 +89,7 @@ def test_the_terminal_draws_colours(games):
 
 @pytest.mark.parametrize(("game", "seats"), [("Auction", 3), ("Alone", 1)])
 def test_simultaneous_and_lone_games_in_the_terminal_keep_their_secrets(games, db, game, seats):
-    out = play(f"mine.py:{game}", "$3\n$2\n").stdout
+    out = play(f"mine.py:{game}", "$3\n7\n$2\n").stdout
     assert "Moves: a2  b2  pass" in out
     assert "secret0" in out
     assert "secret1" not in out
@@ -158,6 +158,17 @@ def test_results_outlive_a_games_file(serve, games, tmp_path):
     app = serve(game="bids")
     assert app.api("runs/1")["summary"]["games"] == len(app.api("runs/1/games")["games"]) == 2
     assert "mine.py has changed or gone" in app.refusal("replays/run-1-1")[1]
+
+
+def test_an_old_game_of_an_edited_file_opens_beside_a_live_one(serve, games):
+    sparring.match(f"{games}:Hex", "last", "random", games=1, workers=0)
+    games.write_text(games.read_text().replace('"red"', '"lime"'))
+    app = serve(game=f"{games}:Hex")
+    assert b"#ff0000" in app.api("replays/run-1-1/frames")
+    with app.follow(app.start("hex", "last", speed=32)) as tab:
+        tab.phase("running")
+        tab.send("command", 0)
+        assert "#00ff00" in str(tab.until("frame", lambda frame: frame["step"] == 2))
 
 
 def test_the_app_needs_none_of_our_games(serve, monkeypatch):

@@ -16,7 +16,7 @@ from sparring.core.outcome import Json
 from sparring.core.picture import Picture, Square, luminance
 from sparring.core.text import one_line
 
-_LETTERS = string.ascii_lowercase
+_RAISED = str.maketrans(string.digits, "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _GREY = "#8f949e"
 """Behind text that would vanish in a black or a white terminal."""
 
@@ -76,18 +76,18 @@ class TextGrid:
         if self._ruled:
             names = (_padded(_column_name(x), width) for x, width in enumerate(widths))
             yield Text(" " * margin + "".join(names), "dim")
-        for y, row in enumerate(self._rows):
+        for y, squares in enumerate(self._rows):
             line = Text().append(f"{y + 1} ".rjust(margin) * self._ruled, "dim")
-            for square, text, width in zip(row, texts[y], widths, strict=False):
+            for square, text, width in zip(squares, texts[y], widths, strict=False):
                 line.append(_padded(text, width), _style(square))
             yield line
 
 
 class ColourMarks:
-    """Letters for squares that only their colours tell apart. Each keeps its meaning all game."""
+    """Footnotes for squares that only their colours tell apart. Each keeps its meaning all game."""
 
     def __init__(self) -> None:
-        self._letters: dict[tuple[str | None, str | None], str] = {}
+        self._marks: dict[tuple[str | None, str | None], str] = {}
         self._looks = defaultdict[str, set[tuple[str | None, str | None]]](set)
 
     def texts(self, rows: list[list[Square]]) -> list[list[str]]:
@@ -100,18 +100,17 @@ class ColourMarks:
         return [[self._marked(square, plain) for square in row] for row in rows]
 
     def legend(self) -> str:
-        looks = (
-            (letter, " on ".join(filter(None, look))) for look, letter in self._letters.items()
+        return "  ".join(
+            mark + " on ".join(filter(None, look)) for look, mark in self._marks.items()
         )
-        return ", ".join(f"{letter}: {look}" for letter, look in looks)
 
     def _marked(self, square: Square, has_plain_blanks: bool) -> str:
         rivals = len(self._looks[square.text]) + (has_plain_blanks and not square.text)
         look = square.color if square.text else None, square.background
         if rivals < 2 or not any(look):
             return _text(square)
-        letter = self._letters.setdefault(look, _column_name(len(self._letters)).upper())
-        return square.text + letter + "+" * (not square.text and square.move is not UNSET)
+        mark = self._marks.setdefault(look, str(1 + len(self._marks)).translate(_RAISED))
+        return (square.text or ("▒" if square.move is UNSET else "+")) + mark
 
 
 def _text(square: Square) -> str:
@@ -131,7 +130,7 @@ def _padded(text: str, width: int) -> str:
 
 
 def _column_name(x: int) -> str:
-    return (_column_name(x // 26 - 1) if x >= 26 else "") + _LETTERS[x % 26]
+    return (_column_name(x // 26 - 1) if x >= 26 else "") + string.ascii_lowercase[x % 26]
 
 
 def _label(move: Json) -> str:

@@ -38,9 +38,10 @@ def picture(game: Game[Any, Any], view: Any, *, to_move: bool) -> Picture:
     """Raises `SparringError`, saying where the game's code failed."""
     part = "legal_moves"
     try:
-        legal = None if to_move and not game.has(part) else []
-        if to_move and legal is not None:
-            legal = [move_json(game, move) for move in game.legal_moves(view)]
+        legal: list[Json] | None = []
+        if to_move:
+            listed = game.has(part)
+            legal = [move_json(game, move) for move in game.legal_moves(view)] if listed else None
         part = "grid"
         cells = [list(row) for row in game.grid(view)]
         if sum(map(len, cells)) > MAX_CELLS:

@@ -148,7 +148,8 @@ class GridMatch(Match):
 class GridAdapter(WebAdapter):
     """For a game with `grid`, and no adapter of its own."""
 
-    renderer, match = "grid", GridMatch
+    renderer = "grid"
+    match: ClassVar[type[Match]] = GridMatch
     first_seat: ClassVar[str] = "The first seat goes to"
     """The heading of the choice of who begins."""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Self
 
 from sparring.core.contract import Game
-from sparring.core.errors import IllegalMoveError
+from sparring.core.errors import IllegalMoveError, MalformedMoveError
 from sparring.core.outcome import Json
 from sparring.core.picture import move_json
 from sparring.core.records import Record, compact
@@ -70,14 +70,13 @@ class Match:
         """What a person sent. Raises `SparringError`, and then nothing has changed."""
         game = self.game
         if not game.has("legal_moves"):
-            self.submit(seat, game.move_from_json(data))
+            self.submit(seat, self._read(data))
         elif seat in self.to_move:  # A game's `play` may trust its moves, so they are checked here.
             legal = game.legal_moves(self.view(seat))
             known = [move_json(game, move) for move in legal]
-            if (
-                data not in known
-                and (data := move_json(game, game.move_from_json(data))) not in known
-            ):
+            if data not in known:
+                data = move_json(game, self._read(data))
+            if data not in known:
                 raise IllegalMoveError(seat, "it is not among the legal moves")
             self.submit(seat, legal[known.index(data)])
 
@@ -122,6 +121,13 @@ class Match:
             forfeits=self._forfeits,
             outcome=self._state.outcome,
         )
+
+    def _read(self, data: Json) -> Any:
+        """A person types what a game's author never thought of."""
+        try:
+            return self.game.move_from_json(data)
+        except (TypeError, ValueError, LookupError, AttributeError):
+            raise MalformedMoveError(f"{data!r:.40} is not a move.") from None
 
     def _play(self, moves: Sequence[Any]) -> None:
         self._state.play(moves)

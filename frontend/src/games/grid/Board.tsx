@@ -27,7 +27,6 @@ const graphemes = new Intl.Segmenter();
 
 /** As a share of a square's side. Text has `room` in a row that is shorter than the others. */
 function fontSize(text: string, room: boolean): number {
-  if (/^[●○⬤◯■□]$/.test(text)) return 0.8;
   const length = text.length < 2 ? 1 : [...graphemes.segment(text)].length;
   return [0.54, 0.4, 0.32, 0.26][length - 1] ?? (room ? 0.26 : length < 8 ? 0.2 : 0.15);
 }
@@ -68,7 +67,7 @@ export function Board({ frame, controls, overlay, still }: BoardProps<Frame>) {
       <button
         key={x}
         type="button"
-        class={background ? "painted" : color && toneOf(color)}
+        class={background ? undefined : color && toneOf(color)}
         data-square={name}
         aria-label={[name, text, text ? color : background].filter(Boolean).join(" ")}
         aria-disabled={!playable}
@@ -84,7 +83,11 @@ export function Board({ frame, controls, overlay, still }: BoardProps<Frame>) {
           const style = { backgroundColor, opacity: 0.75 * Math.abs(value) };
           return value ? <i key={nth} class="heat" style={style} /> : null;
         })}
-        {text ? <bdi>{text}</bdi> : playable && <i class="dot" />}
+        {text ? (
+          <bdi class={text === "●" ? "disc" : undefined}>{text}</bdi>
+        ) : (
+          playable && <i class="dot" />
+        )}
         {chance ? <b class="chance">{percent(chance)}</b> : null}
       </button>
     );

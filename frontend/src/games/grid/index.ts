@@ -11,6 +11,8 @@ const grid: Renderer<Frame> = {
   seesAll: false,
   previews: true,
   measures: [],
+  // Grey: a colour of ours could contradict the one that the game gives a player.
+  palette: Array(99).fill(-1),
   keys: [
     ["← ↑ ↓ →", "Choose a square"],
     ["Enter", "Play it. So does a click"],

@@ -110,7 +110,7 @@ function Setup({ menu, betweenBots }: { menu: Menu; betweenBots: boolean }) {
         <Seats menu={menu} plan={plan} onChange={setPlan} name={name} onName={setName} />
         <div class="fields">
           {Object.entries(menu.choices).map(([heading, labels]) => (
-            <Field key={heading} label={heading}>
+            <Field key={heading} label={heading} wide={(labels[0]?.length ?? 0) > 14}>
               <Select
                 label={heading}
                 options={labels.map((label) => [label, label] as const)}

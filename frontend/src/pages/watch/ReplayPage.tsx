@@ -88,7 +88,7 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
 
   const views: [number | null, string][] = [
     ...(renderer.seesAll ? [[null, "Everything"] as [null, string]] : []),
-    ...seats.map(([seat, name]): [number, string] => [seat, `What ${name} sees`]),
+    ...seats.map(([seat, name]): [number, string] => [seat, `Seen by ${name}`]),
   ];
   useKeys(({ code }) => {
     const next = views[(views.findIndex(([seat]) => seat === viewed) + 1) % views.length];
