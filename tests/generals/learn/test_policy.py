@@ -8,10 +8,11 @@ import torch
 
 import sparring
 from sparring.core.contract import Seat
-from sparring.games.generals.learn import imitation, policy
+from sparring.games.generals.learn import policy
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design, PolicyNet
 from sparring.games.generals.learn.runtime import METADATA_KEY, SHIPPED
+from sparring.games.generals.learn.trainers import imitation
 from sparring.games.generals.replays import boards
 
 pytestmark = pytest.mark.usefixtures("one_thread")
@@ -54,7 +55,7 @@ def test_a_hidden_plane_has_no_say(data, hidden):
 def test_the_temperature_sharpens_the_moves_and_leaves_waiting_alone():
     logits, mask = np.log(np.float32([0.1, 0.9, 0.3, 0.6])), np.array([1, 0, 1, 1], bool)
     for temperature, expected in (1, [0.1, 0.3, 0.6]), (0.5, [0.04, 0.36, 0.6]), (0, [0, 0.4, 0.6]):
-        legal, odds = policy.chances(logits, mask, temperature)
+        legal, odds = policy.action_probabilities(logits, mask, temperature)
         assert legal.tolist() == [0, 2, 3]
         assert odds == pytest.approx(expected, abs=1e-6)
 

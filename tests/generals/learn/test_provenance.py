@@ -8,18 +8,18 @@ from pathlib import Path
 import pytest
 
 from sparring.arena.bots.specs import parse_bot
-from sparring.games.generals.bots.planner.training import held_out
 from sparring.games.generals.game import Generals
 from sparring.games.generals.learn import curves, provenance
 from sparring.games.generals.learn.building import Filters, build
 from sparring.games.generals.learn.harness import checkpoint
+from sparring.games.generals.learn.planner.examples import held_out
 from sparring.games.generals.learn.runtime import SHIPPED
 from sparring.games.generals.puzzles import suite
 from sparring.games.generals.puzzles.puzzle import half_of, reserved_id
-from tests.promises.test_formats import FROZEN
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 ROUND = "--side", 7, "--workers", 0, "--games", 1, "--max-turns", 10, "--batch", 8, "--drills", 1
+FROZEN = Path(__file__).parents[2] / "promises" / "formats-1"
 IDS = [f"game{number}" for number in range(400)]
 IDLE = "def act(view):\n    return None\n"
 
@@ -87,6 +87,37 @@ def test_a_run_keeps_to_its_starting_net_its_rivals_and_its_drills(train, write,
     assert refused(run("resnet"), "rivals (random, idle.py) had other content")
     write("moved.py", IDLE)
     assert run("resnet", ("moved.py", "random")).exit_code == 0
+
+
+@pytest.mark.parametrize(("kind", "role"), [("dagger", "--teacher"), ("ppo", "--against")])
+def test_a_run_keeps_to_the_files_that_its_bots_read_in_play(train, write, kind, role):
+    write(
+        "late.py",
+        """
+        import importlib
+        from pathlib import Path
+
+        def act(view):
+            if view.turn == 5:
+                Path("weights.txt").read_text()
+                importlib.import_module("ru" + "les")
+                with Path("log.txt").open("a+") as log:
+                    log.write("played")
+        """,
+    )
+    files = {"weights.txt": "1", "rules.py": "RATE = 1"}
+    for name, text in files.items():
+        write(name, text)
+    more = ("--against", "random") if kind == "dagger" else ("--self-play", 0)
+    words = *ROUND, "--start", "mlp", role, "late.py", *more
+    assert train(kind, *words).exit_code == 0
+    for name, text in files.items():
+        write(name, f"{text}0")
+        assert refused(train(kind, *words, steps=2), f"late.py had another {name}")
+        write(name, text)
+    assert "Going on from step 1" in train(kind, *words, steps=2).stderr
+    write("weights.txt", "2")
+    assert [train(kind, *words, *flag).exit_code for flag in ((), ["--force"], ())] == [2, 0, 0]
 
 
 def test_a_run_keeps_to_its_teacher(train):

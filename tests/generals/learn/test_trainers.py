@@ -8,21 +8,20 @@ from sparring.arena.bots.specs import parse_bot
 from sparring.arena.workers.pools import Serial
 from sparring.games.generals import Move
 from sparring.games.generals.game import Generals
-from sparring.games.generals.learn import (
-    actions,
-    cloning,
-    dagger,
-    drills,
-    imitation,
-    lessons,
-    policy,
-    ppo,
-)
+from sparring.games.generals.learn import actions, policy
 from sparring.games.generals.learn.harness import Course, read_weights
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design, PolicyNet, masked
 from sparring.games.generals.learn.planes import plane_names
-from sparring.games.generals.learn.rollouts import Duels, Rollout
+from sparring.games.generals.learn.trainers import (
+    cloning,
+    dagger,
+    drills,
+    imitation,
+    ppo,
+    replay_buffer,
+)
+from sparring.games.generals.learn.trainers.rollouts import Duels, Rollout
 from sparring.games.generals.puzzles.opponents import Attacker
 
 pytestmark = pytest.mark.usefixtures("one_thread")
@@ -81,9 +80,9 @@ def test_a_resumed_clone_sees_the_batches_that_it_has_not_seen(cli, data, monkey
 @pytest.mark.parametrize(("weighting", "leaning"), [("none", 0), ("outcome", 1), ("advantage", -1)])
 def test_weighting_favours_good_moves(weighting, leaning):
     loss, nothing = torch.ones(2, requires_grad=True), torch.zeros(2)
-    outcome, surprise = torch.tensor([1.0, 0.0]), torch.tensor([-0.1, 0.3])
-    losses = imitation.Losses(loss, nothing, nothing, nothing, outcome, surprise)
-    cloning._total(losses, cloning.Cloning(weighting=weighting)).backward()
+    outcome, advantage = torch.tensor([1.0, 0.0]), torch.tensor([-0.1, 0.3])
+    losses = imitation.Losses(loss, nothing, nothing, nothing, outcome, advantage)
+    cloning._total(losses, cloning.CloningConfig(weighting=weighting)).backward()
     assert (loss.grad[0] - loss.grad[1]).sign() == leaning
 
 
@@ -100,9 +99,13 @@ def test_every_trainer_can_learn_one_batch(cli, data, novice):
 
 def test_dagger_comes_to_agree_with_its_teacher(cli, data, novice):
     def agreement(name):
-        play = Rollout(model_of(name), 0, 80, parse_bot(Generals(), "planner"))
-        episodes = play(Duels(99, 4, (7, 7), None))
-        return np.mean(np.concatenate([(e.actions == e.advice)[e.advice >= 0] for e in episodes]))
+        play = Rollout(model_of(name), 0, 80, [parse_bot(Generals(), "planner")], teacher=0)
+        episodes = play.play_here(Duels(99, 4, (7, 7), None))
+        return np.mean(
+            np.concatenate(
+                [(e.actions == e.teacher_actions)[e.teacher_actions >= 0] for e in episodes]
+            )
+        )
 
     words = "--games", 4, "--max-turns", 80, "--steps", 4, "--batch", 32, "--rate", 0.02
     model = train(
@@ -113,8 +116,8 @@ def test_dagger_comes_to_agree_with_its_teacher(cli, data, novice):
 
 def test_ppo_teaches_an_idler_to_take_land_and_goes_on_from_its_checkpoint(cli):
     def land(name):
-        episodes = Rollout(model_of(name), 0.5, 40)(Duels(99, 16, (7, 7), None))
-        return np.mean([np.exp(each.standings[-2, 0] + 4) - 10 for each in episodes])
+        episodes = Rollout(model_of(name), 0.5, 40).play_here(Duels(99, 16, (7, 7), None))
+        return np.mean([np.exp(each.critic_inputs[-2, 0] + 4) - 10 for each in episodes])
 
     torch.manual_seed(0)
     idler = PolicyNet(Design(channels=(), wait=True))
@@ -136,7 +139,10 @@ def test_a_teacher_that_fails_is_named(cli, write, novice):
 
 
 def test_shaping_adds_only_the_first_potential_to_a_game_s_return():
-    shaping, config = np.random.default_rng(0).normal(size=9), ppo.Ppo(discount=0.9, trace=1)
+    shaping, config = (
+        np.random.default_rng(0).normal(size=9),
+        ppo.PpoConfig(discount=0.9, gae_lambda=1),
+    )
     found = ppo.advantages(np.zeros(9), shaping, 0.0, config)
     assert found == pytest.approx(-(0.9 ** np.arange(8)[::-1]) - shaping[:-1], abs=1e-5)
     cut_short = ppo.advantages(np.ones(9), shaping, None, config)
@@ -150,13 +156,13 @@ def test_only_the_very_reverse_of_the_last_move_is_an_undoing():
 
 
 def test_ppo_rates_a_move_as_the_worker_did_that_drew_it():
-    [episode, _] = Rollout(model_of("resnet"), 0.6, 70)(Duels(0, 1, (7, 8), None))
+    [episode, _] = Rollout(model_of("resnet"), 0.6, 70).play_here(Duels(0, 1, (7, 8), None))
     rows = np.arange(len(episode.actions))
-    logits, _, mask = lessons.look(
+    logits, _, mask = replay_buffer.forward(
         imitation.load_net("resnet"), episode.memories, rows, 0 * rows, (7, 8)
     )
-    again = ppo.tempered(masked(logits, mask), torch.from_numpy(episode.actions), 0.6)
-    assert again.exp().tolist() == pytest.approx(episode.chances, abs=1e-3)
+    again = ppo.tempered_log_prob(masked(logits, mask), torch.from_numpy(episode.actions), 0.6)
+    assert again.exp().tolist() == pytest.approx(episode.probabilities, abs=1e-3)
 
 
 def test_the_answers_of_a_drill_save_the_general_where_waiting_does_not(data):
@@ -178,7 +184,7 @@ def checks(data):
     drill = drills.Drill(model_of("mlp"))
     found = [drill((*data.stored(game), 0)) for game in data.games("train")]
     parts = [(each.memories, each.answers) for each in found if len(each.answers)]
-    return lessons.Lessons(*map(np.concatenate, zip(*parts, strict=True)))
+    return replay_buffer.Examples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def answered(name, checks):
@@ -186,7 +192,9 @@ def answered(name, checks):
     net, rows, shares = imitation.load_net(str(name)), np.arange(len(checks.answers)), []
     for symmetry in range(8):
         shape = (9, 8) if symmetry & actions.TRANSPOSE else (8, 9)
-        logits, _, mask = lessons.look(net, checks.memories, rows, 0 * rows + symmetry, shape)
+        logits, _, mask = replay_buffer.forward(
+            net, checks.memories, rows, 0 * rows + symmetry, shape
+        )
         right = [
             first in [actions.turned(each, 8, 9, symmetry, shape[1]) for each in answers]
             for first, answers in zip(
@@ -200,23 +208,23 @@ def answered(name, checks):
 @pytest.mark.parametrize("kind", ["dagger", "ppo"])
 def test_drills_teach_the_answers_under_every_symmetry(data, checks, novice, kind):
     """Its games are too short for a check. With no weight on the drills, it stays under 0.25."""
-    course, bot = Course(Path("run"), steps=2, device="cpu"), parse_bot(Generals(), "random")
+    run_config, bot = Course(Path("run"), steps=2, device="cpu"), parse_bot(Generals(), "random")
     settings = {"games": 1, "max_turns": 20, "side": 7, "drills": 40, "rate": 0.02, "batch": 128}
     if kind == "dagger":
-        config = dagger.Dagger(**settings, drill_weight=1, reuse=200)
-        model = dagger.train(course, novice, bot, [bot], data, config, Serial())
+        config = dagger.DaggerConfig(**settings, drill_weight=1, reuse=200)
+        model = dagger.train(run_config, novice, bot, [bot], data, config, Serial())
     else:
-        config = ppo.Ppo(**settings, drill_weight=1, share=100)
-        model = ppo.train(course, novice, [bot], data, config, Serial())
+        config = ppo.PpoConfig(**settings, drill_weight=1, sample_share=100)
+        model = ppo.train(run_config, novice, [bot], data, config, Serial())
     assert max(answered(novice, checks)) < 0.3
     assert min(answered(model, checks)) > 0.7  # Seeds give 0.8 or more.
 
 
-def test_a_full_shelf_keeps_the_newest_lessons(checks):
-    shelf = lessons.Shelf(50)
-    shelf.add((8, 9), checks)
-    assert 40 < len(shelf) <= 50 < len(checks.answers)
-    assert np.array_equal(shelf._held[8, 9].answers, checks.answers[-len(shelf) :])
+def test_a_full_replay_buffer_keeps_the_newest_examples(checks):
+    buffer = replay_buffer.ReplayBuffer(50)
+    buffer.add((8, 9), checks)
+    assert 40 < len(buffer) <= 50 < len(checks.answers)
+    assert np.array_equal(buffer._held[8, 9].answers, checks.answers[-len(buffer) :])
 
 
 def test_cloning_goes_on_from_a_net(cli, data):
@@ -234,4 +242,8 @@ def test_only_a_deadly_stack_close_by_makes_a_move_count_more(data):
     peril, near = map(plane_names("full").index, ("peril", "threat_near"))
     samples.planes[:, peril, 0, 0] = 0.5, 0.5, -0.5
     samples.planes[:, near, 0, 0] = 6 / (6 + 10), 6 / (6 + 11), 6 / (6 + 2)
-    assert cloning._urgency(samples, Design(), cloning.Cloning(peril=5)).tolist() == [5, 1, 1]
+    assert cloning._peril_weights(samples, Design(), cloning.CloningConfig(peril=5)).tolist() == [
+        5,
+        1,
+        1,
+    ]

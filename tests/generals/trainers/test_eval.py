@@ -16,57 +16,57 @@ from sparring.games.generals.learn.evaluation import agreement, causes, play
 from sparring.games.generals.replays import read
 
 
-def marked(bot, part):
+def agreement_of(bot, side):
     with Serial() as pool:
-        return agreement.agreement(bot, iter([part]), pool)
+        return agreement.agreement(bot, iter([side]), pool)
 
 
 @pytest.fixture
-def part(lopsided):
-    return next(agreement.parts(Dataset(lopsided), "train", 1, 0))
+def side(lopsided):
+    return next(agreement.recorded_sides(Dataset(lopsided), "train", 1, 0))
 
 
-def oracle(part, view):
-    return actions.to_move(part.actions[view.turn], view.width, view.height)
+def oracle(side, view):
+    return actions.to_move(side.actions[view.turn], view.width, view.height)
 
 
-def test_a_bot_that_knows_the_game_agrees_with_every_move(part):
-    marks = marked(lambda view: oracle(part, view), part)
-    assert marks["moves"] == np.count_nonzero(part.actions != actions.WAIT) > 10
-    assert (marks["top1"], marks["top5"], marks["unmasked_legal"]) == (1, None, None)
+def test_a_bot_that_knows_the_game_agrees_with_every_move(side):
+    figures = agreement_of(lambda view: oracle(side, view), side)
+    assert figures["moves"] == np.count_nonzero(side.actions != actions.WAIT) > 10
+    assert (figures["top1"], figures["top5"], figures["unmasked_legal"]) == (1, None, None)
 
 
-def test_the_overlay_gives_the_top_five(part):
+def test_the_overlay_gives_the_top_five(side):
     class Hesitant:
         def act(self, view):
-            self.move = oracle(part, view)
+            self.move = oracle(side, view)
 
         def overlay(self):
             return Overlay(moves=[(None, 0.6), (self.move, 0.4)])
 
-    marks = marked(Hesitant, part)
-    assert (marks["top1"], marks["top5"]) == (0, 1)
+    figures = agreement_of(Hesitant, side)
+    assert (figures["top1"], figures["top5"]) == (0, 1)
 
 
-def test_logits_give_the_unmasked_choice_and_the_legal_ranking(part):
+def test_logits_give_the_unmasked_choice_and_the_legal_ranking(side):
     class Dreamer:
         """It would best like to move from a tile that is not its own, on odd half-turns."""
 
         def act(self, view):
             self.scores = np.zeros(actions.count(view.height, view.width))
-            self.scores[part.actions[view.turn]] = 1
+            self.scores[side.actions[view.turn]] = 1
             self.scores[8 * view.mine.argmin()] = 2 * (view.turn % 2)
 
         def logits(self):
             return self.scores
 
-    marks, turns = marked(Dreamer, part), np.flatnonzero(part.actions != actions.WAIT)
-    assert marks["top1"] == marks["top5"] == 1
-    assert marks["unmasked_own"] == marks["unmasked_legal"] == np.mean(turns % 2 == 0)
+    figures, turns = agreement_of(Dreamer, side), np.flatnonzero(side.actions != actions.WAIT)
+    assert figures["top1"] == figures["top5"] == 1
+    assert figures["unmasked_own"] == figures["unmasked_legal"] == np.mean(turns % 2 == 0)
 
 
-def test_a_crash_is_counted(part):
-    assert marked(lambda view: 1 / 0, part)["faults"] == 1
+def test_a_crash_is_counted(side):
+    assert agreement_of(lambda view: 1 / 0, side)["faults"] == 1
 
 
 def test_undoing_and_pacing_are_counted_over_waits():
@@ -86,7 +86,7 @@ def test_the_command_reports_every_figure(cli, lopsided):
     assert 0 < against["low"] < against["score"] == against["high"] == 1
     assert report["habits"]["moves"] > 100
     text = cli(*command).stdout
-    assert all(part in text for part in ("top-5", "n/a", "checks", "back and forth", "+4 =0 -0"))
+    assert all(word in text for word in ("top-5", "n/a", "checks", "back and forth", "+4 =0 -0"))
 
 
 @pytest.mark.parametrize(

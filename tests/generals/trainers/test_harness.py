@@ -151,7 +151,7 @@ def test_other_settings_do_not_overwrite_a_run(tmp_path):
         ({"minutes": math.nan}, "--minutes"),
     ],
 )
-def test_a_wrong_course_is_refused(tmp_path, wrong, message):
+def test_a_wrong_run_config_is_refused(tmp_path, wrong, message):
     with pytest.raises(UsageError, match=message):
         train(Course(tmp_path, **wrong))
 

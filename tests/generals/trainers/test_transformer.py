@@ -36,12 +36,14 @@ def test_no_step_sees_its_own_action_or_the_future_but_each_sees_the_past(lopsid
     torch.manual_seed(0)
     net = DecisionTransformer(4, 32, 2)
     batch = train.Windows(Dataset(lopsided), "train", SMALL).draw(np.random.default_rng(0))
-    deeds, planes = batch.deeds.clone(), batch.planes.clone()
-    deeds[:, 1] += 1
+    actions_taken, planes = batch.actions_taken.clone(), batch.planes.clone()
+    actions_taken[:, 1] += 1
     planes[:, 2:] *= 1.5
-    before = net(batch.returns, batch.planes, batch.deeds)
-    assert torch.allclose(net(batch.returns, planes, deeds)[:, :2], before[:, :2], atol=1e-5)
-    after = net(batch.returns, batch.planes, deeds)
+    before = net(batch.returns, batch.planes, batch.actions_taken)
+    assert torch.allclose(
+        net(batch.returns, planes, actions_taken)[:, :2], before[:, :2], atol=1e-5
+    )
+    after = net(batch.returns, batch.planes, actions_taken)
     assert not torch.allclose(after[:, 2], before[:, 2], atol=1e-4)
 
 
@@ -64,8 +66,10 @@ def test_the_bot_gives_the_logits_of_pytorch_on_the_moves_that_were_played(train
         board.step([move])
         if len(made) >= 4:
             window = np.stack(planes[-4:])
-            deeds = tokens.deeds(window, np.array(made[-4:]))
-            logits = net(-torch.ones(1, 4), torch.tensor(window)[None], torch.tensor(deeds)[None])
+            actions_taken = tokens.action_features(window, np.array(made[-4:]))
+            logits = net(
+                -torch.ones(1, 4), torch.tensor(window)[None], torch.tensor(actions_taken)[None]
+            )
             assert np.allclose(bot.logits(), logits[0, -1].detach(), atol=1e-3)
     assert len(set(made)) > 3
     assert 0.1 < sum(odds for _, odds in bot.overlay().moves) <= 1.001

@@ -9,11 +9,11 @@ from torch import nn
 from sparring.games.generals.learn.harness import Course, Training, seed_everything, training
 
 
-def train(course, *, width=8, during=lambda run, loss: loss):
-    seed_everything(course.seed)
+def train(run_config, *, width=8, during=lambda run, loss: loss):
+    seed_everything(run_config.seed)
     net = nn.Sequential(nn.Linear(3, width), nn.Dropout(0.1), nn.ReLU(), nn.Linear(width, 1))
     optimizer = torch.optim.Adam(net.parameters(), 0.05)
-    with Training(course, "toy", net, optimizer, settings={"width": width}) as run:
+    with Training(run_config, "toy", net, optimizer, settings={"width": width}) as run:
         for _ in run.steps():
             x = torch.tensor(run.rng.normal(size=(16, 3)), dtype=torch.float32, device=run.device)
             loss = during(run, (net(x)[:, 0] - x[:, 0]).square().mean())

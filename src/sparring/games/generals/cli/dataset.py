@@ -4,24 +4,23 @@ import contextlib
 import io
 import json
 import sys
-import time
-from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from sparring.cli import flags
 from sparring.cli.inputs import game_files
 from sparring.core import outputs
+from sparring.core.console import Table, plain_console, print_table
 from sparring.core.errors import SparringError, UsageError
-from sparring.core.text import counted, one_line
+from sparring.core.progress import tracked
+from sparring.core.text import one_line
 
 if TYPE_CHECKING:
-    from sparring.games.generals.learn.sources import Sources
+    from sparring.games.generals.learn.datasets.sources import Sources
 
-T = TypeVar("T")
 _SOURCE = (
     "A replay, folder or archive; a Parquet table, as in the public set "
     "strakammm/generals_io_replays; run:N, a stored run; or selfplay:BOT."
@@ -73,7 +72,7 @@ def dataset(
 
     from sparring.games.generals.game import Generals
     from sparring.games.generals.learn.building import Filters, build
-    from sparring.games.generals.learn.sources import Sources
+    from sparring.games.generals.learn.datasets.sources import Sources
 
     refused: list[SparringError] = []
 
@@ -100,7 +99,7 @@ def dataset(
         max_length=max_length,
         without_puzzles=without_puzzles,
     )
-    replays, out = _counting(chain(*map(reader.read, sources)), "Read"), out.expanduser()
+    replays, out = tracked(chain(*map(reader.read, sources)), "Reading games"), out.expanduser()
     files, bot_files, origins = _origins(sources, reader)
     mark = outputs.fingerprint((origins, filters, seed, credit), files)
     inputs = [*files, *flags.store_files(db), *bot_files]
@@ -164,7 +163,8 @@ def audit(
 
     data = Dataset(file)
     if sample is None:
-        counts = list(_counting(auditor.check(data, games), "Checked"))
+        total = len(data.games()[:games])
+        counts = list(tracked(auditor.check(data, games), "Checking games", total))
         checked, invalid = map(sum, zip(*counts, strict=True))
         _show(file, data.summary() | {"checked": checked, "invalid": invalid}, as_json)
         raise Exit(invalid > 0)
@@ -180,28 +180,16 @@ def audit(
     print(json.dumps(facts) if as_json else "\n".join(lines), file=outputs.messages(out))
 
 
-def _counting(games: Iterable[T], verb: str) -> Iterator[T]:
-    live = sys.stderr.isatty()
-    pause = 0.2 if live else 30
-    due, count = time.monotonic() + pause, 0
-    for count, game in enumerate(games, 1):
-        yield game
-        if time.monotonic() > due:
-            due = time.monotonic() + pause
-            print(f"{verb} {counted(count, 'game')}", end="\r" if live else "\n", file=sys.stderr)
-    if live:
-        print(f"{verb} {counted(count, 'game')}", file=sys.stderr)
-
-
 def _show(path: Path, summary: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print(json.dumps(summary))
         return
     least, most = summary["sides"]
     print(one_line(f"{path}: {summary['bytes'] / 1e6:.1f} MB, maps of {least} to {most} a side"))
-    print(f"\n{'split':<10}{'games':>10}{'moves':>14}{'waits':>14}")
-    for split, row in (*summary["splits"].items(), ("all", summary)):
-        print(f"{split:<10}{row['games']:>10,}{row['moves']:>14,}{row['waits']:>14,}")
+    columns, splits = ("games", "moves", "waits"), summary["splits"] | {"all": summary}
+    rows = [(split, *(f"{row[key]:,}" for key in columns)) for split, row in splits.items()]
+    print()
+    print_table(plain_console(), Table("", ("split", *columns), rows))
     print()
     for what in ("games", "moves"):
         causes = ", ".join(f"{cause} {n:,}" for cause, n in summary[f"dropped_{what}"].items())

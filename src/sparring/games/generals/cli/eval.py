@@ -1,16 +1,17 @@
 """`sparring generals eval`."""
 
 import json
-import sys
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from sparring.cli import flags
+from sparring.core.console import Table, plain_console, print_table
 from sparring.core.errors import UsageError
 from sparring.core.text import counted, one_line
+from sparring.games.generals.cli.online import log
 from sparring.games.generals.cli.train.flags import even
 
 if TYPE_CHECKING:
@@ -19,6 +20,13 @@ if TYPE_CHECKING:
 
 OPPONENTS = ("random", "metrics", "rusher", "turtle", "expander", "citytaker", "planner")
 _STRONG_UNDO = 0.012
+_AGREEMENT = {
+    "top1": "top-1 agreement",
+    "top5": "top-5 agreement",
+    "unmasked_own": "unmasked choice from an own tile",
+    "unmasked_legal": "unmasked choice legal",
+    "straight_on": "walking straight on would agree",
+}
 
 
 def evaluate(
@@ -47,7 +55,7 @@ def evaluate(
     cluster: flags.Cluster = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Mark a bot on recorded games, on the puzzles, and against other bots.
+    """Evaluate a bot on recorded games, on the puzzles, and against other bots.
 
     Example: sparring generals eval resnet --data games.data --against metrics --games 100
     """
@@ -71,17 +79,17 @@ def evaluate(
         if data:
             dataset = Dataset(data)
             training["agreement"] = provenance.on_split(spec, dataset, split)._asdict()
-            parts = agreement.parts(dataset, split, replays, seed)
-            _note(f"Comparing with the games of the {one_line(split)} split.")
-            report["agreement"] = {"split": split, **agreement.agreement(bot, parts, pool, seed)}
+            sides = agreement.recorded_sides(dataset, split, replays, seed)
+            log(f"Comparing with the games of the {split} split.")
+            report["agreement"] = {"split": split, **agreement.agreement(bot, sides, pool, seed)}
         if puzzles:
-            _note("Setting the puzzles.")
+            log("Setting the puzzles.")
             chosen = _held_out_half(puzzles)
             training["puzzles"] = provenance.on_puzzles(spec, chosen)._asdict()
             report["puzzles"] = _examine(bot, chosen, pool, seed)
         played = {}
         for name in opponents if games else ():
-            _note(f"Playing {one_line(name)}.")
+            log(f"Playing {name}.")
             [played[name]] = play_pairings(
                 "generals",
                 [(bot, name)],
@@ -93,11 +101,10 @@ def evaluate(
             )
     report["habits"] = play.habits(played.values()) if played else None
     report["against"] = {name: play.result(pairing) for name, pairing in played.items()}
-    print(json.dumps(report) if as_json else "\n".join(_lines(report)))
-
-
-def _note(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    if as_json:
+        print(json.dumps(report))
+    else:
+        _show(report)
 
 
 def _held_out_half(count: int) -> list["Puzzle"]:
@@ -116,36 +123,56 @@ def _examine(bot: str, chosen: list["Puzzle"], pool: "Pool", seed: int) -> dict[
     return {kind: {key: score[key] for key in keys} for kind, score in scores.items()}
 
 
-def _lines(report: dict[str, Any]) -> Iterator[str]:
+def _show(report: dict[str, Any]) -> None:
     from sparring.games.generals.learn.evaluation.play import spelt
 
-    def row(name: str, share: float | None, remark: str = "", faults: int = 0) -> str:
-        figure = "n/a" if share is None else f"{share:.1%}"
-        return f"  {name:<34}{figure:>7}  {remark}{_faults(faults)}".rstrip()
+    def section(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        print(f"\n{title}")
+        print_table(plain_console(), Table(title, header, rows))
 
-    yield one_line(report["bot"])
-    if marks := report["agreement"]:
-        split, faults = marks["split"], _faults(marks["faults"])
-        yield f"\nOn {counted(marks['moves'], 'move')} of the {split} split{faults}"
-        yield f"  {report['training']['agreement']['remark']}"
-        yield row("top-1 agreement", marks["top1"])
-        yield row("top-5 agreement", marks["top5"])
-        yield row("unmasked choice from an own tile", marks["unmasked_own"])
-        yield row("unmasked choice legal", marks["unmasked_legal"])
-        yield row("walking straight on would agree", marks["straight_on"])
+    print(one_line(report["bot"]))
+    training = report["training"]
+    if found := report["agreement"]:
+        section(
+            f"On {counted(found['moves'], 'move')} of the {found['split']} split"
+            f"{_faults(found['faults'])}\n{training['agreement']['remark']}",
+            ("figure", "share"),
+            [(name, _percent(found[key])) for key, name in _AGREEMENT.items()],
+        )
     if report["puzzles"]:
-        yield "\nOn the puzzles"
-        yield f"  {report['training']['puzzles']['remark']}"
-        for name, each in zip(("kills", "checks"), report["puzzles"].values(), strict=True):
-            yield row(name, each["score"], f"{each['solved']} of {each['puzzles']}", each["faults"])
+        section(
+            f"On the puzzles\n{training['puzzles']['remark']}",
+            ("kind", "score", "solved"),
+            [
+                (
+                    name,
+                    _percent(p["score"]),
+                    f"{p['solved']} of {p['puzzles']}{_faults(p['faults'])}",
+                )
+                for name, p in zip(("kills", "checks"), report["puzzles"].values(), strict=True)
+            ],
+        )
     if habits := report["habits"]:
-        yield f"\nOf its {counted(habits['moves'], 'move')} in the games below"
-        yield row("undoing its last move", habits["undo"], f"strong players: {_STRONG_UNDO:.1%}")
-        yield row("walking back and forth", habits["back_and_forth"])
-        yield "\nIts score, with the 95% interval"
-        for name, each in report["against"].items():
-            tally = f"+{each['wins']} ={each['draws']} -{each['losses']}{_faults(each['faults'])}"
-            yield f"  {one_line(name):<14} {spelt(each):>26}  {tally}"
+        section(
+            f"Of its {counted(habits['moves'], 'move')} in the games below",
+            ("habit", "share", "strong players"),
+            [
+                ("undoing its last move", _percent(habits["undo"]), _percent(_STRONG_UNDO)),
+                ("walking back and forth", _percent(habits["back_and_forth"]), ""),
+            ],
+        )
+        section(
+            "In play",
+            ("opponent", "score (95% interval)", "games"),
+            [
+                (name, spelt(r), f"+{r['wins']} ={r['draws']} -{r['losses']}{_faults(r['faults'])}")
+                for name, r in report["against"].items()
+            ],
+        )
+
+
+def _percent(share: float | None) -> str:
+    return "n/a" if share is None else f"{share:.1%}"
 
 
 def _faults(count: int) -> str:

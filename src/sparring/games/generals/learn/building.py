@@ -40,10 +40,10 @@ def build(
     credit: str = "",
 ) -> dataset.Dataset:
     """Write the dataset, unless no sample is left for it."""
-    sieve = _Sieve(filters or Filters(), seed)
-    kept = [found for found in map(sieve.take, replays) if found]
+    selector = _Selector(filters or Filters(), seed)
+    kept = [found for found in map(selector.take, replays) if found]
     if not kept:
-        causes = ", ".join(f"{count:,} {cause}" for cause, count in sieve.games.items())
+        causes = ", ".join(f"{count:,} {cause}" for cause, count in selector.games.items())
         raise SparringError(
             "The dataset would be empty, so none was written. "
             + (f"Games dropped: {causes}." if causes else "No game was read.")
@@ -51,15 +51,15 @@ def build(
     header = dataset.Header(
         seed=seed,
         credit=credit,
-        filters=msgspec.to_builtins(sieve.filters),
-        dropped_games=dict(sieve.games),
-        dropped_moves=dict(sieve.moves),
+        filters=msgspec.to_builtins(selector.filters),
+        dropped_games=dict(selector.games),
+        dropped_moves=dict(selector.moves),
     )
     dataset.save(path, header, [game for game, _ in kept], [actions for _, actions in kept])
     return dataset.Dataset(path)
 
 
-class _Sieve:
+class _Selector:
     def __init__(self, filters: Filters, seed: int) -> None:
         self.filters, self._seed = filters, seed
         self.games, self.moves = Counter[str](), Counter(null=0, rejected=0)
@@ -70,10 +70,10 @@ class _Sieve:
         playback, seats = Playback(replay), range(replay.scenario.players)
         actions, winners = _actions(playback), playback.board.winners
         outcomes = [float(seat in winners) if winners else 0.5 for seat in seats]
-        taught = [self._teaches(replay, seat, outcomes[seat]) for seat in seats]
+        taught = [self._selects(replay, seat, outcomes[seat]) for seat in seats]
         moves = int(sampled(actions, taught, False).sum())
         digest = dataset.game_digest(replay.scenario, actions)
-        if cause := self._objection(replay, len(actions), taught, moves, digest):
+        if cause := self._drop_cause(replay, len(actions), taught, moves, digest):
             self.games[cause] += 1
             return None
         self._seen.add(digest)
@@ -94,7 +94,7 @@ class _Sieve:
         )
         return game, actions
 
-    def _teaches(self, replay: Replay, seat: int, outcome: float) -> bool:
+    def _selects(self, replay: Replay, seat: int, outcome: float) -> bool:
         least, stars = self.filters.min_stars, replay.stars[seat] if replay.stars else None
         return (
             (least is None or (stars is not None and stars >= least))
@@ -102,7 +102,7 @@ class _Sieve:
             and (not self._names or _plain(replay.names[seat]) in self._names)
         )
 
-    def _objection(
+    def _drop_cause(
         self, replay: Replay, length: int, taught: list[bool], moves: int, digest: str
     ) -> str | None:
         filters = self.filters

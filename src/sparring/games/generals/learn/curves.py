@@ -7,6 +7,7 @@ import msgspec
 
 from sparring.core.errors import SparringError
 from sparring.core.files import read_file, replacing
+from sparring.core.formats import check_version, json_text
 
 FORMAT, VERSION = "sparring-curves", 1
 _COLUMNS = 3
@@ -32,15 +33,11 @@ class _Stamp(msgspec.Struct):
 
 def read(path: Path) -> Curves:
     try:
-        data = read_file(path).removeprefix(b"\xef\xbb\xbf")
+        data = json_text(read_file(path))
         stamp = msgspec.json.decode(data, type=_Stamp)
         if stamp.format != FORMAT:
             raise ValueError
-        if stamp.version > VERSION:
-            raise SparringError(
-                f"{path} holds curves of version {stamp.version}, and this release reads up to "
-                f"{VERSION}. Upgrade sparring."
-            )
+        check_version(path, stamp.version, VERSION)
         return msgspec.json.decode(data, type=Curves)
     except (msgspec.DecodeError, ValueError):
         raise SparringError(f"{path} is damaged, or holds no training curves.") from None

@@ -18,6 +18,7 @@ import numpy as np
 
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.files import replacing
+from sparring.core.formats import check_json_version
 from sparring.core.seeds import derive
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import actions as coding
@@ -35,12 +36,9 @@ _TRAIN, _VALIDATION = 85, 10
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, KeyError, msgspec.DecodeError)
 
 
-class _Versioned(msgspec.Struct, kw_only=True):
+class Header(msgspec.Struct, kw_only=True):
     format: str = FORMAT
     version: int = VERSION
-
-
-class Header(_Versioned, kw_only=True):
     seed: int = 0
     credit: str = ""
     """Whose games they are. It is copied to the cards of models."""
@@ -243,14 +241,9 @@ def save(path: Path, header: Header, games: Sequence[Game], actions: Sequence[In
 def _load(path: Path) -> tuple[Header, list[Game], Ints]:
     with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
         text = arrays["header"].tobytes()
-        stamp = msgspec.json.decode(text, type=_Versioned)
-        if stamp.format != FORMAT:
+        check_json_version(path, text, VERSION)
+        if (header := msgspec.json.decode(text, type=Header)).format != FORMAT:
             raise ValueError
-        if stamp.version > VERSION:
-            raise SparringError(
-                f"{path} is a dataset of version {stamp.version}, and this release reads up to "
-                f"{VERSION}. Upgrade sparring."
-            )
         games = msgspec.msgpack.decode(arrays["games"].tobytes(), type=list[Game])
         actions = arrays["actions"].astype(np.int32, casting="equiv", copy=False)
     # Kernels check no bounds.
@@ -260,4 +253,4 @@ def _load(path: Path) -> tuple[Header, list[Game], Ints]:
     highest = np.maximum.reduceat(actions, np.cumsum([0, *sizes[:-1]]))
     if (highest >= [coding.count(*game.shape) - 1 for game in games]).any():
         raise ValueError
-    return msgspec.json.decode(text, type=Header), games, actions
+    return header, games, actions

@@ -95,7 +95,7 @@ class Loader:
     def epoch(self, number: int, share: int = 0, shares: int = 1) -> Iterator[Samples]:
         """One of `shares` parts of an epoch, which together are the whole."""
         for chunk in self._chunks(number)[share::shares]:
-            yield from self._deal(chunk)
+            yield from self._batches_of(chunk)
 
     def stream(self, start: int = 0) -> Iterator[Samples]:
         """Epoch after epoch, without the first `start` batches."""
@@ -103,7 +103,7 @@ class Loader:
             for chunk in self._chunks(epoch):
                 batches = self._batches(chunk)
                 if start < batches:
-                    yield from self._deal(chunk, start)
+                    yield from self._batches_of(chunk, start)
                 start = max(0, start - batches)
 
     def _batches(self, chunk: _Chunk) -> int:
@@ -127,7 +127,7 @@ class Loader:
     def _recall(self, chunk: _Chunk) -> tuple[Ints, Ints]:
         """The memories, and rows of: game, player, turn, action, height, and twice the outcome."""
         shape = self.dataset.stored(chunk.visits[0][0])[0].shape
-        memories, facts, end = new_memories(chunk.samples, shape), [], 0
+        memories, labels, end = new_memories(chunk.samples, shape), [], 0
         for number, part in chunk.visits:
             game, actions = self.dataset.stored(number)
             chosen = np.flatnonzero(sampled(actions, game.taught, self.wait))
@@ -141,16 +141,16 @@ class Loader:
             end += len(chosen)
             doubled = (2 * np.array(game.outcomes)).astype(np.int64)[players]
             columns = number, players, turns, actions[turns, players], game.shape[0], doubled
-            facts.append(np.broadcast_arrays(*columns))
-        return memories, np.concatenate(facts, axis=1)
+            labels.append(np.broadcast_arrays(*columns))
+        return memories, np.concatenate(labels, axis=1)
 
-    def _deal(self, chunk: _Chunk, skip: int = 0) -> Iterator[Samples]:
-        memories, facts = self._recall(chunk)
+    def _batches_of(self, chunk: _Chunk, skip: int = 0) -> Iterator[Samples]:
+        memories, labels = self._recall(chunk)
         height, width = self.dataset.stored(chunk.visits[0][0])[0].shape
         rng = np.random.default_rng([self.seed, chunk.epoch, *chunk.visits[0]])
         order = rng.permutation(chunk.samples) if self._shuffle else np.arange(chunk.samples)
         for batch, rows in enumerate(np.array_split(order, self._batches(chunk))):
-            game, player, turn, action, heights, doubled = facts[:, rows]
+            game, player, turn, action, heights, doubled = labels[:, rows]
             shape, symmetries = (height, width), np.zeros_like(rows)
             if self._symmetries:
                 shape = (width, height) if rng.integers(2) else shape
@@ -190,5 +190,5 @@ def data_loader(
 ) -> "DataLoader[Samples]":
     """A PyTorch `DataLoader` of `Samples` that hold tensors. `options` are those of `Loader`."""
     with from_extra("train", "A DataLoader"):
-        from sparring.games.generals.learn.tensors import wrap
-    return wrap(Loader(dataset, split, batch_size, **options), workers)
+        from sparring.games.generals.learn.datasets.tensors import wrap
+    return wrap(Loader(dataset, split, batch_size, **options).epoch, workers)

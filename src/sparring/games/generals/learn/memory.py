@@ -59,7 +59,7 @@ class Memory(NamedTuple):
     seen_at: Ints
     """Only of tiles that are now in fog."""
     owner: Ints
-    marks: Ints
+    flags: Ints
     latest: Buffer
 
 
@@ -156,9 +156,9 @@ def _note(memory: Memory, old: ViewPlanes, new: ViewPlanes, tile: int) -> None:
     was_hostile = hostile(head, memory.owner[tile])
     if in_sight(owner):
         memory.owner[tile], memory.army[tile] = owner, new.army[tile]
-        marks = memory.marks[tile] & OPPONENT_SEEN | EVER_SEEN
-        marks |= KNOWN_CITY * (new.labels[tile] & CITY != 0)
-        memory.marks[tile] = marks | KNOWN_GENERAL * (new.labels[tile] & GENERAL != 0)
+        flags = memory.flags[tile] & OPPONENT_SEEN | EVER_SEEN
+        flags |= KNOWN_CITY * (new.labels[tile] & CITY != 0)
+        memory.flags[tile] = flags | KNOWN_GENERAL * (new.labels[tile] & GENERAL != 0)
     elif in_sight(old.owner[tile]):
         memory.seen_at[tile] = old.head.turn
         if old.owner[tile] == head.player:
@@ -172,7 +172,7 @@ def _note(memory: Memory, old: ViewPlanes, new: ViewPlanes, tile: int) -> None:
             for right in range(-reach, reach + 1):
                 near = tile_at(head, row + down, column + right)
                 if near != NOWHERE:
-                    memory.marks[near] |= OPPONENT_SEEN
+                    memory.flags[near] |= OPPONENT_SEEN
 
 
 @kernel

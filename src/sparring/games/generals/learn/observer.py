@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from sparring.core.errors import UsageError
 from sparring.core.kernels import kernel
 from sparring.games.generals.engine.layout import Ints
-from sparring.games.generals.learn import actions, fields
+from sparring.games.generals.learn import actions
+from sparring.games.generals.learn.features import distances
 from sparring.games.generals.learn.memory import memory_bytes, observe
 from sparring.games.generals.learn.planes import paint, plane_names
 from sparring.games.generals.view import Mask, View
@@ -60,7 +61,7 @@ def render(
     """
     pixels = np.empty((len(rows), *shape, planes), np.float32)
     masks = np.zeros((len(rows), actions.count(*shape)), np.bool_)
-    work = np.empty((fields.ROWS, fields.cells(max(shape), max(shape))), np.int32)
+    work = np.empty((distances.ROWS, distances.cells(max(shape), max(shape))), np.int32)
     _render(memories, rows, symmetries, work, pixels, masks)
     return pixels.transpose(0, 3, 1, 2), masks
 

@@ -12,9 +12,9 @@ from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.engine import layout
 from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Ints, ViewPlanes
 from sparring.games.generals.engine.turn import CYCLE
-from sparring.games.generals.learn import fields
 from sparring.games.generals.learn.actions import place
-from sparring.games.generals.learn.fields import ARMY, FAR, HOME, THREAT
+from sparring.games.generals.learn.features import distances
+from sparring.games.generals.learn.features.distances import ARMY, FAR, HOME, THREAT
 from sparring.games.generals.learn.memory import (
     EVER_SEEN,
     KNOWN_CITY,
@@ -79,12 +79,12 @@ def paint(buffer: Buffer, symmetry: int, work: Ints, out: Ints) -> None:
     first_row, first_column = place(0, 0, height, width, symmetry)
     scalars = out[first_row, first_column, SCALARS:]
     if full:
-        home, stack, threat = fields.survey(memory, view, work)
+        home, stack, threat = distances.survey(memory, view, work)
         largest = 1 if stack == NOWHERE else work[ARMY, stack]
         spare = 0
         if threat != NOWHERE:
             deadline = work[HOME, threat]
-            spare = work[fields.AGAINST_HOME, threat] + 1 - deadline // 2
+            spare = work[distances.AGAINST_HOME, threat] + 1 - deadline // 2
             shortfall = max(1, spare)
         garrison = 0 if home == NOWHERE else work[ARMY, home]
         _paint_scalars(memory, view, largest, garrison, spare, deadline, scalars)
@@ -130,18 +130,18 @@ def _paint_view(view: ViewPlanes, tile: int, pixel: Ints) -> None:
 def _paint_memory(
     memory: Memory, view: ViewPlanes, work: Ints, tile: int, cell: int, largest: int, pixel: Ints
 ) -> None:
-    head, marks, at = view.head, memory.marks[tile], _AT_MEMORY
+    head, flags, at = view.head, memory.flags[tile], _AT_MEMORY
     pixel[at + 1] = view.labels[tile] & layout.SWAMP != 0
-    pixel[at + 8] = marks & OPPONENT_SEEN != 0
-    pixel[at + 9] = work[fields.SUSPECT, cell] * np.float32(1 / fields.SURE)
-    if not marks & EVER_SEEN:
+    pixel[at + 8] = flags & OPPONENT_SEEN != 0
+    pixel[at + 9] = work[distances.SUSPECT, cell] * np.float32(1 / distances.SURE)
+    if not flags & EVER_SEEN:
         return
     owner = memory.owner[tile]
     mine, enemy = owner == head.player, hostile(head, owner)
     pixel[at], pixel[at + 2] = owner >= 0 and not (mine or enemy), 1
     if not in_sight(view.owner[tile]):
         pixel[at + 3] = _log(head.turn - memory.seen_at[tile])
-    pixel[at + 4], pixel[at + 5] = marks & KNOWN_CITY != 0, enemy and marks & KNOWN_GENERAL != 0
+    pixel[at + 4], pixel[at + 5] = flags & KNOWN_CITY != 0, enemy and flags & KNOWN_GENERAL != 0
     pixel[at + 6] = enemy
     if mine:
         pixel[at + 10] = (work[ARMY, cell] - 1) / largest
@@ -154,17 +154,17 @@ def _paint_fields(work: Ints, cell: int, deadline: int, shortfall: int, pixel: I
     steps, at = work[HOME, cell], _AT_HAULS
     if steps > FAR:
         return
-    for goal in range(fields.GOALS):
+    for goal in range(distances.GOALS):
         pixel[_AT_NEARNESS + goal] = _NEAR[np.uint64(work[goal, cell])]
     for haul in range(3):
-        pixel[at + haul] = _log(work[fields.TO_HOME + haul, cell])
-    if work[fields.ENEMY, cell] == 0:
-        pixel[at + 3] = _log(work[fields.AGAINST_HOME, cell] + 1 - steps // 2)
+        pixel[at + haul] = _log(work[distances.TO_HOME + haul, cell])
+    if work[distances.ENEMY, cell] == 0:
+        pixel[at + 3] = _log(work[distances.AGAINST_HOME, cell] + 1 - steps // 2)
     if deadline >= 0:
         detour = steps + work[THREAT, cell] - deadline
         pixel[at + 4] = 1.0 if detour == 0 else 0.4 if detour == 2 else 0.0
         if 0 < steps <= deadline:
-            pixel[at + 5] = min(1.5, max(0.0, work[fields.TO_HOME, cell] / max(1, shortfall)))
+            pixel[at + 5] = min(1.5, max(0.0, work[distances.TO_HOME, cell] / max(1, shortfall)))
 
 
 @kernel
@@ -204,10 +204,10 @@ def _paint_scalars(
     turn, me, rival = head.turn, head.player, notes.rival
     hidden, producers, found = head.army[rival] - head.land[rival], 0, False
     for tile in range(len(view.owner)):
-        owner, marks = memory.owner[tile], memory.marks[tile]
+        owner, flags = memory.owner[tile], memory.flags[tile]
         hidden -= (view.army[tile] - 1) * (view.owner[tile] == rival)
-        producers += (owner == me) & (marks & (KNOWN_CITY | KNOWN_GENERAL) != 0)
-        found |= (owner == rival) & (marks & KNOWN_GENERAL != 0)
+        producers += (owner == me) & (flags & (KNOWN_CITY | KNOWN_GENERAL) != 0)
+        found |= (owner == rival) & (flags & KNOWN_GENERAL != 0)
     earlier_land = notes.rival_land[max(0, turn - RECENT // 2) % RECENT]
     out[0] = turn % CYCLE / CYCLE
     out[1] = _NEAR[CYCLE - 1 - turn % CYCLE]

@@ -42,7 +42,9 @@ def open_model(path: Path) -> Model:
     return Model(path).expect(KINDS, dict.fromkeys(PLANE_SETS, PLANES_VERSION))
 
 
-def chances(logits: Floats, mask: Mask, temperature: float = 1.0) -> tuple[Ints, Floats]:
+def action_probabilities(
+    logits: Floats, mask: Mask, temperature: float = 1.0
+) -> tuple[Ints, Floats]:
     """The legal actions and their probabilities. With none, all that is left is to wait.
 
     The temperature sharpens the choice among moves, but not that between moving and waiting: at
@@ -65,13 +67,24 @@ def _softmax(scores: Ints) -> Ints:
     return odds
 
 
-def draw(probabilities: Floats, rng: np.random.Generator) -> int:
+def sample_index(probabilities: Floats, rng: np.random.Generator) -> int:
     """An index. `rng.choice` takes ten times as long."""
     return int(np.searchsorted(probabilities.cumsum()[:-1], rng.random(), "right"))
 
 
 def logistic(logit: Any) -> Any:
     return 0.5 + 0.5 * np.tanh(logit / 2)
+
+
+def policy_overlay(logits: Floats, mask: Mask, width: int, height: int, **rest: Any) -> Overlay:
+    """The probabilities are the net's own, at a temperature of 1."""
+    legal, probabilities = action_probabilities(logits, mask)
+    heat = np.bincount(legal // actions.PER_TILE, probabilities, width * height + 1)[:-1]
+    moves = [
+        (actions.to_move(legal[at], width, height), float(probabilities[at]))
+        for at in np.argsort(-probabilities)[:_SHOWN]
+    ]
+    return Overlay(heat={"moves from": heat.reshape(height, width)}, moves=moves, **rest)
 
 
 class PolicyOptions(Options):
@@ -97,41 +110,32 @@ class Policy(Bot[View, Move | None]):
     def start(self, seat: Seat) -> None:
         self._observer = Observer(self._model.info.planes)
         self._rng = np.random.default_rng(seat.seed)
-        self._thought: tuple[Floats, Mask, float, int, int] | None = None
+        self._output: tuple[Floats, Mask, float, int, int] | None = None
 
     def act(self, view: View) -> Move | None:
         self._observer.see(view)
-        logits, mask = self._think(self._observer.planes(), self._observer.mask(self._wait))
-        legal, probabilities = chances(logits, mask, self.options.temperature)
-        return actions.to_move(legal[draw(probabilities, self._rng)], view.width, view.height)
+        logits, mask = self._infer(self._observer.planes(), self._observer.mask(self._wait))
+        legal, probabilities = action_probabilities(logits, mask, self.options.temperature)
+        return actions.to_move(
+            legal[sample_index(probabilities, self._rng)], view.width, view.height
+        )
 
-    def _think(self, planes: Floats, mask: Mask) -> tuple[Floats, Mask]:
+    def _infer(self, planes: Floats, mask: Mask) -> tuple[Floats, Mask]:
         logits, winning = self._model.run(planes=np.ascontiguousarray(planes[None]))
-        self._thought = logits[0], mask, winning[0], planes.shape[2], planes.shape[1]
+        self._output = logits[0], mask, winning[0], planes.shape[2], planes.shape[1]
         return logits[0], mask
 
     def logits(self) -> Floats:
         """The last view's score for every action, legal or not."""
-        if self._thought is None:
+        if self._output is None:
             raise UsageError("The net has no scores until it has been shown a view.")
-        return self._thought[0]
+        return self._output[0]
 
     def overlay(self) -> Overlay | None:
-        """The probabilities are the net's own, at a temperature of 1."""
-        if self._thought is None:
+        if self._output is None:
             return None
-        logits, mask, winning, width, height = self._thought
-        legal, probabilities = chances(logits, mask)
-        heat = np.bincount(legal // actions.PER_TILE, probabilities, width * height + 1)[:-1]
-        likeliest = np.argsort(-probabilities)[:_SHOWN]
-        return Overlay(
-            winning=float(logistic(winning)),
-            heat={"moves from": heat.reshape(height, width)},
-            moves=[
-                (actions.to_move(legal[at], width, height), float(probabilities[at]))
-                for at in likeliest
-            ],
-        )
+        logits, mask, winning, width, height = self._output
+        return policy_overlay(logits, mask, width, height, winning=float(logistic(winning)))
 
 
 class Mlp(Policy):
@@ -176,5 +180,5 @@ def predict(model: str | os.PathLike[str], dataset: "Dataset", sample: int) -> O
     """What a policy net, by name or file, makes of a sample."""
     bot = Policy(PolicyOptions(file=locate(model)))
     found = dataset.sample(sample, bot._model.info.planes)
-    bot._think(found.planes, found.mask)
+    bot._infer(found.planes, found.mask)
     return bot.overlay()

@@ -66,8 +66,10 @@ class Verdict(NamedTuple):
     remark: str
 
 
-_UNTOLD = Verdict(False, "Its training data are not on record, so it may have seen these games.")
-_CLEAR = Verdict(True, "Held out: it learned from none of these games.")
+_NOT_ON_RECORD = Verdict(
+    False, "Its training data are not on record, so it may have seen these games."
+)
+_HELD_OUT = Verdict(True, "Held out: it learned from none of these games.")
 
 
 def of_bot(bot: BotSpec) -> Provenance:
@@ -88,15 +90,15 @@ def on_puzzles(bot: BotSpec, puzzles: Sequence[Puzzle]) -> Verdict:
     if known.ladder and (
         others := sum(not suite.is_held_out(name, game.scenario) for name, game in games.items())
     ):
-        return _doubted(others, len(games))
-    return _CLEAR if known.complete else _UNTOLD
+        return _maybe_seen(others, len(games))
+    return _HELD_OUT if known.complete else _NOT_ON_RECORD
 
 
 def on_split(bot: BotSpec | Provenance, data: Dataset, split: str) -> Verdict:
     known = bot if isinstance(bot, Provenance) else of_bot(bot)
     has_beliefs = isinstance(bot, BotSpec) and (bot.kind, bot.target) == ("built-in", "planner")
 
-    def open_to_it(number: int) -> bool:
+    def maybe_seen(number: int) -> bool:
         game, _ = data.stored(number)
         if suite.is_held_out(game.id, game.scenario):
             return False
@@ -105,12 +107,12 @@ def on_split(bot: BotSpec | Provenance, data: Dataset, split: str) -> Verdict:
         return any(split_of(seed, data.game_digest(number)) == "train" for seed in known.seeds)
 
     numbers = data.games(split)
-    if doubtful := sum(map(open_to_it, numbers)):
-        return _doubted(doubtful, len(numbers))
-    return _CLEAR if known.complete else _UNTOLD
+    if doubtful := sum(map(maybe_seen, numbers)):
+        return _maybe_seen(doubtful, len(numbers))
+    return _HELD_OUT if known.complete else _NOT_ON_RECORD
 
 
-def _doubted(count: int, games: int) -> Verdict:
+def _maybe_seen(count: int, games: int) -> Verdict:
     return Verdict(False, f"It may have learned from {_some(count, games)}.")
 
 

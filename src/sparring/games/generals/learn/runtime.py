@@ -9,6 +9,7 @@ import msgspec
 from numpy.typing import NDArray
 
 from sparring.core.errors import SparringError
+from sparring.core.formats import check_json_version
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read on import.
 
@@ -28,10 +29,6 @@ class ModelInfo(msgspec.Struct, frozen=True, kw_only=True):
     planes_version: int
     facts: dict[str, Any] = {}
     """Whatever else its bot must know."""
-
-
-class _Versioned(msgspec.Struct):
-    version: int
 
 
 class Model:
@@ -64,11 +61,7 @@ class Model:
             raise SparringError(f"{name} is damaged, or is not an ONNX model.") from None
         text = self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY, "")
         try:
-            if (version := msgspec.json.decode(text, type=_Versioned).version) > VERSION:
-                raise SparringError(
-                    f"{name} is a model of version {version}, and this release reads up to "
-                    f"{VERSION}. Upgrade sparring."
-                )
+            check_json_version(name, text, VERSION)
             self.info = msgspec.json.decode(text, type=ModelInfo)
         except msgspec.DecodeError:
             raise SparringError(

@@ -2,9 +2,9 @@
 
 import typer
 
-from sparring.games.generals.cli.train.policy import mlp, resnet
-from sparring.games.generals.cli.train.practice import dagger, ppo
+from sparring.games.generals.cli.train.cloning import mlp, resnet
 from sparring.games.generals.cli.train.red_team import red_team
+from sparring.games.generals.cli.train.self_play import dagger, ppo
 from sparring.games.generals.cli.train.transformer import transformer
 from sparring.games.generals.cli.train.value import value
 

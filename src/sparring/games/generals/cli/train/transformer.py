@@ -32,7 +32,7 @@ def transformer(
 
     Example: sparring generals train transformer runs/dt --data games.data --wait --minutes 15
     """
-    course = flags.course(out, steps, minutes, seed, device, threads, force, data=data)
+    run_config = flags.course(out, steps, minutes, seed, device, threads, force, data=data)
 
     from sparring.games.generals.learn.dataset import Dataset
     from sparring.games.generals.learn.transformer import train
@@ -40,6 +40,6 @@ def transformer(
     shape = {"context": context, "width": width, "layers": layers, "wait": wait}
     settings = train.Settings.parse({**shape, "batch": batch, "rate": rate}, "transformer")
     if overfit:
-        flags.show_overfit(train.overfit(course, Dataset(data), settings))
+        flags.show_overfit(train.overfit(run_config, Dataset(data), settings))
     else:
-        flags.show_model(train.train(course, Dataset(data), settings))
+        flags.show_model(train.train(run_config, Dataset(data), settings))

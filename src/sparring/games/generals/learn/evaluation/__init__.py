@@ -1,1 +1,1 @@
-"""Marking any bot: against recorded games, on puzzles, and in play."""
+"""Evaluating any bot: against recorded games, on puzzles, and in play."""

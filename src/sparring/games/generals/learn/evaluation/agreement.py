@@ -1,7 +1,7 @@
 """How often a bot would have made the move that a recorded player made.
 
 The arena's referee shows the bot each view of the game in order, so any BOT works and none can
-hang. What the bot answers is marked and then dropped: the game goes on as it was recorded.
+hang. What the bot answers is scored and then dropped: the game goes on as it was recorded.
 """
 
 from collections import Counter
@@ -36,7 +36,7 @@ from sparring.games.generals.view import View
 _TOP = 5
 
 
-class Part(NamedTuple):
+class Side(NamedTuple):
     """One player's side of a recorded game."""
 
     replay: Replay
@@ -45,21 +45,21 @@ class Part(NamedTuple):
     """By half-turn."""
 
 
-def parts(dataset: Dataset, split: str, games: int | None, seed: int) -> Iterator[Part]:
+def recorded_sides(dataset: Dataset, split: str, games: int | None, seed: int) -> Iterator[Side]:
     """Those of `games` games that the seed draws from the split, or of all."""
     if not (numbers := dataset.games(split)):
         raise SparringError(f"{dataset.path} has no game in its {split} split. Add more.")
     for number in np.random.default_rng(derive(seed)).permutation(numbers)[:games].tolist():
         (game, taken), replay = dataset.stored(number), dataset.replay(number)
         for player in np.flatnonzero(game.taught).tolist():
-            yield Part(replay, player, np.trim_zeros(taken[:, player] - WAIT, "b") + WAIT)
+            yield Side(replay, player, np.trim_zeros(taken[:, player] - WAIT, "b") + WAIT)
 
 
-def agreement(bot: object, marked: Iterator[Part], pool: Pool, seed: int = 0) -> dict[str, Json]:
+def agreement(bot: object, sides: Iterator[Side], pool: Pool, seed: int = 0) -> dict[str, Json]:
     """Shares of the recorded moves. One that the bot has no means to tell is None."""
-    dispatcher = Dispatcher(_Marker(parse_bot(Generals(), bot), seed), pool)
+    dispatcher = Dispatcher(_AgreementRunner(parse_bot(Generals(), bot), seed), pool)
     counts = Counter[str]()
-    for batch in [next(marked)], marked:  # The first runs alone, and compiles for the others.
+    for batch in [next(sides)], sides:  # The first runs alone, and compiles for the others.
         for found in dispatcher.map(batch, _after_crash):
             counts.update(found)
 
@@ -77,26 +77,26 @@ def agreement(bot: object, marked: Iterator[Part], pool: Pool, seed: int = 0) ->
     }
 
 
-def _after_crash(task: Part | Fault, fault: Fault) -> Fault:
+def _after_crash(task: Side | Fault, fault: Fault) -> Fault:
     return fault
 
 
 class _Rerun(State[View, Move | None]):
     """A recorded game with one seat, whose answers change nothing."""
 
-    def __init__(self, part: Part, player: Player) -> None:
-        self._part, self._player, self._playback = part, player, Playback(part.replay)
+    def __init__(self, side: Side, player: Player) -> None:
+        self._side, self._player, self._playback = side, player, Playback(side.replay)
         self._turn = 0
         self._last: Move | None = None
         self.counts = Counter[str]()
 
     @property
     def to_move(self) -> Sequence[int]:
-        return [self._part.player] if self._turn < len(self._part.actions) else []
+        return [self._side.player] if self._turn < len(self._side.actions) else []
 
     @property
     def outcome(self) -> Outcome | None:
-        seats = self._part.replay.scenario.players
+        seats = self._side.replay.scenario.players
         draw = Outcome("length cap", (0.5,) * seats, (1,) * seats, ({},) * seats)
         return None if self.to_move else draw
 
@@ -104,10 +104,10 @@ class _Rerun(State[View, Move | None]):
         return self._playback.board.view(seat)
 
     def act(self, view: View) -> Any:
-        """The bot's own `act`, marked while the referee's clock still covers its hooks."""
+        """The bot's own `act`, scored while the referee's clock still covers its hooks."""
         answer = self._player.act(view)
-        if (action := int(self._part.actions[self._turn])) != WAIT:
-            self._mark(view, as_move(answer), action)
+        if (action := int(self._side.actions[self._turn])) != WAIT:
+            self._score(view, as_move(answer), action)
         return answer
 
     def play(self, moves: Sequence[Move | None]) -> None:
@@ -115,9 +115,9 @@ class _Rerun(State[View, Move | None]):
         self._turn += 1
 
     def forfeit(self, seat: int) -> None:
-        self._turn = len(self._part.actions)
+        self._turn = len(self._side.actions)
 
-    def _mark(self, view: View, answer: Move | None, action: int) -> None:
+    def _score(self, view: View, answer: Move | None, action: int) -> None:
         width, height, counts = view.width, view.height, self.counts
         ranking = [actions.from_move(answer, width, height)]
         if (scores := self._player.logits()) is not None:
@@ -128,9 +128,9 @@ class _Rerun(State[View, Move | None]):
             counts.update(unmasked=1, own=int(own), legal=int(legal[choice]), ranked=1)
             allowed = np.flatnonzero(legal)
             ranking = allowed[np.argsort(-logits[allowed], kind="stable")[:_TOP]].tolist()
-        elif isinstance(thought := self._player.overlay(), Overlay) and thought.moves:
+        elif isinstance(overlay := self._player.overlay(), Overlay) and overlay.moves:
             counts["ranked"] += 1
-            for move, _ in sorted(thought.moves, key=lambda each: -each[1]):
+            for move, _ in sorted(overlay.moves, key=lambda each: -each[1]):
                 if (other := actions.from_move(as_move(move), width, height)) != ranking[0]:
                     ranking.append(other)
         move, last = actions.to_move(action, width, height), self._last
@@ -150,8 +150,8 @@ class _Reruns(Generals):
         return position
 
 
-class _Marker(MatchRunner):
-    """A table with one bot, at which each task is a part or the crash that ended one."""
+class _AgreementRunner(MatchRunner):
+    """Runs one bot. Each task is a side of a game, or the crash that ended one."""
 
     def __init__(self, spec: BotSpec, seed: int) -> None:
         super().__init__(Generals(), [spec])

@@ -22,7 +22,7 @@ CAUSES = {
 }
 """The first that applies is the cause."""
 
-_LAST_STAND = 25  # Half-turns. The scores are read before these, and the attack is traced in them.
+_ENDING = 25  # Half-turns. The scores are read before these, and the attack is traced in them.
 _FAR_BEHIND = 1.4
 _RECENT, _TOO_LATE, _RACE_STEPS = 12, 6, 6
 
@@ -31,25 +31,25 @@ class Loss(NamedTuple):
     cause: str
     half_turns: int
     army: tuple[int, int]
-    """The loser's and the winner's, before the last stand. So are `land` and `cities`."""
+    """The loser's and the winner's, before the ending. So are `land` and `cities`."""
     land: tuple[int, int]
     cities: tuple[int, int]
     warning: int
     """For how many half-turns on end the killing stack had been in sight."""
 
 
-class _Moment(NamedTuple):
+class _Turn(NamedTuple):
     board: Board
     moves: list[Move | None]
 
 
 def explain(record: Record, loser: int) -> Loss:
-    winner, moments = 1 - loser, deque[_Moment](maxlen=_LAST_STAND)
+    winner, turns = 1 - loser, deque[_Turn](maxlen=_ENDING)
     for turn, state in enumerate(record.replay(Generals())):
         assert isinstance(state, GeneralsState)
-        if len(record.steps) - _LAST_STAND <= turn < len(record.steps):
-            moments.append(_Moment(state.board.copy(), list(map(as_move, record.steps[turn]))))
-    before = moments[0].board if moments else state.board
+        if len(record.steps) - _ENDING <= turn < len(record.steps):
+            turns.append(_Turn(state.board.copy(), list(map(as_move, record.steps[turn]))))
+    before = turns[0].board if turns else state.board
     held = np.bincount(before.owner[before.cities & (before.owner >= 0)], minlength=2)
     army, land, cities = (
         (int(each[loser]), int(each[winner]))
@@ -57,12 +57,12 @@ def explain(record: Record, loser: int) -> Loss:
     )
     if record.outcome.reason != "capture":
         return Loss("forfeit", len(record.steps), army, land, cities, 0)
-    warning = _warning(moments, loser)
+    warning = _warning(turns, loser)
     applies = {
         "outbuilt": army[1] >= _FAR_BEHIND * army[0] and cities[1] > cities[0],
         "outgrown": army[1] >= _FAR_BEHIND * army[0],
-        "emptied": _emptied(moments, loser),
-        "raced": _raced(moments[-1].board, loser),
+        "emptied": _emptied(turns, loser),
+        "raced": _raced(turns[-1].board, loser),
         "ambushed": warning < _TOO_LATE,
         "undefended": True,
     }
@@ -75,10 +75,10 @@ def _sent(board: Board, move: Move) -> int:
     return army // 2 if move.half else army - 1
 
 
-def _warning(moments: deque[_Moment], loser: int) -> int:
+def _warning(turns: deque[_Turn], loser: int) -> int:
     """Follow the killing stack back in time, through merges by way of the larger part."""
-    tile, seen = int(moments[-1].board.generals[loser]), 0
-    for board, moves in reversed(moments):
+    tile, seen = int(turns[-1].board.generals[loser]), 0
+    for board, moves in reversed(turns):
         move = moves[1 - loser]
         if move and move.target == tile:
             theirs = board.owner.flat[tile] == 1 - loser
@@ -90,16 +90,16 @@ def _warning(moments: deque[_Moment], loser: int) -> int:
     return seen
 
 
-def _emptied(moments: deque[_Moment], loser: int) -> bool:
-    last, home = moments[-1], moments[-1].board.generals[loser]
-    blow = last.moves[1 - loser]
+def _emptied(turns: deque[_Turn], loser: int) -> bool:
+    last, home = turns[-1], turns[-1].board.generals[loser]
+    attack = last.moves[1 - loser]
     left = 0
-    for board, moves in list(moments)[-_RECENT:]:
+    for board, moves in list(turns)[-_RECENT:]:
         if (move := moves[loser]) and board.owner.flat[move.source] == loser:
             left += _sent(board, move) * (int(move.source == home) - int(move.target == home))
     gone_now = (own := last.moves[loser]) is not None and own.source == home
     garrison = last.board.army.flat[home] - (_sent(last.board, own) if own and gone_now else 0)
-    return blow is not None and left > 0 and garrison + left >= _sent(last.board, blow)
+    return attack is not None and left > 0 and garrison + left >= _sent(last.board, attack)
 
 
 def _raced(board: Board, loser: int) -> bool:

@@ -14,6 +14,7 @@ from torch import Tensor
 
 from sparring.core.errors import SparringError
 from sparring.core.files import replacing
+from sparring.core.formats import check_version
 from sparring.games.generals.learn.curves import Curves
 from sparring.games.generals.learn.harness.inputs import Input
 from sparring.games.generals.learn.provenance import UNKNOWN, Provenance
@@ -31,10 +32,11 @@ class Header(msgspec.Struct, kw_only=True):
     cpu_seconds: float = 0
     rng: dict[str, Any] = {}
     notes: dict[str, Any] = {}
-    best: float | None = None
     commands: list[str] = []
     inputs: dict[str, Input] | None = None
     """By role. None in a checkpoint that does not say what it learned from."""
+    bot_files: dict[str, dict[str, str]] = {}
+    """See `TrackedBots.files`."""
     provenance: Provenance = UNKNOWN
     unrecorded_steps: int = 0
     """Those that were taken before `inputs` was filled in."""
@@ -86,11 +88,7 @@ def _read(path: Path) -> tuple[Header, dict[str, Tensor]]:
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
         if _KEY not in metadata:
             raise SparringError(f"{path} is not a checkpoint of `sparring generals train`.")
-        if (version := int(metadata[_KEY])) > VERSION:
-            raise SparringError(
-                f"{path} is a checkpoint of version {version}, and this release reads up to "
-                f"{VERSION}. Upgrade sparring."
-            )
+        check_version(path, int(metadata[_KEY]), VERSION)
         if metadata["crc32"] != _checksum(metadata["header"], tensors):
             raise damaged
         return msgspec.json.decode(metadata["header"], type=Header), tensors
@@ -120,7 +118,7 @@ def section(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
 
 
 def read_weights(path: Path, *kinds: str) -> tuple[dict[str, Tensor], Header]:
-    """A net's weights, the best if the run kept any, and its header. `path` may be the folder."""
+    """A net's weights and its header. `path` may be the folder."""
     found = find(path) if path.is_dir() else path
     if found is None:
         raise SparringError(f"{path} holds no checkpoint.")
@@ -129,4 +127,4 @@ def read_weights(path: Path, *kinds: str) -> tuple[dict[str, Tensor], Header]:
         raise SparringError(
             f"{found} is from a {header.curves.kind} run, where {' or '.join(kinds)} is needed."
         )
-    return section("best", tensors) or section("net", tensors), header
+    return section("net", tensors), header

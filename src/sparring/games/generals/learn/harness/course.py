@@ -15,7 +15,7 @@ class Course:
     """The folder of the run. If it holds a checkpoint, the run goes on from there."""
     steps: int | None = None
     minutes: float | None = None
-    """Both budgets count all sittings together, and the first that is spent ends the run."""
+    """Both budgets count from the first step, however often it is resumed. Either ends the run."""
     seed: int = 0
     device: str = "auto"
     threads: int | None = None

@@ -13,9 +13,9 @@ from sparring.games.generals.learn.runtime import Model
 MODEL, CARD = "model.onnx", "card.md"
 
 
-def claim(course: Course, kind: str, resume: Callable[[Path], object]) -> bool:
+def claim(run_config: Course, kind: str, resume: Callable[[Path], object]) -> bool:
     """True if the run goes on. `resume` loads the checkpoint, or raises if it is another run's."""
-    folder, outputs = course.out, Outputs(course.force, course.inputs)
+    folder, outputs = run_config.out, Outputs(run_config.force, run_config.inputs)
 
     def resumes(path: Path) -> bool:
         resume(path)
@@ -23,16 +23,16 @@ def claim(course: Course, kind: str, resume: Callable[[Path], object]) -> bool:
 
     def beside_checkpoint(is_own: IsOwn) -> IsOwn:
         def check(path: Path) -> object:
-            if not goes_on:
+            if not resumed:
                 raise UsageError(f"{path} exists, with no checkpoint. Name a new folder.")
             return is_own(path)
 
         return check
 
     found = checkpoint.find(folder)
-    if found and not found.stat().st_size and not course.force:
+    if found and not found.stat().st_size and not run_config.force:
         resume(found)  # Empty after a power cut: its error names the way on.
-    goes_on = found is not None and outputs.claim(found, resumes)
+    resumed = found is not None and outputs.claim(found, resumes)
     others: dict[str, IsOwn] = {
         MODEL: lambda path: Model(path).info.kind == kind,
         CARD: has_near_start(f"# {kind}\n".encode()),
@@ -42,8 +42,8 @@ def claim(course: Course, kind: str, resume: Callable[[Path], object]) -> bool:
     }
     for name, is_own in others.items():
         outputs.claim(folder / name, beside_checkpoint(is_own))
-    if not goes_on:  # Or a run that is stopped early would leave another's model as its own.
+    if not resumed:  # Or a run that is stopped early would leave another's model as its own.
         for path in (folder / name for name in (checkpoint.LATEST, *others)):
             if path.is_file() and not path.is_symlink():
                 path.unlink()
-    return goes_on
+    return resumed

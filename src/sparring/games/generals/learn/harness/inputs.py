@@ -1,13 +1,17 @@
 """What a run learns from, known by content, so that it cannot go on with something else."""
 
 import hashlib
+import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 from torch import nn
 
 from sparring.arena.bots.specs import CODE, BotSpec
+from sparring.arena.versions.tracking import Versions
 from sparring.core.errors import UsageError
 from sparring.core.files import read_file
 from sparring.games.generals.learn.dataset import Dataset
@@ -62,3 +66,42 @@ def check(folder: Path, was: Mapping[str, Input], now: Mapping[str, Input]) -> N
         raise UsageError(
             f"{folder} holds a run {cause}. Give the same to go on, or name a new folder."
         )
+
+
+class TrackedBots:
+    """A run's bots, held to one version of the files that they read or import as they play."""
+
+    def __init__(self, folder: Path, specs: Sequence[BotSpec], *, is_local: bool) -> None:
+        self._folder, self._specs, self._is_local = folder, specs, is_local
+        copies, self._keys = Counter[str](), []
+        for digest in map(_bot, specs):
+            copies[digest] += 1
+            self._keys.append(f"{digest}-{copies[digest]}")
+        self.versions = self._new_versions()
+
+    def files(self) -> dict[str, dict[str, str]]:
+        """For each bot, the digests of those files that only play has shown it to use."""
+        return {
+            key: {name: found for name, found in now.identity.items() if name not in spec.identity}
+            for key, spec, now in zip(self._keys, self._specs, self.versions.specs, strict=True)
+        }
+
+    def restore(self, files: Mapping[str, Mapping[str, str]]) -> None:
+        """Go on from what `files` gave. After a refusal nothing of it is kept."""
+        versions = self._new_versions()
+        for bot, key in enumerate(self._keys):
+            if changed := versions.restore(bot, files.get(key, {})):
+                raise UsageError(
+                    f"{self._folder} holds a run whose bot {self._specs[bot].name} had another "
+                    f"{', '.join(changed)} when it began. Restore it, or name a new folder."
+                )
+        self.versions = versions
+
+    def _new_versions(self) -> Versions:
+        # A program's files are all known beforehand, and are part of the run's inputs.
+        copies = [
+            replace(s, files={**s.files}, identity={} if s.kind == "program" else {**s.identity})
+            for s in self._specs
+        ]
+        name = str(self._folder.resolve())
+        return Versions(copies, time.time(), is_local=self._is_local, name=name)

@@ -1,12 +1,12 @@
-"""One process's turn at a run: the folder to itself, its CPU time, and Ctrl-C between steps."""
+"""The process that trains: its lock on the run's folder, its CPU time, and Ctrl-C between steps."""
 
 import contextlib
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import filelock
 import psutil
 
 from sparring.core.errors import SparringError
@@ -20,19 +20,12 @@ def occupying(folder: Path) -> Iterator[None]:
     check_is_folder(folder)
     make_folder(folder)
     try:
-        lock = (folder / ".lock").open("ab")
+        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
+    except filelock.Timeout:
+        raise SparringError(f"Another process is training in {folder}.") from None
     except OSError as error:
         raise SparringError(f"Cannot write in {folder}: {error.strerror}.") from None
     with lock:
-        if sys.platform != "win32":
-            import fcntl
-
-            try:
-                fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except (BlockingIOError, PermissionError):
-                raise SparringError(f"Another process is training in {folder}.") from None
-            except OSError:
-                pass  # Some network file systems have no locks.
         for leftover in folder.glob(".checkpoint.safetensors.*.tmp"):
             leftover.unlink()
         yield
@@ -48,7 +41,7 @@ def cpu_clock() -> float:
 
 
 @contextlib.contextmanager
-def patient(announce: Callable[[], None]) -> Iterator[threading.Event]:
+def deferred_interrupt(announce: Callable[[], None]) -> Iterator[threading.Event]:
     """The first Ctrl-C only sets the event. The second interrupts as usual."""
     pressed = threading.Event()
     usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler

@@ -1,6 +1,6 @@
 """The loop around a trainer's algorithm.
 
-with Training(course, "resnet", net, optimizer, settings={"width": 32}) as run:
+with Training(run_config, "resnet", net, optimizer, settings={"width": 32}) as run:
     for _ in run.steps():
         loss = ...
         run.descend(loss)
@@ -37,7 +37,7 @@ from sparring.games.generals.learn.harness import (
 )
 from sparring.games.generals.learn.harness.checkpoint import Header, prefixed, section
 from sparring.games.generals.learn.harness.course import Course, has_bfloat16
-from sparring.games.generals.learn.harness.inputs import Input, check
+from sparring.games.generals.learn.harness.inputs import Input, TrackedBots, check
 from sparring.games.generals.learn.harness.journal import Journal
 from sparring.games.generals.learn.provenance import FACT, Provenance
 from sparring.games.generals.learn.runtime import ModelInfo
@@ -50,43 +50,45 @@ _PICTURES = 5
 class Training:
     """A run in its folder. Entering it goes on from the checkpoint there, if there is one.
 
-    `settings` and `inputs` cannot change as a run goes on. A checkpoint that records no inputs has
-    only a name or a count for them among its settings, which must equal `hints`. The modules of
-    `others`, `rng`, PyTorch's generator, `notes` (JSON) and `arrays` (tensors) are all part of the
-    checkpoint.
+    `settings`, `inputs` and the files of `bots` cannot change as a run goes on. A checkpoint that
+    records no inputs has only a name or a count for them among its settings, which must equal
+    `hints`. The modules of `others`, `rng`, PyTorch's generator, `notes` (JSON) and `arrays`
+    (tensors) are all part of the checkpoint.
     """
 
     def __init__(
         self,
-        course: Course,
+        run_config: Course,
         kind: str,
         net: nn.Module,
         optimizer: Optimizer,
         *,
         settings: Mapping[str, Any] | None = None,
         inputs: Mapping[str, Input] | None = None,
+        bots: TrackedBots | None = None,
         hints: Mapping[str, Any] | None = None,
         provenance: Provenance | None = None,
         default_steps: int = 1000,
         others: Mapping[str, nn.Module] | None = None,
         schedule: Callable[[float], float] = descent.schedule,
     ) -> None:
-        self.course, self.net, self.optimizer = course, net, optimizer
-        self.device = course.open_device()
-        self.rng = np.random.default_rng(course.seed)
+        self.course, self.net, self.optimizer = run_config, net, optimizer
+        self.device = run_config.open_device()
+        self.rng = np.random.default_rng(run_config.seed)
         self.arrays: dict[str, Tensor] = {}
         self._modules = {"net": net} | {f"others/{k}": v for k, v in (others or {}).items()}
         self._schedule, self._rates = schedule, [group["lr"] for group in optimizer.param_groups]
-        self._steps = course.steps or (math.inf if course.minutes else default_steps)
-        stored = msgspec.json.decode(msgspec.json.encode({**(settings or {}), "seed": course.seed}))
+        self._steps = run_config.steps or (math.inf if run_config.minutes else default_steps)
+        stored = msgspec.json.decode(
+            msgspec.json.encode({**(settings or {}), "seed": run_config.seed})
+        )
         self._header = Header(
             settings=stored,
             curves=Curves(kind=kind),
             inputs=dict(inputs or {}),
             provenance=provenance or Provenance(),
         )
-        self._hints = dict(hints or {})
-        self._best: dict[str, Tensor] = {}
+        self._bots, self._hints = bots, dict(hints or {})
         self._logged: dict[str, list[float]] = {}
         self._saved_step: int | None = None
         self._before = 0.0
@@ -96,17 +98,17 @@ class Training:
             stack.enter_context(sitting.occupying(self.course.out))
             for module in self._modules.values():
                 module.to(self.device)
-            goes_on = folder.claim(self.course, self._header.curves.kind, self._resume)
+            resumed = folder.claim(self.course, self._header.curves.kind, self._resume)
             self._began = time.monotonic() - self._header.curves.seconds
             self._cpu_began = sitting.cpu_clock() - self._header.cpu_seconds
             self._header.curves.progress = self._spent(self.step)
             if self.progress < 1 and self.course.command not in ("", *self._header.commands):
                 self._header.commands.append(self.course.command)
-            self._journal = Journal(self.course.out, self._header.curves)
-            stack.callback(self._journal.close)
+            self._logger = Journal(self.course.out, self._header.curves)
+            stack.callback(self._logger.close)
             if self.progress == 1:
                 self.note(f"The run is done, at step {self.step:,}. Raise its budget to go on.")
-            elif goes_on:
+            elif resumed:
                 self.note(f"Going on from step {self.step:,}, on {self.device}.")
             self._stack = stack.pop_all()
         return self
@@ -115,8 +117,12 @@ class Training:
         self._stack.close()
 
     @property
+    def seed(self) -> int:
+        return self.course.seed
+
+    @property
     def step(self) -> int:
-        """Steps begun so far, in all sittings: 1 within the first."""
+        """Steps begun so far, with those before it was resumed: 1 within the first."""
         return self._header.curves.step
 
     @property
@@ -143,7 +149,7 @@ class Training:
     def steps(self) -> Iterator[int]:
         """Counts from 0 until the budget is spent, sets the learning rate, and saves as it goes."""
         history, saved_at = self._header.curves, time.monotonic()
-        with sitting.patient(lambda: self.note("Stopping after this step.")) as pressed:
+        with sitting.deferred_interrupt(lambda: self.note("Stopping after this step.")) as pressed:
             while self.progress < 1:
                 history.step += 1
                 self._before, history.progress = self.progress, self._spent(self.step)
@@ -152,13 +158,13 @@ class Training:
                     group["lr"] = rate * share
                 yield self.step - 1
                 if self.due(_POINTS):
-                    self._journal.record({name: fmean(each) for name, each in self._logged.items()})
+                    self._logger.record({name: fmean(each) for name, each in self._logged.items()})
                     self._logged.clear()
-                self._journal.show()
+                self._logger.show()
                 ends = pressed.is_set() or self.progress == 1
                 if ends or self.due(_PICTURES) or time.monotonic() >= saved_at + SAVE_SECONDS:
                     self.save()
-                    self._journal.write(picture=ends or (self.due(_PICTURES) and self._is_long()))
+                    self._logger.write(picture=ends or (self.due(_PICTURES) and self._is_long()))
                     saved_at = time.monotonic()
                 if pressed.is_set():
                     stop = KeyboardInterrupt()
@@ -204,22 +210,10 @@ class Training:
 
     def record(self, **figures: float) -> None:
         """Figures that are measured now and then. Each is a point of its curve."""
-        self._journal.record({name: float(value) for name, value in figures.items()})
+        self._logger.record({name: float(value) for name, value in figures.items()})
 
     def note(self, text: str) -> None:
-        self._journal.note(text)
-
-    def keep_best(self, score: float) -> bool:
-        """Keep a copy of the net if `score` is the highest so far."""
-        if self._header.best is not None and not score > self._header.best:
-            return False
-        self._header.best = float(score)
-        self._best = {name: each.cpu().clone() for name, each in self.net.state_dict().items()}
-        return True
-
-    def restore_best(self) -> None:
-        if self._best:
-            self.net.load_state_dict(self._best)
+        self._logger.note(text)
 
     def save(self) -> None:
         tensors = {"generator": torch.get_rng_state()}
@@ -229,10 +223,11 @@ class Training:
             raise self._diverged("The weights turned NaN.")
         for index, state in self.optimizer.state_dict()["state"].items():
             tensors |= prefixed(f"optimizer/{index}", state)
-        tensors |= prefixed("best", self._best) | prefixed("arrays", self.arrays)
+        tensors |= prefixed("arrays", self.arrays)
         header = self._header
         header.curves.seconds = time.monotonic() - self._began
         header.cpu_seconds, header.rng = self.cpu_seconds, dict(self.rng.bit_generator.state)
+        header.bot_files = self._bots.files() if self._bots else {}
         checkpoint.save(self.course.out, header, tensors)
         self._saved_step = self.step
 
@@ -255,6 +250,8 @@ class Training:
             header.provenance = self._header.provenance | known
         else:
             check(self.course.out, header.inputs, self._header.inputs or {})
+        if self._bots:
+            self._bots.restore(header.bot_files)
         try:
             for name, module in self._modules.items():
                 module.load_state_dict(section(name, tensors))
@@ -267,7 +264,7 @@ class Training:
         self.optimizer.load_state_dict(state)
         torch.set_rng_state(tensors["generator"])
         self.rng.bit_generator.state = header.rng
-        self._best, self.arrays = section("best", tensors), section("arrays", tensors)
+        self.arrays = section("arrays", tensors)
         self._header, self._saved_step = header, header.curves.step
 
     def export(

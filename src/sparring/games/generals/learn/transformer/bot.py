@@ -14,13 +14,11 @@ from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.observer import Floats, Observer
 from sparring.games.generals.learn.planes import PLANES_VERSION
-from sparring.games.generals.learn.policy import chances, draw
+from sparring.games.generals.learn.policy import action_probabilities, policy_overlay, sample_index
 from sparring.games.generals.learn.runtime import SHIPPED, Model
 from sparring.games.generals.learn.transformer import tokens
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import Mask, View
-
-_SHOWN = 8
 
 
 class TransformerOptions(options.Options):
@@ -61,7 +59,7 @@ class Transformer(Bot[View, Move | None]):
             self._states = np.zeros((context, width), np.float32)
         except (KeyError, TypeError, ValueError):
             raise SparringError(f"{model.name} is damaged: it does not say its size.") from None
-        self._deeds = np.zeros((context, tokens.DEED_SIZE), np.float32)
+        self._actions = np.zeros((context, tokens.ACTION_SIZE), np.float32)
         self._returns = np.full(context, self.options.target_return, np.float32)
         self._slots = np.eye(context, dtype=np.float32)
         self.start(Seat(0, 2, 0))
@@ -83,11 +81,13 @@ class Transformer(Bot[View, Move | None]):
             planes=planes[None],
             returns=self._returns,
             states=self._states,
-            deeds=self._deeds,
             now=self._slots[self._known],
+            **{tokens.ACTIONS_INPUT: self._actions},
         )
-        legal, odds = chances(logits[0], mask, self.options.temperature)
-        move = actions.to_move(legal[draw(odds, self._rng)], view.width, view.height)
+        legal, probabilities = action_probabilities(logits[0], mask, self.options.temperature)
+        move = actions.to_move(
+            legal[sample_index(probabilities, self._rng)], view.width, view.height
+        )
         self._last = _Decision(view.turn, planes, mask, logits[0], state[0], move)
         return move
 
@@ -103,11 +103,11 @@ class Transformer(Bot[View, Move | None]):
             move = last.move  # The planes do not tell half a stack from all of it.
         action = np.array([actions.from_move(move, planes.shape[2], planes.shape[1])])
         self._states[self._known] = last.state
-        self._deeds[self._known] = tokens.deeds(last.planes[None], action)[0]
+        self._actions[self._known] = tokens.action_features(last.planes[None], action)[0]
         if self._known + 1 < len(self._states):
             self._known += 1
         else:
-            self._states[:-1], self._deeds[:-1] = self._states[1:], self._deeds[1:]
+            self._states[:-1], self._actions[:-1] = self._states[1:], self._actions[1:]
 
     def logits(self) -> Floats:
         """The last view's score for every action, legal or not."""
@@ -119,13 +119,5 @@ class Transformer(Bot[View, Move | None]):
         if self._last is None:
             return None
         _, height, width = self._last.planes.shape
-        legal, odds = chances(self._last.logits, self._last.mask)
-        heat = np.bincount(legal // actions.PER_TILE, odds, height * width + 1)[:-1]
-        return Overlay(
-            text=f"Asked for a return of {self.options.target_return:g}.",
-            heat={"moves from": heat.reshape(height, width)},
-            moves=[
-                (actions.to_move(legal[at], width, height), float(odds[at]))
-                for at in np.argsort(-odds)[:_SHOWN]
-            ],
-        )
+        text = f"Asked for a return of {self.options.target_return:g}."
+        return policy_overlay(self._last.logits, self._last.mask, width, height, text=text)

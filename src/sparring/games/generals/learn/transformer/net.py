@@ -7,7 +7,7 @@ from torch.nn import functional
 from sparring.games.generals.learn.actions import PER_TILE
 from sparring.games.generals.learn.nets import Steps
 from sparring.games.generals.learn.planes import SCALARS, plane_names
-from sparring.games.generals.learn.transformer.tokens import DEED_SIZE, PLANES
+from sparring.games.generals.learn.transformer.tokens import ACTION_SIZE, PLANES
 
 HEADS = 4
 _NAMES = plane_names(PLANES)
@@ -23,7 +23,8 @@ class DecisionTransformer(nn.Module):
         super().__init__()
         self.tiles = nn.Linear(len(_NAMES), _TILE_FEATURES)
         self.state = nn.Linear(2 * _TILE_FEATURES + len(_NAMES), width)
-        self.deed = nn.Linear(DEED_SIZE, width)
+        # The embeddings of actions, returns and positions. Checkpoints hold them by these names.
+        self.deed = nn.Linear(ACTION_SIZE, width)
         self.wish = nn.Linear(1, width)
         self.places = nn.Parameter(0.1 * torch.randn(context, 3, width))
         self.blocks = nn.Sequential(*(_Block(width) for _ in range(layers)), nn.LayerNorm(width))
@@ -31,11 +32,11 @@ class DecisionTransformer(nn.Module):
         self.onward = nn.Linear(width, PER_TILE)
         self.wait = nn.Linear(width, 1)
 
-    def forward(self, returns: Tensor, planes: Tensor, deeds: Tensor) -> Tensor:
-        """Unmasked logits for each step's action. No step sees its own deed, or a later one."""
+    def forward(self, returns: Tensor, planes: Tensor, actions_taken: Tensor) -> Tensor:
+        """Unmasked logits for each step's action. No step sees its own action, or a later one."""
         pixels = planes.flatten(0, 1).permute(0, 2, 3, 1).contiguous()
         states = self.summarise(pixels).unflatten(0, returns.shape)  # type: ignore[no-untyped-call]
-        intents = self.attend(returns, states, deeds)
+        intents = self.attend(returns, states, actions_taken)
         return self.point(pixels, intents.flatten(0, 1)).reshape(*returns.shape, -1)
 
     def summarise(self, pixels: Tensor) -> Tensor:
@@ -47,9 +48,9 @@ class DecisionTransformer(nn.Module):
         state: Tensor = self.state(torch.cat(parts, 1))
         return state
 
-    def attend(self, returns: Tensor, states: Tensor, deeds: Tensor) -> Tensor:
+    def attend(self, returns: Tensor, states: Tensor, actions_taken: Tensor) -> Tensor:
         """What the transformer makes of each state token."""
-        tokens = torch.stack((self.wish(returns[..., None]), states, self.deed(deeds)), 2)
+        tokens = torch.stack((self.wish(returns[..., None]), states, self.deed(actions_taken)), 2)
         outputs: Tensor = self.blocks((tokens + self.places).flatten(1, 2))
         return outputs[:, 1::3]
 
@@ -75,8 +76,8 @@ class _Block(nn.Module):
         windows, length, width = x.shape
         parts = self.asking(x).reshape(windows, length, 3, HEADS, width // HEADS)
         query, key, value = parts.permute(2, 0, 3, 1, 4).unbind()
-        heard = functional.scaled_dot_product_attention(query, key, value, is_causal=True)
-        x = x + self.answer(heard.transpose(1, 2).flatten(2))
+        attended = functional.scaled_dot_product_attention(query, key, value, is_causal=True)
+        x = x + self.answer(attended.transpose(1, 2).flatten(2))
         return x + self.mlp(x)  # type: ignore[no-any-return]
 
 
@@ -88,11 +89,11 @@ class OneStep(nn.Module):
         self.net = net
 
     def forward(
-        self, planes: Tensor, returns: Tensor, states: Tensor, deeds: Tensor, now: Tensor
+        self, planes: Tensor, returns: Tensor, states: Tensor, actions_taken: Tensor, now: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The logits and the token of `planes`. `now` is 1 at their step, and 0 at the others."""
         pixels = planes.permute(0, 2, 3, 1)
         state = self.net.summarise(pixels)
         states = states + now[:, None] * (state - states)
-        intents = self.net.attend(returns[None], states[None], deeds[None])[0]
+        intents = self.net.attend(returns[None], states[None], actions_taken[None])[0]
         return self.net.point(pixels, now[None] @ intents), state

@@ -10,7 +10,9 @@ from sparring.games.generals.learn.planes import SCALARS, plane_names
 from sparring.games.generals.moves import Move
 
 KIND, PLANES = "transformer", "full"
-DEED_SIZE = 2 * SCALARS + PER_TILE + 2
+ACTIONS_INPUT = "deeds"
+"""What stored models call their input of past actions."""
+ACTION_SIZE = 2 * SCALARS + PER_TILE + 2
 _SOURCE, _TARGET, _WAITED = map(plane_names(PLANES).index, ("last_source", "last_target", "waited"))
 
 
@@ -26,7 +28,7 @@ def last_move(planes: Floats) -> Move | None:
     return Move(int(planes[_SOURCE].argmax()), int(planes[_TARGET].argmax()))
 
 
-def deeds(planes: Floats, actions: Ints) -> Floats:
+def action_features(planes: Floats, actions: Ints) -> Floats:
     """For each action: the planes at both its ends, its kind, and its place. Waiting is all 0.
 
     A tile's number would mean nothing on another map.

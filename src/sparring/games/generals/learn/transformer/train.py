@@ -19,8 +19,8 @@ from sparring.games.generals.learn.actions import WAIT
 from sparring.games.generals.learn.dataset import Dataset
 from sparring.games.generals.learn.games import sampled
 from sparring.games.generals.learn.harness import Course, Training, inputs
-from sparring.games.generals.learn.harness.feed import Feed
-from sparring.games.generals.learn.muon import Muon
+from sparring.games.generals.learn.harness.muon import Muon
+from sparring.games.generals.learn.harness.prefetch import Prefetcher
 from sparring.games.generals.learn.nets import masked
 from sparring.games.generals.learn.planes import PLANES_VERSION
 from sparring.games.generals.learn.provenance import Provenance
@@ -29,6 +29,7 @@ from sparring.games.generals.learn.transformer.net import HEADS, DecisionTransfo
 
 STEPS = 10_000
 _CHECKS = 10
+_VALIDATION = "marks"  # The key of the latest figures in stored checkpoints.
 _CHECK_BATCHES, _FINAL_BATCHES = 20, 200
 
 
@@ -46,7 +47,7 @@ class Batch(NamedTuple):
 
     returns: Tensor
     planes: Tensor
-    deeds: Tensor
+    actions_taken: Tensor
     mask: Tensor
     action: Tensor
 
@@ -84,8 +85,13 @@ class Windows:
             run = self._dataset.trajectory(
                 game, player, tokens.PLANES, wait, start, start + context
             )
-            pixels, deeds = run.planes.transpose(0, 2, 3, 1), tokens.deeds(run.planes, run.action)
-            columns.append((tokens.returns(run.outcome), pixels, deeds, run.mask, run.action))
+            pixels, actions_taken = (
+                run.planes.transpose(0, 2, 3, 1),
+                tokens.action_features(run.planes, run.action),
+            )
+            columns.append(
+                (tokens.returns(run.outcome), pixels, actions_taken, run.mask, run.action)
+            )
         batch = Batch(*(torch.from_numpy(np.stack(c)) for c in zip(*columns, strict=True)))
         return batch._replace(planes=batch.planes.permute(0, 1, 4, 2, 3))  # Channels stay last.
 
@@ -95,13 +101,13 @@ class Windows:
             yield self.draw(np.random.default_rng([seed, number]))
 
 
-def marks(net: DecisionTransformer, batch: Batch) -> dict[str, Tensor]:
+def metrics(net: DecisionTransformer, batch: Batch) -> dict[str, Tensor]:
     """The loss, and top-1 agreement where the player moved."""
-    logits = net(batch.returns, batch.planes, batch.deeds).flatten(0, 1)
-    odds, action = masked(logits, batch.mask.flatten(0, 1)), batch.action.flatten()
-    moved = action != odds.shape[1] + WAIT
-    agreed = odds.detach()[:, :WAIT].argmax(1) == action
-    loss = -odds.gather(1, action[:, None]).mean()
+    logits = net(batch.returns, batch.planes, batch.actions_taken).flatten(0, 1)
+    log_probs, action = masked(logits, batch.mask.flatten(0, 1)), batch.action.flatten()
+    moved = action != log_probs.shape[1] + WAIT
+    agreed = log_probs.detach()[:, :WAIT].argmax(1) == action
+    loss = -log_probs.gather(1, action[:, None]).mean()
     return {"loss": loss, "top1": agreed.sum() / moved.sum().clamp(min=1)}
 
 
@@ -113,7 +119,7 @@ def validate(
     rng, rows = np.random.default_rng(0), []
     for _ in range(batches):
         batch = windows.draw(rng).to(device)
-        told, lied = marks(net, batch), marks(net, batch._replace(returns=-batch.returns))
+        told, lied = metrics(net, batch), metrics(net, batch._replace(returns=-batch.returns))
         rows.append(
             [told["loss"].item(), told["top1"].item(), (lied["loss"] - told["loss"]).item()]
         )
@@ -121,20 +127,20 @@ def validate(
     return dict(zip(("val_loss", "val_top1", "return_gain"), means, strict=True))
 
 
-def _build(course: Course, settings: Settings) -> tuple[DecisionTransformer, Muon]:
-    harness.seed_everything(course.seed)
+def _build(run_config: Course, settings: Settings) -> tuple[DecisionTransformer, Muon]:
+    harness.seed_everything(run_config.seed)
     net = DecisionTransformer(settings.context, settings.width, settings.layers)
     return net, Muon(net, settings.rate)
 
 
-def train(course: Course, dataset: Dataset, settings: Settings) -> Path:
-    lessons = Windows(dataset, "train", settings)
-    exam = Windows(dataset, "validation", settings) if dataset.games("validation") else None
-    net, optimizer = _build(course, settings)
+def train(run_config: Course, dataset: Dataset, settings: Settings) -> Path:
+    training = Windows(dataset, "train", settings)
+    validation = Windows(dataset, "validation", settings) if dataset.games("validation") else None
+    net, optimizer = _build(run_config, settings)
     games = len(dataset.games("train"))
     with (
         Training(
-            course,
+            run_config,
             tokens.KIND,
             net,
             optimizer,
@@ -144,27 +150,29 @@ def train(course: Course, dataset: Dataset, settings: Settings) -> Path:
             provenance=Provenance.of_dataset(dataset),
             default_steps=STEPS,
         ) as run,
-        Feed(lessons.stream(course.seed, run.step), run.notes) as feed,
+        Prefetcher(training.stream(run_config.seed, run.step), run.notes) as prefetcher,
     ):
         for _ in run.steps():
-            batch = feed.take().to(run.device)
+            batch = prefetcher.take().to(run.device)
             with run.autocast():
-                figures = marks(net, batch)
+                figures = metrics(net, batch)
             run.descend(figures["loss"])
             run.log(**figures)
-            if exam and run.due(_CHECKS):  # It is kept to a small share of a short run.
+            if validation and run.due(_CHECKS):  # It is kept to a small share of a short run.
                 most = _FINAL_BATCHES if run.progress == 1 else _CHECK_BATCHES
-                run.notes["marks"] = validate(net, exam, min(most, 1 + run.step // 10), run.device)
-                run.record(**run.notes["marks"])
+                run.notes[_VALIDATION] = validate(
+                    net, validation, min(most, 1 + run.step // 10), run.device
+                )
+                run.record(**run.notes[_VALIDATION])
 
-        example, context = lessons.draw(run.rng), settings.context
+        example, context = training.draw(run.rng), settings.context
         return run.export(
             OneStep(net),
             inputs={
                 "planes": example.planes[0, -1:],
                 "returns": example.returns[0],
                 "states": torch.randn(context, settings.width),
-                "deeds": example.deeds[0],
+                tokens.ACTIONS_INPUT: example.actions_taken[0],
                 "now": torch.eye(context)[-1],
             },
             outputs=["policy", "state"],
@@ -174,12 +182,14 @@ def train(course: Course, dataset: Dataset, settings: Settings) -> Path:
             facts=settings.model_dump(include={"context", "width", "wait"}),
             data=f"{games:,} games of the training split of {dataset.path.name}. "
             f"{dataset.header.credit}".strip(),
-            figures=run.notes.get("marks", {}) | feed.figures(),
+            figures=run.notes.get(_VALIDATION, {}) | prefetcher.figures(),
         )
 
 
-def overfit(course: Course, dataset: Dataset, settings: Settings) -> tuple[float, float]:
-    device = course.open_device()
-    batch = Windows(dataset, "train", settings).draw(np.random.default_rng(course.seed)).to(device)
-    net, optimizer = _build(course, settings)
-    return harness.overfit(net.to(device), optimizer, lambda: marks(net, batch)["loss"])
+def overfit(run_config: Course, dataset: Dataset, settings: Settings) -> tuple[float, float]:
+    device = run_config.open_device()
+    batch = (
+        Windows(dataset, "train", settings).draw(np.random.default_rng(run_config.seed)).to(device)
+    )
+    net, optimizer = _build(run_config, settings)
+    return harness.overfit(net.to(device), optimizer, lambda: metrics(net, batch)["loss"])

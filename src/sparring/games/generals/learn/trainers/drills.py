@@ -1,7 +1,7 @@
 """Drills in answering a check: an enemy stack that takes the general unless the player acts.
 
 Checks are too rare in a net's own games to learn from. So they are taken from a dataset's training
-games, and the net plays each one out. The search that proves the puzzles marks its likeliest moves.
+games, and the net plays each one out. The search that proves the puzzles labels its best moves.
 """
 
 from collections.abc import Iterator
@@ -16,9 +16,9 @@ from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_bo
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.games import Game, new_memories, play_turn, recall
 from sparring.games.generals.learn.memory import observe
-from sparring.games.generals.learn.policy import chances, draw
-from sparring.games.generals.learn.rollouts import think
+from sparring.games.generals.learn.policy import action_probabilities, sample_index
 from sparring.games.generals.learn.runtime import Model
+from sparring.games.generals.learn.trainers.rollouts import infer
 from sparring.games.generals.moves import Move
 from sparring.games.generals.puzzles.mining import CHECK_RANGE, SIEGE_TURNS, checking_stack, plain
 from sparring.games.generals.puzzles.puzzle import under_current_rules
@@ -64,41 +64,44 @@ class Drill:
     ) -> Iterator[tuple[Ints, Ints, bool]]:
         height, width = shape
         while not siege.lost and (steps := siege.steps()):
-            [(logits, mask)] = think(self.model, memories, [0], shape)
+            [(logits, mask)] = infer(self.model, memories, [0], shape)
             mask[actions.WAIT] = False
-            legal, odds = chances(logits, mask)
-            liked = legal[np.argsort(-odds)[:_LIKELIEST]].tolist()
-            options = [move for each in liked if (move := actions.to_move(each, width, height))]
+            legal, probabilities = action_probabilities(logits, mask)
+            likeliest = legal[np.argsort(-probabilities)[:_LIKELIEST]].tolist()
+            options = [move for each in likeliest if (move := actions.to_move(each, width, height))]
             if not options or not (good := siege.quickest(options)):
                 return
             answers = [actions.from_move(move, width, height) for move in good]
-            if not siege.safe or liked[0] not in answers:
-                yield memories[0].copy(), np.array(answers), liked[0] in answers
+            if not siege.safe or likeliest[0] not in answers:
+                yield memories[0].copy(), np.array(answers), likeliest[0] in answers
             elif rng.random() < 0.5:
                 return
             # Mostly a right move, as a wrong one often leaves nothing more to learn.
-            move = good[0] if rng.random() < 0.8 else _drawn(legal, odds, shape, rng)
+            move = good[0] if rng.random() < 0.8 else _drawn(legal, probabilities, shape, rng)
             futures = (siege.after(move, step) for step in steps)
             siege = max(futures, key=lambda then: (then.lost, then.threat.margin))
             observe(memories[0], siege.board.view(siege.defender)._buffer)
 
 
 def _drawn(
-    legal: Ints, odds: Ints, shape: tuple[int, int], rng: np.random.Generator
+    legal: Ints, probabilities: Ints, shape: tuple[int, int], rng: np.random.Generator
 ) -> Move | None:
-    return actions.to_move(legal[draw(odds, rng)], shape[1], shape[0])
+    return actions.to_move(legal[sample_index(probabilities, rng)], shape[1], shape[0])
 
 
 def _checks(game: Game, played: Ints, rng: np.random.Generator) -> Iterator[Siege]:
     if not plain(game.scenario):
         return
-    afks, menaced = np.array(game.afks, np.int32).reshape(-1, 2), np.zeros(played.shape, np.bool_)
-    _replay(Board(game.scenario)._buffer, afks, played, menaced)
+    afks, threatened = (
+        np.array(game.afks, np.int32).reshape(-1, 2),
+        np.zeros(played.shape, np.bool_),
+    )
+    _replay(Board(game.scenario)._buffer, afks, played, threatened)
     used: list[int] = []
-    for turn, player in rng.permutation(np.argwhere(menaced))[:_TRIED].tolist():
+    for turn, player in rng.permutation(np.argwhere(threatened))[:_TRIED].tolist():
         if all(abs(turn - other) >= _APART for other in used):
             board = Board(game.scenario)
-            _replay(board._buffer, afks, played[:turn], menaced[:0])
+            _replay(board._buffer, afks, played[:turn], threatened[:0])
             view = board.view(player)
             if (stack := checking_stack(view)) is not None:
                 used.append(turn)
@@ -107,17 +110,17 @@ def _checks(game: Game, played: Ints, rng: np.random.Generator) -> Iterator[Sieg
 
 
 @kernel
-def _replay(buffer: Buffer, afks: Ints, played: Ints, menaced: Ints) -> None:
-    """Play the actions. If `menaced` has rows, note when a large stack is in sight near home."""
+def _replay(buffer: Buffer, afks: Ints, played: Ints, threatened: Ints) -> None:
+    """Play the actions. If `threatened` has rows, note when a large stack is in sight near home."""
     applied = 0
     for turn in range(len(played)):
-        for player in range(2 if len(menaced) else 0):
-            menaced[turn, player] = _menaced(buffer, player)
+        for player in range(2 if len(threatened) else 0):
+            threatened[turn, player] = _is_threatened(buffer, player)
         applied = play_turn(buffer, afks, played[turn], applied)
 
 
 @kernel
-def _menaced(buffer: Buffer, player: int) -> bool:
+def _is_threatened(buffer: Buffer, player: int) -> bool:
     board = open_board(buffer)
     home, width, tiles = board.head.general[player], board.head.width, len(board.owner)
     if home == NOWHERE or not (board.head.alive[0] and board.head.alive[1]):

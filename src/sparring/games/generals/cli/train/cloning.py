@@ -66,9 +66,13 @@ def mlp(
 
     Example: sparring generals train mlp runs/mlp --data games.data --wait --minutes 3
     """
-    course = flags.course(out, steps, minutes, seed, device, threads, force, data=data, start=start)
+    run_config = flags.course(
+        out, steps, minutes, seed, device, threads, force, data=data, start=start
+    )
     design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
-    _clone(course, data, start or design | {"channels": ()}, batch, rate, weighting, peril, overfit)
+    _clone(
+        run_config, data, start or design | {"channels": ()}, batch, rate, weighting, peril, overfit
+    )
 
 
 def resnet(
@@ -105,14 +109,16 @@ def resnet(
     levels = channels.replace(",", " ").split()
     if not levels or not all(each.isdecimal() and len(each) < 5 for each in levels):
         raise UsageError(f"--channels takes numbers, as in 32 or 16,32,64, not {channels!r}.")
-    course = flags.course(out, steps, minutes, seed, device, threads, force, data=data, start=start)
+    run_config = flags.course(
+        out, steps, minutes, seed, device, threads, force, data=data, start=start
+    )
     design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
     trunk = {"channels": list(map(int, levels)), "blocks": blocks}
-    _clone(course, data, start or {**design, **trunk}, batch, rate, weighting, peril, overfit)
+    _clone(run_config, data, start or {**design, **trunk}, batch, rate, weighting, peril, overfit)
 
 
 def _clone(
-    course: "Course",
+    run_config: "Course",
     data: Path,
     start: str | dict[str, Any],
     batch: int,
@@ -121,13 +127,13 @@ def _clone(
     peril: float,
     overfit: bool,
 ) -> None:
-    from sparring.games.generals.learn import cloning
     from sparring.games.generals.learn.dataset import Dataset
     from sparring.games.generals.learn.nets import Design
+    from sparring.games.generals.learn.trainers import cloning
 
     design = start if isinstance(start, str) else Design.of(start)
-    config = cloning.Cloning(batch, rate, weighting.value, peril=peril)
+    config = cloning.CloningConfig(batch, rate, weighting.value, peril=peril)
     if overfit:
-        flags.show_overfit(cloning.overfit_one_batch(course, Dataset(data), design, config))
+        flags.show_overfit(cloning.overfit_one_batch(run_config, Dataset(data), design, config))
     else:
-        flags.show_model(cloning.train(course, Dataset(data), design, config))
+        flags.show_model(cloning.train(run_config, Dataset(data), design, config))

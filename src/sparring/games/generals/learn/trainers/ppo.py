@@ -2,7 +2,7 @@
 
 The reward is the result, 1 or -1, plus the change in a potential of land, army and cities, which
 leaves the best policy as it is (Ng, Harada and Russell, 1999). A small critic that sees through the
-fog grades the moves; it takes no part in play. A step is one round of games and its updates.
+fog gives the advantages; it takes no part in play. A step is one round of games and its updates.
 """
 
 import itertools
@@ -22,17 +22,22 @@ from torch.nn import functional
 from sparring.arena.bots.specs import BotSpec
 from sparring.arena.workers.pools import Pool
 from sparring.games.generals.engine.layout import Ints
-from sparring.games.generals.learn import imitation, lessons, rollouts, standing
 from sparring.games.generals.learn.actions import WAIT, to_move
 from sparring.games.generals.learn.dataset import Dataset
 from sparring.games.generals.learn.harness import Course, Training, inputs, overfit, seed_everything
 from sparring.games.generals.learn.harness.descent import descend
-from sparring.games.generals.learn.muon import Muon
+from sparring.games.generals.learn.harness.muon import Muon
 from sparring.games.generals.learn.nets import PolicyNet, masked
 from sparring.games.generals.learn.observer import Floats
 from sparring.games.generals.learn.provenance import Provenance
-from sparring.games.generals.learn.rollouts import Duels, Episode, Rollout
 from sparring.games.generals.learn.runtime import Model
+from sparring.games.generals.learn.trainers import (
+    critic_features,
+    imitation,
+    replay_buffer,
+    rollouts,
+)
+from sparring.games.generals.learn.trainers.rollouts import Duels, Episode, Rollout
 
 KIND, ROUNDS = "ppo", 100
 _PAST_SELVES = 6
@@ -42,19 +47,19 @@ _DRILLS_KEPT = 150_000
 
 
 @dataclass(frozen=True)
-class Ppo:
+class PpoConfig:
     games: int = 24
     """In a round."""
     drills: int = 80
     """Games of the dataset whose checks are set in a round."""
     rate: float = 0.0004
     batch: int = 256
-    share: float = 0.5
+    sample_share: float = 0.5
     """Of a round's moves, as many as this are drawn to learn from."""
     clip: float = 0.2
     """How far one round may change the odds of a move."""
     discount: float = 0.999
-    trace: float = 0.92
+    gae_lambda: float = 0.92
     """The λ of generalised advantage estimation, for each half-turn."""
     temperature: float = 0.5
     """At which the net explores, and so that of the policy that is improved."""
@@ -75,30 +80,36 @@ class Moves(NamedTuple):
 
     memories: Ints
     actions: Ints
-    chances: Floats
+    probabilities: Floats
     advantages: Floats
     winning: Floats
 
 
 def train(
-    course: Course,
+    run_config: Course,
     start: str,
     rivals: Sequence[BotSpec],
     data: Dataset | None,
-    config: Ppo,
+    config: PpoConfig,
     pool: Pool,
 ) -> Path:
     """Improve the net `start`, and export it."""
-    seed_everything(course.seed)
-    net, critic, drilled = imitation.load_net(start), _critic(), lessons.Shelf(_DRILLS_KEPT)
+    seed_everything(run_config.seed)
+    net, critic, drilled = (
+        imitation.load_net(start),
+        _critic(),
+        replay_buffer.ReplayBuffer(_DRILLS_KEPT),
+    )
     recent = deque[tuple[Floats, float | None]](maxlen=_CRITIC_EPISODES)
+    bots = inputs.TrackedBots(run_config.out, rivals, is_local=pool.is_local)
     with Training(
-        course,
+        run_config,
         KIND,
         net,
         Muon(net, config.rate),
         settings=imitation.settings_of(net),
         inputs=inputs.start(start, net) | inputs.bots("rivals", rivals) | inputs.dataset(data),
+        bots=bots,
         hints={"start": Path(start).name},
         provenance=imitation.provenance_of(start) | Provenance.of_dataset(data),
         default_steps=ROUNDS,
@@ -110,17 +121,20 @@ def train(
             if step == 0 or run.due(_PAST_SELVES):
                 run.arrays[f"self-{step:09}"] = torch.tensor(np.frombuffer(model._data, np.uint8))
             tasks = rollouts.plan(
-                run.rng, config.games, lambda: _rival(run, rivals, config), config.side
+                run.rng, config.games, lambda: _rival(run, len(rivals), config), config.side
             )
-            played = list(pool.map(Rollout(model, config.temperature, config.max_turns), tasks))
+            rollout = Rollout(model, config.temperature, config.max_turns, bots.versions.specs)
+            played = rollout.play(tasks, pool, bots.versions)
             episodes = list(itertools.chain(*played))
             _log_results(run, tasks, played)
             if data and config.drills:
-                lessons.drill(run, model, data, config.drills, pool, drilled)
+                replay_buffer.drill(run, model, data, config.drills, pool, drilled)
 
-            moves = _graded(critic, episodes, config)  # Before the critic has seen how they ended.
-            recent.extend((each.standings, each.outcome) for each in episodes)
-            run.log(explained_variance=_fit(critic, critic_optimizer, recent, config, run.rng))
+            moves = _moves(critic, episodes, config)  # Before the critic has seen how they ended.
+            recent.extend((each.critic_inputs, each.outcome) for each in episodes)
+            run.log(
+                explained_variance=_fit_critic(critic, critic_optimizer, recent, config, run.rng)
+            )
             for rows, weights in _batches(moves, config, run.rng):
                 loss, figures = _loss(net, moves, rows, weights, tasks[0].shape, config)
                 if drilled:
@@ -139,14 +153,14 @@ def train(
         return imitation.export(run, net, f"{about}.{imitation.drilled_on(data)}", asdict(config))
 
 
-def _rival(run: Training, bots: Sequence[BotSpec], config: Ppo) -> Model | BotSpec | None:
+def _rival(run: Training, bots: int, config: PpoConfig) -> Model | int | None:
     draw = run.rng.random()
     if draw < 0.75 * config.self_play:
         return None
     if draw < config.self_play:
         name = sorted(run.arrays)[run.rng.integers(len(run.arrays))]
         return Model.from_bytes(run.arrays[name].numpy().tobytes())
-    return bots[int(run.rng.integers(len(bots)))]
+    return int(run.rng.integers(bots))
 
 
 def _log_results(run: Training, tasks: Sequence[Duels], played: Sequence[list[Episode]]) -> None:
@@ -158,7 +172,9 @@ def _log_results(run: Training, tasks: Sequence[Duels], played: Sequence[list[Ep
             run.log(**{f"against_{name}": float(score)})
 
 
-def advantages(values: Floats, potential: Floats, outcome: float | None, config: Ppo) -> Floats:
+def advantages(
+    values: Floats, potential: Floats, outcome: float | None, config: PpoConfig
+) -> Floats:
     """Of each move. The arrays have an entry for each board, the last included.
 
     A finished game has no value and no potential left. One that was cut short keeps both.
@@ -168,7 +184,7 @@ def advantages(values: Floats, potential: Floats, outcome: float | None, config:
         values[-1], potential[-1], result[-1] = 0, 0, 2 * outcome - 1
     rewards = result + config.discount * potential[1:] - potential[:-1]
     errors = rewards + config.discount * values[1:] - values[:-1]
-    summed: Floats = lfilter([1], [1, -config.discount * config.trace], errors[::-1])[::-1]
+    summed: Floats = lfilter([1], [1, -config.discount * config.gae_lambda], errors[::-1])[::-1]
     return summed.astype(np.float32)
 
 
@@ -180,45 +196,50 @@ def undoing(played: Ints, height: int, width: int) -> Ints:
 
 
 def _critic() -> nn.Module:
-    """It starts at zero, so the potential alone grades the first round."""
+    """It starts at zero, so the potential alone gives the first round's advantages."""
     last = nn.Linear(64, 1)
     nn.init.zeros_(last.weight), nn.init.zeros_(last.bias)
-    layers = nn.Linear(standing.SIZE, 64), nn.SiLU(), nn.Linear(64, 64), nn.SiLU(), last
+    layers = nn.Linear(critic_features.SIZE, 64), nn.SiLU(), nn.Linear(64, 64), nn.SiLU(), last
     return nn.Sequential(*layers, nn.Flatten(0))
 
 
 @torch.no_grad()
-def _grade(
-    critic: nn.Module, standings: Floats, outcome: float | None, config: Ppo
+def _advantages_and_returns(
+    critic: nn.Module, features: Floats, outcome: float | None, config: PpoConfig
 ) -> tuple[Floats, Floats]:
     """Each move's advantage, and its shaped TD(λ) return."""
-    values = critic(_tensor(standings, critic)).cpu().numpy()
-    found = advantages(values, standing.potential(standings), outcome, config)
+    values = critic(_tensor(features, critic)).cpu().numpy()
+    found = advantages(values, critic_features.potential(features), outcome, config)
     return found, values[:-1] + found
 
 
-def _graded(critic: nn.Module, episodes: Sequence[Episode], config: Ppo) -> Moves:
+def _moves(critic: nn.Module, episodes: Sequence[Episode], config: PpoConfig) -> Moves:
     rows = []
     for each in episodes:
-        found, returns = _grade(critic, each.standings, each.outcome, config)
-        winning = np.clip((1 + returns + standing.potential(each.standings[:-1])) / 2, 0, 1)
+        found, returns = _advantages_and_returns(critic, each.critic_inputs, each.outcome, config)
+        winning = np.clip(
+            (1 + returns + critic_features.potential(each.critic_inputs[:-1])) / 2, 0, 1
+        )
         found -= config.undo_cost * undoing(each.actions, *each.shape)
-        rows.append((each.memories, each.actions, each.chances, found, winning))
+        rows.append((each.memories, each.actions, each.probabilities, found, winning))
     moves = Moves(*map(np.concatenate, zip(*rows, strict=True)))
     centred = moves.advantages - moves.advantages.mean()
     return moves._replace(advantages=centred / (centred.std() + 1e-6))
 
 
-def _fit(
+def _fit_critic(
     critic: nn.Module,
     optimizer: torch.optim.Optimizer,
     recent: Sequence[tuple[Floats, float | None]],
-    config: Ppo,
+    config: PpoConfig,
     rng: np.random.Generator,
 ) -> float:
     """Returns the share of the variance of the returns that the critic explains."""
-    states = _tensor(np.concatenate([standings[:-1] for standings, _ in recent]), critic)
-    wanted = _tensor(np.concatenate([_grade(critic, *each, config)[1] for each in recent]), critic)
+    states = _tensor(np.concatenate([features[:-1] for features, _ in recent]), critic)
+    wanted = _tensor(
+        np.concatenate([_advantages_and_returns(critic, *each, config)[1] for each in recent]),
+        critic,
+    )
     for _ in range(_CRITIC_STEPS):
         rows = torch.from_numpy(rng.integers(len(wanted), size=_CRITIC_BATCH))
         error = functional.mse_loss(critic(states[rows]), wanted[rows])
@@ -226,64 +247,79 @@ def _fit(
     return 1 - error.item() / (wanted.var(correction=0).item() + 1e-9)
 
 
-def _batches(moves: Moves, config: Ppo, rng: np.random.Generator) -> list[tuple[Ints, Floats]]:
+def _batches(
+    moves: Moves, config: PpoConfig, rng: np.random.Generator
+) -> list[tuple[Ints, Floats]]:
     """Rows, drawn by the size of their gradients, and the weights that undo the bias of that.
 
     Most moves are all but certain or make no difference, and would cost as much as the others.
     """
-    sizes = (np.abs(moves.advantages) * (1 - moves.chances)).astype(np.float64)
+    sizes = (np.abs(moves.advantages) * (1 - moves.probabilities)).astype(np.float64)
     sizes += 0.1 * sizes.mean() + 1e-9
-    count = 1 + int(config.share * len(sizes) / config.batch)
+    count = 1 + int(config.sample_share * len(sizes) / config.batch)
     drawn = rng.choice(len(sizes), (count, config.batch), p=sizes / sizes.sum())
     return [(rows, (sizes.mean() / sizes[rows]).astype(np.float32)) for rows in drawn]
 
 
 def _loss(
-    net: PolicyNet, moves: Moves, rows: Ints, weights: Floats, shape: tuple[int, int], config: Ppo
+    net: PolicyNet,
+    moves: Moves,
+    rows: Ints,
+    weights: Floats,
+    shape: tuple[int, int],
+    config: PpoConfig,
 ) -> tuple[Tensor, dict[str, Tensor]]:
-    logits, winning, mask = lessons.look(net, moves.memories, rows, np.zeros_like(rows), shape)
+    logits, winning, mask = replay_buffer.forward(
+        net, moves.memories, rows, np.zeros_like(rows), shape
+    )
     mask[:, WAIT] |= ~mask.any(1)
     action, before, advantage, won = (_tensor(each[rows], net) for each in moves[1:])
-    chances, weight = masked(logits, mask), _tensor(weights, net)
-    now = tempered(chances, action, config.temperature)
+    log_probs, weight = masked(logits, mask), _tensor(weights, net)
+    now = tempered_log_prob(log_probs, action, config.temperature)
     change = now - before.log()
     ratio = change.clamp(max=2).exp()
-    bounded = ratio.clamp(1 - config.clip, 1 + config.clip)
-    gain = (weight * torch.minimum(ratio * advantage, bounded * advantage)).mean()
+    clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
+    gain = (weight * torch.minimum(ratio * advantage, clipped * advantage)).mean()
     value_loss = functional.binary_cross_entropy_with_logits(winning, won)
-    loss = config.value_weight * value_loss + lessons.lawlessness(logits, chances, action) - gain
+    loss = (
+        config.value_weight * value_loss
+        + replay_buffer.illegal_move_loss(logits, log_probs, action)
+        - gain
+    )
     with torch.no_grad():
         return loss, {
             "kl": (weight * (ratio - 1 - change)).mean(),
-            "clipped": (weight * (ratio != bounded)).mean(),
+            "clipped": (weight * (ratio != clipped)).mean(),
             "entropy": -(weight * now).mean(),
         }
 
 
-def tempered(chances: Tensor, action: Tensor, temperature: float) -> Tensor:
-    """From `masked` to each action's log-probability, as `policy.chances` gives it."""
-    moves, waits = chances[:, :WAIT], action == chances.shape[1] - 1
+def tempered_log_prob(log_probs: Tensor, action: Tensor, temperature: float) -> Tensor:
+    """From `masked` to each action's log-probability, as `action_probabilities` gives it."""
+    moves, waits = log_probs[:, :WAIT], action == log_probs.shape[1] - 1
     move = action.masked_fill(waits, 0)[:, None]
     moving = moves.gather(1, move) - moves.log_softmax(1).gather(1, move)
     which = (moves / temperature).log_softmax(1).gather(1, move)
-    return torch.where(waits, chances[:, WAIT], (moving + which)[:, 0])
+    return torch.where(waits, log_probs[:, WAIT], (moving + which)[:, 0])
 
 
 def _tensor(array: Ints, beside: nn.Module) -> Tensor:
     return torch.from_numpy(array).to(next(beside.parameters()).device)
 
 
-def overfit_one_batch(course: Course, start: str, config: Ppo) -> tuple[float, float]:
+def overfit_one_batch(run_config: Course, start: str, config: PpoConfig) -> tuple[float, float]:
     """Give its least likely moves an advantage, with no clipping: it must come to play them."""
-    seed_everything(course.seed)
-    net = imitation.load_net(start).to(course.open_device())
-    [task] = rollouts.plan(np.random.default_rng(course.seed), 1, lambda: None, config.side)
-    episode = Rollout(imitation.as_model(net, KIND), 1, 100)(task)[0]
-    rows = np.argsort(episode.chances)[:16]
+    seed_everything(run_config.seed)
+    net = imitation.load_net(start).to(run_config.open_device())
+    [task] = rollouts.plan(np.random.default_rng(run_config.seed), 1, lambda: None, config.side)
+    episode = Rollout(imitation.as_model(net, KIND), 1, 100).play_here(task)[0]
+    rows = np.argsort(episode.probabilities)[:16]
 
     def loss() -> Tensor:
-        logits, _, mask = lessons.look(net, episode.memories, rows, np.zeros_like(rows), task.shape)
+        logits, _, mask = replay_buffer.forward(
+            net, episode.memories, rows, np.zeros_like(rows), task.shape
+        )
         action = _tensor(episode.actions[rows], net)
-        return -tempered(masked(logits, mask), action, config.temperature).mean()
+        return -tempered_log_prob(masked(logits, mask), action, config.temperature).mean()
 
     return overfit(net, Muon(net, 10 * config.rate), loss)

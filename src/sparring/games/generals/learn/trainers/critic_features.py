@@ -1,4 +1,4 @@
-"""How a duel stands, fog or no fog. It grades moves in training, and takes no part in play."""
+"""The input of PPO's critic, which sees through the fog and takes no part in play."""
 
 import math
 
@@ -25,9 +25,9 @@ def of(board: Board, player: int, memories: Ints, row: int) -> Floats:
     return out
 
 
-def potential(standings: Floats) -> Floats:
+def potential(features: Floats) -> Floats:
     """From -1 to 1: a rough guess at the result, for potential-based shaping."""
-    lead = standings[..., : len(_WEIGHTS)] - standings[..., _A_SIDE : _A_SIDE + len(_WEIGHTS)]
+    lead = features[..., : len(_WEIGHTS)] - features[..., _A_SIDE : _A_SIDE + len(_WEIGHTS)]
     guess: Floats = np.tanh(lead @ _WEIGHTS)
     return guess
 
@@ -52,7 +52,7 @@ def _measure_side(buffer: Buffer, player: int, remembered: Buffer, out: Ints) ->
     goal_row, goal_column = divmod(goal, head.width)
     cities, seen, nearest, largest, squares, pressure, reach = 0, 0, 99, 1, 1.0, 1.0, 0.0
     for tile in range(len(board.owner)):
-        seen += memory.marks[tile] & EVER_SEEN
+        seen += memory.flags[tile] & EVER_SEEN
         if board.owner[tile] == player:
             row, column = divmod(tile, head.width)
             steps = abs(row - goal_row) + abs(column - goal_column)
@@ -73,5 +73,5 @@ def _measure_side(buffer: Buffer, player: int, remembered: Buffer, out: Ints) ->
     out[7] = math.log1p(4 * reach)
     out[8] = 6 / (3 + nearest) - 0.5
     out[9] = 3 * seen / len(board.owner) - 1
-    out[10] = memory.marks[goal] & KNOWN_GENERAL != 0
+    out[10] = memory.flags[goal] & KNOWN_GENERAL != 0
     out[11] = out[10] * out[7]

@@ -12,7 +12,7 @@ _AHEAD = 8
 """Enough to bridge the pause in which the loader plays its next games."""
 
 
-class Feed(Generic[BatchT]):
+class Prefetcher(Generic[BatchT]):
     """The batches of an endless iterator, in order. The time that goes by is added to `notes`.
 
     The iterator must leave them on the CPU: MPS aborts when a second thread uses the device.

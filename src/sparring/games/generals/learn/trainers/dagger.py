@@ -14,20 +14,20 @@ import numpy as np
 from sparring.arena.bots.specs import BotSpec
 from sparring.arena.workers.pools import Pool
 from sparring.games.generals.engine.turn import CYCLE
-from sparring.games.generals.learn import imitation, lessons, rollouts
 from sparring.games.generals.learn.actions import WAIT
 from sparring.games.generals.learn.dataset import Dataset
 from sparring.games.generals.learn.harness import Course, Training, inputs, overfit, seed_everything
-from sparring.games.generals.learn.lessons import Lessons, Shelf
-from sparring.games.generals.learn.muon import Muon
+from sparring.games.generals.learn.harness.muon import Muon
 from sparring.games.generals.learn.provenance import Provenance
-from sparring.games.generals.learn.rollouts import Episode, Rollout
+from sparring.games.generals.learn.trainers import imitation, replay_buffer, rollouts
+from sparring.games.generals.learn.trainers.replay_buffer import Examples, ReplayBuffer
+from sparring.games.generals.learn.trainers.rollouts import Episode, Rollout
 
 KIND, ROUNDS = "dagger", 50
 
 
 @dataclass(frozen=True)
-class Dagger:
+class DaggerConfig:
     games: int = 16
     """In a round."""
     drills: int = 150
@@ -46,46 +46,49 @@ class Dagger:
 
 
 def train(
-    course: Course,
+    run_config: Course,
     start: str,
     teacher: BotSpec,
     rivals: Sequence[BotSpec],
     data: Dataset | None,
-    config: Dagger,
+    config: DaggerConfig,
     pool: Pool,
 ) -> Path:
     """Teach the net `start`, in games against itself and `rivals`, and export it."""
-    seed_everything(course.seed)
+    seed_everything(run_config.seed)
     net = imitation.load_net(start)
-    bots = inputs.bots("teacher", [teacher]) | inputs.bots("rivals", rivals)
-    taught, drilled = Shelf(config.capacity), Shelf(config.capacity)
+    roles = inputs.bots("teacher", [teacher]) | inputs.bots("rivals", rivals)
+    bots = inputs.TrackedBots(run_config.out, [*rivals, teacher], is_local=pool.is_local)
+    aggregated, drilled = ReplayBuffer(config.capacity), ReplayBuffer(config.capacity)
     with Training(
-        course,
+        run_config,
         KIND,
         net,
         Muon(net, config.rate),
         settings=imitation.settings_of(net),
-        inputs=inputs.start(start, net) | bots | inputs.dataset(data),
+        inputs=inputs.start(start, net) | roles | inputs.dataset(data),
+        bots=bots,
         hints={"start": Path(start).name, "teacher": teacher.name},
         provenance=imitation.provenance_of(start) | Provenance.of_dataset(data),
         default_steps=ROUNDS,
     ) as run:
 
-        def rival() -> BotSpec | None:
-            return rivals[int(run.rng.integers(len(rivals)))] if run.rng.random() < 0.5 else None
+        def rival() -> int | None:
+            return int(run.rng.integers(len(rivals))) if run.rng.random() < 0.5 else None
 
         for _ in run.steps():
             model = imitation.as_model(net, KIND)
-            play = Rollout(model, config.temperature, config.max_turns, teacher)
+            specs = bots.versions.specs
+            rollout = Rollout(model, config.temperature, config.max_turns, specs, len(rivals))
             tasks = rollouts.plan(run.rng, config.games, rival, config.side)
-            new = _advice(itertools.chain(*pool.map(play, tasks)))
-            taught.add(tasks[0].shape, new)
+            new = _labelled(itertools.chain(*rollout.play(tasks, pool, bots.versions)))
+            aggregated.add(tasks[0].shape, new)
             run.notes["positions"] = run.notes.get("positions", 0) + len(new.answers)
             if data and config.drills:
-                lessons.drill(run, model, data, config.drills, pool, drilled)
+                replay_buffer.drill(run, model, data, config.drills, pool, drilled)
 
             for _ in range(int(np.ceil(config.reuse * len(new.answers) / config.batch))):
-                loss, agreement = taught.loss(net, config.batch, run.rng)
+                loss, agreement = aggregated.loss(net, config.batch, run.rng)
                 run.log(loss=loss, agreement=agreement)
                 if drilled:
                     extra, _ = drilled.loss(net, 1 + config.batch // 4, run.rng)
@@ -94,32 +97,36 @@ def train(
                 run.descend(loss)
 
         about = (
-            f"It began as `{Path(start).name}`. `{teacher.name}` marked "
+            f"It began as `{Path(start).name}`. `{teacher.name}` labelled "
             f"{run.notes.get('positions', 0):,} positions of its games on generated maps."
         )
         return imitation.export(run, net, about + imitation.drilled_on(data), asdict(config))
 
 
 def overfit_one_batch(
-    course: Course, start: str, teacher: BotSpec, config: Dagger
+    run_config: Course, start: str, teacher: BotSpec, config: DaggerConfig
 ) -> tuple[float, float]:
-    seed_everything(course.seed)
-    net, shelf = imitation.load_net(start).to(course.open_device()), Shelf(config.capacity)
-    [task] = rollouts.plan(np.random.default_rng(course.seed), 1, lambda: None, config.side)
-    shelf.add(task.shape, _advice(Rollout(imitation.as_model(net, KIND), 1, 100, teacher)(task)))
+    seed_everything(run_config.seed)
+    net, buffer = (
+        imitation.load_net(start).to(run_config.open_device()),
+        ReplayBuffer(config.capacity),
+    )
+    [task] = rollouts.plan(np.random.default_rng(run_config.seed), 1, lambda: None, config.side)
+    rollout = Rollout(imitation.as_model(net, KIND), 1, 100, [teacher], teacher=0)
+    buffer.add(task.shape, _labelled(rollout.play_here(task)))
     return overfit(
-        net, Muon(net, config.rate), lambda: shelf.loss(net, 16, np.random.default_rng(0))[0]
+        net, Muon(net, config.rate), lambda: buffer.loss(net, 16, np.random.default_rng(0))[0]
     )
 
 
-def _advice(episodes: Iterable[Episode]) -> Lessons:
+def _labelled(episodes: Iterable[Episode]) -> Examples:
     """In the opening the net is held to its own moves.
 
     `planner` plans an opening as a whole, and mostly tells a net that has left that plan to wait.
     """
     parts = []
     for each in episodes:
-        own = np.where(each.chances < 1, each.actions, WAIT)  # A forced wait teaches nothing.
-        advice = np.concatenate((own[:CYCLE], each.advice[CYCLE:]))
-        parts.append((each.memories[advice != WAIT], advice[advice != WAIT, None]))
-    return Lessons(*map(np.concatenate, zip(*parts, strict=True)))
+        own = np.where(each.probabilities < 1, each.actions, WAIT)  # A forced wait teaches nothing.
+        labels = np.concatenate((own[:CYCLE], each.teacher_actions[CYCLE:]))
+        parts.append((each.memories[labels != WAIT], labels[labels != WAIT, None]))
+    return Examples(*map(np.concatenate, zip(*parts, strict=True)))

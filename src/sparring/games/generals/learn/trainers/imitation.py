@@ -45,7 +45,7 @@ class Losses(NamedTuple):
     right: Tensor
     """Whether the net's first choice was the action."""
     outcome: Tensor
-    surprise: Tensor
+    advantage: Tensor
     """The outcome, less the net's chance of winning."""
 
 
@@ -53,15 +53,15 @@ def losses(net: PolicyNet, samples: Samples) -> Losses:
     device = net.shown.device
     planes, mask, action, outcome = (torch.from_numpy(each).to(device) for each in samples[:4])
     logits, winning = net(planes)
-    chances = masked(logits, mask)
-    chosen = chances.gather(1, action[:, None])[:, 0]
+    log_probs = masked(logits, mask)
+    chosen = log_probs.gather(1, action[:, None])[:, 0]
     return Losses(
         policy=-chosen,
         illegal=chosen + functional.cross_entropy(logits, action, reduction="none"),
         value=functional.binary_cross_entropy_with_logits(winning, outcome, reduction="none"),
-        right=chosen.detach() == chances.detach().amax(1),
+        right=chosen.detach() == log_probs.detach().amax(1),
         outcome=outcome,
-        surprise=outcome - winning.detach().sigmoid(),
+        advantage=outcome - winning.detach().sigmoid(),
     )
 
 

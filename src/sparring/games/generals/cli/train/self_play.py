@@ -63,7 +63,7 @@ def dagger(
 
     Example: sparring generals train dagger runs/dagger --start runs/resnet --minutes 10
     """
-    course = flags.course(
+    run_config = flags.course(
         out,
         steps,
         minutes,
@@ -75,19 +75,21 @@ def dagger(
         start=start,
         bots=[teacher, *(against or ())],
     )
-    tutor, *rivals = _bots(teacher, *against or _RIVALS)
+    teacher_spec, *rivals = _bots(teacher, *against or _RIVALS)
 
     from sparring.arena.pool import open_pool
-    from sparring.games.generals.learn import dagger as trainer
     from sparring.games.generals.learn.dataset import Dataset
+    from sparring.games.generals.learn.trainers import dagger as trainer
 
-    config = trainer.Dagger(games, drills, rate, batch, max_turns=max_turns, side=side)
+    config = trainer.DaggerConfig(games, drills, rate, batch, max_turns=max_turns, side=side)
     if overfit:
-        flags.show_overfit(trainer.overfit_one_batch(course, start, tutor, config))
+        flags.show_overfit(trainer.overfit_one_batch(run_config, start, teacher_spec, config))
         return
     drilled = Dataset(data) if data else None
     with open_pool(workers, cluster) as pool:
-        flags.show_model(trainer.train(course, start, tutor, rivals, drilled, config, pool))
+        flags.show_model(
+            trainer.train(run_config, start, teacher_spec, rivals, drilled, config, pool)
+        )
 
 
 def ppo(
@@ -121,7 +123,7 @@ def ppo(
     """
     if not 0 <= self_play <= 1:
         raise UsageError(f"--self-play is a share from 0 to 1, not {self_play:g}.")
-    course = flags.course(
+    run_config = flags.course(
         out,
         steps,
         minutes,
@@ -136,18 +138,18 @@ def ppo(
     rivals = _bots(*against or _RIVALS)
 
     from sparring.arena.pool import open_pool
-    from sparring.games.generals.learn import ppo as trainer
     from sparring.games.generals.learn.dataset import Dataset
+    from sparring.games.generals.learn.trainers import ppo as trainer
 
-    config = trainer.Ppo(
+    config = trainer.PpoConfig(
         games, drills, rate, batch, self_play=self_play, max_turns=max_turns, side=side
     )
     if overfit:
-        flags.show_overfit(trainer.overfit_one_batch(course, start, config))
+        flags.show_overfit(trainer.overfit_one_batch(run_config, start, config))
         return
     drilled = Dataset(data) if data else None
     with open_pool(workers, cluster) as pool:
-        flags.show_model(trainer.train(course, start, rivals, drilled, config, pool))
+        flags.show_model(trainer.train(run_config, start, rivals, drilled, config, pool))
 
 
 def _bots(*names: str) -> list["BotSpec"]:

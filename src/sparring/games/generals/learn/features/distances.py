@@ -16,6 +16,7 @@ from sparring.games.generals.engine.layout import (
     ViewPlanes,
 )
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.distances import breadth_first
 from sparring.games.generals.learn.memory import (
     EVER_SEEN,
     KNOWN_CITY,
@@ -32,7 +33,7 @@ GOALS = 8
 TO_HOME, TO_AIM, TO_THREAT, AGAINST_HOME = range(8, 12)
 # then each tile's likely army, and how likely it is to be the enemy general, in 1/SURE.
 ARMY, SUSPECT, _GAIN, _ENEMY_GAIN, _GROUND, _CLOSED, _QUEUE = range(12, 19)
-ROWS = 19
+_NEIGHBOURS, ROWS = 19, 23  # The last four rows are read as one table, shaped (cells, 4).
 
 FAR, SURE = 1023, 1024
 _WALL = FAR + 1
@@ -62,16 +63,16 @@ def survey(memory: Memory, view: ViewPlanes, work: Ints) -> tuple[int, int, int]
     home = NOWHERE if general == NOWHERE else cell_of(general, head.width)
     stack, aim = _lay_out(memory, view, work)
     for goal in range(ENEMY, GOALS):
-        _spread(work, goal, stride)
-    reached = _spread_from(work, HOME, stride, home)
+        _spread(work, goal)
+    reached = _spread_from(work, HOME, home)
     _carry(work, HOME, reached, stride, _GAIN, TO_HOME)
     _carry(work, HOME, reached, stride, _ENEMY_GAIN, AGAINST_HOME)
-    _spread_from(work, STACK, stride, stack)
+    _spread_from(work, STACK, stack)
     if aim == NOWHERE:
         aim = _guess_general(memory, view, work)
-    _carry(work, AIM, _spread_from(work, AIM, stride, aim), stride, _GAIN, TO_AIM)
+    _carry(work, AIM, _spread_from(work, AIM, aim), stride, _GAIN, TO_AIM)
     threat = _worst_threat(memory, view, work)
-    _carry(work, THREAT, _spread_from(work, THREAT, stride, threat), stride, _GAIN, TO_THREAT)
+    _carry(work, THREAT, _spread_from(work, THREAT, threat), stride, _GAIN, TO_THREAT)
     return home, stack, threat
 
 
@@ -79,6 +80,10 @@ def survey(memory: Memory, view: ViewPlanes, work: Ints) -> tuple[int, int, int]
 def _lay_out(memory: Memory, view: ViewPlanes, work: Ints) -> tuple[int, int]:
     """Mark walls, gains and goals. Returns the cells of our largest stack and their general."""
     head = view.head
+    near, stride = work[_NEIGHBOURS:].reshape(-1, 4), head.width + 1
+    for cell in range(len(near)):
+        near[cell, 0], near[cell, 1] = cell - stride, cell + stride
+        near[cell, 2], near[cell, 3] = cell - 1, cell + 1
     for row in (ENEMY, FREE, UNSEEN, CITIES, _GROUND):
         _fill(work[row], _WALL)
     for row in (ARMY, SUSPECT, _CLOSED):
@@ -86,26 +91,26 @@ def _lay_out(memory: Memory, view: ViewPlanes, work: Ints) -> tuple[int, int]:
     stack, largest, aim = NOWHERE, 1, NOWHERE
     for row in range(head.height):
         for column in range(head.width):
-            tile, cell = row * head.width + column, (row + 1) * (head.width + 1) + column + 1
-            owner, army, marks = memory.owner[tile], int(memory.army[tile]), memory.marks[tile]
-            if owner < NEUTRAL or (view.owner[tile] == FOG_OBSTACLE and not marks & EVER_SEEN):
+            tile, cell = row * head.width + column, (row + 1) * stride + column + 1
+            owner, army, flags = memory.owner[tile], int(memory.army[tile]), memory.flags[tile]
+            if owner < NEUTRAL or (view.owner[tile] == FOG_OBSTACLE and not flags & EVER_SEEN):
                 continue
             mine, enemy = owner == head.player, hostile(head, owner)
             if enemy and not in_sight(view.owner[tile]):
                 then = memory.seen_at[tile]
                 army += head.turn // CYCLE - then // CYCLE
-                army += (head.turn // 2 - then // 2) * (marks & (KNOWN_CITY | KNOWN_GENERAL) != 0)
+                army += (head.turn // 2 - then // 2) * (flags & (KNOWN_CITY | KNOWN_GENERAL) != 0)
             closed = owner == NEUTRAL and army > _TOKEN_GARRISON
             work[ARMY, cell], work[_GROUND, cell], work[_CLOSED, cell] = army, FAR, closed
             work[_GAIN, cell] = army - 1 if owner >= 0 and not enemy else -army - 1
             work[_ENEMY_GAIN, cell] = army - 1 if enemy else -army - 1
             work[ENEMY, cell] = 0 if enemy else FAR
             work[FREE, cell] = 0 if owner == NEUTRAL and not closed else FAR
-            work[UNSEEN, cell] = FAR if marks & EVER_SEEN else 0
-            work[CITIES, cell] = 0 if marks & KNOWN_CITY and not mine else FAR
+            work[UNSEEN, cell] = FAR if flags & EVER_SEEN else 0
+            work[CITIES, cell] = 0 if flags & KNOWN_CITY and not mine else FAR
             if mine and army > largest:
                 stack, largest = cell, army
-            if enemy and marks & KNOWN_GENERAL and head.alive[owner]:
+            if enemy and flags & KNOWN_GENERAL and head.alive[owner]:
                 aim, work[SUSPECT, cell] = cell, SURE
     return stack, aim
 
@@ -117,63 +122,47 @@ def _fill(row: Ints, value: int) -> None:
 
 
 @kernel
-def _spread_from(work: Ints, goal: int, stride: int, cell: int) -> int:
+def _spread_from(work: Ints, goal: int, cell: int) -> int:
     steps, ground = work[goal], work[_GROUND]
     for each in range(len(steps)):
         steps[each] = ground[each]
     if cell == NOWHERE:
         return 0
     steps[cell], work[_QUEUE, 0] = 0, cell
-    return _walk(work, goal, stride, 1)
+    return _walk(work, goal, 1)
 
 
 @kernel
-def _spread(work: Ints, goal: int, stride: int) -> None:
+def _spread(work: Ints, goal: int) -> None:
     """From every cell that is 0 in the goal's row."""
     steps, queue, end = work[goal], work[_QUEUE], np.uint64(0)
     for cell in range(len(steps)):
         queue[end] = cell
         end += np.uint64(steps[cell] == 0)
-    _walk(work, goal, stride, int(end))
+    _walk(work, goal, int(end))
 
 
-@kernel
-def _walk(work: Ints, goal: int, stride: int, sources: int) -> int:
-    """Breadth first, with no branch to mispredict. A garrison is reached but not walked through.
-
-    Unsigned indices spare Numba's test for negative ones.
-    """
-    steps, queue, closed = work[goal], work[_QUEUE], work[_CLOSED]
-    front, end, one = np.uint64(0), np.uint64(sources), np.uint64(1)
-    while front < end:
-        cell = queue[front]
-        front += one
-        further = steps[np.uint64(cell)] + 1
-        if (closed[np.uint64(cell)] and further > 1) or further == FAR:
-            continue
-        for offset in (-stride, stride, -1, 1):
-            near = np.uint64(cell + offset)
-            fresh = steps[near] == FAR
-            steps[near] += (further - FAR) * fresh
-            queue[end] = near
-            end += np.uint64(fresh)
-    return int(end)
+@inlined
+def _walk(work: Ints, goal: int, sources: int) -> int:
+    """A garrison is reached but not walked through."""
+    near = work[_NEIGHBOURS:].reshape(-1, 4)
+    return breadth_first(near, work[goal], work[_QUEUE], sources, FAR, work[_CLOSED])
 
 
 @kernel
 def _carry(work: Ints, goal: int, reached: int, stride: int, gains: int, into: int) -> None:
     """The most that is gained along a shortest walk to the goal, both of its ends included."""
-    steps, gain, haul, queue = work[goal], work[gains], work[into], work[_QUEUE]
-    _fill(haul, 0)
+    steps, gain, carried, queue = work[goal], work[gains], work[into], work[_QUEUE]
+    _fill(carried, 0)
     if reached:
-        haul[queue[0]] = gain[queue[0]]
+        carried[queue[0]] = gain[queue[0]]
     for place in range(1, reached):
         cell, best = queue[place], _NOTHING
         nearer = steps[np.uint64(cell)] - 1
         for offset in (-stride, stride, -1, 1):
             near = np.uint64(cell + offset)
-            best = max(best, haul[near] + _NOTHING * (steps[near] != nearer))
-        haul[np.uint64(cell)] = best + gain[np.uint64(cell)]
+            best = max(best, carried[near] + _NOTHING * (steps[near] != nearer))
+        carried[np.uint64(cell)] = best + gain[np.uint64(cell)]
 
 
 @kernel
@@ -201,9 +190,9 @@ def _guess_general(memory: Memory, view: ViewPlanes, work: Ints) -> int:
             cell = (row + 1) * stride + column + 1
             if work[SUSPECT, cell]:
                 off = abs(row - rows / total) + abs(column - columns / total)
-                merit = work[SUSPECT, cell] / (3 + off)
-                if merit > best:
-                    aim, best = cell, merit
+                score = work[SUSPECT, cell] / (3 + off)
+                if score > best:
+                    aim, best = cell, score
                 work[SUSPECT, cell] = work[SUSPECT, cell] * (SURE / 2 / most)
     return aim
 
@@ -220,8 +209,8 @@ def _worst_threat(memory: Memory, view: ViewPlanes, work: Ints) -> int:
             if in_sight(view.owner[tile]) or head.turn - memory.seen_at[tile] <= _FRESH:
                 steps = work[HOME, cell]
                 spare = work[AGAINST_HOME, cell] + 1 - steps // 2
-                menace = min(spare, 1) * 4 + min(work[ARMY, cell], 200) - 4 * steps
-                menace += 1000 * (spare > 0)
-                if menace > worst:
-                    threat, worst = cell, menace
+                danger = min(spare, 1) * 4 + min(work[ARMY, cell], 200) - 4 * steps
+                danger += 1000 * (spare > 0)
+                if danger > worst:
+                    threat, worst = cell, danger
     return threat

@@ -12,16 +12,16 @@ import torch
 from torch import Tensor
 
 from sparring.core.errors import UsageError
-from sparring.games.generals.learn import imitation
 from sparring.games.generals.learn.actions import WAIT
 from sparring.games.generals.learn.dataset import Dataset, Samples
 from sparring.games.generals.learn.harness import Course, Training, inputs, overfit, seed_everything
-from sparring.games.generals.learn.harness.feed import Feed
+from sparring.games.generals.learn.harness.muon import Muon
+from sparring.games.generals.learn.harness.prefetch import Prefetcher
 from sparring.games.generals.learn.loader import Loader
-from sparring.games.generals.learn.muon import Muon
 from sparring.games.generals.learn.nets import Design, PolicyNet
 from sparring.games.generals.learn.planes import plane_names
 from sparring.games.generals.learn.provenance import Provenance, on_split
+from sparring.games.generals.learn.trainers import imitation
 
 _CHECKS = 8
 _CHECKED, _TESTED = 4_000, 60_000
@@ -32,7 +32,7 @@ _CLOSE = 6 / (6 + 10.5)
 
 
 @dataclass(frozen=True)
-class Cloning:
+class CloningConfig:
     batch: int = 128
     rate: float = 0.004
     weighting: Literal["none", "outcome", "advantage"] = "none"
@@ -47,20 +47,20 @@ class Cloning:
     """The weight of the loss that teaches the rules."""
 
 
-def train(course: Course, data: Dataset, start: Design | str, config: Cloning) -> Path:
+def train(run_config: Course, data: Dataset, start: Design | str, config: CloningConfig) -> Path:
     """Train a new net or a stored one until the budget is spent, by default for one epoch."""
-    net = _begin(course, start, config)
+    net = _begin(run_config, start, config)
     design, sources, provenance = net.design, inputs.dataset(data), Provenance.of_dataset(data)
     about, hints = f"{len(data.games('train')):,} games. {data.header.credit}".strip(), {}
     if isinstance(start, str):
         sources |= inputs.start(start, net)
         provenance |= imitation.provenance_of(start)
         about, hints = f"It began as `{Path(start).name}`. {about}", {"start": Path(start).name}
-    loader = _loader(data, "train", design, config.batch, course.seed)
+    loader = _loader(data, "train", design, config.batch, run_config.seed)
     fixed = {"batch": config.batch, "weighting": config.weighting, "peril": config.peril}
     with (
         Training(
-            course,
+            run_config,
             "resnet" if design.channels else "mlp",
             net,
             Muon(net, config.rate),
@@ -70,13 +70,13 @@ def train(course: Course, data: Dataset, start: Design | str, config: Cloning) -
             provenance=provenance,
             default_steps=-(-loader.samples // config.batch),
         ) as run,
-        Feed(loader.stream(run.step), run.notes) as feed,
+        Prefetcher(loader.stream(run.step), run.notes) as prefetcher,
     ):
         for _ in run.steps():
-            samples = feed.take()
+            samples = prefetcher.take()
             with run.autocast():
                 losses = imitation.losses(net, samples)
-            run.descend(_total(losses, config, _urgency(samples, design, config)))
+            run.descend(_total(losses, config, _peril_weights(samples, design, config)))
             run.log(loss=losses.policy.mean(), top1=losses.right.float().mean())
             run.log(value_loss=losses.value.mean(), illegal_loss=losses.illegal.mean())
             run.notes["samples"] = run.notes.get("samples", 0) + len(samples.action)
@@ -87,7 +87,7 @@ def train(course: Course, data: Dataset, start: Design | str, config: Cloning) -
 
         seen = run.notes["samples"]
         figures: dict[str, float | str] = {"samples": f"{seen:,}", **asdict(config)}
-        figures |= feed.figures()
+        figures |= prefetcher.figures()
         if data.games("test"):
             tested = measure(net, _same_moves(data, "test", design, min(_TESTED, seen)))
             figures |= {f"test {name}": value for name, value in tested.items()}
@@ -98,24 +98,24 @@ def train(course: Course, data: Dataset, start: Design | str, config: Cloning) -
 
 
 def overfit_one_batch(
-    course: Course, data: Dataset, start: Design | str, config: Cloning
+    run_config: Course, data: Dataset, start: Design | str, config: CloningConfig
 ) -> tuple[float, float]:
-    net = _begin(course, start, config).to(course.open_device())
-    samples = next(_loader(data, "train", net.design, _OVERFIT_BATCH, course.seed).stream())
+    net = _begin(run_config, start, config).to(run_config.open_device())
+    samples = next(_loader(data, "train", net.design, _OVERFIT_BATCH, run_config.seed).stream())
     return overfit(
         net, Muon(net, config.rate), lambda: _total(imitation.losses(net, samples), config)
     )
 
 
-def _begin(course: Course, start: Design | str, config: Cloning) -> PolicyNet:
-    seed_everything(course.seed)
+def _begin(run_config: Course, start: Design | str, config: CloningConfig) -> PolicyNet:
+    seed_everything(run_config.seed)
     net = PolicyNet(start) if isinstance(start, Design) else imitation.load_net(start)
     if config.peril != 1 and "peril" not in plane_names(net.design.planes):
         raise UsageError("--peril needs the full planes.")
     return net
 
 
-def _urgency(samples: Samples, design: Design, config: Cloning) -> Tensor | None:
+def _peril_weights(samples: Samples, design: Design, config: CloningConfig) -> Tensor | None:
     """Each sample's weight. Checks are rare, and one that is not answered loses the game."""
     if config.peril == 1:
         return None
@@ -124,12 +124,14 @@ def _urgency(samples: Samples, design: Design, config: Cloning) -> Tensor | None
     return torch.from_numpy(np.where(in_peril, np.float32(config.peril), np.float32(1)))
 
 
-def _total(losses: imitation.Losses, config: Cloning, urgency: Tensor | None = None) -> Tensor:
+def _total(
+    losses: imitation.Losses, config: CloningConfig, peril_weights: Tensor | None = None
+) -> Tensor:
     policy = losses.policy
-    if urgency is not None:
-        policy = policy * urgency.to(policy.device) / urgency.mean().item()
+    if peril_weights is not None:
+        policy = policy * peril_weights.to(policy.device) / peril_weights.mean().item()
     if config.weighting != "none":
-        good = losses.outcome if config.weighting == "outcome" else losses.surprise
+        good = losses.outcome if config.weighting == "outcome" else losses.advantage
         weights = (config.sharpness * good).exp()
         policy = policy * weights / weights.mean()
     return (policy + config.legality * losses.illegal + config.value * losses.value).mean()

@@ -97,7 +97,7 @@ class Sources:
     def _self_play(self, bot: str) -> Iterator[Replay]:
         game = self.game or Generals()
         spec = parse_bot(game, bot)
-        table = MatchRunner(game, [spec])
+        runner = MatchRunner(game, [spec])
         fixtures = [
             Fixture(
                 number,
@@ -110,7 +110,7 @@ class Sources:
 
         def play() -> Iterator[Replay]:
             with open_pool(self.workers, self.cluster) as pool:
-                dispatcher = Dispatcher(table, pool)
+                dispatcher = Dispatcher(runner, pool)
                 dispatcher.prepare(fixtures[:1])
                 for result, packed in dispatcher.map(fixtures):
                     if result.faults:

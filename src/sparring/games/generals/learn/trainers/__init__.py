@@ -1,0 +1,1 @@
+"""The trainers of policy nets: behaviour cloning, DAgger and PPO, and what they share."""
