@@ -28,6 +28,7 @@ from sparring.games.snake.engine import (
     is_safe,
     neighbour,
     row,
+    segment,
     stay,
 )
 from sparring.games.snake.kit.walk import ENTER, SKIP, breadth_first
@@ -115,18 +116,19 @@ def _flood(board: Board, work: Workspace, origin: int, number: int) -> None:
     """Mark the free cells that are joined to `origin` as that region, breadth first."""
     cells = board[CELLS]
     region, path, queue = work[_PLANES:], work[_PLANES + cells :], work[_PLANES + 2 * cells :]
-    region[origin], path[origin], work[_TOUCHES_TAIL + number] = number, 0, False
-    breadth_first(board, origin, queue, _visit, (work, region, path, number))
+    region[origin], path[origin] = number, 0
+    breadth_first(board, origin, queue, _visit, (region, path, number))
+    tail, touches_tail = segment(board, board[LENGTH] - 1), False
+    for direction in range(4):
+        cell = neighbour(board, tail, direction)
+        touches_tail |= cell != NOWHERE and region[cell] == number
+    work[_TOUCHES_TAIL + number] = touches_tail
 
 
 @inlined
 def _visit(board: Board, context: Any, cell: int, direction: int, other: int) -> int:
-    work, region, path, number = context
-    if region[other]:
-        return SKIP
-    if stay(board, other):
-        if stay(board, other) == 1:
-            work[_TOUCHES_TAIL + number] = True
+    region, path, number = context
+    if region[other] or stay(board, other):
         return SKIP
     region[other], path[other] = number, path[cell] + 1
     return ENTER
