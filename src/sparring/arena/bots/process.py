@@ -1,7 +1,10 @@
 """A bot in a process of its own: nothing that it does to its interpreter reaches anybody else."""
 
+import contextlib
+import io
 import os
 import pickle
+import pkgutil
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
@@ -27,6 +30,7 @@ from sparring.core.errors import SparringError, UsageError
 from sparring.core.outcome import Json, Outcome
 from sparring.core.overlay import Overlay
 
+_UNPICKLABLE = pickle.PicklingError, TypeError, AttributeError
 _decode = msgspec.json.Decoder(Reply).decode
 _servers: dict[object, fork_server.ForkServer] = {}
 
@@ -38,6 +42,15 @@ class Answer:
     """The thinking time, without the journey."""
     overlay: Json = None
     """As `overlays.read_overlay` gives it."""
+
+
+class _ByName(pickle.Pickler):
+    """For a view whose class is of another version of the game's file than was loaded last."""
+
+    def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, type) and obj.__module__ != "builtins" and "<" not in obj.__qualname__:
+            return pkgutil.resolve_name, (f"{obj.__module__}:{obj.__qualname__}",)
+        return NotImplemented
 
 
 def server_for(game: Game[Any, Any]) -> fork_server.ForkServer | None:
@@ -108,11 +121,7 @@ class BotProcess:
     def act(self, view: Any, step: int, seconds: float, *, overlay: bool = False) -> Answer:
         """After `seconds` it has hung. The move is well formed, though it may be illegal."""
         self._cells[watchdog.STEP] = step
-        try:
-            call = pickle.dumps(("act", view, overlay), pickle.HIGHEST_PROTOCOL)
-        except (pickle.PicklingError, TypeError, AttributeError):
-            call = pickle.dumps(("act_on_json", self.game.view_to_json(view), overlay))
-        reply = self._exchange(seconds, call)
+        reply = self._exchange(seconds, self._act_call(view, overlay))
         return Answer(self.game.move_from_json(reply.move), reply.seconds, reply.overlay)
 
     def overlay(self) -> Overlay | None:
@@ -140,6 +149,15 @@ class BotProcess:
             self._child = None
             child.close(wait=2)
             self._watchdog_file.unlink(missing_ok=True)
+
+    def _act_call(self, view: Any, overlay: bool) -> bytes:
+        with contextlib.suppress(*_UNPICKLABLE):
+            return pickle.dumps(("act", view, overlay), pickle.HIGHEST_PROTOCOL)
+        if game_files.origin(type(self.game)):
+            with contextlib.suppress(*_UNPICKLABLE):
+                _ByName(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(("act", view, overlay))
+                return file.getvalue()
+        return pickle.dumps(("act_on_json", self.game.view_to_json(view), overlay))
 
     def _call(self, seconds: float, *call: object) -> Reply:
         return self._exchange(seconds, pickle.dumps(call))
