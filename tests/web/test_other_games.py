@@ -26,10 +26,10 @@ def test_a_person_plays_connect_4_second_and_analyses_the_game(serve, visit):
     page.get_by_label("Red, who moves first").select_option(label="The second player")
     button(page, "Start the game").click()
     expect(column(page, 4)).to_have_attribute("aria-label", "Column 4: Red")
-    for stones, move in enumerate([1, 1, 1], 1):
+    for stones, move in enumerate([1, 1], 1):
         expect(page.locator("[data-player='0']")).to_have_count(stones)
         column(page, move).click()
-    expect(page.locator("[data-player='1']")).to_have_count(3)
+    expect(page.locator("[data-player='0']")).to_have_count(3)  # Red's fourth would win.
     page.keyboard.press("Escape")
     page.locator("dialog").get_by_role("button", name="Surrender").click()
     page.get_by_role("link", name="Watch the replay").first.click()
@@ -72,7 +72,7 @@ def test_a_duel_is_watched_with_the_bots_grid(serve, visit):
     page = visit(serve(game="duel"), "/watch/run-1-1?t=400", **SMALL)
     canvas = page.locator("canvas[data-drawn]")
     plain = canvas.screenshot()
-    page.get_by_label("Overlays in the seat of").select_option(label="master")
+    page.get_by_label("Overlay in the seat of").select_option(label="master")
     expect(page.locator("blockquote")).to_contain_text("torso:")
     page.get_by_label("s ahead").fill("1")
     assert canvas.screenshot() != plain

@@ -19,9 +19,9 @@ def planes(position):
 def test_the_frames_hold_every_board_and_every_view(lane, files, tmp_path):
     app, [replay] = lane(), replays.read(files / "lane.json")
     source = app.api("uploads?name=lane", json.dumps(MAP).encode())["source"]
-    replay = app.api(f"replays/{source}")
-    assert (replay["names"], replay["length"]) == (MAP["usernames"], 24)
-    assert (replay["outcome"]["reason"], replay["outcome"]["scores"]) == ("capture", [1, 0])
+    shown = app.api(f"replays/{source}")
+    assert (shown["names"], shown["length"]) == (MAP["usernames"], 24)
+    assert (shown["outcome"]["reason"], shown["outcome"]["scores"]) == ("capture", [1, 0])
     for query, seen in (("", lambda board: board), ("?seat=1", lambda board: board.view(1))):
         frames = [frame[:2] for frame in unpack(app.api(f"replays/{source}/frames{query}"))]
         assert frames == [planes(seen(board)) for board in replays.boards(replay)]

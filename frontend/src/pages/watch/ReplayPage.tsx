@@ -187,7 +187,7 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
             <div class="row controls">
               <Field label="In the seat of">
                 <Select<number | null>
-                  label="Thoughts in the seat of"
+                  label="Overlay in the seat of"
                   options={[[null, "Nobody"], ...seats]}
                   value={overlaySeat}
                   onChange={askSeat}
