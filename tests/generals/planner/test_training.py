@@ -73,7 +73,7 @@ def test_the_command_trains_repeatably(train):
     assert "hidden stack" in train("games --mark-only").stdout
 
 
-@pytest.result.parametrize(
+@pytest.mark.parametrize(
     ("words", "cause"),
     [
         ("games", "either --out"),

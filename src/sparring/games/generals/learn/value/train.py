@@ -220,7 +220,7 @@ def _fit(run_config: Course, net: ValueNet, settings: Settings, pool: Pool) -> f
 def _play(
     run: Training, net: ValueNet, settings: Settings, pool: Pool, temperature: float | None
 ) -> Episode:
-    seeds = [derive(run.course.seed, str(temperature), run.step, n) for n in range(settings.games)]
+    seeds = [derive(run.seed, str(temperature), run.step, n) for n in range(settings.games)]
     played = list(pool.map(partial(games.self_play, _packed(net), temperature=temperature), seeds))
     run.log(game_length=fmean(len(game.logits) for game in played))
     label = (
@@ -247,7 +247,7 @@ def _learn(
 
 def _test(run: Training, net: ValueNet, pool: Pool, count: int) -> None:
     if count:
-        first = 2 * derive(run.course.seed, "test")
+        first = 2 * derive(run.seed, "test")
         play = partial(games.against_metrics, _packed(net))
         score = estimate(list(pool.map(play, range(first, first + count))))
         run.record(against_metrics=score["score"])
