@@ -84,7 +84,7 @@ def _play_checked(
     state = game.start(position)
     for seat in quitters:
         state.forfeit(seat)
-    steps, seen = [], []
+    steps, seen = list[list[Json]](), []
     while to_move := list(state.to_move):
         expect(len(steps) < MAX_STEPS, f"a random game must end within {MAX_STEPS:,} steps")
         expect(state.outcome is None, "there must be no outcome while somebody is to move")
