@@ -159,6 +159,11 @@ def test_a_hidden_hand_must_be_drawn_from_the_generator(cli, changed, hand, said
     assert said in result.stdout
 
 
+def test_long_games_are_checked_fewer_times_unless_more_are_asked_for(cli):
+    assert "1 random game, 500 steps" in cli("check", "bids", "--set", "steps=500").stdout
+    assert "2 random games" in cli("check", "bids", "--set", "steps=500", "--games", 2).stdout
+
+
 def test_a_traceback_has_only_the_users_lines(cli, changed):
     shown = cli("check", changed(" / len(LINES)", " / 0")).stdout
     assert "FAILED evaluate: raised ZeroDivisionError" in shown

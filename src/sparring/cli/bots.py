@@ -1,6 +1,7 @@
 """The commands for writing a bot or a game: what there is, a file to start from, and a check."""
 
 import keyword
+import math
 import re
 import shlex
 from collections.abc import Iterator, Mapping
@@ -20,6 +21,7 @@ from sparring.core.text import one_line
 if TYPE_CHECKING:
     from rich.console import Console
 
+_GAMES, _ENOUGH_MOVES = 4, 1000
 _NewFile = Annotated[
     Path, Argument(metavar="FILE", help="A new Python file. - is standard output.")
 ]
@@ -116,7 +118,12 @@ def check(
     bot: Annotated[
         str | None, Argument(metavar="BOT", help="As for `match`. With none, the game is checked.")
     ] = None,
-    games: Annotated[int, Option(metavar="N", min=1, help="How many.")] = 4,
+    games: Annotated[
+        int | None,
+        Option(
+            metavar="N", min=1, help=f"Default: {_GAMES}, or with no BOT fewer if they are long."
+        ),
+    ] = None,
     seed: flags.Seed = 0,
     settings: flags.Settings = None,
     move_time: flags.MoveTime = None,
@@ -133,7 +140,7 @@ def check(
     else:
         from sparring.arena.compliance import check_bot
 
-        steps = check_bot(game, bot, games, seed or 0, options, move_time)
+        steps = check_bot(game, bot, games or _GAMES, seed or 0, options, move_time)
         lines = (("ok" if step.passed else "FAILED", step.text, step.detail) for step in steps)
 
     from sparring.arena.runs.terminal import excerpt
@@ -149,7 +156,7 @@ def check(
 
 
 def _check_game(
-    game: str, options: Mapping[str, object], games: int, seed: int
+    game: str, options: Mapping[str, object], games: int | None, seed: int
 ) -> Iterator[tuple[str, str, str]]:
     """With the fewest players that the options allow, the most, and then those between."""
     from sparring.core.conformance import examine
@@ -165,5 +172,6 @@ def _check_game(
     if not counts:
         raise refusal or SparringError(f"The `players` of {rules.name} is an empty range.")
     counts.insert(1, counts.pop())
-    for finding in examine(rules, zip(cycle(counts), range(seed, seed + games))):
+    starts = zip(cycle(counts), range(seed, seed + (games or _GAMES)))
+    for finding in examine(rules, starts, math.inf if games else _ENOUGH_MOVES):
         yield finding.status, str(finding), finding.detail

@@ -1,5 +1,6 @@
 """The contract test, for our games and anybody's: the rules, and then each optional part."""
 
+import math
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -51,13 +52,20 @@ def check_game(game: Game[Any, Any], players: int, seed: int = 0) -> None:
             raise ConformanceError(str(finding), finding.part) from finding.error
 
 
-def examine(game: Game[Any, Any], starts: Iterable[tuple[int, int]]) -> Iterator[Finding]:
-    """A finding a part, from a game for each count of players and seed. Broken rules end it."""
+def examine(
+    game: Game[Any, Any], starts: Iterable[tuple[int, int]], enough: float = math.inf
+) -> Iterator[Finding]:
+    """A finding a part, from a game for each count of players and seed. Broken rules end it.
+
+    No further game is begun once `enough` moves have been made.
+    """
     games = []
     try:
         for players, seed in starts:
             games.append(Playthrough(game, players, seed))
             check_rules(game, players, seed)
+            if sum(len(moves) for played in games for moves in played.steps) >= enough:
+                break
     except Exception as error:
         yield _failure("rules", error)
         return
