@@ -68,7 +68,7 @@ def clock(monkeypatch):
 
 
 @dataclasses.dataclass
-class Sitting:
+class BotGame:
     """What one bot was given in one game."""
 
     spec: object
@@ -84,7 +84,7 @@ def bots(monkeypatch):
 
     class Near:
         thinking, alive = asyncio.Event(), True
-        sittings, practice = [], []
+        games, practice = [], []
 
         def __init__(self, game, spec):
             self.spec, self.player = spec, build_player(game, spec)
@@ -95,21 +95,21 @@ def bots(monkeypatch):
         close = open
 
         async def start(self, seat):
-            self.sitting = Sitting(self.spec, seat)
-            (self.sittings if seat.move_time else self.practice).append(self.sitting)
+            self.game = BotGame(self.spec, seat)
+            (self.games if seat.move_time else self.practice).append(self.game)
             self.player.start(seat)
 
         async def act(self, view, step):
-            self.sitting.views.append(view)
+            self.game.views.append(view)
             await self.thinking.wait()
             try:
-                self.sitting.moves.append(move := as_move(self.player.act(view)))
+                self.game.moves.append(move := as_move(self.player.act(view)))
             except ZeroDivisionError as error:
                 raise FaultError("exception", str(error)) from None
             return Answer(move, 0.001)
 
         async def finish(self, outcome):
-            self.sitting.outcome = outcome
+            self.game.outcome = outcome
 
     Near.thinking.set()
     monkeypatch.setattr(realtime, "RemoteBot", Near)

@@ -66,7 +66,7 @@ async def win(site, client):
 
 
 def turns(bots):
-    return [view.turn for view in bots.sittings[-1].views]
+    return [view.turn for view in bots.games[-1].views]
 
 
 async def test_a_whole_game_with_surplus_arguments(site, connect, bots):
@@ -84,7 +84,7 @@ async def test_a_whole_game_with_surplus_arguments(site, connect, bots):
     assert (game.outcome.scores, game.link) == ((1, 0), f"{site.url}/replays/abc")
     assert site.heard("chat_message") == [["game_1", "good luck"]]
     assert client.said("you says: hi")
-    assert (turns(bots), bots.sittings[0].outcome.scores) == ([0, 1], (1, 0))
+    assert (turns(bots), bots.games[0].outcome.scores) == ([0, 1], (1, 0))
     await site.expect("leave_game")
 
 
@@ -92,7 +92,7 @@ async def test_scores_are_looked_up_by_player(site, connect, bots):
     connect(site.url, "east.py")
     await begin(site, "abc")
     await play(site, update(5, players=3, dead=[1]))
-    [view] = bots.sittings[0].views
+    [view] = bots.games[0].views
     assert (list(view.total_army), list(view.total_land)) == ([10, 20, 30], [1, 2, 3])
     assert list(view.alive) == [True, False, True]
 
@@ -107,7 +107,7 @@ async def test_a_repeated_turn_is_patched_in_but_not_played(site, connect, bots)
     await play(site, update(6, players=3, dead=[2], map_diff=[10]))
     await win(site, client)
     assert (turns(bots), len(site.heard("attack"))) == ([5, 6], 2)
-    assert bots.sittings[0].views[1].army[0, 1] == 9
+    assert bots.games[0].views[1].army[0, 1] == 9
 
 
 async def test_a_known_general_turns_into_a_city(site, connect, bots):
@@ -118,7 +118,7 @@ async def test_a_known_general_turns_into_a_city(site, connect, bots):
         update(5, players=3, generals=[0, 1, -1], map_diff=[0, 10, 4, 1, 5, 2, 0, 0, 0, 1, 2, FOG]),
         update(6, players=3, dead=[1], cities_diff=[0, 1, 1], map_diff=[7, 1, 2, 2]),
     )
-    before, after = bots.sittings[0].views
+    before, after = bots.games[0].views
     assert (before.generals[1], before.cities[0, 1]) == (1, False)
     assert (after.generals[1], after.cities[0, 1], after.owner[0, 1]) == (-1, True, 2)
 
@@ -136,7 +136,7 @@ async def test_updates_after_a_loss_are_not_played(site, connect, bots):
     await play(site, update(3))
     lost, won = await win(site, client)
     assert (lost.outcome.places, lost.steps, won.outcome.places) == ((3, 1, 1), 6, (1, 2))
-    assert [[view.turn for view in each.views] for each in bots.sittings] == [[5], [3]]
+    assert [[view.turn for view in each.views] for each in bots.games] == [[5], [3]]
 
 
 async def test_a_slow_bot_drops_its_move_and_gets_the_newest_turn(site, connect, bots):
@@ -144,7 +144,7 @@ async def test_a_slow_bot_drops_its_move_and_gets_the_newest_turn(site, connect,
     await begin(site)
     bots.thinking.clear()
     await site.say("game_update", update(5))
-    await until(lambda: bots.sittings and turns(bots))
+    await until(lambda: bots.games and turns(bots))
     for turn in (6, 7, 8):
         await site.say("game_update", update(turn))
     await site.say("afk_warning")
@@ -213,7 +213,7 @@ async def test_a_senseless_update_is_an_error_not_a_view(site, connect, bots, ch
     await site.say("game_update", update(1) | changes)
     with pytest.raises(SparringError):
         await client.done()
-    assert not any(each.views for each in bots.sittings)
+    assert not any(each.views for each in bots.games)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def lockstep(clock, bots, monkeypatch):
     monkeypatch.setattr(Room, "players", by_name)
 
     def has_answered(game, seat):
-        for each in reversed(bots.sittings):
+        for each in reversed(bots.games):
             if each.seat.index == seat and each.outcome is None:
                 done = len(each.moves) == game.board.turn + 1
                 return done and (each.moves[-1] is None or len(game.live.queues[seat]))
@@ -63,7 +63,7 @@ async def test_a_bot_gets_the_same_views_as_in_a_local_game(
     with Store(db) as store:
         position = store.record(played.run, played.number).position
 
-    game, online = Generals(), sorted(bots.sittings, key=lambda each: each.seat.index)
+    game, online = Generals(), sorted(bots.games, key=lambda each: each.seat.index)
     state, seen = game.start(position), [[] for _ in online]
     local = [build_player(game, each.spec) for each in online]
     for bot, each in zip(local, online, strict=True):

@@ -21,8 +21,8 @@ SMALL = train.Settings(context=4, width=32, layers=1, wait=True, batch=64, rate=
 
 @pytest.fixture(scope="module")
 def trained(lopsided, tmp_path_factory):
-    course = Course(tmp_path_factory.mktemp("transformer"), steps=120, threads=1, device="cpu")
-    return train.train(course, Dataset(lopsided), SMALL)
+    run_config = Course(tmp_path_factory.mktemp("transformer"), steps=120, threads=1, device="cpu")
+    return train.train(run_config, Dataset(lopsided), SMALL)
 
 
 def test_it_learns_the_moves_and_what_the_return_says_of_them(trained):

@@ -34,7 +34,7 @@ class AnswerError(SparringError):
     """One request came to nothing. Others may still work, unlike after any other error."""
 
 
-@dataclass
+@dataclass(eq=False)
 class _TransientError(Exception):
     cause: str
     affects_all: bool = False

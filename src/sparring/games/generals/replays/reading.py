@@ -32,6 +32,8 @@ _Found: TypeAlias = Iterator[Replay | ReplayError]
 
 _CHUNK = 1 << 20
 _MAX_DEPTH = 6
+_PLAIN = b"{", b"[", b"\x36"
+"""How nearly all games begin. Asking xopen about each would slow reading by a tenth."""
 _ZIP = b"PK\3\4", b"PK\5\6"
 _CLUTTER = re.compile(
     r"(^|[/\\])(\.[^./\\]|__MACOSX)"
@@ -85,6 +87,8 @@ def _in_stream(name: str, stream: IO[bytes], depth: int) -> _Found:
         head = stream.read(tarfile.BLOCKSIZE)
         if head[257:262] == b"ustar":
             yield from _in_tar(name, _rejoined(head, stream), depth + 1)
+        elif head.startswith(_PLAIN):
+            yield decode(_rest(head, stream), name)
         elif head.startswith(_ZIP):
             on_disk = depth == 0 and stream.seekable()
             yield from _in_zip(

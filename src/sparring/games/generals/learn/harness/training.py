@@ -33,12 +33,12 @@ from sparring.games.generals.learn.harness import (
     descent,
     exporting,
     folder,
-    sitting,
 )
 from sparring.games.generals.learn.harness.checkpoint import Header, prefixed, section
 from sparring.games.generals.learn.harness.course import Course, has_bfloat16
 from sparring.games.generals.learn.harness.inputs import Input, TrackedBots, check
 from sparring.games.generals.learn.harness.journal import Journal
+from sparring.games.generals.learn.harness.sitting import cpu_clock, deferred_interrupt, occupying
 from sparring.games.generals.learn.provenance import FACT, Provenance
 from sparring.games.generals.learn.runtime import ModelInfo
 
@@ -95,12 +95,12 @@ class Training:
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
-            stack.enter_context(sitting.occupying(self.course.out))
+            stack.enter_context(occupying(self.course.out))
             for module in self._modules.values():
                 module.to(self.device)
             resumed = folder.claim(self.course, self._header.curves.kind, self._resume)
             self._began = time.monotonic() - self._header.curves.seconds
-            self._cpu_began = sitting.cpu_clock() - self._header.cpu_seconds
+            self._cpu_began = cpu_clock() - self._header.cpu_seconds
             self._header.curves.progress = self._spent(self.step)
             if self.progress < 1 and self.course.command not in ("", *self._header.commands):
                 self._header.commands.append(self.course.command)
@@ -140,7 +140,7 @@ class Training:
 
     @property
     def cpu_seconds(self) -> float:
-        return max(sitting.cpu_clock() - self._cpu_began, self._header.cpu_seconds)
+        return max(cpu_clock() - self._cpu_began, self._header.cpu_seconds)
 
     def charge(self, seconds: float) -> None:
         """Add CPU time that was spent on another machine."""
@@ -149,7 +149,7 @@ class Training:
     def steps(self) -> Iterator[int]:
         """Counts from 0 until the budget is spent, sets the learning rate, and saves as it goes."""
         history, saved_at = self._header.curves, time.monotonic()
-        with sitting.deferred_interrupt(lambda: self.note("Stopping after this step.")) as pressed:
+        with deferred_interrupt(lambda: self.note("Stopping after this step.")) as pressed:
             while self.progress < 1:
                 history.step += 1
                 self._before, history.progress = self.progress, self._spent(self.step)
