@@ -66,9 +66,8 @@ def mlp(
 
     Example: sparring generals train mlp runs/mlp --data games.data --wait --minutes 3
     """
-    run_config = flags.course(
-        out, steps, minutes, seed, device, threads, force, data=data, start=start
-    )
+    shared = out, steps, minutes, seed, device, threads, force
+    run_config = flags.course(*shared, data=data, start=start)
     design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
     _clone(
         run_config, data, start or design | {"channels": ()}, batch, rate, weighting, peril, overfit
@@ -109,9 +108,8 @@ def resnet(
     levels = channels.replace(",", " ").split()
     if not levels or not all(each.isdecimal() and len(each) < 5 for each in levels):
         raise UsageError(f"--channels takes numbers, as in 32 or 16,32,64, not {channels!r}.")
-    run_config = flags.course(
-        out, steps, minutes, seed, device, threads, force, data=data, start=start
-    )
+    shared = out, steps, minutes, seed, device, threads, force
+    run_config = flags.course(*shared, data=data, start=start)
     design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
     trunk = {"channels": list(map(int, levels)), "blocks": blocks}
     _clone(run_config, data, start or {**design, **trunk}, batch, rate, weighting, peril, overfit)

@@ -63,18 +63,8 @@ def dagger(
 
     Example: sparring generals train dagger runs/dagger --start runs/resnet --minutes 10
     """
-    run_config = flags.course(
-        out,
-        steps,
-        minutes,
-        seed,
-        device,
-        threads,
-        force,
-        data=data,
-        start=start,
-        bots=[teacher, *(against or ())],
-    )
+    shared = out, steps, minutes, seed, device, threads, force
+    run_config = flags.course(*shared, data=data, start=start, bots=[teacher, *(against or ())])
     teacher_spec, *rivals = _bots(teacher, *against or _RIVALS)
 
     from sparring.arena.pool import open_pool
@@ -123,18 +113,8 @@ def ppo(
     """
     if not 0 <= self_play <= 1:
         raise UsageError(f"--self-play is a share from 0 to 1, not {self_play:g}.")
-    run_config = flags.course(
-        out,
-        steps,
-        minutes,
-        seed,
-        device,
-        threads,
-        force,
-        data=data,
-        start=start,
-        bots=against or (),
-    )
+    shared = out, steps, minutes, seed, device, threads, force
+    run_config = flags.course(*shared, data=data, start=start, bots=against or ())
     rivals = _bots(*against or _RIVALS)
 
     from sparring.arena.pool import open_pool
