@@ -10,7 +10,7 @@ from sparring.core.errors import IllegalMoveError
 from sparring.core.outcome import Json
 from sparring.core.records import encode
 
-MAX_STEPS = 50_000
+MAX_STEPS = 200_000
 
 
 class ConformanceError(AssertionError):
