@@ -43,7 +43,7 @@ TESTS ?= tests/envs/test_environments.py tests/envs/test_vector.py tests/envs/te
 	tests/arena/test_tuning.py::test_the_command_prints_a_bot_to_paste \
 	tests/cli/test_commands.py tests/core/test_kernels.py tests/promises/test_surface.py \
 	tests/promises/test_formats.py::test_a_model_plays_and_its_checkpoint_trains_on \
-	tests/duel/test_service.py tests/web/test_guard.py tests/web/test_tables.py \
+	tests/duel/test_service.py tests/web/test_guard.py tests/web/test_live_games.py \
 	tests/snake/test_bots.py::test_a_person_plays_in_a_terminal \
 	tests/generals/replays/test_reading.py \
 	tests/generals/learn/test_dataset.py::test_parquet_gives_the_same_games_as_files \

@@ -49,6 +49,7 @@ def test_every_page_is_listed_and_every_link_leads_somewhere():
         ("neat", r"\[0\.[89]|\[1\.\]"),
         ("duel", r"^0 \[\(0\.0, 1\.7, 0\.0\)"),
         ("rl", r"\A\Z"),
+        ("your-game", r"minimax +\d+ +0 "),
     ],
 )
 def test_a_pages_example_runs(write, capsys, page, printed):

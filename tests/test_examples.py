@@ -43,4 +43,4 @@ def test_a_player_is_evolved_for_a_gymnasium_task(figure):
 
 
 def test_stable_baselines_learns_to_eat(figure):
-    assert figure("snake_ppo.py 20000", r"PolicyBot +20 +0 +\d+ +([\d.]+)") > 3
+    assert figure("snake_ppo.py 20000", r"ppo +20 +0 +\d+ +([\d.]+)") > 3

@@ -41,7 +41,7 @@ def test_the_same_seed_gives_the_same_games_on_any_number_of_workers(write, stor
         import numpy as np
 
         def act(view):
-            return (random.randrange(10) + int(np.random.randint(10))) % 10
+            return (random.randrange(10) + int(np.random.randint(10) + 3 * np.random.randn())) % 10
         """,
     )
     runs = [

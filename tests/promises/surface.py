@@ -1,4 +1,4 @@
-"""Lists the public API.
+"""Lists the public API: the command line, and those names and options that the docs show.
 
 After adding to it: python -m tests.promises.surface > tests/promises/api.txt
 """
@@ -6,29 +6,57 @@ After adding to it: python -m tests.promises.surface > tests/promises/api.txt
 import dataclasses
 import importlib
 import inspect
-import pkgutil
+import re
+from pathlib import Path
 
 import msgspec
 import typer.main
 
 import sparring
 from sparring.cli import app
-from sparring.envs.codec import codec_class
+from sparring.core.encoder import encoder_class
+from sparring.core.registry import bot_class, built_in_bots
 
-GAMES = "generals", "connect4", "snake", "duel"
-PACKAGES = ["", ".neat", ".envs", ".games.generals.replays", *(f".games.{game}" for game in GAMES)]
-DOCUMENTED = {
-    ".arena.pairings": "play_pairings",
-    ".arena.pool": "open_pool",
-    ".games.duel.messages": "Began Bell Drop Emote Emoted Fired Gone Grab Grabbed Hit Lean Look "
-    "Moved Placed Reach Spawned Throw Trigger Used View",
-    ".games.generals.learn.dataset": "Dataset",
-    ".games.generals.learn.loader": "data_loader",
-    ".games.generals.live": "LiveGame",
-    ".games.generals.picture": "draw",
-    ".games.generals.text": "parse render",
-    ".games.generals.wire": "diff from_flat patch to_flat",
+ROOT = Path(__file__).parents[2]
+GENERALS = "generals replays online planner partners datasets training trainers transformer "
+GENERALS += "value-net evaluation tuning tutorial writing-bots"
+GAMES = {
+    "generals": GENERALS,
+    "connect4": "connect4",
+    "snake": "snake snake-evolution",
+    "duel": "duel duel-protocol",
 }
+MODULES = {
+    "": "arena architecture writing-bots your-game rl",
+    ".arena.pairings": "arena",
+    ".arena.pool": "arena",
+    ".core.kernels": "architecture",
+    ".envs": "rl",
+    ".neat": "neat",
+    ".games.connect4": GAMES["connect4"],
+    ".games.duel": GAMES["duel"],
+    ".games.duel.messages": GAMES["duel"],
+    ".games.generals": "generals replays",
+    ".games.generals.bots.partners.styles": "partners",
+    ".games.generals.bots.planner": "planner",
+    ".games.generals.learn.actions": "datasets",
+    ".games.generals.learn.loader": "datasets",
+    ".games.generals.learn.observer": "datasets",
+    ".games.generals.live": "generals",
+    ".games.generals.picture": "generals replays",
+    ".games.generals.replays": "replays",
+    ".games.generals.text": "generals",
+    ".games.generals.wire": "generals",
+    ".games.snake": GAMES["snake"],
+    **{f".games.{game}.encoder": "rl" for game in GAMES},
+}
+"""Each with the pages that describe it."""
+
+
+def shown(pages):
+    """The words that these pages set as code."""
+    text = "".join((ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in pages.split())
+    return set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL))))
 
 
 def call(function):
@@ -40,7 +68,7 @@ def call(function):
     return str(inspect.Signature(parameters)).replace("=0", "?")
 
 
-def describe(name, thing):
+def describe(name, thing, words):
     if not inspect.isclass(thing):
         yield name + call(getattr(thing, "py_func", thing))
         return
@@ -48,7 +76,7 @@ def describe(name, thing):
     is_ours = getattr(thing.__init__, "__module__", "").startswith("sparring")
     yield name + (call(thing) if has_fields or is_ours else "")
     ours = [base for base in thing.__mro__ if base.__module__.startswith("sparring")]
-    for member in sorted({key for base in ours for key in vars(base) if not key.startswith("_")}):
+    for member in sorted({key for base in ours for key in vars(base) if key[0] != "_"} & words):
         if inspect.isfunction(found := getattr(thing, member, None)) or inspect.ismethod(found):
             yield f"{name}.{member}{call(found)}"
         elif not (member.startswith("model_") or (has_fields and member in call(thing))):
@@ -56,27 +84,42 @@ def describe(name, thing):
 
 
 def commands(command=None, words="sparring"):
+    """Those of our own games, and not of others that happen to be installed."""
     command = command or typer.main.get_command(app)
     yield words, command
-    for name, each in getattr(command, "commands", {}).items():
-        yield from commands(each, f"{words} {name}")
+    if hasattr(command, "commands"):
+        own = command.list_commands(None) if words != "sparring" else [*command.commands, *GAMES]
+        for name in own:
+            yield from commands(command.get_command(None, name), f"{words} {name}")
+
+
+def names_of(module):
+    own = (
+        n
+        for n, thing in vars(module).items()
+        if getattr(thing, "__module__", "") == module.__name__
+    )
+    return getattr(module, "__all__", None) or sorted(own)
 
 
 def lines():
-    for place in [*PACKAGES, *DOCUMENTED]:
-        module = importlib.import_module(f"sparring{place}")
-        for name in DOCUMENTED[place].split() if place in DOCUMENTED else module.__all__:
-            yield from describe(f"{module.__name__}.{name}", getattr(module, name))
+    for place, pages in MODULES.items():
+        module, words = importlib.import_module(f"sparring{place}"), shown(pages)
+        if place == ".games.duel.messages":  # The pages name a message by its type in JSON.
+            words |= {word.title() for word in words}
+        for name in names_of(module):
+            if name in words:
+                yield from describe(f"{module.__name__}.{name}", getattr(module, name), words)
     yield " ".join(["NEAT's settings:", *sparring.neat.Settings.model_fields])
     for words, command in commands():
         yield " ".join([f"$ {words}", *(flag for each in command.params for flag in each.opts)])
-    for name in GAMES:
-        game = sparring.load_game(name)
-        yield " ".join([f"{name} options:", *game.Options.model_fields])
-        yield " ".join([f"{name} environment:", *codec_class(name).Options.model_fields])
-        for bot, place in game.bots.items():
-            options = getattr(pkgutil.resolve_name(place), "Options", sparring.Options)
-            yield " ".join([f"{name} bot {bot}:", *options.model_fields])
+    for name, pages in GAMES.items():
+        game, words = sparring.load_game(name), shown(f"{pages} rl")
+        owners = {"options": game, "environment": encoder_class(type(game))}
+        owners |= {f"bot {bot}": bot_class(game, bot) for bot in built_in_bots(game)}
+        for title, owner in owners.items():
+            options = getattr(owner, "Options", sparring.Options).model_fields
+            yield " ".join([f"{name} {title}:", *(key for key in options if key in words)])
 
 
 if __name__ == "__main__":

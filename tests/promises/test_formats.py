@@ -17,7 +17,8 @@ from sparring.games.connect4 import Position, Solver
 from sparring.games.connect4.ledger import Ledger
 from sparring.games.duel import load_profile
 from sparring.games.duel.weapons import load_weapons
-from sparring.games.generals.bots.planner import insight, judge
+from sparring.games.generals.bots.planner.belief import model
+from sparring.games.generals.bots.planner.select import ranker
 from sparring.games.generals.learn import curves
 from sparring.games.generals.learn.dataset import Dataset
 from sparring.games.generals.online.addresses import Address
@@ -75,7 +76,7 @@ def test_a_tuning_run_goes_on(cli):
 
 
 def test_planners_models():
-    for models in judge.load(Path("judge.npz")), insight.load(Path("beliefs.npz")):
+    for models in ranker.load(Path("judge.npz")), model.load(Path("beliefs.npz")):
         assert all(any(models[name].tobytes()) for name in models.dtype.names)
 
 

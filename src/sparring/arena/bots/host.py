@@ -32,6 +32,8 @@ from sparring.core.errors import MalformedMoveError, SparringError, UsageError
 from sparring.core.outcome import Json, Outcome
 from sparring.core.records import encode
 
+_LEGACY: Any = np.random
+
 
 @dataclass(frozen=True, slots=True)
 class Setting:
@@ -121,6 +123,8 @@ class _Host:
     def act(self, view: Any, overlay: bool) -> Reply:
         assert self.player
         watchdog.cells[watchdog.EXCUSED] = 0.0
+        # As in a shared interpreter, this drops the normal variate that NumPy keeps in store.
+        _LEGACY.set_bit_generator(_LEGACY.get_bit_generator())
         began = perf_counter()
         move = self.player.act(view)
         seconds = perf_counter() - began - watchdog.cells[watchdog.EXCUSED]

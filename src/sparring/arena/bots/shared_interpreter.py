@@ -35,8 +35,9 @@ class Globals:
         self._is_file = spec.kind == "python"
         self._shared = ("__main__", type(game).__module__.partition(".")[0])
         self._path, self._folder = path_without(others), str(spec.folder)
-        self._environment = inherited()
-        self._generators = _generators()
+        kept, raw = inherited(), vars(os.environ)["_data"]
+        self._environment = {key: value for key, value in raw.items() if os.fsdecode(key) in kept}
+        self._generators = random.Random().getstate(), np.random.MT19937(), None
         self._hidden: dict[str, ModuleType] = {}
         self._hidden_names: list[str] = []
         self._modules_outside = self._modules_inside = self._threads = 0
@@ -89,20 +90,30 @@ class Globals:
         folder, self._folder = self._folder, os.getcwd()  # noqa: PTH109
         with contextlib.suppress(OSError):
             os.chdir(folder)
-        environment, self._environment = self._environment, dict(os.environ)
-        for name in self._environment.keys() - environment.keys():
-            del os.environ[name]
-        os.environ.update(environment.items() - self._environment.items())
-        (python, numpy, torch), self._generators = self._generators, _generators()
-        random.setstate(python)
-        np.random.set_state(numpy)  # noqa: NPY002
-        if torch is not None:
-            sys.modules["torch"].set_rng_state(torch)
+        self._swap_environment()
+        self._generators = _swap_generators(*self._generators)
+
+    def _swap_environment(self) -> None:
+        """`os.environ` decodes every variable that is read, so its raw form is compared first."""
+        raw = vars(os.environ)["_data"]
+        if raw != self._environment:
+            wanted, self._environment = self._environment, raw.copy()
+            for name in raw.keys() - wanted.keys():
+                del os.environ[os.fsdecode(name)]
+            for name, value in wanted.items() - raw.items():
+                os.environ[os.fsdecode(name)] = os.fsdecode(value)
 
 
-def _generators() -> tuple[Any, Any, Any]:
-    torch = getattr(sys.modules.get("torch"), "get_rng_state", lambda: None)
-    return random.getstate(), np.random.get_state(legacy=False), torch()  # noqa: NPY002
+def _swap_generators(python: Any, numpy: Any, torch: Any) -> tuple[Any, Any, Any]:
+    """Returns those that were in use."""
+    library: Any = sys.modules.get("torch")
+    legacy: Any = np.random
+    used = random.getstate(), legacy.get_bit_generator(), library and library.get_rng_state()
+    random.setstate(python)
+    legacy.set_bit_generator(numpy)
+    if library and torch is not None:
+        library.set_rng_state(torch)
+    return used
 
 
 def _is_users(module: object) -> bool:
