@@ -14,9 +14,10 @@ from random import Random
 import numpy as np
 
 import sparring
-from sparring.games.duel import Brain, body, load_profile
+from sparring.games.duel import Brain, load_profile
 from sparring.games.duel.bots.barrage import DISTANCE, damage_under_barrage, volley_at
 from sparring.games.duel.bots.characters import Expert, Master, Novice, Regular
+from sparring.games.duel.engine import body
 from sparring.games.duel.engine.world import World
 from sparring.games.duel.messages import Began, Fired, Gone, Grabbed, Hit, Placed, Used
 from sparring.games.duel.weapons import load_weapons

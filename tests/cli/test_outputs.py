@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sparring.games.generals.learn.dataset import Dataset
+from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.replays import Replay, write
 from sparring.games.generals.scenario import Scenario
 

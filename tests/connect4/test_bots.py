@@ -7,7 +7,7 @@ import sparring
 from sparring.core.registry import bot_class
 from sparring.games.connect4 import Position, Solver
 from sparring.games.connect4.bots.minimax import Search, heuristic
-from sparring.games.connect4.ledger import Ledger
+from sparring.games.connect4.score_table import ScoreTable
 from sparring.games.connect4.scores import win_in
 from tests.connect4 import reference
 
@@ -53,7 +53,7 @@ def test_the_memo_survives_a_restart_and_lets_it_see_further(cli, tmp_path):
     fill = "connect4", "book", "--self-play", "4", "--depth", "4", "--seed", "1", "--workers", "0"
     assert cli(*fill, "--set", "moves=4455").exit_code == 0
     path = tmp_path / "connect4.memo"
-    memo = Ledger.load(path, "memo")
+    memo = ScoreTable.load(path, "memo")
     assert path.stat().st_size <= 16 * len(memo)
     taught, fresh = bot("minimax", depth=1, memo=path), bot("minimax", depth=1)
     assert taught.act(Position("4455")) in (3, 6)
@@ -62,7 +62,7 @@ def test_the_memo_survives_a_restart_and_lets_it_see_further(cli, tmp_path):
     assert fresh.overlay().text.startswith("No forced result")
 
     sparring.match("connect4", f"minimax:depth=3,memo={path}", "random", games=2, workers=0)
-    assert len(Ledger.load(path, "memo")) > len(memo)
+    assert len(ScoreTable.load(path, "memo")) > len(memo)
     assert "not a book, but a memo" in cli("connect4", "solve", "4", "--book", path).stderr
     path.write_bytes(path.read_bytes()[:-9])
     assert (

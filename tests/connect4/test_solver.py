@@ -8,7 +8,7 @@ import pytest
 
 from sparring import SparringError
 from sparring.games.connect4 import OutOfTimeError, Position, Solver, verdict
-from sparring.games.connect4.ledger import Ledger
+from sparring.games.connect4.score_table import ScoreTable
 from sparring.games.connect4.solver.book import levels
 from sparring.games.connect4.solver.solver import BOOK
 from tests.connect4 import reference
@@ -41,7 +41,7 @@ def test_the_book_agrees_with_the_hard_sets():
 
 
 def test_the_book_is_whole_and_small():
-    assert len(Ledger.load(BOOK, "book")) == 129_498
+    assert len(ScoreTable.load(BOOK, "book")) == 129_498
     assert BOOK.stat().st_size < 2_000_000
     assert list(Solver().column_scores("").values()) == [-2, -1, 0, 1, 0, -1, -2]
 
@@ -152,20 +152,20 @@ def test_a_book_is_built_resumed_and_used(cli, solver, tmp_path):
     build = "connect4", "book", *size, "--plies", "3", "--table", "16", "--workers", "0"
     assert cli(*build).exit_code == 0
     path = tmp_path / "connect4.book"
-    book, whole = Ledger.load(path, "book"), path.read_bytes()
+    book, whole = ScoreTable.load(path, "book"), path.read_bytes()
     positions = [each for level in levels(Position("", 5, 4), 3) for each in level]
     with_book = Solver(book=path)
     assert [with_book.score(each) for each in positions] == list(map(solver.score, positions))
     assert (len(book), with_book.nodes) == (len(positions), 0)
 
-    Ledger("book", 5, 4, book.keys[::2], book.scores[::2]).save(path)
+    ScoreTable("book", 5, 4, book.keys[::2], book.scores[::2]).save(path)
     cli(*build)
     assert path.read_bytes() == whole
     assert "is for the 5×4 board" in cli("connect4", "solve", "4", "--book", path).stderr
 
 
 def test_no_damage_to_a_book_goes_unnoticed(tmp_path):
-    Ledger("book", 7, 6).joined({1: 2, 99: -3}).save(path := tmp_path / "some.book")
+    ScoreTable("book", 7, 6).joined({1: 2, 99: -3}).save(path := tmp_path / "some.book")
     whole = path.read_bytes()
     flipped = [whole[:i] + bytes([whole[i] ^ 4]) + whole[i + 1 :] for i in range(len(whole))]
     for content in [*flipped, *(whole[:i] for i in range(len(whole))), whole + b"\n"]:

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 import sparring
-from sparring.games.duel import Brain, body, load_profile
-from sparring.games.duel.clips import as_toml, load_clip
-from sparring.games.duel.engine import ballistics
+from sparring.games.duel import Brain, load_profile
+from sparring.games.duel.bots.clips import as_toml, load_clip
+from sparring.games.duel.engine import ballistics, body
+from sparring.games.duel.engine.units import SIDES
 from sparring.games.duel.messages import (
     Bell,
     Fired,
@@ -20,7 +21,6 @@ from sparring.games.duel.messages import (
     Throw,
     Trigger,
 )  # fmt: skip
-from sparring.games.duel.units import SIDES
 from sparring.games.duel.weapons import BUILT_IN, load_weapons
 from tests.duel.rig import WEAPONS, Rig
 

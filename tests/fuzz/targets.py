@@ -16,7 +16,7 @@ from sparring.games.connect4 import Position, Solver
 from sparring.games.connect4.solver.position_files import positions_in
 from sparring.games.duel import Brain, load_profile
 from sparring.games.duel.bots.characters import Master
-from sparring.games.duel.service import Conversation
+from sparring.games.duel.online.server import Session
 from sparring.games.generals import Board, generate, wire
 from sparring.games.generals.replays import boards, lzstring
 from sparring.games.generals.replays.formats import decode
@@ -132,7 +132,7 @@ def duel_request():
     sample = {"time": views[0].time, "events": sorted(events.values(), key=lambda e: e.time)}
 
     def use(data):
-        conversation = Conversation(bot, 1)
+        conversation = Session(bot, 1)
         if "error" in (reply := conversation.answer(data)):
             raise sparring.SparringError(reply["error"])
         for later in 0.3, 0.6:

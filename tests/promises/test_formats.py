@@ -14,13 +14,13 @@ import sparring
 from sparring import neat
 from sparring.arena.runs.store import Store
 from sparring.games.connect4 import Position, Solver
-from sparring.games.connect4.ledger import Ledger
+from sparring.games.connect4.score_table import ScoreTable
 from sparring.games.duel import load_profile
 from sparring.games.duel.weapons import load_weapons
 from sparring.games.generals.bots.planner.belief import model
 from sparring.games.generals.bots.planner.select import ranker
 from sparring.games.generals.learn import curves
-from sparring.games.generals.learn.dataset import Dataset
+from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.online.addresses import Address
 from sparring.games.generals.online.client import accounts
 from sparring.games.generals.puzzles import suite
@@ -98,7 +98,7 @@ def test_a_book_and_a_memo():
     solver = Solver(book="small.book", table=16)
     assert solver.column_scores(Position("23", 4, 4)) == dict.fromkeys(range(1, 5), 0)
     assert solver.nodes == 0
-    assert len(Ledger.load(Path("small.memo"), "memo")) == 34
+    assert len(ScoreTable.load(Path("small.memo"), "memo")) == 34
 
 
 def test_a_genome_plays_and_an_evolution_goes_on(cli):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import sparring
 from sparring.arena.runs.store import Store
-from sparring.games.duel.clips import load_clip
+from sparring.games.duel.bots.clips import load_clip
 from tests.web.helpers import Tab
 from tests.web.test_pages import PHONE, button, wait_for_step
 

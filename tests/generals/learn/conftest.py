@@ -1,6 +1,6 @@
 import pytest
 
-from sparring.games.generals.learn.building import build
+from sparring.games.generals.learn.datasets.building import build
 
 
 @pytest.fixture(scope="session")

@@ -10,9 +10,9 @@ from pyarrow import parquet
 
 from sparring import SparringError
 from sparring.games.generals import Board
-from sparring.games.generals.learn import audit, dataset
-from sparring.games.generals.learn.building import Filters, build
-from sparring.games.generals.learn.dataset import Dataset
+from sparring.games.generals.learn.datasets import audit, dataset
+from sparring.games.generals.learn.datasets.building import Filters, build
+from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.learn.observer import Observer
 from sparring.games.generals.replays import Playback, boards, read, write
 from sparring.games.generals.replays.playback import checksum
@@ -72,8 +72,10 @@ def test_filters_choose_players_and_games(replays, data, tmp_path):
         found = build(games, tmp_path / "a", Filters(**filters))
         return [found.stored(number)[0] for number in found.games()]
 
-    assert all(g.taught == [each == 1 for each in g.outcomes] for g in kept(winners_only=True))
-    assert all(g.taught == [each == "rusher" for each in g.names] for g in kept(names=(" Rusher",)))
+    assert all(g.selected == [each == 1 for each in g.outcomes] for g in kept(winners_only=True))
+    assert all(
+        g.selected == [each == "rusher" for each in g.names] for g in kept(names=(" Rusher",))
+    )
     rated = [dataclasses.replace(replays[0], stars=[80, 60]), replays[1]]
     assert [game.taught for game in kept(rated, min_stars=70)] == [[True, False]]
     lengths = [data.stored(number)[0].turns for number in data.games()]

@@ -5,8 +5,8 @@ from sparring import SparringError
 from sparring.games.generals import Board, Modifier, Move, generate
 from sparring.games.generals.board import board_from_planes
 from sparring.games.generals.learn import actions
+from sparring.games.generals.learn.features.planes import PLANE_SETS, SCALARS
 from sparring.games.generals.learn.observer import Observer, render
-from sparring.games.generals.learn.planes import PLANE_SETS, SCALARS
 from sparring.games.generals.replays import Playback, boards
 
 FULL = PLANE_SETS["full"]

@@ -9,8 +9,9 @@ import pytest
 
 from sparring.arena.bots.specs import parse_bot
 from sparring.games.generals.game import Generals
-from sparring.games.generals.learn import curves, provenance
-from sparring.games.generals.learn.building import Filters, build
+from sparring.games.generals.learn import curves
+from sparring.games.generals.learn.datasets import provenance
+from sparring.games.generals.learn.datasets.building import Filters, build
 from sparring.games.generals.learn.harness import checkpoint
 from sparring.games.generals.learn.planner.examples import held_out
 from sparring.games.generals.learn.runtime import SHIPPED

@@ -9,10 +9,10 @@ from sparring.arena.workers.pools import Serial
 from sparring.games.generals import Move
 from sparring.games.generals.game import Generals
 from sparring.games.generals.learn import actions, policy
-from sparring.games.generals.learn.harness import Course, read_weights
+from sparring.games.generals.learn.features.planes import plane_names
+from sparring.games.generals.learn.harness import RunConfig, read_weights
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design, PolicyNet, masked
-from sparring.games.generals.learn.planes import plane_names
 from sparring.games.generals.learn.trainers import (
     cloning,
     dagger,
@@ -208,7 +208,7 @@ def answered(name, checks):
 @pytest.mark.parametrize("kind", ["dagger", "ppo"])
 def test_drills_teach_the_answers_under_every_symmetry(data, checks, novice, kind):
     """Its games are too short for a check. With no weight on the drills, it stays under 0.25."""
-    run_config, bot = Course(Path("run"), steps=2, device="cpu"), parse_bot(Generals(), "random")
+    run_config, bot = RunConfig(Path("run"), steps=2, device="cpu"), parse_bot(Generals(), "random")
     settings = {"games": 1, "max_turns": 20, "side": 7, "drills": 40, "rate": 0.02, "batch": 128}
     if kind == "dagger":
         config = dagger.DaggerConfig(**settings, drill_weight=1, reuse=200)

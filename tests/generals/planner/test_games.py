@@ -7,7 +7,7 @@ import sparring
 from sparring.arena.pool import open_pool
 from sparring.games.generals import Board, Modifier, maps, text
 from sparring.games.generals.puzzles import suite
-from sparring.games.generals.puzzles.exam import examine
+from sparring.games.generals.puzzles.runner import run_puzzles
 from sparring.games.generals.replays import Playback, read
 from tests.generals.planner.playing import planner, play_out
 
@@ -29,7 +29,7 @@ def test_the_ranker_may_not_gamble_with_the_general():
     checks = [p for p in suite.load() if p.kind == "defence" and p.game.id in gambles]
     with open_pool(0) as pool:
         careful, reckless = (
-            sum(attempt.solved for attempt in examine(bot, checks, pool))
+            sum(attempt.solved for attempt in run_puzzles(bot, checks, pool))
             for bot in ("planner", "planner:daring=1")
         )
     assert reckless < careful == len(gambles)

@@ -13,9 +13,9 @@ from sparring.arena.pool import open_pool
 from sparring.core.errors import SparringError
 from sparring.games.generals import View
 from sparring.games.generals.puzzles import kills, mining, suite
-from sparring.games.generals.puzzles.exam import examine
 from sparring.games.generals.puzzles.kills import Knowledge
 from sparring.games.generals.puzzles.puzzle import Trial, solution_works
+from sparring.games.generals.puzzles.runner import run_puzzles
 from sparring.games.generals.replays import Playback, checksum, read, write
 
 
@@ -83,7 +83,7 @@ def test_a_bot_that_knows_the_solution_passes(puzzles):
     for puzzle in puzzles[::400]:
         line = dict(enumerate(puzzle.solution, puzzle.turn))
         with open_pool(0) as pool:
-            [attempt] = examine(lambda view, line=line: line.get(view.turn), [puzzle], pool)
+            [attempt] = run_puzzles(lambda view, line=line: line.get(view.turn), [puzzle], pool)
         assert attempt.solved
 
 

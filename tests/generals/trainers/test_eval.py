@@ -9,10 +9,11 @@ from sparring import Outcome, Overlay
 from sparring.arena.workers.pools import Serial
 from sparring.core.records import Record
 from sparring.games.generals import Move, Scenario
-from sparring.games.generals.game import Generals, Position
+from sparring.games.generals.game import Generals
 from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.dataset import Dataset
+from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.learn.evaluation import agreement, causes, play
+from sparring.games.generals.position import Position
 from sparring.games.generals.replays import read
 
 

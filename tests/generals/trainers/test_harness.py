@@ -10,7 +10,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from sparring import SparringError, UsageError
 from sparring.games.generals.learn import curves
-from sparring.games.generals.learn.harness import Course, checkpoint, overfit, read_weights
+from sparring.games.generals.learn.harness import RunConfig, checkpoint, overfit, read_weights
 from sparring.games.generals.learn.harness.checkpoint import LATEST, PREVIOUS
 from tests.generals.trainers.toy import train
 
@@ -30,7 +30,7 @@ def step_of(path):
 
 def test_a_run_learns_and_leaves_curves_logs_and_a_picture(tmp_path, monkeypatch):
     monkeypatch.setattr(curves, "draw", draw)
-    train(Course(tmp_path, steps=200))
+    train(RunConfig(tmp_path, steps=200))
     kept = curves.read(tmp_path / "curves.json")
     assert (kept.kind, kept.step, kept.progress) == ("toy", 200, 1)
     assert [step for step, _ in kept.curves["val_loss"]] == [50, 100, 150, 200]
@@ -50,11 +50,11 @@ def test_ctrl_c_saves_and_the_run_ends_as_an_unbroken_one(tmp_path):
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt) as stop:
-            train(Course(tmp_path / "broken", steps=30), during=press)
+            train(RunConfig(tmp_path / "broken", steps=30), during=press)
     finally:
         signal.signal(signal.SIGINT, before)
     assert "step 13" in stop.value.__notes__[0]
-    resumed, whole = (train(Course(tmp_path / name, steps=30)) for name in ("broken", "whole"))
+    resumed, whole = (train(RunConfig(tmp_path / name, steps=30)) for name in ("broken", "whole"))
     assert resumed.notes == whole.notes == {"count": 30}
     for ours, theirs in zip(resumed.net.parameters(), whole.net.parameters(), strict=True):
         assert torch.equal(ours, theirs)
@@ -67,11 +67,11 @@ def test_a_run_goes_on_after_kill_9_and_nobody_else_may_use_its_folder(
     job = launch(out, module="tests.generals.trainers.toy", cwd=request.config.rootpath)
     wait_for(lambda: (out / PREVIOUS).exists() or job.poll() is not None, seconds=180)
     with pytest.raises(SparringError, match="Another process"):
-        train(Course(out, steps=5))
+        train(RunConfig(out, steps=5))
     os.kill(job.pid, signal.SIGKILL)
     job.wait()
     header, _ = checkpoint.load(checkpoint.find(out))
-    run = train(Course(out, steps=header.curves.step + 5))
+    run = train(RunConfig(out, steps=header.curves.step + 5))
     assert run.notes["count"] == run.step == header.curves.step + 5
     assert checkpoint.load(out / LATEST)[0].cpu_seconds >= header.cpu_seconds > 0
 
@@ -85,17 +85,17 @@ def test_the_rate_follows_a_budget_of_minutes(tmp_path, monkeypatch):
         return loss
 
     monkeypatch.setattr("time.monotonic", lambda: now[0])
-    assert train(Course(tmp_path, minutes=1), during=tick).step == 61
+    assert train(RunConfig(tmp_path, minutes=1), during=tick).step == 61
     assert rates[0] < rates[3] > rates[30] > rates[-1]
     assert rates[30] == pytest.approx(0.025, rel=0.1)
-    assert train(Course(tmp_path, minutes=1), during=tick).step == 61
-    assert train(Course(tmp_path, minutes=2), during=tick).step == 121
+    assert train(RunConfig(tmp_path, minutes=1), during=tick).step == 61
+    assert train(RunConfig(tmp_path, minutes=2), during=tick).step == 121
 
 
 def test_a_nan_loss_keeps_the_last_good_checkpoint(tmp_path):
     with pytest.raises(SparringError, match=r"loss turned NaN in step 25\. .* step 20 is kept"):
         train(
-            Course(tmp_path, steps=50),
+            RunConfig(tmp_path, steps=50),
             during=lambda run, loss: loss * math.nan if run.step == 25 else loss,
         )
     assert step_of(tmp_path / LATEST) == 20
@@ -108,15 +108,15 @@ def test_a_nan_loss_keeps_the_last_good_checkpoint(tmp_path):
     ids=["cut", "empty", "one byte"],
 )
 def test_a_damaged_checkpoint_is_named_and_the_one_before_serves(tmp_path, damage):
-    train(Course(tmp_path, steps=10))
+    train(RunConfig(tmp_path, steps=10))
     spoilt = damage((tmp_path / LATEST).read_bytes())
     (tmp_path / LATEST).write_bytes(spoilt)
     with pytest.raises(SparringError, match=f"is damaged. Delete it to go on from {PREVIOUS}"):
-        train(Course(tmp_path, steps=20))
+        train(RunConfig(tmp_path, steps=20))
     assert (tmp_path / LATEST).read_bytes() == spoilt
     assert step_of(tmp_path / PREVIOUS) == 8
     (tmp_path / LATEST).unlink()
-    assert train(Course(tmp_path, steps=20)).notes == {"count": 20}
+    assert train(RunConfig(tmp_path, steps=20)).notes == {"count": 20}
 
 
 @pytest.mark.parametrize(
@@ -125,19 +125,19 @@ def test_a_damaged_checkpoint_is_named_and_the_one_before_serves(tmp_path, damag
 def test_foreign_and_newer_checkpoints_are_refused(tmp_path, metadata, message):
     safetensors.torch.save_file({"x": torch.ones(1)}, tmp_path / LATEST, metadata)
     with pytest.raises(SparringError, match=message):
-        train(Course(tmp_path, steps=1))
+        train(RunConfig(tmp_path, steps=1))
 
 
 def test_a_model_without_its_checkpoint_is_not_overwritten(tmp_path):
     (tmp_path / "model.onnx").write_text("precious")
     with pytest.raises(UsageError, match="no checkpoint"):
-        train(Course(tmp_path, steps=1))
+        train(RunConfig(tmp_path, steps=1))
 
 
 def test_other_settings_do_not_overwrite_a_run(tmp_path):
-    train(Course(tmp_path, steps=2))
+    train(RunConfig(tmp_path, steps=2))
     with pytest.raises(UsageError, match="width 8, not 9"):
-        train(Course(tmp_path, steps=4), width=9)
+        train(RunConfig(tmp_path, steps=4), width=9)
     with pytest.raises(SparringError, match="toy run, where resnet is needed"):
         read_weights(tmp_path, "resnet")
     assert step_of(tmp_path / LATEST) == 2
@@ -153,7 +153,7 @@ def test_other_settings_do_not_overwrite_a_run(tmp_path):
 )
 def test_a_wrong_run_config_is_refused(tmp_path, wrong, message):
     with pytest.raises(UsageError, match=message):
-        train(Course(tmp_path, **wrong))
+        train(RunConfig(tmp_path, **wrong))
 
 
 @pytest.mark.parametrize(("usable", "chosen"), [(True, "cuda"), (False, "cpu")])
@@ -161,10 +161,10 @@ def test_a_card_is_taken_only_if_its_driver_works(tmp_path, monkeypatch, usable,
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: usable)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
-    assert Course(tmp_path).open_device().type == chosen
+    assert RunConfig(tmp_path).open_device().type == chosen
     if not usable:
         with pytest.raises(UsageError, match="no device cuda"):
-            Course(tmp_path, device="cuda").open_device()
+            RunConfig(tmp_path, device="cuda").open_device()
 
 
 def test_the_overfit_check_passes_a_net_that_can_learn_and_fails_one_that_cannot():

@@ -8,8 +8,8 @@ import torch
 from sparring import Seat
 from sparring.games.generals import Board, generate
 from sparring.games.generals.learn import actions, curves
-from sparring.games.generals.learn.dataset import Dataset
-from sparring.games.generals.learn.harness import Course, read_weights
+from sparring.games.generals.learn.datasets.dataset import Dataset
+from sparring.games.generals.learn.harness import RunConfig, read_weights
 from sparring.games.generals.learn.observer import Observer
 from sparring.games.generals.learn.transformer import tokens, train
 from sparring.games.generals.learn.transformer.bot import Transformer, TransformerOptions
@@ -21,7 +21,9 @@ SMALL = train.Settings(context=4, width=32, layers=1, wait=True, batch=64, rate=
 
 @pytest.fixture(scope="module")
 def trained(lopsided, tmp_path_factory):
-    run_config = Course(tmp_path_factory.mktemp("transformer"), steps=120, threads=1, device="cpu")
+    run_config = RunConfig(
+        tmp_path_factory.mktemp("transformer"), steps=120, threads=1, device="cpu"
+    )
     return train.train(run_config, Dataset(lopsided), SMALL)
 
 
@@ -83,7 +85,7 @@ def test_only_the_main_thread_moves_tensors_to_the_device(lopsided, tmp_path, mo
         return move(tensor, *args, **kwargs)
 
     monkeypatch.setattr(torch.Tensor, "to", watched)
-    train.train(Course(tmp_path, steps=2, device="cpu"), Dataset(lopsided), SMALL)
+    train.train(RunConfig(tmp_path, steps=2, device="cpu"), Dataset(lopsided), SMALL)
     assert movers == {threading.current_thread()}
 
 

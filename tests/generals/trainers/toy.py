@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from sparring.games.generals.learn.harness import Course, Training, seed_everything, training
+from sparring.games.generals.learn.harness import RunConfig, Training, seed_everything, training
 
 
 def train(run_config, *, width=8, during=lambda run, loss: loss):
@@ -28,4 +28,4 @@ def train(run_config, *, width=8, during=lambda run, loss: loss):
 if __name__ == "__main__":
     training.SAVE_SECONDS = 0.01
     training._PICTURES = 1
-    train(Course(Path(sys.argv[1]), steps=10**9, threads=1))
+    train(RunConfig(Path(sys.argv[1]), steps=10**9, threads=1))

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from sparring.games.duel.bots.brain.brain import Brain
     from sparring.games.duel.bots.profile import Profile, load_profile
     from sparring.games.duel.kit.dodge.planner import Dodge, Threat, plan_dodge
-    from sparring.games.duel.tracker import Tracker
+    from sparring.games.duel.kit.tracker import Tracker
 else:
     __getattr__ = lazy_names(
         __name__,
@@ -16,7 +16,7 @@ else:
             "bots.brain.brain": "Brain",
             "kit.dodge.planner": "Dodge Threat plan_dodge",
             "bots.profile": "Profile load_profile",
-            "tracker": "Tracker",
+            "kit.tracker": "Tracker",
         },
     )
 

@@ -10,7 +10,10 @@ from PIL import Image, ImageDraw
 from sparring.core.contract import Game
 from sparring.core.encoder import Encoder, Floats, Mask
 from sparring.core.outcome import Outcome
-from sparring.games.duel import body
+from sparring.games.duel.engine import body
+from sparring.games.duel.engine.units import SIDES, Vector
+from sparring.games.duel.engine.vectors import along, minus, scaled
+from sparring.games.duel.kit.tracker import Tracker
 from sparring.games.duel.messages import (
     Command,
     Drop,
@@ -24,9 +27,6 @@ from sparring.games.duel.messages import (
     Trigger,
     View,
 )
-from sparring.games.duel.tracker import Tracker
-from sparring.games.duel.units import SIDES, Vector
-from sparring.games.duel.vectors import along, minus, scaled
 from sparring.games.duel.weapons import Weapon
 
 _STEPS = 6

@@ -16,12 +16,12 @@ from sparring.core.outcome import Json
 from sparring.core.records import encode
 from sparring.games.duel import messages
 from sparring.games.duel.engine.position import Position, draw_spawns
+from sparring.games.duel.engine.units import SIDES, Vector
 from sparring.games.duel.messages import Move, View, read_commands
-from sparring.games.duel.units import SIDES, Vector
 from sparring.games.duel.weapons import Weapon, load_weapons
 
 if TYPE_CHECKING:
-    from sparring.games.duel.state import DuelState
+    from sparring.games.duel.engine.state import DuelState
 
 _BOTS = "sparring.games.duel.bots.characters"
 
@@ -69,7 +69,7 @@ class Duel(Game[View, Move]):
         return msgspec.to_builtins(Position(**settings, weapons=self._weapons, spawns=spawns))
 
     def start(self, position: Json) -> "DuelState":
-        from sparring.games.duel.state import DuelState
+        from sparring.games.duel.engine.state import DuelState
 
         try:
             return DuelState(msgspec.convert(position, Position))

@@ -12,8 +12,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from sparring.core.errors import MalformedMoveError
-from sparring.games.duel import body
-from sparring.games.duel.units import (
+from sparring.games.duel.engine import body
+from sparring.games.duel.engine.units import (
     ZERO,
     Count,
     Duration,
@@ -26,7 +26,7 @@ from sparring.games.duel.units import (
     Vector,
     Who,
 )
-from sparring.games.duel.vectors import along
+from sparring.games.duel.engine.vectors import along
 from sparring.games.duel.weapons import Weapon
 
 MAX_COMMANDS = 32

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta, Struct
 
 from sparring.games.duel import tomlfiles
-from sparring.games.duel.units import Colour, Count, Duration, Name, Radius
+from sparring.games.duel.engine.units import Colour, Count, Duration, Name, Radius
 
 BUILT_IN = Path(__file__).with_name("weapons.toml")
 

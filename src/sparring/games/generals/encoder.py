@@ -16,8 +16,8 @@ from sparring.core.options import Options
 from sparring.games.generals import picture
 from sparring.games.generals.engine import layout
 from sparring.games.generals.learn import actions
+from sparring.games.generals.learn.features.planes import ARMY_SCALE
 from sparring.games.generals.learn.observer import Observer
-from sparring.games.generals.learn.planes import ARMY_SCALE
 from sparring.games.generals.maps import MIN_SIDE
 from sparring.games.generals.moves import Move
 from sparring.games.generals.scenario import MAX_SIDE

@@ -49,7 +49,7 @@ class GeneralsState(State[View, Move | None]):
     def outcome(self) -> Outcome | None:
         if self._living:
             return None
-        return judge(self.board, self._cause, self._lasted, self._discarded, self._land_at)
+        return final_outcome(self.board, self._cause, self._lasted, self._discarded, self._land_at)
 
     def view(self, seat: int) -> View:
         if not 0 <= seat < len(self._lasted):
@@ -99,7 +99,7 @@ class GeneralsState(State[View, Move | None]):
         self._living = () if self.board.over else tuple(s for s in self._living if s not in dead)
 
 
-def judge(
+def final_outcome(
     board: Board,
     cause: str,
     lasted: Sequence[float],

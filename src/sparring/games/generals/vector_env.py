@@ -20,11 +20,11 @@ from sparring.envs.vector import Infos, Rows, Vector
 from sparring.games.generals.batch import Batch
 from sparring.games.generals.engine.layout import Buffer, Ints, view_bytes
 from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.memory import memory_bytes, observe
+from sparring.games.generals.learn.features.memory import memory_bytes, observe
 from sparring.games.generals.learn.observer import render
 from sparring.games.generals.position import Position
 from sparring.games.generals.scenario import Scenario
-from sparring.games.generals.state import MILESTONES, judge
+from sparring.games.generals.state import MILESTONES, final_outcome
 from sparring.games.generals.view import View
 
 
@@ -146,7 +146,7 @@ class GeneralsVector(Vector):
 
     def _outcome(self, game: int) -> Outcome:
         board, land = self._batch.board(game), self._land_at[game].tolist()
-        return judge(
+        return final_outcome(
             board,
             cause="stall" if board._planes.head["stalled"] else "capture",
             lasted=[math.inf if alive else board.turn for alive in board.alive],

@@ -17,13 +17,13 @@ from sparring.core.options import Options
 from sparring.core.outcome import Outcome
 from sparring.core.overlay import Overlay
 from sparring.games.connect4.bitboards import Shape, threats
-from sparring.games.connect4.ledger import Ledger
 from sparring.games.connect4.position import Position
+from sparring.games.connect4.score_table import ScoreTable
 from sparring.games.connect4.scores import verdict, win_in
 
 
 class Search:
-    def __init__(self, shape: Shape, memo: Ledger | None = None) -> None:
+    def __init__(self, shape: Shape, memo: ScoreTable | None = None) -> None:
         self.shape = shape
         self.memo = memo
         """What earlier runs proved."""
@@ -101,7 +101,9 @@ class Minimax(Bot[Position, int]):
     def __init__(self, options: MinimaxOptions | None = None) -> None:
         self.options = options or MinimaxOptions()
         self._path = self.options.memo and self.options.memo.expanduser()
-        self._memo = Ledger.load(self._path, "memo") if self._path and self._path.exists() else None
+        self._memo = (
+            ScoreTable.load(self._path, "memo") if self._path and self._path.exists() else None
+        )
         self._rng = Random(0)
         self.search: Search | None = None
 
@@ -122,7 +124,7 @@ class Minimax(Bot[Position, int]):
     def finish(self, outcome: Outcome) -> None:
         if self._path and self.options.learn and self.search and self.search.proven:
             shape = self.search.shape
-            memo = Ledger.open(self._path, "memo", shape.width, shape.height)
+            memo = ScoreTable.open(self._path, "memo", shape.width, shape.height)
             memo.joined(self.search.proven).save(self._path)
 
     def overlay(self) -> Overlay:

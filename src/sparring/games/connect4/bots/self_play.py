@@ -9,7 +9,7 @@ from sparring.arena.workers.pools import Pool
 from sparring.core.seeds import derive
 from sparring.games.connect4.bots.minimax import Search
 from sparring.games.connect4.game import Connect4
-from sparring.games.connect4.ledger import Ledger
+from sparring.games.connect4.score_table import ScoreTable
 
 _ROUND = 20
 """The games that start from one state of the memo, whatever the number of workers."""
@@ -23,9 +23,9 @@ def fill(
     seed: int,
     pool: Pool,
     progress: Callable[[int, int], object],
-) -> Ledger:
+) -> ScoreTable:
     """Add to the memo at `path` what that many games prove. It is saved after each round."""
-    memo = Ledger.open(path, "memo", game.options.width, game.options.height)
+    memo = ScoreTable.open(path, "memo", game.options.width, game.options.height)
     memo.save(path)
     for first in range(0, games, _ROUND):
         seeds = [derive(seed, number) for number in range(first, min(games, first + _ROUND))]
@@ -40,7 +40,7 @@ def fill(
 class _Game:
     game: Connect4
     depth: int
-    memo: Ledger
+    memo: ScoreTable
 
     def __call__(self, seed: int) -> dict[int, int]:
         position, rng = self.game.start(self.game.setup(seed, 2)).position, Random(seed)

@@ -44,8 +44,8 @@ def book(
     from sparring.core.progress import Progress
     from sparring.games.connect4.bots.self_play import fill
     from sparring.games.connect4.game import Connect4
-    from sparring.games.connect4.ledger import Kind, Ledger
     from sparring.games.connect4.position import Position
+    from sparring.games.connect4.score_table import Kind, ScoreTable
     from sparring.games.connect4.solver.book import build
 
     if self_play and plies is not None:
@@ -54,11 +54,11 @@ def book(
     kind: Kind = "memo" if self_play else "book"
     out = (out or Path(f"connect4.{kind}")).expanduser()
     size = game.options.width, game.options.height
-    goes_on = Outputs(force).claim(out, lambda path: Ledger.open(path, kind, *size) is not None)
+    goes_on = Outputs(force).claim(out, lambda path: ScoreTable.open(path, kind, *size) is not None)
     try:
         with saved_often(out) as path, open_pool(workers, cluster) as pool:
             if not goes_on:
-                Ledger(kind, *size).save(path)
+                ScoreTable(kind, *size).save(path)
             if self_play:
                 seed = secrets.randbelow(2**31) if seed is None else seed
                 with Progress("Games") as progress:

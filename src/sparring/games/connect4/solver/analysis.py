@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from sparring.core.errors import SparringError
-from sparring.games.connect4.ledger import Ledger
 from sparring.games.connect4.position import Position
+from sparring.games.connect4.score_table import ScoreTable
 from sparring.games.connect4.scores import verdict
 from sparring.games.connect4.solver.solver import Solver
 
@@ -32,7 +32,7 @@ class Analyzer:
     def check(self) -> None:
         """Refuse a bad book before any work begins."""
         if isinstance(self.book, Path):
-            Ledger.load(self.book, "book").expect(self.width, self.height, self.book)
+            ScoreTable.load(self.book, "book").expect(self.width, self.height, self.book)
 
     @cached_property
     def _solver(self) -> Solver:

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from sparring.arena.workers.pools import Pool
-from sparring.games.connect4.ledger import Ledger
 from sparring.games.connect4.position import Position
+from sparring.games.connect4.score_table import ScoreTable
 from sparring.games.connect4.scores import final_score
 from sparring.games.connect4.solver.solver import Solver
 
@@ -38,9 +38,9 @@ def build(
     pool: Pool,
     table: int,
     progress: Callable[[int, int], object],
-) -> Ledger:
+) -> ScoreTable:
     """Add to the book at `path` what it lacks. It is saved as it grows, so it can be resumed."""
-    book = Ledger.open(path, "book", start.width, start.height)
+    book = ScoreTable.open(path, "book", start.width, start.height)
     book.save(path)
     *upper, deepest = levels(start, plies)
     wanted = [position.moves for position in deepest if book.get(position._key()) is None]
@@ -61,7 +61,7 @@ def build(
     return book
 
 
-def _backed_up(position: Position, book: Ledger) -> int:
+def _backed_up(position: Position, book: ScoreTable) -> int:
     children = map(position.play, position.legal_moves())
     scores = [final_score(child) if child.is_over else book.get(child._key()) for child in children]
     assert None not in scores

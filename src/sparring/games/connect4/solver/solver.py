@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sparring.core.errors import SparringError, UsageError
 from sparring.games.connect4.bitboards import Shape
-from sparring.games.connect4.ledger import Ledger
 from sparring.games.connect4.position import Position
+from sparring.games.connect4.score_table import ScoreTable
 from sparring.games.connect4.scores import final_score
 from sparring.games.connect4.solver.search import UNFINISHED, near_bits, prepare, search
 from sparring.games.connect4.solver.table import INFINITY, MIN_BUCKET_BITS, MIN_MB, allocate
@@ -41,11 +41,11 @@ class Solver:
         self._book_path = None if isinstance(book, bool) else Path(book)
         self._book = _shipped_book() if book is True else None
         if self._book_path:
-            self._book = Ledger.load(self._book_path, "book")
+            self._book = ScoreTable.load(self._book_path, "book")
         self._far_bits = (table << 20 >> 6).bit_length() - 1
         self._table = self._in_use = allocate((1 << self._far_bits) + (1 << MIN_BUCKET_BITS))
         self._shape: Shape | None = None
-        self._fitting_book: Ledger | None = None
+        self._fitting_book: ScoreTable | None = None
         self._deadline = math.inf
         self.nodes = 0
         """How many it has searched in all."""
@@ -148,5 +148,5 @@ def central(position: Position) -> list[int]:
 
 
 @functools.cache
-def _shipped_book() -> Ledger:
-    return Ledger.load(BOOK, "book")
+def _shipped_book() -> ScoreTable:
+    return ScoreTable.load(BOOK, "book")

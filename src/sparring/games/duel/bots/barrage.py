@@ -2,13 +2,12 @@
 
 from random import Random
 
-from sparring.games.duel import body
 from sparring.games.duel.bots.brain.brain import Brain
-from sparring.games.duel.engine import ballistics
+from sparring.games.duel.engine import ballistics, body
+from sparring.games.duel.engine.units import Vector
+from sparring.games.duel.engine.vectors import along, minus, scaled, unit
 from sparring.games.duel.engine.world import World
 from sparring.games.duel.messages import Began, Fired
-from sparring.games.duel.units import Vector
-from sparring.games.duel.vectors import along, minus, scaled, unit
 from sparring.games.duel.weapons import Weapon, load_weapons
 
 DISTANCE = 5.0

@@ -5,9 +5,11 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field, structs
 
-from sparring.games.duel import body, clips, tomlfiles
-from sparring.games.duel.clips import Clip
-from sparring.games.duel.units import Colour, Name
+from sparring.games.duel import tomlfiles
+from sparring.games.duel.bots import clips
+from sparring.games.duel.bots.clips import Clip
+from sparring.games.duel.engine import body
+from sparring.games.duel.engine.units import Colour, Name
 from sparring.games.duel.weapons import load_weapons
 
 _PROFILES, _EMOTES = (Path(__file__).parents[1] / name for name in ("profiles", "emotes"))

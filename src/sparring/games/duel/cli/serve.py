@@ -27,7 +27,7 @@ def serve(
 
     from sparring.arena.bots.specs import parse_bot
     from sparring.core.registry import bot_class, load_game
-    from sparring.games.duel.service import listen
+    from sparring.games.duel.online.server import listen
 
     game = load_game("duel")
     spec = parse_bot(game, bot)

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from sparring.games.duel import body
-from sparring.games.duel.messages import Fired
-from sparring.games.duel.units import ZERO, Vector
-from sparring.games.duel.vectors import (
+from sparring.games.duel.engine import body
+from sparring.games.duel.engine.units import ZERO, Vector
+from sparring.games.duel.engine.vectors import (
     UP,
     across,
     along,
@@ -20,6 +19,7 @@ from sparring.games.duel.vectors import (
     scaled,
     unit,
 )
+from sparring.games.duel.messages import Fired
 from sparring.games.duel.weapons import Weapon
 
 BURST_HEIGHT = 1.25

@@ -6,8 +6,8 @@ import numpy as np
 
 from sparring.core.kernels import kernel
 from sparring.games.duel.engine.geometry import Records, Segment, along, cos_sin, get
+from sparring.games.duel.engine.units import Vector
 from sparring.games.duel.messages import Fired, Placed
-from sparring.games.duel.units import Vector
 
 SHOT = np.dtype(
     [(name, "i8") for name in ("id", "seat", "toughness")]

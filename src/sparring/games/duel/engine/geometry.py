@@ -4,8 +4,8 @@ import math
 from typing import Any, TypeAlias
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.duel import vectors
-from sparring.games.duel.units import Vector
+from sparring.games.duel.engine import vectors
+from sparring.games.duel.engine.units import Vector
 
 Records: TypeAlias = Any
 """A structured array, or one record of it."""

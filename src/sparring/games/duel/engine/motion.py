@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.duel import body
+from sparring.games.duel.engine import body
 from sparring.games.duel.engine.geometry import (
     Records,
     Segment,
@@ -23,7 +23,7 @@ from sparring.games.duel.engine.geometry import (
     scaled,
     unit,
 )
-from sparring.games.duel.units import ZERO, Vector
+from sparring.games.duel.engine.units import ZERO, Vector
 
 STEP = 1 / body.STEPS_PER_SECOND
 HEAD, PARTS = 0, 3

@@ -4,8 +4,8 @@ from random import Random
 
 from msgspec import Struct
 
-from sparring.games.duel.units import Vector
-from sparring.games.duel.vectors import cos_sin, rounded
+from sparring.games.duel.engine.units import Vector
+from sparring.games.duel.engine.vectors import cos_sin, rounded
 from sparring.games.duel.weapons import Weapon
 
 _SPAWN_ANGLES = (-120, -90, -60, -30, 30, 60, 90, 120)

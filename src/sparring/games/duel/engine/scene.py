@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from sparring.games.duel.engine.units import Side, Vector, Who
 from sparring.games.duel.messages import Bell, Fired, Moved, Placed
-from sparring.games.duel.units import Side, Vector, Who
 
 
 class Item(Struct, frozen=True):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sparring.core.kernels import kernel
-from sparring.games.duel import body
+from sparring.games.duel.engine import body
 from sparring.games.duel.engine.flight import axis
 from sparring.games.duel.engine.geometry import (
     NEVER,

@@ -9,10 +9,11 @@ from typing import Any, Self
 import numpy as np
 from msgspec.structs import replace
 
-from sparring.games.duel import body
-from sparring.games.duel.engine import ballistics, step
+from sparring.games.duel.engine import ballistics, body, step
 from sparring.games.duel.engine.flight import BARRIER, SHOT, barrier_row, shot_row
 from sparring.games.duel.engine.motion import PART, PARTS, report
+from sparring.games.duel.engine.units import SIDES, Vector
+from sparring.games.duel.engine.vectors import AHEAD, across, dot, minus, rounded, scaled, unit
 from sparring.games.duel.messages import (
     Command,
     Drop,
@@ -34,8 +35,6 @@ from sparring.games.duel.messages import (
     Trigger,
     Used,
 )
-from sparring.games.duel.units import SIDES, Vector
-from sparring.games.duel.vectors import AHEAD, across, dot, minus, rounded, scaled, unit
 from sparring.games.duel.weapons import Weapon
 
 SLOTS: tuple[Vector, ...] = tuple((x, y, -1.0) for y in (1.5, 1.0) for x in (0.0, -0.5, 0.5))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sparring.core.kernels import kernel
-from sparring.games.duel import body
+from sparring.games.duel.engine import body
 from sparring.games.duel.engine.flight import BARRIER, SHOT, barrier_row, centre, shot_row
 from sparring.games.duel.engine.geometry import Records, between, dot, get, length, minus, put
 from sparring.games.duel.kit.dodge.grid import Array, Paths, new_paths

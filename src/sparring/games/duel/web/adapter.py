@@ -13,10 +13,10 @@ from sparring.arena.bots.specs import BotSpec
 from sparring.core.contract import Game
 from sparring.core.outcome import Json
 from sparring.core.records import encode
-from sparring.games.duel import body
-from sparring.games.duel.clips import as_toml
+from sparring.games.duel.bots.clips import as_toml
+from sparring.games.duel.engine import body
+from sparring.games.duel.engine.state import DuelState
 from sparring.games.duel.messages import MAX_COMMANDS, Command, Event, Fired, Move, View
-from sparring.games.duel.state import DuelState
 from sparring.web.adapter import Choice, WebAdapter
 from sparring.web.match import Match
 from sparring.web.replay_source import ReplaySource

@@ -71,7 +71,7 @@ def dataset(
         raise UsageError(f"--min-length {min_length} is above --max-length {max_length}.")
 
     from sparring.games.generals.game import Generals
-    from sparring.games.generals.learn.building import Filters, build
+    from sparring.games.generals.learn.datasets.building import Filters, build
     from sparring.games.generals.learn.datasets.sources import Sources
 
     refused: list[SparringError] = []
@@ -158,8 +158,8 @@ def audit(
     if out is not None and sample is None:
         raise UsageError("--out is for the picture of a sample. Choose one with --sample N.")
 
-    from sparring.games.generals.learn import audit as auditor
-    from sparring.games.generals.learn.dataset import Dataset
+    from sparring.games.generals.learn.datasets import audit as auditor
+    from sparring.games.generals.learn.datasets.dataset import Dataset
 
     data = Dataset(file)
     if sample is None:

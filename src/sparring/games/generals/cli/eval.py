@@ -66,8 +66,8 @@ def evaluate(
     from sparring.arena.pairings import play_pairings
     from sparring.arena.pool import open_pool
     from sparring.core.registry import load_game
-    from sparring.games.generals.learn import provenance
-    from sparring.games.generals.learn.dataset import Dataset
+    from sparring.games.generals.learn.datasets import provenance
+    from sparring.games.generals.learn.datasets.dataset import Dataset
     from sparring.games.generals.learn.evaluation import agreement, play
 
     options, opponents = flags.game_options(settings, maps), dict.fromkeys(against or OPPONENTS)
@@ -116,15 +116,17 @@ def _held_out_half(count: int) -> list["Puzzle"]:
 
 
 def _examine(bot: str, chosen: list["Puzzle"], pool: "Pool", seed: int) -> dict[str, Any]:
-    from sparring.games.generals.puzzles import exam, reports
+    from sparring.games.generals.puzzles import reports, runner
 
-    scores = reports.scores(list(zip(chosen, exam.examine(bot, chosen, pool, seed), strict=True)))
+    scores = reports.scores(
+        list(zip(chosen, runner.run_puzzles(bot, chosen, pool, seed), strict=True))
+    )
     keys = "puzzles", "solved", "score", "faults"
     return {kind: {key: score[key] for key in keys} for kind, score in scores.items()}
 
 
 def _show(report: dict[str, Any]) -> None:
-    from sparring.games.generals.learn.evaluation.play import spelt
+    from sparring.games.generals.learn.evaluation.play import format_score
 
     def section(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         print(f"\n{title}")
@@ -165,7 +167,11 @@ def _show(report: dict[str, Any]) -> None:
             "In play",
             ("opponent", "score (95% interval)", "games"),
             [
-                (name, spelt(r), f"+{r['wins']} ={r['draws']} -{r['losses']}{_faults(r['faults'])}")
+                (
+                    name,
+                    format_score(r),
+                    f"+{r['wins']} ={r['draws']} -{r['losses']}{_faults(r['faults'])}",
+                )
                 for name, r in report["against"].items()
             ],
         )

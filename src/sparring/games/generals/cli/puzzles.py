@@ -55,9 +55,9 @@ def puzzles(
     from sparring.core.console import plain_console, print_table
     from sparring.core.progress import tracked
     from sparring.games.generals.game import Generals
-    from sparring.games.generals.learn import provenance
+    from sparring.games.generals.learn.datasets import provenance
     from sparring.games.generals.puzzles import reports
-    from sparring.games.generals.puzzles.exam import examine
+    from sparring.games.generals.puzzles.runner import run_puzzles
     from sparring.games.generals.puzzles.suite import load
 
     known = load(suite)
@@ -70,7 +70,7 @@ def puzzles(
     if not chosen:
         raise UsageError(f"There are no such puzzles in the {half} half.")
     with open_pool(workers) as pool:
-        attempts = tracked(examine(bot, chosen, pool, seed), "Puzzles", len(chosen))
+        attempts = tracked(run_puzzles(bot, chosen, pool, seed), "Puzzles", len(chosen))
         results = list(zip(chosen, attempts, strict=True))
 
     title, training = f"{one_line(bot)} on the {chosen[0].half} half", None

@@ -19,10 +19,10 @@ from sparring.core.kernels import kernel
 from sparring.core.text import one_line
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn.actions import TRANSPOSE, WAIT, turned
-from sparring.games.generals.learn.dataset import Dataset, Samples
-from sparring.games.generals.learn.games import new_memories, recall, sampled
+from sparring.games.generals.learn.datasets.dataset import Dataset, Samples
+from sparring.games.generals.learn.datasets.games import new_memories, recall, sampled
+from sparring.games.generals.learn.features.planes import plane_names
 from sparring.games.generals.learn.observer import render
-from sparring.games.generals.learn.planes import plane_names
 
 if TYPE_CHECKING:
     from torch.utils.data import DataLoader
@@ -130,7 +130,7 @@ class Loader:
         memories, labels, end = new_memories(chunk.samples, shape), [], 0
         for number, part in chunk.visits:
             game, actions = self.dataset.stored(number)
-            chosen = np.flatnonzero(sampled(actions, game.taught, self.wait))
+            chosen = np.flatnonzero(sampled(actions, game.selected, self.wait))
             if len(chosen) != self._counts[number]:
                 raise SparringError(f"{self.dataset.path} is damaged, in game {number}.")
             if self._shuffle:

@@ -17,7 +17,7 @@ from torch.nn import functional
 from sparring.core.errors import UsageError, unknown
 from sparring.games.generals.engine.tiles import COLUMN_STEP, ROW_STEP
 from sparring.games.generals.learn.actions import PER_TILE
-from sparring.games.generals.learn.planes import ARMY_SCALE, SCALARS, plane_names
+from sparring.games.generals.learn.features.planes import ARMY_SCALE, SCALARS, plane_names
 
 _STACK = math.log1p(1.5) / ARMY_SCALE
 """Between the armies 1 and 2 in the plane `own_army`."""

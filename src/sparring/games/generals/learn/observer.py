@@ -8,8 +8,8 @@ from sparring.core.kernels import kernel
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.features import distances
-from sparring.games.generals.learn.memory import memory_bytes, observe
-from sparring.games.generals.learn.planes import paint, plane_names
+from sparring.games.generals.learn.features.memory import memory_bytes, observe
+from sparring.games.generals.learn.features.planes import paint, plane_names
 from sparring.games.generals.view import Mask, View
 
 Floats = NDArray[np.float32]

@@ -14,14 +14,14 @@ from sparring.core.options import Options
 from sparring.core.overlay import Overlay
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import actions
+from sparring.games.generals.learn.features.planes import PLANE_SETS, PLANES_VERSION
 from sparring.games.generals.learn.observer import Floats, Observer
-from sparring.games.generals.learn.planes import PLANE_SETS, PLANES_VERSION
 from sparring.games.generals.learn.runtime import SHIPPED, Model
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import Mask, View
 
 if TYPE_CHECKING:
-    from sparring.games.generals.learn.dataset import Dataset
+    from sparring.games.generals.learn.datasets.dataset import Dataset
 
 KINDS = "mlp", "resnet", "dagger", "ppo"
 """The trainers whose models are policy nets."""

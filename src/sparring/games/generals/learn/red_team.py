@@ -27,8 +27,8 @@ from sparring.core.text import one_line
 from sparring.games.generals.learn import curves
 from sparring.games.generals.learn.curves import Curves
 from sparring.games.generals.learn.evaluation import causes, play
-from sparring.games.generals.learn.harness.journal import Journal
-from sparring.games.generals.learn.harness.sitting import occupying
+from sparring.games.generals.learn.harness.logger import Logger
+from sparring.games.generals.learn.harness.process import run_lock
 from sparring.games.generals.replays import read
 
 GAME, VERSION = "generals", 1
@@ -59,7 +59,7 @@ def red_team(
     """The report, which is also kept in `folder`, beside the searches and the lost games."""
     parse_bot(load_game(GAME, config.options), config.target)
     attackers, outputs = dict.fromkeys(config.attackers), outputs or Outputs()
-    with occupying(folder):
+    with run_lock(folder):
         tuners = {
             bot: _tuner(folder, at, bot, config, pool, outputs) for at, bot in enumerate(attackers)
         }
@@ -68,7 +68,7 @@ def red_team(
         for bot, tuner in tuners.items():
             if done := tuner.generations[: history.step]:
                 history.curves[bot] = list(enumerate((g.against[config.target] for g in done), 1))
-        logger = Journal(folder, history)
+        logger = Logger(folder, history)
         try:
             _search(tuners, config, pool, logger, history)
             logger.note("Testing the attackers on new maps.")
@@ -125,7 +125,7 @@ def _tuner(
 
 
 def _search(
-    tuners: Mapping[str, Tuner], config: Config, pool: Pool, logger: Journal, history: Curves
+    tuners: Mapping[str, Tuner], config: Config, pool: Pool, logger: Logger, history: Curves
 ) -> None:
     """The attackers take turns, a generation each."""
     runs, began = {bot: tuner.run(pool) for bot, tuner in tuners.items()}, time.monotonic()

@@ -8,8 +8,8 @@ from sparring.core.console import Table
 from sparring.core.outcome import Json
 from sparring.core.text import counted, one_line
 from sparring.games.generals.moves import Move
-from sparring.games.generals.puzzles.exam import Attempt
 from sparring.games.generals.puzzles.puzzle import Puzzle
+from sparring.games.generals.puzzles.runner import Attempt
 from sparring.games.generals.text import render
 
 Results: TypeAlias = Sequence[tuple[Puzzle, Attempt]]

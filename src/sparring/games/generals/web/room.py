@@ -9,7 +9,7 @@ from sparring.core.text import one_line
 from sparring.games.generals.moves import Move, as_move
 from sparring.games.generals.online import events
 from sparring.games.generals.online.addresses import locate
-from sparring.games.generals.online.guest import Guest
+from sparring.games.generals.online.connection import Connection
 from sparring.games.generals.view import View
 from sparring.games.generals.web import frames
 from sparring.games.generals.web.adapter import MAX_QUEUE, Command
@@ -32,7 +32,7 @@ class Room(Session):
 
     def __init__(self, server: str, room: str, name: str, owner: str) -> None:
         super().__init__("generals", "generals", owner)
-        self._guest, self._room = Guest(server, name), room
+        self._guest, self._room = Connection(server, name), room
         self._lobby: events.Lobby | None = None
         self._start: events.Start | None = None
         self._view: View | None = None

@@ -11,10 +11,11 @@ from sparring.arena.bots.overlays import read_overlay
 from sparring.core.errors import SparringError
 from sparring.core.outcome import Json
 from sparring.games.generals.game import Generals
-from sparring.games.generals.learn import audit, curves, policy
-from sparring.games.generals.learn.dataset import Dataset, Sample
-from sparring.games.generals.learn.games import sampled
-from sparring.games.generals.learn.planes import SCALARS
+from sparring.games.generals.learn import curves, policy
+from sparring.games.generals.learn.datasets import audit
+from sparring.games.generals.learn.datasets.dataset import Dataset, Sample
+from sparring.games.generals.learn.datasets.games import sampled
+from sparring.games.generals.learn.features.planes import SCALARS
 from sparring.games.generals.web import frames
 
 _SHIPPED = "neural", "resnet", "mlp"
@@ -97,13 +98,13 @@ class Samples:
     def _numbers(self, game: int, player: int) -> np.ndarray:
         """Of one player's samples, in order of time."""
         stored, actions = self._dataset.stored(game)
-        players = np.nonzero(sampled(actions, stored.taught, False))[1]
+        players = np.nonzero(sampled(actions, stored.selected, False))[1]
         numbers: np.ndarray = self._firsts[game] + np.flatnonzero(players == player)
         return numbers
 
     def _invalid_in(self, game: int) -> list[int]:
         found = []
-        for player in np.flatnonzero(self._dataset.stored(game)[0].taught).tolist():
+        for player in np.flatnonzero(self._dataset.stored(game)[0].selected).tolist():
             if len(numbers := self._numbers(game, player)):
                 moves = self._dataset.trajectory(game, player, "basic")
                 found += numbers[~moves.mask[np.arange(len(numbers)), moves.action]].tolist()

@@ -12,8 +12,8 @@ from sparring.games.duel.bots.brain.perception import Perception
 from sparring.games.duel.bots.brain.playback import AT_EASE, Playback
 from sparring.games.duel.bots.brain.torso import Method, Torso
 from sparring.games.duel.bots.profile import Profile, load_profile
+from sparring.games.duel.engine.vectors import AHEAD
 from sparring.games.duel.messages import Began, Bell, Command, Event, Fired, Move, Placed
-from sparring.games.duel.vectors import AHEAD
 
 _THINK_SECONDS = 1 / 30 - 1e-3
 """It thinks about 30 times a second, and at once when it has reacted to a shot."""

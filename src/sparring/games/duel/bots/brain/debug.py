@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from sparring.games.duel.bots.brain.perception import Perception
 from sparring.games.duel.bots.brain.torso import Torso
+from sparring.games.duel.engine.units import Vector
+from sparring.games.duel.engine.vectors import rounded
 from sparring.games.duel.kit.dodge.planner import Planner
 from sparring.games.duel.messages import Fired
-from sparring.games.duel.units import Vector
-from sparring.games.duel.vectors import rounded
 
 _POINTS = 16
 

@@ -4,13 +4,21 @@ import math
 from collections.abc import Callable
 from random import Random
 
-from sparring.games.duel import body
 from sparring.games.duel.bots.brain.perception import Perception
-from sparring.games.duel.engine import ballistics
+from sparring.games.duel.engine import ballistics, body
+from sparring.games.duel.engine.units import SIDES, Vector
+from sparring.games.duel.engine.vectors import (
+    along,
+    dot,
+    length,
+    limited,
+    minus,
+    rounded,
+    scaled,
+    unit,
+)
+from sparring.games.duel.kit.tracker import Held
 from sparring.games.duel.messages import Command, Drop, Grab, Reach, Spawned, Throw, Trigger
-from sparring.games.duel.tracker import Held
-from sparring.games.duel.units import SIDES, Vector
-from sparring.games.duel.vectors import along, dot, length, limited, minus, rounded, scaled, unit
 
 _FIRST_STATE = {"gun": "aiming", "grenade": "winding", "shield": "guarding", "barrier": "placing"}
 _ON_TARGET = math.cos(math.radians(1.5))

@@ -3,12 +3,12 @@
 import math
 from random import Random
 
-from sparring.games.duel import body
 from sparring.games.duel.bots.brain.hand import Hand
 from sparring.games.duel.bots.brain.perception import Perception
+from sparring.games.duel.engine import body
+from sparring.games.duel.engine.units import Vector
+from sparring.games.duel.engine.vectors import along, minus, unit
 from sparring.games.duel.messages import Command, Spawned
-from sparring.games.duel.units import Vector
-from sparring.games.duel.vectors import along, minus, unit
 
 _GIVE_UP = 2.5
 """Seconds after which a weapon that it could not get is left alone."""

@@ -3,11 +3,11 @@
 import math
 from random import Random
 
-from sparring.games.duel import body
 from sparring.games.duel.bots.brain.perception import Perception
+from sparring.games.duel.engine import body
+from sparring.games.duel.engine.units import Vector
+from sparring.games.duel.engine.vectors import along, rounded
 from sparring.games.duel.messages import Command, Look
-from sparring.games.duel.units import Vector
-from sparring.games.duel.vectors import along, rounded
 
 _GLANCE = 0.25
 """Seconds that a new weapon holds its eye."""

@@ -9,12 +9,12 @@ import math
 from collections import deque
 from typing import TypeAlias
 
-from sparring.games.duel import body
 from sparring.games.duel.bots.profile import Profile
+from sparring.games.duel.engine import body
+from sparring.games.duel.engine.units import ZERO, Vector
+from sparring.games.duel.engine.vectors import minus, scaled
+from sparring.games.duel.kit.tracker import Held, Tracker
 from sparring.games.duel.messages import Began, Event, Fired, Gone, Hit, Moved, Placed, Spawned
-from sparring.games.duel.tracker import Held, Tracker
-from sparring.games.duel.units import ZERO, Vector
-from sparring.games.duel.vectors import minus, scaled
 from sparring.games.duel.weapons import Weapon
 
 _Thing: TypeAlias = Fired | Spawned

@@ -2,11 +2,11 @@
 
 import math
 
-from sparring.games.duel import body
-from sparring.games.duel.clips import Clip, Keyframe
+from sparring.games.duel.bots.clips import Clip, Keyframe
+from sparring.games.duel.engine import body
+from sparring.games.duel.engine.units import Vector
+from sparring.games.duel.engine.vectors import along, unit
 from sparring.games.duel.messages import Command, Emote, Lean, Look, Moved, Reach
-from sparring.games.duel.units import Vector
-from sparring.games.duel.vectors import along, unit
 
 _HEAD, _LEFT, _RIGHT = body.AT_EASE
 AT_EASE = Clip("", "introduction", (Keyframe(time=0.8, head=_HEAD, left=_LEFT, right=_RIGHT),))

@@ -5,13 +5,13 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from sparring.games.duel import body
 from sparring.games.duel.bots.brain.perception import Perception
+from sparring.games.duel.engine import body
+from sparring.games.duel.engine.units import Vector
+from sparring.games.duel.engine.vectors import along, minus, rounded
 from sparring.games.duel.kit.dodge.planner import Dodge, Planner
 from sparring.games.duel.kit.prediction import Predictor
 from sparring.games.duel.messages import Command, Lean
-from sparring.games.duel.units import Vector
-from sparring.games.duel.vectors import along, minus, rounded
 
 Method: TypeAlias = Literal["none", "greedy", "search"]
 

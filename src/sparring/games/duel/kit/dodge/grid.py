@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core.kernels import inlined, kernel, macro
-from sparring.games.duel import body
+from sparring.games.duel.engine import body
 from sparring.games.duel.engine.geometry import along, between, get, length, limited, minus
-from sparring.games.duel.units import Vector
+from sparring.games.duel.engine.units import Vector
 
 Array: TypeAlias = NDArray[Any]
 

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from sparring.core.errors import UsageError
 from sparring.core.kernels import kernel
-from sparring.games.duel import body
+from sparring.games.duel.engine import body
+from sparring.games.duel.engine.units import ZERO, Vector
 from sparring.games.duel.kit.dodge.grid import (
     MOST_SHOTS,
     SPACING,
@@ -22,7 +23,6 @@ from sparring.games.duel.kit.dodge.grid import (
     new_paths,
 )
 from sparring.games.duel.kit.dodge.search import Workspace, new_workspace, search
-from sparring.games.duel.units import ZERO, Vector
 
 _PACE = 0.5
 """A step along one axis is planned at this share of the top speed, which leaves room for steps

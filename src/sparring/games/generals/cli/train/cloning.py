@@ -11,7 +11,7 @@ from sparring.core.errors import UsageError
 from sparring.games.generals.cli.train import flags
 
 if TYPE_CHECKING:
-    from sparring.games.generals.learn.harness import Course
+    from sparring.games.generals.learn.harness import RunConfig
 
 
 class Weighting(StrEnum):
@@ -67,7 +67,7 @@ def mlp(
     Example: sparring generals train mlp runs/mlp --data games.data --wait --minutes 3
     """
     shared = out, steps, minutes, seed, device, threads, force
-    run_config = flags.course(*shared, data=data, start=start)
+    run_config = flags.run_config(*shared, data=data, start=start)
     design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
     _clone(
         run_config, data, start or design | {"channels": ()}, batch, rate, weighting, peril, overfit
@@ -109,14 +109,14 @@ def resnet(
     if not levels or not all(each.isdecimal() and len(each) < 5 for each in levels):
         raise UsageError(f"--channels takes numbers, as in 32 or 16,32,64, not {channels!r}.")
     shared = out, steps, minutes, seed, device, threads, force
-    run_config = flags.course(*shared, data=data, start=start)
+    run_config = flags.run_config(*shared, data=data, start=start)
     design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
     trunk = {"channels": list(map(int, levels)), "blocks": blocks}
     _clone(run_config, data, start or {**design, **trunk}, batch, rate, weighting, peril, overfit)
 
 
 def _clone(
-    run_config: "Course",
+    run_config: "RunConfig",
     data: Path,
     start: str | dict[str, Any],
     batch: int,
@@ -125,7 +125,7 @@ def _clone(
     peril: float,
     overfit: bool,
 ) -> None:
-    from sparring.games.generals.learn.dataset import Dataset
+    from sparring.games.generals.learn.datasets.dataset import Dataset
     from sparring.games.generals.learn.nets import Design
     from sparring.games.generals.learn.trainers import cloning
 

@@ -14,7 +14,7 @@ from sparring.core.errors import from_extra
 from sparring.core.text import one_line
 
 if TYPE_CHECKING:
-    from sparring.games.generals.learn.harness import Course
+    from sparring.games.generals.learn.harness import RunConfig
 
 
 def _positive(rate: float | None) -> float | None:
@@ -59,7 +59,7 @@ def need_extra() -> None:
             import_module(needed)
 
 
-def course(
+def run_config(
     out: Path,
     steps: int | None,
     minutes: float | None,
@@ -71,17 +71,17 @@ def course(
     data: Path | None = None,
     start: str | None = None,
     bots: Iterable[str] = (),
-) -> "Course":
+) -> "RunConfig":
     """Call this before importing a trainer: it says how to install what is missing."""
     need_extra()
-    from sparring.games.generals.learn.harness import Course, checkpoint
+    from sparring.games.generals.learn.harness import RunConfig, checkpoint
     from sparring.games.generals.learn.policy import locate
 
     inputs = [*played_from(bots, {}), *([data.expanduser()] if data else [])]
     if start:
         inputs.append(checkpoint.find(net := locate(start)) or net)
     command = shlex.join(["sparring", *sys.argv[1:]])
-    return Course(
+    return RunConfig(
         out.expanduser(), steps, minutes, seed, device, threads, command, force, tuple(inputs)
     )
 

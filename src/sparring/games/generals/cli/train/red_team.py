@@ -89,11 +89,11 @@ def red_team(
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
     from sparring.games.generals.learn.evaluation.causes import CAUSES
-    from sparring.games.generals.learn.evaluation.play import spelt
+    from sparring.games.generals.learn.evaluation.play import format_score
 
     yield f"Scores against {report['target']}, with 95% intervals:"
     for each in report["attackers"]:
-        yield f"  {each['attacker']}: {spelt(each['before'])}; tuned, {spelt(each['after'])}"
+        yield f"  {each['attacker']}: {format_score(each['before'])}; tuned, {format_score(each['after'])}"
         yield f"    {shlex.quote(each['tuned'])}"
     yield ""
     yield f"It lost {len(report['lost']):,} of {counted(report['games'], 'game')}."

@@ -64,11 +64,11 @@ def dagger(
     Example: sparring generals train dagger runs/dagger --start runs/resnet --minutes 10
     """
     shared = out, steps, minutes, seed, device, threads, force
-    run_config = flags.course(*shared, data=data, start=start, bots=[teacher, *(against or ())])
+    run_config = flags.run_config(*shared, data=data, start=start, bots=[teacher, *(against or ())])
     teacher_spec, *rivals = _bots(teacher, *against or _RIVALS)
 
     from sparring.arena.pool import open_pool
-    from sparring.games.generals.learn.dataset import Dataset
+    from sparring.games.generals.learn.datasets.dataset import Dataset
     from sparring.games.generals.learn.trainers import dagger as trainer
 
     config = trainer.DaggerConfig(games, drills, rate, batch, max_turns=max_turns, side=side)
@@ -114,11 +114,11 @@ def ppo(
     if not 0 <= self_play <= 1:
         raise UsageError(f"--self-play is a share from 0 to 1, not {self_play:g}.")
     shared = out, steps, minutes, seed, device, threads, force
-    run_config = flags.course(*shared, data=data, start=start, bots=against or ())
+    run_config = flags.run_config(*shared, data=data, start=start, bots=against or ())
     rivals = _bots(*against or _RIVALS)
 
     from sparring.arena.pool import open_pool
-    from sparring.games.generals.learn.dataset import Dataset
+    from sparring.games.generals.learn.datasets.dataset import Dataset
     from sparring.games.generals.learn.trainers import ppo as trainer
 
     config = trainer.PpoConfig(

@@ -32,9 +32,9 @@ def transformer(
 
     Example: sparring generals train transformer runs/dt --data games.data --wait --minutes 15
     """
-    run_config = flags.course(out, steps, minutes, seed, device, threads, force, data=data)
+    run_config = flags.run_config(out, steps, minutes, seed, device, threads, force, data=data)
 
-    from sparring.games.generals.learn.dataset import Dataset
+    from sparring.games.generals.learn.datasets.dataset import Dataset
     from sparring.games.generals.learn.transformer import train
 
     shape = {"context": context, "width": width, "layers": layers, "wait": wait}

@@ -41,7 +41,7 @@ def value(
 
     Example: sparring generals train value runs/value --minutes 10
     """
-    run_config = flags.course(out, steps, minutes, seed, device, threads, force)
+    run_config = flags.run_config(out, steps, minutes, seed, device, threads, force)
 
     from sparring.arena.pool import open_pool
     from sparring.games.generals.learn.value import train

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import torch
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
-from sparring.games.generals.learn.dataset import Samples
+from sparring.games.generals.learn.datasets.dataset import Samples
 
 Epoch = Callable[[int, int, int], Iterator[Samples]]
 """As `Loader.epoch`."""

@@ -28,7 +28,7 @@ from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.game import Generals
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.actions import HALF, PER_TILE, WAIT
-from sparring.games.generals.learn.dataset import Dataset
+from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.moves import Move, as_move
 from sparring.games.generals.replays import Playback, Replay
 from sparring.games.generals.view import View
@@ -51,7 +51,7 @@ def recorded_sides(dataset: Dataset, split: str, games: int | None, seed: int) -
         raise SparringError(f"{dataset.path} has no game in its {split} split. Add more.")
     for number in np.random.default_rng(derive(seed)).permutation(numbers)[:games].tolist():
         (game, taken), replay = dataset.stored(number), dataset.replay(number)
-        for player in np.flatnonzero(game.taught).tolist():
+        for player in np.flatnonzero(game.selected).tolist():
             yield Side(replay, player, np.trim_zeros(taken[:, player] - WAIT, "b") + WAIT)
 
 

@@ -39,7 +39,7 @@ def result(pairing: Pairing) -> dict[str, Json]:
     }
 
 
-def spelt(score: dict[str, Json]) -> str:
+def format_score(score: dict[str, Json]) -> str:
     return f"{score['score']:.1%} ({score['low']:.1%} to {score['high']:.1%})"
 
 

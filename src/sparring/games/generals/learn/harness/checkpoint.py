@@ -16,8 +16,8 @@ from sparring.core.errors import SparringError
 from sparring.core.files import replacing
 from sparring.core.formats import check_version
 from sparring.games.generals.learn.curves import Curves
+from sparring.games.generals.learn.datasets.provenance import UNKNOWN, Provenance
 from sparring.games.generals.learn.harness.inputs import Input
-from sparring.games.generals.learn.provenance import UNKNOWN, Provenance
 
 LATEST, PREVIOUS = "checkpoint.safetensors", "checkpoint.previous.safetensors"
 _KEY, VERSION = "sparring-checkpoint", 1

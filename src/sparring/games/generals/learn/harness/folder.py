@@ -7,13 +7,13 @@ from sparring.core.errors import UsageError
 from sparring.core.outputs import IsOwn, Outputs, has_near_start, is_plot
 from sparring.games.generals.learn import curves
 from sparring.games.generals.learn.harness import checkpoint
-from sparring.games.generals.learn.harness.course import Course
+from sparring.games.generals.learn.harness.config import RunConfig
 from sparring.games.generals.learn.runtime import Model
 
 MODEL, CARD = "model.onnx", "card.md"
 
 
-def claim(run_config: Course, kind: str, resume: Callable[[Path], object]) -> bool:
+def claim(run_config: RunConfig, kind: str, resume: Callable[[Path], object]) -> bool:
     """True if the run goes on. `resume` loads the checkpoint, or raises if it is another run's."""
     folder, outputs = run_config.out, Outputs(run_config.force, run_config.inputs)
 

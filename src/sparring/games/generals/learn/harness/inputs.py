@@ -14,7 +14,7 @@ from sparring.arena.bots.specs import CODE, BotSpec
 from sparring.arena.versions.tracking import Versions
 from sparring.core.errors import UsageError
 from sparring.core.files import read_file
-from sparring.games.generals.learn.dataset import Dataset
+from sparring.games.generals.learn.datasets.dataset import Dataset
 
 
 class Input(msgspec.Struct, frozen=True):

@@ -27,6 +27,7 @@ from torch.optim import Optimizer
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.text import counted
 from sparring.games.generals.learn.curves import Curves
+from sparring.games.generals.learn.datasets.provenance import FACT, Provenance
 from sparring.games.generals.learn.harness import (
     card,
     checkpoint,
@@ -35,11 +36,10 @@ from sparring.games.generals.learn.harness import (
     folder,
 )
 from sparring.games.generals.learn.harness.checkpoint import Header, prefixed, section
-from sparring.games.generals.learn.harness.course import Course, has_bfloat16
+from sparring.games.generals.learn.harness.config import RunConfig, has_bfloat16
 from sparring.games.generals.learn.harness.inputs import Input, TrackedBots, check
-from sparring.games.generals.learn.harness.journal import Journal
-from sparring.games.generals.learn.harness.sitting import cpu_clock, deferred_interrupt, occupying
-from sparring.games.generals.learn.provenance import FACT, Provenance
+from sparring.games.generals.learn.harness.logger import Logger
+from sparring.games.generals.learn.harness.process import cpu_clock, deferred_interrupt, run_lock
 from sparring.games.generals.learn.runtime import ModelInfo
 
 SAVE_SECONDS = 30.0
@@ -58,7 +58,7 @@ class Training:
 
     def __init__(
         self,
-        run_config: Course,
+        run_config: RunConfig,
         kind: str,
         net: nn.Module,
         optimizer: Optimizer,
@@ -72,7 +72,7 @@ class Training:
         others: Mapping[str, nn.Module] | None = None,
         schedule: Callable[[float], float] = descent.schedule,
     ) -> None:
-        self.course, self.net, self.optimizer = run_config, net, optimizer
+        self.run_config, self.net, self.optimizer = run_config, net, optimizer
         self.device = run_config.open_device()
         self.rng = np.random.default_rng(run_config.seed)
         self.arrays: dict[str, Tensor] = {}
@@ -95,16 +95,16 @@ class Training:
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
-            stack.enter_context(occupying(self.course.out))
+            stack.enter_context(run_lock(self.run_config.out))
             for module in self._modules.values():
                 module.to(self.device)
-            resumed = folder.claim(self.course, self._header.curves.kind, self._resume)
+            resumed = folder.claim(self.run_config, self._header.curves.kind, self._resume)
             self._began = time.monotonic() - self._header.curves.seconds
             self._cpu_began = cpu_clock() - self._header.cpu_seconds
             self._header.curves.progress = self._spent(self.step)
-            if self.progress < 1 and self.course.command not in ("", *self._header.commands):
-                self._header.commands.append(self.course.command)
-            self._logger = Journal(self.course.out, self._header.curves)
+            if self.progress < 1 and self.run_config.command not in ("", *self._header.commands):
+                self._header.commands.append(self.run_config.command)
+            self._logger = Logger(self.run_config.out, self._header.curves)
             stack.callback(self._logger.close)
             if self.progress == 1:
                 self.note(f"The run is done, at step {self.step:,}. Raise its budget to go on.")
@@ -118,7 +118,7 @@ class Training:
 
     @property
     def seed(self) -> int:
-        return self.course.seed
+        return self.run_config.seed
 
     @property
     def step(self) -> int:
@@ -176,7 +176,9 @@ class Training:
 
     def _spent(self, step: int) -> float:
         seconds = time.monotonic() - self._began
-        return min(1.0, max(step / self._steps, seconds / 60 / (self.course.minutes or math.inf)))
+        return min(
+            1.0, max(step / self._steps, seconds / 60 / (self.run_config.minutes or math.inf))
+        )
 
     def due(self, times: int) -> bool:
         """True in `times` evenly spaced steps of a run, of which its last step is one."""
@@ -228,7 +230,7 @@ class Training:
         header.curves.seconds = time.monotonic() - self._began
         header.cpu_seconds, header.rng = self.cpu_seconds, dict(self.rng.bit_generator.state)
         header.bot_files = self._bots.files() if self._bots else {}
-        checkpoint.save(self.course.out, header, tensors)
+        checkpoint.save(self.run_config.out, header, tensors)
         self._saved_step = self.step
 
     def _resume(self, path: Path) -> None:
@@ -240,7 +242,7 @@ class Training:
         for name in was | now:
             if was.get(name) != now.get(name):
                 raise UsageError(
-                    f"{self.course.out} holds a run with {name} {was.get(name)}, not "
+                    f"{self.run_config.out} holds a run with {name} {was.get(name)}, not "
                     f"{now.get(name)}. Give the same settings to go on, or name a new folder."
                 )
         if header.inputs is None:
@@ -249,7 +251,7 @@ class Training:
             known = Provenance(complete=not header.inputs)
             header.provenance = self._header.provenance | known
         else:
-            check(self.course.out, header.inputs, self._header.inputs or {})
+            check(self.run_config.out, header.inputs, self._header.inputs or {})
         if self._bots:
             self._bots.restore(header.bot_files)
         try:
@@ -290,7 +292,7 @@ class Training:
         )
         if steps := self._header.unrecorded_steps:
             data += f" What it learned from in its first {counted(steps, 'step')} is not on record."
-        path = self.course.out / folder.MODEL
+        path = self.run_config.out / folder.MODEL
         exporting.export(module, path, info, inputs, outputs, dynamic, half=half)
         card.write(
             path.with_name(folder.CARD),

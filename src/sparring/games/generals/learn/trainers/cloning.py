@@ -13,14 +13,20 @@ from torch import Tensor
 
 from sparring.core.errors import UsageError
 from sparring.games.generals.learn.actions import WAIT
-from sparring.games.generals.learn.dataset import Dataset, Samples
-from sparring.games.generals.learn.harness import Course, Training, inputs, overfit, seed_everything
+from sparring.games.generals.learn.datasets.dataset import Dataset, Samples
+from sparring.games.generals.learn.datasets.provenance import Provenance, on_split
+from sparring.games.generals.learn.features.planes import plane_names
+from sparring.games.generals.learn.harness import (
+    RunConfig,
+    Training,
+    inputs,
+    overfit,
+    seed_everything,
+)
 from sparring.games.generals.learn.harness.muon import Muon
 from sparring.games.generals.learn.harness.prefetch import Prefetcher
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design, PolicyNet
-from sparring.games.generals.learn.planes import plane_names
-from sparring.games.generals.learn.provenance import Provenance, on_split
 from sparring.games.generals.learn.trainers import imitation
 
 _CHECKS = 8
@@ -47,7 +53,7 @@ class CloningConfig:
     """The weight of the loss that teaches the rules."""
 
 
-def train(run_config: Course, data: Dataset, start: Design | str, config: CloningConfig) -> Path:
+def train(run_config: RunConfig, data: Dataset, start: Design | str, config: CloningConfig) -> Path:
     """Train a new net or a stored one until the budget is spent, by default for one epoch."""
     net = _begin(run_config, start, config)
     design, sources, provenance = net.design, inputs.dataset(data), Provenance.of_dataset(data)
@@ -98,7 +104,7 @@ def train(run_config: Course, data: Dataset, start: Design | str, config: Clonin
 
 
 def overfit_one_batch(
-    run_config: Course, data: Dataset, start: Design | str, config: CloningConfig
+    run_config: RunConfig, data: Dataset, start: Design | str, config: CloningConfig
 ) -> tuple[float, float]:
     net = _begin(run_config, start, config).to(run_config.open_device())
     samples = next(_loader(data, "train", net.design, _OVERFIT_BATCH, run_config.seed).stream())
@@ -107,7 +113,7 @@ def overfit_one_batch(
     )
 
 
-def _begin(run_config: Course, start: Design | str, config: CloningConfig) -> PolicyNet:
+def _begin(run_config: RunConfig, start: Design | str, config: CloningConfig) -> PolicyNet:
     seed_everything(run_config.seed)
     net = PolicyNet(start) if isinstance(start, Design) else imitation.load_net(start)
     if config.peril != 1 and "peril" not in plane_names(net.design.planes):

@@ -8,7 +8,7 @@ from sparring.core.kernels import kernel
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine.layout import CITY, NOWHERE, Buffer, Ints, open_board
 from sparring.games.generals.engine.turn import CYCLE
-from sparring.games.generals.learn.memory import EVER_SEEN, KNOWN_GENERAL, open_memory
+from sparring.games.generals.learn.features.memory import EVER_SEEN, KNOWN_GENERAL, open_memory
 from sparring.games.generals.learn.observer import Floats
 
 _LAND, _ARMY, _PRODUCERS = range(3)

@@ -15,10 +15,16 @@ from sparring.arena.bots.specs import BotSpec
 from sparring.arena.workers.pools import Pool
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.learn.actions import WAIT
-from sparring.games.generals.learn.dataset import Dataset
-from sparring.games.generals.learn.harness import Course, Training, inputs, overfit, seed_everything
+from sparring.games.generals.learn.datasets.dataset import Dataset
+from sparring.games.generals.learn.datasets.provenance import Provenance
+from sparring.games.generals.learn.harness import (
+    RunConfig,
+    Training,
+    inputs,
+    overfit,
+    seed_everything,
+)
 from sparring.games.generals.learn.harness.muon import Muon
-from sparring.games.generals.learn.provenance import Provenance
 from sparring.games.generals.learn.trainers import imitation, replay_buffer, rollouts
 from sparring.games.generals.learn.trainers.replay_buffer import Examples, ReplayBuffer
 from sparring.games.generals.learn.trainers.rollouts import Episode, Rollout
@@ -46,7 +52,7 @@ class DaggerConfig:
 
 
 def train(
-    run_config: Course,
+    run_config: RunConfig,
     start: str,
     teacher: BotSpec,
     rivals: Sequence[BotSpec],
@@ -104,7 +110,7 @@ def train(
 
 
 def overfit_one_batch(
-    run_config: Course, start: str, teacher: BotSpec, config: DaggerConfig
+    run_config: RunConfig, start: str, teacher: BotSpec, config: DaggerConfig
 ) -> tuple[float, float]:
     seed_everything(run_config.seed)
     net, buffer = (

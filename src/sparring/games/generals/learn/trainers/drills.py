@@ -14,8 +14,8 @@ from sparring.core.kernels import kernel
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_board
 from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.games import Game, new_memories, play_turn, recall
-from sparring.games.generals.learn.memory import observe
+from sparring.games.generals.learn.datasets.games import Game, new_memories, play_turn, recall
+from sparring.games.generals.learn.features.memory import observe
 from sparring.games.generals.learn.policy import action_probabilities, sample_index
 from sparring.games.generals.learn.runtime import Model
 from sparring.games.generals.learn.trainers.rollouts import infer

@@ -12,7 +12,9 @@ from torch.nn import functional
 
 from sparring.core.errors import SparringError
 from sparring.games.generals import Board, generate
-from sparring.games.generals.learn.dataset import Dataset, Samples
+from sparring.games.generals.learn.datasets.dataset import Dataset, Samples
+from sparring.games.generals.learn.datasets.provenance import Provenance
+from sparring.games.generals.learn.features.planes import PLANES_VERSION
 from sparring.games.generals.learn.harness import (
     Training,
     read_weights,
@@ -21,9 +23,7 @@ from sparring.games.generals.learn.harness import (
 )
 from sparring.games.generals.learn.nets import Design, PolicyNet, masked
 from sparring.games.generals.learn.observer import Observer
-from sparring.games.generals.learn.planes import PLANES_VERSION
 from sparring.games.generals.learn.policy import KINDS, locate, open_model
-from sparring.games.generals.learn.provenance import Provenance
 from sparring.games.generals.learn.runtime import Model, ModelInfo
 
 _OUTPUTS = "policy", "winning"

@@ -23,13 +23,19 @@ from sparring.arena.bots.specs import BotSpec
 from sparring.arena.workers.pools import Pool
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn.actions import WAIT, to_move
-from sparring.games.generals.learn.dataset import Dataset
-from sparring.games.generals.learn.harness import Course, Training, inputs, overfit, seed_everything
+from sparring.games.generals.learn.datasets.dataset import Dataset
+from sparring.games.generals.learn.datasets.provenance import Provenance
+from sparring.games.generals.learn.harness import (
+    RunConfig,
+    Training,
+    inputs,
+    overfit,
+    seed_everything,
+)
 from sparring.games.generals.learn.harness.descent import descend
 from sparring.games.generals.learn.harness.muon import Muon
 from sparring.games.generals.learn.nets import PolicyNet, masked
 from sparring.games.generals.learn.observer import Floats
-from sparring.games.generals.learn.provenance import Provenance
 from sparring.games.generals.learn.runtime import Model
 from sparring.games.generals.learn.trainers import (
     critic_features,
@@ -86,7 +92,7 @@ class Moves(NamedTuple):
 
 
 def train(
-    run_config: Course,
+    run_config: RunConfig,
     start: str,
     rivals: Sequence[BotSpec],
     data: Dataset | None,
@@ -307,7 +313,7 @@ def _tensor(array: Ints, beside: nn.Module) -> Tensor:
     return torch.from_numpy(array).to(next(beside.parameters()).device)
 
 
-def overfit_one_batch(run_config: Course, start: str, config: PpoConfig) -> tuple[float, float]:
+def overfit_one_batch(run_config: RunConfig, start: str, config: PpoConfig) -> tuple[float, float]:
     """Give its least likely moves an advantage, with no clipping: it must come to play them."""
     seed_everything(run_config.seed)
     net = imitation.load_net(start).to(run_config.open_device())

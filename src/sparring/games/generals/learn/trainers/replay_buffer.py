@@ -11,12 +11,12 @@ from sparring.arena.workers.pools import Pool
 from sparring.core.errors import SparringError
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn.actions import TRANSPOSE, WAIT, count
-from sparring.games.generals.learn.dataset import Dataset
+from sparring.games.generals.learn.datasets.dataset import Dataset
+from sparring.games.generals.learn.features.planes import plane_names
 from sparring.games.generals.learn.harness import Training
 from sparring.games.generals.learn.loader import turn_actions
 from sparring.games.generals.learn.nets import PolicyNet, masked
 from sparring.games.generals.learn.observer import render
-from sparring.games.generals.learn.planes import plane_names
 from sparring.games.generals.learn.runtime import Model
 from sparring.games.generals.learn.trainers.drills import Drill
 

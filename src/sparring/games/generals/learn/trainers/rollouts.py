@@ -24,10 +24,10 @@ from sparring.games.generals.board import Board
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.game import Generals
 from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.games import new_memories
-from sparring.games.generals.learn.memory import observe
+from sparring.games.generals.learn.datasets.games import new_memories
+from sparring.games.generals.learn.features.memory import observe
+from sparring.games.generals.learn.features.planes import plane_names
 from sparring.games.generals.learn.observer import Floats, render
-from sparring.games.generals.learn.planes import plane_names
 from sparring.games.generals.learn.policy import action_probabilities, sample_index
 from sparring.games.generals.learn.runtime import Model
 from sparring.games.generals.learn.trainers import critic_features

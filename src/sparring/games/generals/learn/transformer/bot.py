@@ -12,8 +12,8 @@ from sparring.core.errors import SparringError, UsageError
 from sparring.core.overlay import Overlay
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.learn import actions
+from sparring.games.generals.learn.features.planes import PLANES_VERSION
 from sparring.games.generals.learn.observer import Floats, Observer
-from sparring.games.generals.learn.planes import PLANES_VERSION
 from sparring.games.generals.learn.policy import action_probabilities, policy_overlay, sample_index
 from sparring.games.generals.learn.runtime import SHIPPED, Model
 from sparring.games.generals.learn.transformer import tokens

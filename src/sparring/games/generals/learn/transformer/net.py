@@ -5,8 +5,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sparring.games.generals.learn.actions import PER_TILE
+from sparring.games.generals.learn.features.planes import SCALARS, plane_names
 from sparring.games.generals.learn.nets import Steps
-from sparring.games.generals.learn.planes import SCALARS, plane_names
 from sparring.games.generals.learn.transformer.tokens import ACTION_SIZE, PLANES
 
 HEADS = 4

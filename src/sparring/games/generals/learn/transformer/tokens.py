@@ -5,8 +5,8 @@ import numpy as np
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.engine.tiles import COLUMN_STEP, ROW_STEP
 from sparring.games.generals.learn.actions import HALF, PER_TILE
+from sparring.games.generals.learn.features.planes import SCALARS, plane_names
 from sparring.games.generals.learn.observer import Floats
-from sparring.games.generals.learn.planes import SCALARS, plane_names
 from sparring.games.generals.moves import Move
 
 KIND, PLANES = "transformer", "full"

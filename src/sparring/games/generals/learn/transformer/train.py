@@ -16,14 +16,14 @@ from sparring.core.errors import SparringError
 from sparring.core.options import Options
 from sparring.games.generals.learn import harness
 from sparring.games.generals.learn.actions import WAIT
-from sparring.games.generals.learn.dataset import Dataset
-from sparring.games.generals.learn.games import sampled
-from sparring.games.generals.learn.harness import Course, Training, inputs
+from sparring.games.generals.learn.datasets.dataset import Dataset
+from sparring.games.generals.learn.datasets.games import sampled
+from sparring.games.generals.learn.datasets.provenance import Provenance
+from sparring.games.generals.learn.features.planes import PLANES_VERSION
+from sparring.games.generals.learn.harness import RunConfig, Training, inputs
 from sparring.games.generals.learn.harness.muon import Muon
 from sparring.games.generals.learn.harness.prefetch import Prefetcher
 from sparring.games.generals.learn.nets import masked
-from sparring.games.generals.learn.planes import PLANES_VERSION
-from sparring.games.generals.learn.provenance import Provenance
 from sparring.games.generals.learn.transformer import tokens
 from sparring.games.generals.learn.transformer.net import HEADS, DecisionTransformer, OneStep
 
@@ -63,7 +63,7 @@ class Windows:
         by_shape = defaultdict(list)
         for number in dataset.games(split):
             game, actions = dataset.stored(number)
-            decisions = sampled(actions, game.taught, settings.wait).sum(0)
+            decisions = sampled(actions, game.selected, settings.wait).sum(0)
             for player in np.flatnonzero(decisions >= settings.context):
                 starts = decisions[player] - settings.context + 1
                 by_shape[game.shape].append((number, player, starts))
@@ -127,13 +127,13 @@ def validate(
     return dict(zip(("val_loss", "val_top1", "return_gain"), means, strict=True))
 
 
-def _build(run_config: Course, settings: Settings) -> tuple[DecisionTransformer, Muon]:
+def _build(run_config: RunConfig, settings: Settings) -> tuple[DecisionTransformer, Muon]:
     harness.seed_everything(run_config.seed)
     net = DecisionTransformer(settings.context, settings.width, settings.layers)
     return net, Muon(net, settings.rate)
 
 
-def train(run_config: Course, dataset: Dataset, settings: Settings) -> Path:
+def train(run_config: RunConfig, dataset: Dataset, settings: Settings) -> Path:
     training = Windows(dataset, "train", settings)
     validation = Windows(dataset, "validation", settings) if dataset.games("validation") else None
     net, optimizer = _build(run_config, settings)
@@ -186,7 +186,7 @@ def train(run_config: Course, dataset: Dataset, settings: Settings) -> Path:
         )
 
 
-def overfit(run_config: Course, dataset: Dataset, settings: Settings) -> tuple[float, float]:
+def overfit(run_config: RunConfig, dataset: Dataset, settings: Settings) -> tuple[float, float]:
     device = run_config.open_device()
     batch = (
         Windows(dataset, "train", settings).draw(np.random.default_rng(run_config.seed)).to(device)

@@ -26,8 +26,8 @@ from sparring.core.options import Options
 from sparring.core.seeds import derive
 from sparring.core.text import counted
 from sparring.games.generals.learn import harness
-from sparring.games.generals.learn.evaluation.play import estimate, spelt
-from sparring.games.generals.learn.harness import Course, Training
+from sparring.games.generals.learn.evaluation.play import estimate, format_score
+from sparring.games.generals.learn.harness import RunConfig, Training
 from sparring.games.generals.learn.value import games
 from sparring.games.generals.learn.value.games import Game
 from sparring.games.generals.learn.value.lookahead import (
@@ -171,7 +171,7 @@ def improve_order(net: ValueNet, views: Views, clip: float) -> dict[str, Tensor]
 
 
 def train(
-    run_config: Course, settings: Settings, pool: Pool | None = None, tests: Tests | None = None
+    run_config: RunConfig, settings: Settings, pool: Pool | None = None, tests: Tests | None = None
 ) -> Path:
     """A step of `run_config` is an episode of self-play. The fit is a run of its own, in `fit`."""
     pool, tests = pool or Serial(), tests or Tests()
@@ -203,7 +203,7 @@ def train(
         )
 
 
-def _fit(run_config: Course, net: ValueNet, settings: Settings, pool: Pool) -> float:
+def _fit(run_config: RunConfig, net: ValueNet, settings: Settings, pool: Pool) -> float:
     """Returns the CPU seconds of earlier starts, which the run around it has not counted."""
     optimizer = torch.optim.Adam(net.parameters(), settings.fit_rate)
     fixed = settings.model_dump(include={"games", "fit_updates", "batch", "boards"})
@@ -251,7 +251,7 @@ def _test(run: Training, net: ValueNet, pool: Pool, count: int) -> None:
         play = partial(games.against_metrics, _packed(net))
         score = estimate(list(pool.map(play, range(first, first + count))))
         run.record(against_metrics=score["score"])
-        told = f"{spelt(score)} in {count:,} games"
+        told = f"{format_score(score)} in {count:,} games"
         run.notes.setdefault("scores", {})[str(run.step)] = told
         run.note(f"Against metrics after {counted(run.step, 'episode')}: {told}.")
 
@@ -276,7 +276,7 @@ def _export(run: Training, net: ValueNet, data: str, figures: dict[str, str]) ->
     )
 
 
-def overfit(run_config: Course, settings: Settings) -> tuple[float, float]:
+def overfit(run_config: RunConfig, settings: Settings) -> tuple[float, float]:
     harness.seed_everything(run_config.seed)
     device = run_config.open_device()
     net = ValueNet().to(device)

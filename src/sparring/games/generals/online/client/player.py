@@ -12,6 +12,7 @@ from sparring.core.seeds import derive
 from sparring.games.generals.online.client.accounts import Accounts
 from sparring.games.generals.online.client.games import Games
 from sparring.games.generals.online.client.results import SeatLog
+from sparring.games.generals.online.connection import Connection, DisconnectedError
 from sparring.games.generals.online.download import retry_notice
 from sparring.games.generals.online.events import (
     Chat,
@@ -24,7 +25,6 @@ from sparring.games.generals.online.events import (
     Start,
     Update,
 )
-from sparring.games.generals.online.guest import DisconnectedError, Guest
 from sparring.games.generals.online.protocol import HALF_TURN, bot_name
 from sparring.games.generals.online.realtime import RealTimeBot, short_name
 
@@ -79,7 +79,9 @@ class Player:
     async def _connect_and_play(self) -> None:
         user_id = self._accounts.user_id(self.index, self.name, self.request.address)
         try:
-            async with Guest(self.request.address.socket, self.name, user_id) as self._connection:
+            async with Connection(
+                self.request.address.socket, self.name, user_id
+            ) as self._connection:
                 if self._connection.name != self.name and not self._joined_before:
                     self._say(f"The account is named {self._connection.name} already, for good.")
                 while await self._games.has_vacancy():

@@ -14,7 +14,7 @@ from sparring.games.generals.live import LiveGame
 from sparring.games.generals.maps import generate
 from sparring.games.generals.moves import Move
 from sparring.games.generals.online.addresses import as_url
-from sparring.games.generals.online.guest import SILENT
+from sparring.games.generals.online.connection import SILENT
 from sparring.games.generals.online.server import site
 from sparring.games.generals.online.server.archive import Archive, warm_up
 from sparring.games.generals.online.server.members import Settings

@@ -11,7 +11,7 @@ import socketio
 from aiohttp import web
 from engineio import packet, payload
 
-from sparring.games.generals.online.guest import SILENT
+from sparring.games.generals.online.connection import SILENT
 from sparring.games.generals.online.server import requests
 from sparring.games.generals.online.server.members import Member
 from sparring.games.generals.online.server.state import ServerState

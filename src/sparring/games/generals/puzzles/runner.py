@@ -28,7 +28,9 @@ class Attempt:
     fault: Fault | None = None
 
 
-def examine(bot: object, puzzles: Sequence[Puzzle], pool: Pool, seed: int = 0) -> Iterator[Attempt]:
+def run_puzzles(
+    bot: object, puzzles: Sequence[Puzzle], pool: Pool, seed: int = 0
+) -> Iterator[Attempt]:
     """An attempt at each puzzle, in order. `bot` is anything that `sparring.match` takes."""
     dispatcher = Dispatcher(_PuzzleRunner(parse_bot(Generals(), bot), seed), pool)
     for batch in puzzles[:1], puzzles[1:]:  # The first runs alone, and compiles for the others.

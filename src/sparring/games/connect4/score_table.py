@@ -26,7 +26,7 @@ _HEADER = struct.Struct("<12sH4sBBI")  # The magic, version, kind, width, height
 
 
 @dataclass(frozen=True, eq=False)
-class Ledger:
+class ScoreTable:
     kind: Kind
     """A book's scores are exact. A memo's wins are proven, but there may be quicker ones."""
     width: int

@@ -13,7 +13,7 @@ from sparring.games.generals.learn import curves
 _SHOWN = 6  # Figures in the progress line.
 
 
-class Journal:
+class Logger:
     def __init__(self, folder: Path, history: curves.Curves) -> None:
         self._folder, self._history = folder, history
         self._progress = Progress(history.kind, 1, counts=False)

@@ -14,7 +14,7 @@ from sparring.games.generals.engine.players import retire
 from sparring.games.generals.engine.tiles import neighbour
 from sparring.games.generals.engine.turn import CYCLE, advance
 from sparring.games.generals.learn.actions import HALF, PER_TILE, WAIT
-from sparring.games.generals.learn.memory import copy_bytes, memory_bytes, observe
+from sparring.games.generals.learn.features.memory import copy_bytes, memory_bytes, observe
 from sparring.games.generals.scenario import Scenario
 from sparring.games.generals.view import Mask
 
@@ -35,7 +35,7 @@ class Game(msgspec.Struct, array_like=True, frozen=True, gc=False):
     afks: list[tuple[_Count, _Count]]
     names: list[str]
     outcomes: list[float]
-    taught: list[bool]
+    selected: list[bool]
     """Whose moves are samples."""
     turns: _Count
     moves: _Count
@@ -43,7 +43,7 @@ class Game(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
     def __post_init__(self) -> None:
         players = self.scenario.players
-        lengths = {len(self.names), len(self.outcomes), len(self.taught)}
+        lengths = {len(self.names), len(self.outcomes), len(self.selected)}
         if lengths != {players} or any(player >= players for player, _ in self.afks):
             raise ValueError(f"game {self.id} does not agree on its number of players")
 
@@ -52,7 +52,7 @@ class Game(msgspec.Struct, array_like=True, frozen=True, gc=False):
         return self.scenario.height, self.scenario.width
 
 
-def sampled(actions: Ints, taught: list[bool], wait: bool) -> Mask:
+def sampled(actions: Ints, selected: list[bool], wait: bool) -> Mask:
     """Shaped like `actions`: which of them are samples.
 
     Waits count only in the opening. Later ones are lag, and a net that copies them stalls.
@@ -62,7 +62,7 @@ def sampled(actions: Ints, taught: list[bool], wait: bool) -> Mask:
         turns = np.arange(len(actions))[:, None]
         next_move = np.minimum.accumulate(np.where(chosen, turns, 2**31)[::-1])[::-1]
         chosen |= (next_move - turns <= _LONGEST_WAIT) & (turns < CYCLE)
-    chosen &= np.array(taught)
+    chosen &= np.array(selected)
     return chosen
 
 

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from sparring.games.duel import body
+from sparring.games.duel.engine import body
+from sparring.games.duel.engine.units import SIDES
+from sparring.games.duel.engine.vectors import AHEAD, across
 from sparring.games.duel.messages import (
     Began,
     Bell,
@@ -18,8 +20,6 @@ from sparring.games.duel.messages import (
     Used,
     View,
 )
-from sparring.games.duel.units import SIDES
-from sparring.games.duel.vectors import AHEAD, across
 from sparring.games.duel.weapons import Weapon, load_weapons
 
 _Thing = TypeVar("_Thing", Spawned, Fired, Placed)

@@ -9,9 +9,9 @@ import numpy as np
 
 from sparring.core.errors import SparringError
 from sparring.games.generals.engine.layout import Ints
-from sparring.games.generals.learn import dataset
 from sparring.games.generals.learn.actions import HALF, PER_TILE, WAIT
-from sparring.games.generals.learn.games import Game, sampled
+from sparring.games.generals.learn.datasets import dataset
+from sparring.games.generals.learn.datasets.games import Game, sampled
 from sparring.games.generals.puzzles import suite
 from sparring.games.generals.replays import Playback, Replay
 from sparring.games.generals.replays.playback import transcribe
@@ -70,14 +70,14 @@ class _Selector:
         playback, seats = Playback(replay), range(replay.scenario.players)
         actions, winners = _actions(playback), playback.board.winners
         outcomes = [float(seat in winners) if winners else 0.5 for seat in seats]
-        taught = [self._selects(replay, seat, outcomes[seat]) for seat in seats]
-        moves = int(sampled(actions, taught, False).sum())
+        selected = [self._selects(replay, seat, outcomes[seat]) for seat in seats]
+        moves = int(sampled(actions, selected, False).sum())
         digest = dataset.game_digest(replay.scenario, actions)
-        if cause := self._drop_cause(replay, len(actions), taught, moves, digest):
+        if cause := self._drop_cause(replay, len(actions), selected, moves, digest):
             self.games[cause] += 1
             return None
         self._seen.add(digest)
-        theirs = replay.moves[np.array(taught)[replay.moves[:, PLAYER]]]
+        theirs = replay.moves[np.array(selected)[replay.moves[:, PLAYER]]]
         null = int(np.count_nonzero(theirs[:, SOURCE] == theirs[:, TARGET]))
         self.moves.update(null=null, rejected=len(theirs) - null - moves)
         game = Game(
@@ -87,10 +87,10 @@ class _Selector:
             afks=[(player, max(0, turn)) for player, turn in replay.afks.tolist()],
             names=list(replay.names),
             outcomes=outcomes,
-            taught=taught,
+            selected=selected,
             turns=len(actions),
             moves=moves,
-            waits=int(sampled(actions, taught, True).sum()) - moves,
+            waits=int(sampled(actions, selected, True).sum()) - moves,
         )
         return game, actions
 
@@ -103,16 +103,16 @@ class _Selector:
         )
 
     def _drop_cause(
-        self, replay: Replay, length: int, taught: list[bool], moves: int, digest: str
+        self, replay: Replay, length: int, selected: list[bool], moves: int, digest: str
     ) -> str | None:
         filters = self.filters
         causes = {
             "duplicate": digest in self._seen,
             "puzzle": filters.without_puzzles and suite.is_held_out(replay.id, replay.scenario),
-            "player count": filters.players not in (None, len(taught)),
+            "player count": filters.players not in (None, len(selected)),
             "too short": length < (filters.min_length or 0),
             "too long": filters.max_length is not None and length > filters.max_length,
-            "no player chosen": not any(taught),
+            "no player chosen": not any(selected),
             "no moves": moves == 0,
         }
         return next((cause for cause, holds in causes.items() if holds), None)

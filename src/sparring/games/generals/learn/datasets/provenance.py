@@ -8,7 +8,7 @@ import msgspec
 
 from sparring.arena.bots.specs import BotSpec
 from sparring.core.text import counted
-from sparring.games.generals.learn.dataset import Dataset, split_of
+from sparring.games.generals.learn.datasets.dataset import Dataset, split_of
 from sparring.games.generals.learn.runtime import SHIPPED, Model
 from sparring.games.generals.puzzles import suite
 from sparring.games.generals.puzzles.puzzle import Puzzle, half_of, reserved_id

@@ -2,7 +2,7 @@
 
 import math
 
-from sparring.games.duel.units import Vector
+from sparring.games.duel.engine.units import Vector
 
 AHEAD: Vector = (0.0, 0.0, -1.0)
 UP: Vector = (0.0, 1.0, 0.0)

@@ -8,9 +8,10 @@ import msgspec
 import tomli_w
 from msgspec import Meta, Struct
 
-from sparring.games.duel import body, tomlfiles
-from sparring.games.duel.units import Name
-from sparring.games.duel.vectors import AHEAD
+from sparring.games.duel import tomlfiles
+from sparring.games.duel.engine import body
+from sparring.games.duel.engine.units import Name
+from sparring.games.duel.engine.vectors import AHEAD
 
 Occasion: TypeAlias = Literal["introduction", "victory", "defeat"]
 _Near: TypeAlias = Annotated[float, Meta(ge=-3, le=3)]

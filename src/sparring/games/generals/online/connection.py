@@ -25,7 +25,7 @@ class DisconnectedError(SparringError):
     """There is no connection, or no longer."""
 
 
-class Guest:
+class Connection:
     """Enter it to connect, then iterate over its events. It does not reconnect.
 
     What is sent after the connection has gone is dropped; the next read raises.

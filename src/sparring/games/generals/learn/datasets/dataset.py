@@ -22,9 +22,16 @@ from sparring.core.formats import check_json_version
 from sparring.core.seeds import derive
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import actions as coding
-from sparring.games.generals.learn.games import SPLITS, Game, Split, new_memories, recall, sampled
+from sparring.games.generals.learn.datasets.games import (
+    SPLITS,
+    Game,
+    Split,
+    new_memories,
+    recall,
+    sampled,
+)
+from sparring.games.generals.learn.features.planes import plane_names
 from sparring.games.generals.learn.observer import Floats, render
-from sparring.games.generals.learn.planes import plane_names
 from sparring.games.generals.moves import Move
 from sparring.games.generals.puzzles import suite
 from sparring.games.generals.replays import Playback, Replay
@@ -129,7 +136,7 @@ class Dataset:
 
     def digest(self) -> str:
         """Of its games in any order, with the split of each and whose moves are samples."""
-        rows = ((self.game_digest(n), g.split, g.taught) for n, g in enumerate(self._games))
+        rows = ((self.game_digest(n), g.split, g.selected) for n, g in enumerate(self._games))
         return hashlib.sha256(msgspec.msgpack.encode(sorted(rows))).hexdigest()
 
     def replay(self, game: int) -> Replay:
@@ -161,7 +168,9 @@ class Dataset:
         stored, actions = self.stored(game)
         if not 0 <= player < len(stored.names):
             raise UsageError(f"There is no player {player} in a game of {len(stored.names)}.")
-        turns = np.flatnonzero(sampled(actions, stored.taught, wait)[:, player])[start:stop].copy()
+        turns = np.flatnonzero(sampled(actions, stored.selected, wait)[:, player])[
+            start:stop
+        ].copy()
         players, memories = np.full_like(turns, player), new_memories(len(turns), stored.shape)
         recall(stored, actions, turns, players, memories)
         rows, upright = np.arange(len(turns)), np.zeros_like(turns)
@@ -176,7 +185,7 @@ class Dataset:
             raise UsageError(f"There is no sample {number}: they run from 0 to {len(self) - 1}.")
         game = int(np.searchsorted(self._firsts, number, "right")) - 1
         stored, actions = self.stored(game)
-        chosen = sampled(actions, stored.taught, False)
+        chosen = sampled(actions, stored.selected, False)
         turn, player = np.argwhere(chosen)[number - self._firsts[game]].tolist()
         place = int(chosen[:turn, player].sum())
         one = self.trajectory(game, player, planes, start=place, stop=place + 1)

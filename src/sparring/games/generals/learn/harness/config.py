@@ -10,7 +10,7 @@ from sparring.core.errors import UsageError
 
 
 @dataclass(frozen=True)
-class Course:
+class RunConfig:
     out: Path
     """The folder of the run. If it holds a checkpoint, the run goes on from there."""
     steps: int | None = None

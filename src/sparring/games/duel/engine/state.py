@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from sparring.core.contract import State
 from sparring.core.outcome import Outcome
-from sparring.games.duel import body
+from sparring.games.duel.engine import body
 from sparring.games.duel.engine.position import Position
 from sparring.games.duel.engine.scene import Item, Scene
+from sparring.games.duel.engine.units import SIDES, Who
+from sparring.games.duel.engine.vectors import across
 from sparring.games.duel.engine.world import SLOTS, World
 from sparring.games.duel.messages import Began, Bell, Drop, Grab, Move, Throw, Trigger, View
-from sparring.games.duel.units import SIDES, Who
-from sparring.games.duel.vectors import across
 
 PAUSE_SECONDS = 2.0
 _BOTH = (0, 1)

@@ -13,8 +13,8 @@ from sparring.core.errors import SparringError
 from sparring.core.outcome import Json
 from sparring.core.seeds import derive
 from sparring.core.text import one_line
+from sparring.games.duel.engine.units import Time
 from sparring.games.duel.messages import Event, Move, View
-from sparring.games.duel.units import Time
 
 VERSION = 1
 _LARGEST = 1 << 20
@@ -26,7 +26,7 @@ class Request(msgspec.Struct, forbid_unknown_fields=True):
     debug: bool = False
 
 
-class Conversation:
+class Session:
     """One bot, and whatever a world sends it. A request that is refused changes nothing."""
 
     def __init__(self, bot: Bot[View, Move], seed: int) -> None:
@@ -62,7 +62,7 @@ async def listen(
             await socket.send(msgspec.json.encode(message), text=True)
 
         try:
-            conversation = Conversation(new_bot(), derive(seed, next(numbers)))
+            conversation = Session(new_bot(), derive(seed, next(numbers)))
             await say({"version": VERSION})
             async for text in socket:
                 await say(conversation.answer(text))

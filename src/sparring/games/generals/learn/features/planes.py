@@ -15,7 +15,7 @@ from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.learn.actions import place
 from sparring.games.generals.learn.features import distances
 from sparring.games.generals.learn.features.distances import ARMY, FAR, HOME, THREAT
-from sparring.games.generals.learn.memory import (
+from sparring.games.generals.learn.features.memory import (
     EVER_SEEN,
     KNOWN_CITY,
     KNOWN_GENERAL,

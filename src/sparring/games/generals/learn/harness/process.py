@@ -15,7 +15,7 @@ from sparring.core.outputs import check_is_folder
 
 
 @contextlib.contextmanager
-def occupying(folder: Path) -> Iterator[None]:
+def run_lock(folder: Path) -> Iterator[None]:
     """Make the folder and lock it. The system frees the lock however the process ends."""
     check_is_folder(folder)
     make_folder(folder)

@@ -4,7 +4,7 @@ The head is a sphere. The torso is a capsule from the chest to the hips, and fol
 head is: the hips go only part of the way out with it, so the body leans. Hands cannot be hit.
 """
 
-from sparring.games.duel.units import Vector
+from sparring.games.duel.engine.units import Vector
 
 STEPS_PER_SECOND = 90
 

@@ -8,9 +8,9 @@ import numpy as np
 from sparring.core.kernels import kernel
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.dataset import Dataset, Sample
-from sparring.games.generals.learn.games import new_memories, recall, sampled
-from sparring.games.generals.learn.planes import SCALARS
+from sparring.games.generals.learn.datasets.dataset import Dataset, Sample
+from sparring.games.generals.learn.datasets.games import new_memories, recall, sampled
+from sparring.games.generals.learn.features.planes import SCALARS
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -29,7 +29,7 @@ def check(dataset: Dataset, games: int | None = None) -> Iterator[tuple[int, int
     count = min(games or len(numbers), len(numbers))
     for number in (numbers[at * len(numbers) // count] for at in range(count)):
         game, played = dataset.stored(number)
-        turns, players = np.nonzero(sampled(played, game.taught, False))
+        turns, players = np.nonzero(sampled(played, game.selected, False))
         mask, invalid = np.zeros(actions.count(*game.shape), np.bool_), 0
         for start in range(0, len(turns), _AT_ONCE):
             some = turns[start : start + _AT_ONCE], players[start : start + _AT_ONCE]
