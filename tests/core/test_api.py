@@ -32,3 +32,16 @@ def test_commands_import_only_what_they_need(words, unwanted):
 def test_text_cannot_steer_a_terminal():
     assert printable("a\x1b[2J\r\nb\u202e\udcff é") == "a\\x1b[2J\nb\\u202e\\udcff é"
     assert one_line("a\nb") == "a\\nb"
+
+
+@pytest.mark.parametrize(
+    ("points", "sides", "scores", "places"),
+    [
+        ([3, 5, 3], (), (0, 1, 0), (2, 1, 2)),
+        ([4, 4], (), (0.5, 0.5), (1, 1)),
+        ([1, 2, 2, 0], (0, 1, 0, 1), (1, 0, 1, 0), (1, 2, 1, 2)),
+    ],
+)
+def test_an_outcome_ranks_sides_by_their_points(points, sides, scores, places):
+    outcome = sparring.Outcome.ranking("end", points, sides)
+    assert (outcome.scores, outcome.places) == (scores, places)

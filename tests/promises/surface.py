@@ -76,6 +76,7 @@ def describe(name, thing, words):
     is_ours = getattr(thing.__init__, "__module__", "").startswith("sparring")
     yield name + (call(thing) if has_fields or is_ours else "")
     ours = [base for base in thing.__mro__ if base.__module__.startswith("sparring")]
+    ours = [base for base in ours if base is thing or base not in (sparring.Bot, sparring.Encoder)]
     for member in sorted({key for base in ours for key in vars(base) if key[0] != "_"} & words):
         if inspect.isfunction(found := getattr(thing, member, None)) or inspect.ismethod(found):
             yield f"{name}.{member}{call(found)}"
@@ -108,7 +109,7 @@ def lines():
         if place == ".games.duel.messages":  # The pages name a message by its type in JSON.
             words |= {word.title() for word in words}
         for name in names_of(module):
-            if name in words:
+            if name in words or name.lower() in words:  # As `view.head` shows a `View`.
                 yield from describe(f"{module.__name__}.{name}", getattr(module, name), words)
     yield " ".join(["NEAT's settings:", *sparring.neat.Settings.model_fields])
     for words, command in commands():
@@ -118,8 +119,9 @@ def lines():
         owners = {"options": game, "environment": encoder_class(type(game))}
         owners |= {f"bot {bot}": bot_class(game, bot) for bot in built_in_bots(game)}
         for title, owner in owners.items():
+            own = shown("planner tuning") if title == "bot planner" else words
             options = getattr(owner, "Options", sparring.Options).model_fields
-            yield " ".join([f"{name} {title}:", *(key for key in options if key in words)])
+            yield " ".join([f"{name} {title}:", *(key for key in options if key in own)])
 
 
 if __name__ == "__main__":

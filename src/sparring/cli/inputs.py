@@ -27,9 +27,7 @@ def game_files(paths: Iterable[Path]) -> list[Path]:
     return [file for path in paths for file in walk(path, named=True)]
 
 
-def played_from(
-    bots: Iterable[str], options: Mapping[str, str], game: str = "generals"
-) -> list[Path]:
+def played_from(bots: Iterable[str], options: Mapping[str, str], game: str) -> list[Path]:
     """The files of these bots and of the game, and those that its options name."""
     from sparring.arena.bots.specs import game_file, parse_bot
     from sparring.core.registry import load_game

@@ -1,4 +1,4 @@
-"""Text and tables in the terminal. Whatever a user named is shown as plain text, never as markup."""
+"""Text and tables in the terminal. What a user named is shown as plain text, never as markup."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

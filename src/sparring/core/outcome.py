@@ -20,9 +20,15 @@ class Outcome:
     """The game's own figures, such as the land held at the end."""
 
     @classmethod
-    def ranking(cls, reason: str, points: Sequence[float]) -> Self:
-        """Seats are placed by their points. The most wins, or draws if it is shared."""
-        places = tuple(1 + sum(other > own for other in points) for own in points)
-        prize = 1.0 if places.count(1) == 1 else 0.5
-        scores = tuple(prize * (place == 1) for place in places)
-        return cls(reason, scores, places, tuple({} for _ in points))
+    def ranking(cls, reason: str, points: Sequence[float], sides: Sequence[int] = ()) -> Self:
+        """Seats are placed by their points. The most wins, or draws if it is shared.
+
+        With `sides`, as `Game.sides` gives them, teammates add their points up.
+        """
+        totals: dict[int, float] = {}
+        for side, own in zip(sides := sides or range(len(points)), points, strict=True):
+            totals[side] = totals.get(side, 0) + own
+        places = {side: 1 + sum(t > own for t in totals.values()) for side, own in totals.items()}
+        prize = 1.0 if list(places.values()).count(1) == 1 else 0.5
+        scores = tuple(prize * (places[side] == 1) for side in sides)
+        return cls(reason, scores, tuple(map(places.__getitem__, sides)), tuple({} for _ in sides))

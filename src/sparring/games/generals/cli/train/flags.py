@@ -77,7 +77,7 @@ def run_config(
     from sparring.games.generals.learn.harness import RunConfig, checkpoint
     from sparring.games.generals.learn.policy import locate
 
-    inputs = [*played_from(bots, {}), *([data.expanduser()] if data else [])]
+    inputs = [*played_from(bots, {}, "generals"), *([data.expanduser()] if data else [])]
     if start:
         inputs.append(checkpoint.find(net := locate(start)) or net)
     command = shlex.join(["sparring", *sys.argv[1:]])

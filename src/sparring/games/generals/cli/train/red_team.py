@@ -81,7 +81,7 @@ def red_team(
         seed=seed,
         options=common.game_options(settings, maps),
     )
-    outputs = Outputs(force, played_from([bot, *config.attackers], config.options))
+    outputs = Outputs(force, played_from([bot, *config.attackers], config.options, "generals"))
     with open_pool(workers, cluster) as pool:
         report = red_team.red_team(out.expanduser(), config, pool, outputs)
     print(json.dumps(report) if as_json else "\n".join(map(one_line, _lines(report))))
@@ -93,7 +93,8 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
 
     yield f"Scores against {report['target']}, with 95% intervals:"
     for each in report["attackers"]:
-        yield f"  {each['attacker']}: {format_score(each['before'])}; tuned, {format_score(each['after'])}"
+        before, after = format_score(each["before"]), format_score(each["after"])
+        yield f"  {each['attacker']}: {before}; tuned, {after}"
         yield f"    {shlex.quote(each['tuned'])}"
     yield ""
     yield f"It lost {len(report['lost']):,} of {counted(report['games'], 'game')}."
