@@ -1,11 +1,12 @@
 """What the arena itself costs: how it scales, its share of a match, and its memory.
 
-    python benchmarks/arena.py [scaling] [overhead] [round_trip] [memory]
+    python benchmarks/arena.py [--only scaling|overhead|round_trip|memory]
 
 Each figure comes from a real `sparring match` command and all its processes. `scaling` needs two
 idle cores.
 """
 
+import argparse
 import contextlib
 import functools
 import json
@@ -163,12 +164,13 @@ def memory(marks: tuple[int, ...] = (10_000, 100_000)) -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (scaling, overhead, round_trip, memory)}
-    if not parts.keys() >= set(sys.argv[1:]):
-        sys.exit(__doc__)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, action="append")
+    chosen = parser.parse_args().only or parts
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         os.environ["SPARRING_DB"] = "runs.db"
         match("metrics", "random", "--games", 2)  # Compiles, if need be.
-        for name in sys.argv[1:] or parts:
+        for name in chosen:
             parts[name]()
 
 

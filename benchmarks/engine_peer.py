@@ -3,6 +3,7 @@
 Each task reads a job as JSON and prints half-turns a second.
 """
 
+import argparse
 import json
 import os
 import sys
@@ -78,4 +79,6 @@ def gym(job):
 
 
 if __name__ == "__main__":
-    print({"step": step, "loop": loop, "gym": gym}[sys.argv[1]](json.load(sys.stdin)))
+    parts, parser = {"step": step, "loop": loop, "gym": gym}, argparse.ArgumentParser()
+    parser.add_argument("part", choices=parts)
+    print(parts[parser.parse_args().part](json.load(sys.stdin)))
