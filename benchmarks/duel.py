@@ -12,11 +12,12 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+from barrage import DISTANCE, damage_under_barrage, volley_at
 
 import sparring
-from sparring.games.duel import Brain, load_profile
-from sparring.games.duel.bots.barrage import DISTANCE, damage_under_barrage, volley_at
+from sparring.games.duel.bots.brain.brain import Brain
 from sparring.games.duel.bots.characters import Expert, Master, Novice, Regular
+from sparring.games.duel.bots.profile import load_profile
 from sparring.games.duel.engine import body
 from sparring.games.duel.engine.world import World
 from sparring.games.duel.messages import Began, Fired, Gone, Grabbed, Hit, Placed, Used

@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from sparring.games.duel import Brain, load_profile
+from sparring.games.duel.bots.brain.brain import Brain
+from sparring.games.duel.bots.profile import load_profile
 from sparring.games.duel.engine.world import SLOTS, World
 from sparring.games.duel.messages import Began, Fired
 from sparring.games.duel.weapons import load_weapons

@@ -6,8 +6,9 @@ import msgspec
 import pytest
 
 import sparring
-from sparring.games.duel import Brain, load_profile
+from sparring.games.duel.bots.brain.brain import Brain
 from sparring.games.duel.bots.characters import Profile, ProfileOptions
+from sparring.games.duel.bots.profile import load_profile
 from sparring.games.duel.messages import (
     Began,
     Drop,

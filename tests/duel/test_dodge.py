@@ -7,9 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.barrage import damage_under_barrage, volley_at
 from sparring import UsageError
-from sparring.games.duel import Brain, Threat, load_profile, plan_dodge
-from sparring.games.duel.bots.barrage import damage_under_barrage, volley_at
+from sparring.games.duel import Threat, plan_dodge
+from sparring.games.duel.bots.brain.brain import Brain
+from sparring.games.duel.bots.profile import load_profile
 from sparring.games.duel.kit.dodge.grid import SPACING, Grid
 from sparring.games.duel.kit.dodge.search import EXACT, new_workspace, search
 from sparring.games.duel.kit.prediction import Predictor

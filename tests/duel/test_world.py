@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import sparring
-from sparring.games.duel import Brain, load_profile
+from sparring.games.duel.bots.brain.brain import Brain
 from sparring.games.duel.bots.clips import as_toml, load_clip
+from sparring.games.duel.bots.profile import load_profile
 from sparring.games.duel.engine import ballistics, body
 from sparring.games.duel.engine.units import SIDES
 from sparring.games.duel.messages import (

@@ -14,8 +14,9 @@ from sparring.arena.bots.programs import _fields
 from sparring.core.records import encode
 from sparring.games.connect4 import Position, Solver
 from sparring.games.connect4.solver.position_files import positions_in
-from sparring.games.duel import Brain, load_profile
+from sparring.games.duel.bots.brain.brain import Brain
 from sparring.games.duel.bots.characters import Master
+from sparring.games.duel.bots.profile import load_profile
 from sparring.games.duel.online.server import Session
 from sparring.games.generals import Board, generate, wire
 from sparring.games.generals.replays import boards, lzstring

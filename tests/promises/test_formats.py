@@ -15,7 +15,7 @@ from sparring import neat
 from sparring.arena.runs.store import Store
 from sparring.games.connect4 import Position, Solver
 from sparring.games.connect4.score_table import ScoreTable
-from sparring.games.duel import load_profile
+from sparring.games.duel.bots.profile import load_profile
 from sparring.games.duel.weapons import load_weapons
 from sparring.games.generals.bots.planner.belief import model
 from sparring.games.generals.bots.planner.select import ranker

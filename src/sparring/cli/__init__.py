@@ -33,9 +33,8 @@ class _Commands(TyperGroup):
             stopped = isinstance(error, KeyboardInterrupt)
             lines = ["Stopped." if stopped else f"Error: {error}", *getattr(error, "__notes__", ())]
             print(printable("\n".join(lines)), file=sys.stderr)
-            raise typer.Exit(
-                130 if stopped else 2 if isinstance(error, UsageError) else 1
-            ) from None
+            status = 130 if stopped else 2 if isinstance(error, UsageError) else 1
+            raise typer.Exit(status) from None
 
 
 app = typer.Typer(

@@ -76,10 +76,8 @@ def new(game: flags.Game, file: _NewFile, force: flags.Force = False) -> None:
     rules, file = game_class(game), file.expanduser()
     outputs = Outputs(force, [found.path] if (found := origin(rules)) else [])
     if _write(file, starter_source(rules), "bot", outputs):
-        command = shlex.join(
-            ["sparring", "match", game, str(file), next(iter(built_in_bots(rules)))]
-        )
-        print(one_line(f"Wrote {file}. Try it: {command}"))
+        command = ["sparring", "match", game, str(file), next(iter(built_in_bots(rules)))]
+        print(one_line(f"Wrote {file}. Try it: {shlex.join(command)}"))
 
 
 def new_game(file: _NewFile, force: flags.Force = False) -> None:
@@ -95,12 +93,8 @@ def new_game(file: _NewFile, force: flags.Force = False) -> None:
     template = Template(Path(__file__).with_name("starter_game.txt").read_text(encoding="utf-8"))
     if _write(file, template.substitute(name=name, Name=title), "game", Outputs(force)):
         print(one_line(f"Wrote {file}. Try it:"))
-        for command, *words in (
-            ["check"],
-            ["match", "mcts", "random"],
-            ["play", "--against", "mcts"],
-        ):
-            print(one_line("  " + shlex.join(["sparring", command, str(file), *words])))
+        for command in ("check {}", "match {} mcts random", "play {} --against mcts"):
+            print(one_line(f"  sparring {command.format(shlex.quote(str(file)))}"))
 
 
 def _write(file: Path, source: str, kind: str, outputs: Outputs) -> bool:

@@ -1,16 +1,13 @@
 """The commands that open the browser app."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 from urllib.parse import quote
 
 from typer import Option
 
 from sparring.cli import flags
 from sparring.core.errors import UsageError
-
-if TYPE_CHECKING:
-    from sparring.web.settings import Settings
 
 _PUBLIC_GAMES, _PUBLIC_IDLE, _GAMES = 8, 180, 32
 
@@ -77,6 +74,7 @@ def ui(
 
     Example: sparring ui --bot mybot.py
     """
+    from sparring.web.serve import serve
     from sparring.web.settings import Settings
 
     if public and (dataset or model or training):
@@ -96,7 +94,7 @@ def ui(
         models=model or (),
         trainings=training or (),
     )
-    _serve(chosen, port, "/", no_browser)
+    serve(chosen, port, "/", browser=not no_browser)
 
 
 def play(
@@ -139,6 +137,9 @@ def play(
         speed = Settings(speed=speed).speed
         play_here(load_game(rules, options), against=against or [], seed=seed, speed=speed, db=db)
         return
+
+    from sparring.web.serve import serve
+
     chosen = Settings(
         db=db,
         game=game,
@@ -149,10 +150,4 @@ def play(
         server=server,
     )
     page = "/play/new" if room is None else f"/room/{quote(room, safe='', errors='replace')}"
-    _serve(chosen, port, page, no_browser)
-
-
-def _serve(settings: "Settings", port: int | None, page: str, no_browser: bool) -> None:
-    from sparring.web.serve import serve
-
-    serve(settings, port, page, browser=not no_browser)
+    serve(chosen, port, page, browser=not no_browser)

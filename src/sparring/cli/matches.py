@@ -1,14 +1,16 @@
 """`sparring match` and `sparring tournament`."""
 
-from typing import TYPE_CHECKING, Annotated, cast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
-from typer import Option
+from typer import Context, Option
 
 from sparring.cli import flags
 from sparring.core.errors import UsageError
 
 if TYPE_CHECKING:
     from sparring.arena.ratings.sprt import Model, Sprt
+    from sparring.arena.runs.summary import Summary
 
 Bounds = Annotated[
     str | None,
@@ -24,6 +26,7 @@ EloModel = Annotated[
 
 
 def match(
+    ctx: Context,
     game: flags.Game,
     bots: flags.Bots,
     games: Annotated[int | None, Option(metavar="N", help="How many. Default: 100.")] = None,
@@ -46,22 +49,11 @@ def match(
     """
     from sparring.arena.runs import playing
 
-    summary = playing.match(
-        game,
-        *bots,
-        games=games,
-        seed=seed,
-        options=flags.game_options(settings, maps),
-        move_time=move_time,
-        sprt=_sprt(sprt, sprt_model),
-        workers=workers,
-        cluster=cluster,
-        db=db,
-    )
-    flags.show(summary, as_json)
+    _play(playing.match, **ctx.params)
 
 
 def tournament(
+    ctx: Context,
     game: flags.Game,
     bots: flags.Bots,
     games: Annotated[
@@ -93,22 +85,14 @@ def tournament(
     """
     from sparring.arena.runs import playing
 
-    summary = playing.tournament(
-        game,
-        *bots,
-        games=games,
-        gauntlet=gauntlet,
-        players=players,
-        anchor=anchor,
-        seed=seed,
-        options=flags.game_options(settings, maps),
-        move_time=move_time,
-        sprt=_sprt(sprt, sprt_model),
-        workers=workers,
-        cluster=cluster,
-        db=db,
-    )
-    flags.show(summary, as_json)
+    _play(playing.tournament, **ctx.params)
+
+
+def _play(run: Callable[..., "Summary"], game: str, bots: list[str], **given: Any) -> None:
+    """The flags that are not read here go to `run` under their own names."""
+    options = flags.game_options(given.pop("settings"), given.pop("maps"))
+    sprt, as_json = _sprt(given.pop("sprt"), given.pop("sprt_model")), given.pop("as_json")
+    flags.show(run(game, *bots, options=options, sprt=sprt, **given), as_json)
 
 
 def _sprt(bounds: str | None, model: str) -> "Sprt | None":

@@ -18,7 +18,6 @@ from sparring.core.outputs import Outputs, messages, saved_often
 from sparring.core.text import counted, one_line, printable
 
 if TYPE_CHECKING:
-    from sparring.arena.tuning.state import Settings
     from sparring.arena.tuning.tuner import Tuner
 
 GENERATIONS = 100
@@ -82,7 +81,7 @@ def tune(
     from sparring.arena.pool import open_pool
     from sparring.arena.tuning.resuming import tuner_at
     from sparring.arena.tuning.state import Settings
-    from sparring.arena.tuning.tuner import Tuner
+    from sparring.arena.tuning.tuner import SELF, Tuner
 
     if minutes is not None and not minutes > 0:
         raise UsageError(f"--minutes must be above 0, not {minutes:g}.")
@@ -100,8 +99,11 @@ def tune(
         seed=seed,
         options=flags.game_options(settings, maps),
     )
-    state = state and state.expanduser()
-    tuner = tuner_at(state, wanted, Outputs(force, _inputs(wanted))) if state else Tuner(wanted)
+    if state := state and state.expanduser():
+        inputs = played_from({bot, *against} - {SELF}, wanted.options, wanted.game)
+        tuner = tuner_at(state, wanted, Outputs(force, inputs))
+    else:
+        tuner = Tuner(wanted)
     if most == 0 and tuner.state is None:
         raise UsageError("--generations 0 shows the result so far, and needs an existing --state.")
     try:
@@ -119,12 +121,6 @@ def tune(
             _show(tuner, as_json, messages(state))
         raise
     _show(tuner, as_json, messages(state))
-
-
-def _inputs(settings: "Settings") -> list[Path]:
-    from sparring.arena.tuning.tuner import SELF
-
-    return played_from({settings.bot, *settings.against} - {SELF}, settings.options, settings.game)
 
 
 def _names(lists: list[str] | None) -> tuple[str, ...]:

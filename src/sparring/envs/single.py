@@ -52,12 +52,8 @@ class Environment(gymnasium.Env[Any, Any]):
         if not self._ended_early:
             episode.play({seat: action})
         self._ended_early = False
-        return (
-            episode.observation(seat),
-            episode.reward(seat),
-            *episode.ending(),
-            episode.info(seat),
-        )
+        observation, reward = episode.observation(seat), episode.reward(seat)
+        return observation, reward, *episode.ending(), episode.info(seat)
 
     def action_masks(self) -> Mask:
         """Under the name, and in the form, that sb3-contrib asks for."""

@@ -134,9 +134,8 @@ def _spaces(encoder: Encoder[Any, Any]) -> tuple[spaces.Box, Actions]:
         needed = f"{sum(parts)}, the sum of `action_parts`" if parts else "an int from 1 up"
         raise UsageError(f"{name}.actions must be {needed}, not {actions!r}.")
     observations = spaces.Box(*encoder.bounds, shape, np.float32)
-    return observations, spaces.MultiDiscrete([*parts]) if parts else spaces.Discrete(
-        encoder.actions
-    )
+    choices = spaces.MultiDiscrete([*parts]) if parts else spaces.Discrete(encoder.actions)
+    return observations, choices
 
 
 def is_count(value: object) -> bool:

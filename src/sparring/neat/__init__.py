@@ -13,11 +13,10 @@ from sparring.neat.genome import Genome, Link, Node
 from sparring.neat.net import Net, reset, step
 from sparring.neat.pictures import draw, plot
 from sparring.neat.population import Population
-from sparring.neat.run import Generation, Run
+from sparring.neat.run import Run
 from sparring.neat.settings import Settings
 
 __all__ = [
-    "Generation",
     "Genome",
     "Link",
     "Net",

@@ -108,9 +108,7 @@ class _Scorer:
                 score = float(self.fitness(net, seed or 0))
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)[1:]
-            where = (
-                f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-            )
+            where = "".join(f" ({Path(at.filename).name}, line {at.lineno})" for at in frames[-1:])
             return f"{type(error).__name__}: {error}{where}"
         return score if math.isfinite(score) else f"it returned {score}"
 

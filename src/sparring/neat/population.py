@@ -79,11 +79,8 @@ class Population:
 
     @property
     def genomes(self) -> list[Genome]:
-        edges = self.starts.tolist()
-        return [
-            Genome._of(self.inputs, self.outputs, self.genes[edges[i] : edges[i + 1]].copy())
-            for i in range(len(self))
-        ]
+        spans = itertools.pairwise(self.starts.tolist())
+        return [Genome._of(self.inputs, self.outputs, self.genes[a:b].copy()) for a, b in spans]
 
     @property
     def species_sizes(self) -> dict[int, int]:

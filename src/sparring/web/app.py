@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from sparring.core.errors import SparringError
 from sparring.core.text import one_line
 from sparring.web.guard import Guard
-from sparring.web.routes import data, play, rooms, runs, watch
+from sparring.web.routes import data, play, runs, watch
 from sparring.web.settings import RefusalError, Settings
 from sparring.web.state import ServerState, reply
 
@@ -44,7 +44,7 @@ def create_app(settings: Settings) -> FastAPI:
     for router in (play.router, watch.router, runs.router):
         app.include_router(router)
     if not settings.public:
-        for router in (watch.private, runs.private, rooms.private, data.router_for(server)):
+        for router in (play.private, watch.private, runs.private, data.router_for(server)):
             app.include_router(router)
     for name, menu in server.menus.items():
         if type(menu.game).web:

@@ -1,6 +1,7 @@
 """The sessions that are open, the caps on them, and closing those that nobody wants."""
 
 import asyncio
+import contextlib
 import logging
 import time
 from collections import OrderedDict
@@ -25,12 +26,11 @@ class Lobby:
         self.past = OrderedDict[str, tuple[str, str]]()
         """By the id of a closed session: its owner, and its source in the store."""
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._dismissed: dict[str, asyncio.Event] = {}
 
     def open(self, session: Session) -> None:
         """In public a visitor has one game: a new one takes the place of the last."""
         settings = self._settings
-        others = [each for each in self.sessions.values() if not self._dismissed[each.id].is_set()]
+        others = [each for each in self.sessions.values() if not each.dismissed.is_set()]
         mine = [each for each in others if settings.public and each.owner == session.owner]
         others = [each for each in others if each not in mine]
         spare = [each for each in others if each.ended] if len(others) >= settings.max_games else []
@@ -39,19 +39,19 @@ class Lobby:
         if crowded or len(others) - len(spare[:1]) >= settings.max_games:
             raise RefusalError(503, "The server is full. Try again in a few minutes.")
         for each in (*mine, *spare[:1]):
-            self.dismiss(each)
-        self.sessions[session.id], self._dismissed[session.id] = session, asyncio.Event()
+            each.dismissed.set()
+        self.sessions[session.id] = session
         self._tasks[session.id] = asyncio.create_task(self._keep(session))
 
     def find(self, id: str, visitor: str) -> Session:
         session = self.sessions.get(id)
-        if session is None or not self._may_see(session.owner, visitor):
+        if session is None or not self.may_see(session.owner, visitor):
             raise RefusalError(404, "This game is no longer running.")
         return session
 
     def stored_as(self, id: str, visitor: str) -> str | None:
         owner, source = self.past.get(id, ("", None))
-        return source if self._may_see(owner, visitor) else None
+        return source if self.may_see(owner, visitor) else None
 
     def sources_of(self, visitor: str) -> list[str]:
         """The stored games that a visitor has played, newest first."""
@@ -59,16 +59,12 @@ class Lobby:
         games = [*self.past.values(), *live]
         return [source for owner, source in reversed(games) if owner == visitor and source]
 
-    def dismiss(self, session: Session) -> None:
-        if session.id in self._dismissed:
-            self._dismissed[session.id].set()
-
     async def close(self) -> None:
         for session in self.sessions.values():
-            self.dismiss(session)
+            session.dismissed.set()
         await asyncio.gather(*self._tasks.values())
 
-    def _may_see(self, owner: str, visitor: str) -> bool:
+    def may_see(self, owner: str, visitor: str) -> bool:
         return owner == visitor or not self._settings.public
 
     async def _keep(self, session: Session) -> None:
@@ -85,7 +81,7 @@ class Lobby:
                 self.past[session.id] = session.owner, session.stored
                 if len(self.past) > _REMEMBERED:
                     self.past.popitem(last=False)
-            del self.sessions[session.id], self._tasks[session.id], self._dismissed[session.id]
+            del self.sessions[session.id], self._tasks[session.id]
             session.closed = True
             session.notify()
 
@@ -109,8 +105,8 @@ class Lobby:
 
     async def _wait_until_unwanted(self, session: Session) -> None:
         """Return once there is no reason to keep the session."""
-        settings, dismissed, alive_at = self._settings, self._dismissed[session.id], 0.0
-        while not dismissed.is_set():
+        settings, alive_at = self._settings, 0.0
+        while not session.dismissed.is_set():
             now = time.monotonic()
             if session.phase == "loading":
                 session.active_at = now
@@ -124,7 +120,5 @@ class Lobby:
                 text = f"The game was ended after {settings.idle:g} seconds without a move."
                 session.tell("idle", Notice(text, kind="warning"))
                 return
-            try:
-                await asyncio.wait_for(dismissed.wait(), _POLL_SECONDS)
-            except TimeoutError:
-                continue
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(session.dismissed.wait(), _POLL_SECONDS)

@@ -1,5 +1,6 @@
 """Finding the game that a source names: `run-3-7`, `upload-DIGEST` or `live-ID`."""
 
+import functools
 import re
 import threading
 from collections import OrderedDict
@@ -39,33 +40,24 @@ class ReplayIndex:
 
     def __init__(self, db: Path, game_of: Callable[[Plan], tuple[Game[Any, Any], Menu]]) -> None:
         self._db, self._game_of, self._lock = db, game_of, threading.Lock()
-        self._uploads, self._stored = (
-            OrderedDict[str, ReplayEntry](),
-            OrderedDict[str, ReplayEntry](),
-        )
+        self._uploads = OrderedDict[str, ReplayEntry]()
+        self._stored = functools.lru_cache(_KEPT)(self._from_store)
 
     def add(self, digest: str, replay: ReplaySource, menu: Menu, title: str) -> str:
         source = f"upload-{digest[:16]}"
-        self._keep(self._uploads, source, ReplayEntry(replay, menu, title, [0] * len(replay.names)))
+        with self._lock:
+            self._uploads[source] = ReplayEntry(replay, menu, title, [0] * len(replay.names))
+            self._uploads.move_to_end(source)
+            if len(self._uploads) > _KEPT:
+                self._uploads.popitem(last=False)
         return source
 
     def get(self, source: str) -> ReplayEntry:
-        with self._lock:
-            entry = self._uploads.get(source) or self._stored.get(source)
-        if entry:
-            return entry
         if found := re.fullmatch(r"run-(\d{1,15})-(\d{1,15})", source):
-            entry = self._from_store(int(found[1]), int(found[2]) - 1)
-            self._keep(self._stored, source, entry)
+            return self._stored(int(found[1]), int(found[2]) - 1)
+        if entry := self._uploads.get(source):
             return entry
         raise RefusalError(404, "That replay is no longer here. Drop its file on the page again.")
-
-    def _keep(self, kept: OrderedDict[str, ReplayEntry], source: str, entry: ReplayEntry) -> None:
-        with self._lock:
-            kept[source] = entry
-            kept.move_to_end(source)
-            if len(kept) > _KEPT:
-                kept.popitem(last=False)
 
     def _from_store(self, run: int, number: int) -> ReplayEntry:
         with Store(self._db, create=False) as store:

@@ -31,18 +31,19 @@ class Overlays:
 
     def __init__(self, overlay_interval: int) -> None:
         """One overlay stands for each stretch of `overlay_interval` steps."""
-        self._glance, self._packed = overlay_interval, dict[int, bytes]()
+        self._interval, self._packed = overlay_interval, dict[int, bytes]()
         self.latest = -1
 
     def lacks(self, step: int) -> bool:
-        return step // self._glance not in self._packed
+        return step // self._interval not in self._packed
 
     def add(self, step: int, overlay: Json) -> None:
-        self._packed[step // self._glance], self.latest = zlib.compress(encode(overlay), 1), step
+        self._packed[step // self._interval] = zlib.compress(encode(overlay), 1)
+        self.latest = step
 
     def at(self, step: int) -> bytes:
         """As JSON."""
-        packed = self._packed.get(step // self._glance)
+        packed = self._packed.get(step // self._interval)
         return zlib.decompress(packed) if packed else b"null"
 
 

@@ -29,9 +29,8 @@ def listen(host: str, port: int | None) -> socket.socket:
         if taken and port is None:
             return listen(host, 0)
         cause = "it is in use. Choose another --port" if taken else str(error).partition(" (")[0]
-        raise SparringError(
-            f"Cannot listen on {host}, port {port or USUAL_PORT}: {cause}."
-        ) from None
+        place = f"{host}, port {port or USUAL_PORT}"
+        raise SparringError(f"Cannot listen on {place}: {cause}.") from None
 
 
 def server_for(settings: Settings) -> uvicorn.Server:

@@ -50,7 +50,7 @@ class Session(ABC):
         self.stored: str | None = None
         """Its source, once it is in the store."""
         self.viewers: set[Viewer] = set()
-        self.closed = False
+        self.dismissed, self.closed = asyncio.Event(), False
         self.frames = 0
         """Goes up whenever there is a new frame."""
         self.left_at = self.active_at = time.monotonic()

@@ -10,7 +10,8 @@ from sparring.games.generals import Move
 from sparring.games.generals.game import Generals
 from sparring.games.generals.learn import actions, policy
 from sparring.games.generals.learn.features.planes import plane_names
-from sparring.games.generals.learn.harness import RunConfig, read_weights
+from sparring.games.generals.learn.harness.checkpoint import read_weights
+from sparring.games.generals.learn.harness.config import RunConfig
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design, PolicyNet, masked
 from sparring.games.generals.learn.trainers import (

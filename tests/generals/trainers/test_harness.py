@@ -10,8 +10,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from sparring import SparringError, UsageError
 from sparring.games.generals.learn import curves
-from sparring.games.generals.learn.harness import RunConfig, checkpoint, overfit, read_weights
-from sparring.games.generals.learn.harness.checkpoint import LATEST, PREVIOUS
+from sparring.games.generals.learn.harness import checkpoint
+from sparring.games.generals.learn.harness.checkpoint import LATEST, PREVIOUS, read_weights
+from sparring.games.generals.learn.harness.config import RunConfig
+from sparring.games.generals.learn.harness.descent import overfit
 from tests.generals.trainers.toy import train
 
 pytestmark = pytest.mark.usefixtures("one_thread")

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from sparring import SparringError
-from sparring.games.generals.learn.harness import export, to_onnx, weights_from_onnx
+from sparring.games.generals.learn.harness.exporting import to_onnx, weights_from_onnx
 from sparring.games.generals.learn.runtime import Model, ModelInfo
 
 INFO = ModelInfo(kind="toy", planes="basic", planes_version=1, facts={"wait": True})
@@ -21,8 +21,8 @@ def net():
     return nn.Sequential(nn.Conv2d(4, 32, 3), nn.BatchNorm2d(32), nn.ReLU(), nn.Conv2d(32, 32, 1))
 
 
-def save(net, path, info=INFO, **more):
-    export(net, path, info, {"x": torch.rand(1, 4, 5, 5)}, ["y"], AXES, **more)
+def save(net, path, info=INFO):
+    path.write_bytes(to_onnx(net, info, {"x": torch.rand(1, 4, 5, 5)}, ["y"], AXES))
     return path
 
 
@@ -35,14 +35,6 @@ def test_a_model_equals_pytorch_on_other_sizes_and_gives_its_weights_back(net, t
     weights = weights_from_onnx(tmp_path / "net.onnx")
     assert all(torch.equal(weights[name], each) for name, each in net.named_parameters())
     assert __file__.encode() not in (tmp_path / "net.onnx").read_bytes()
-
-
-def test_half_precision_makes_the_file_smaller_and_changes_little(net, tmp_path):
-    whole, half = save(net, tmp_path / "a.onnx"), save(net, tmp_path / "b.onnx", half=True)
-    assert half.stat().st_size < 0.7 * whole.stat().st_size
-    x = np.ones((1, 4, 6, 6), np.float32)
-    assert np.allclose(Model(half).run(x=x), Model(whole).run(x=x), atol=2e-3)
-    assert torch.allclose(weights_from_onnx(half)["0.weight"], net[0].weight, atol=1e-3)
 
 
 def test_an_export_that_differs_from_pytorch_is_refused():

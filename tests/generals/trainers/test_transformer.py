@@ -9,7 +9,8 @@ from sparring import Seat
 from sparring.games.generals import Board, generate
 from sparring.games.generals.learn import actions, curves
 from sparring.games.generals.learn.datasets.dataset import Dataset
-from sparring.games.generals.learn.harness import RunConfig, read_weights
+from sparring.games.generals.learn.harness.checkpoint import read_weights
+from sparring.games.generals.learn.harness.config import RunConfig
 from sparring.games.generals.learn.observer import Observer
 from sparring.games.generals.learn.transformer import tokens, train
 from sparring.games.generals.learn.transformer.bot import Transformer, TransformerOptions

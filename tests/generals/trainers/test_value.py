@@ -12,7 +12,7 @@ from sparring import Seat
 from sparring.games.generals import Board, Modifier, generate
 from sparring.games.generals.bots.metrics import Metrics
 from sparring.games.generals.learn import curves
-from sparring.games.generals.learn.harness import RunConfig
+from sparring.games.generals.learn.harness.config import RunConfig
 from sparring.games.generals.learn.runtime import SHIPPED, Model
 from sparring.games.generals.learn.value import games, train
 from sparring.games.generals.learn.value.bot import Value, read_weights
@@ -163,7 +163,7 @@ def test_self_play_teaches_whatever_wins(monkeypatch, tmp_path):
         monkeypatch.setattr(games, "Board", Race)
         run_config = RunConfig(tmp_path / pick.__name__, steps=12, device="cpu")
         settings = train.Settings(games=16, updates=6, batch=256, boards=16, rate=0.01)
-        weights = read_weights(train.train(run_config, settings, tests=train.Tests(0)))
+        weights = read_weights(train.train(run_config, settings, test_games=0))
         return np.mean([land(weights, seed) for seed in range(10)])
 
     monkeypatch.setattr(games, "maps", SimpleNamespace(generate=small))

@@ -6,11 +6,13 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from sparring.games.generals.learn.harness import RunConfig, Training, seed_everything, training
+from sparring.games.generals.learn.harness import training
+from sparring.games.generals.learn.harness.config import RunConfig
+from sparring.games.generals.learn.harness.training import Training
 
 
 def train(run_config, *, width=8, during=lambda run, loss: loss):
-    seed_everything(run_config.seed)
+    run_config.seed_torch()
     net = nn.Sequential(nn.Linear(3, width), nn.Dropout(0.1), nn.ReLU(), nn.Linear(width, 1))
     optimizer = torch.optim.Adam(net.parameters(), 0.05)
     with Training(run_config, "toy", net, optimizer, settings={"width": width}) as run:

@@ -59,14 +59,13 @@ class Connect4State(State[Position, int]):
     def outcome(self) -> Outcome | None:
         if self.to_move:
             return None
+        if len(self._forfeited) == 2:
+            return Outcome("forfeit", (0.0, 0.0), (1, 1), ({}, {}))
         if self._forfeited:
-            reason, losers = "forfeit", self._forfeited
-        elif self.position.winner is None:
-            return Outcome("full board", (0.5, 0.5), (1, 1), ({}, {}))
-        else:
-            reason, losers = "four in a row", frozenset([self.position.to_move])
-        scores = tuple(float(seat not in losers) for seat in range(2))
-        return Outcome(reason, scores, tuple(1 + (s < max(scores)) for s in scores), ({}, {}))
+            return Outcome.ranking("forfeit", [seat not in self._forfeited for seat in range(2)])
+        winner = self.position.winner
+        reason = "full board" if winner is None else "four in a row"
+        return Outcome.ranking(reason, [seat == winner for seat in range(2)])
 
     def view(self, seat: int) -> Position:
         return self.position

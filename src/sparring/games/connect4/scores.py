@@ -18,11 +18,6 @@ def final_score(position: Position) -> int:
     return 0 if position.winner is None else -win_in(1, position.empty + 1)
 
 
-def stones_to_win(position: Position, score: int) -> int:
-    """How many more the winner plays."""
-    return win_in(abs(score), position.empty - (score < 0))
-
-
 def verdict(position: Position, score: int, *, weak: bool = False) -> str:
     """The score in words, such as "Yellow wins in 7". A `weak` one does not say how soon."""
     if score == 0:
@@ -30,4 +25,5 @@ def verdict(position: Position, score: int, *, weak: bool = False) -> str:
     winner = COLOURS[position.to_move ^ (score < 0)]
     if position.is_over:
         return f"{winner} has won"
-    return f"{winner} wins" if weak else f"{winner} wins in {stones_to_win(position, score)}"
+    stones_to_win = win_in(abs(score), position.empty - (score < 0))
+    return f"{winner} wins" if weak else f"{winner} wins in {stones_to_win}"

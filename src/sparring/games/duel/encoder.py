@@ -76,10 +76,8 @@ class DuelEncoder(Encoder[View, Move]):
         numbers = [*me.head, *me.left, *me.right, *foe.head, *foe.left, *foe.right]
         numbers += (health / full for health in world.health)
         for held in world.held:
-            numbers += [
-                *_kind(held.weapon if held else None),
-                held.ammo / held.weapon.ammo if held else 0,
-            ]
+            numbers += _kind(held.weapon if held else None)
+            numbers.append(held.ammo / held.weapon.ammo if held else 0)
         out = np.zeros(_SIZE, np.float32)
         weapons, shots = np.split(out[len(numbers) :], [_WEAPONS * (len(_KINDS) + 3)])
         out[: len(numbers)] = numbers
@@ -151,12 +149,9 @@ class DuelEncoder(Encoder[View, Move]):
         for pose, colour in (world.me, "#1f6fd0"), (world.foe, "#d4500f"):
             for drop in np.linspace(body.CHEST_DROP, body.HIP_DROP, 5):
                 ball(along(pose.head, (0, -drop, 0), 1), body.TORSO_RADIUS, colour)
-            for place, radius in (
-                (pose.head, body.HEAD_RADIUS),
-                (pose.left, 0.05),
-                (pose.right, 0.05),
-            ):
-                ball(place, radius, "#dfe3ee")
+            ball(pose.head, body.HEAD_RADIUS, "#dfe3ee")
+            for hand in pose.left, pose.right:
+                ball(hand, 0.05, "#dfe3ee")
         for weapon in world.floating.values():
             ball(weapon.position, 0.06, world.weapons[weapon.weapon].colour)
         for shot in world.shots.values():

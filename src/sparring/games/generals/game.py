@@ -208,8 +208,6 @@ class Generals(Game["View", Move | None]):
         if refused and not found:
             raise refused[0]
         if refused:
-            first = one_line(str(refused[0]))
-            print(
-                f"Files left out of the maps: {len(refused)}. The first: {first}", file=sys.stderr
-            )
+            note = f"Files left out of the maps: {len(refused)}. The first: {refused[0]}"
+            print(one_line(note), file=sys.stderr)
         return {players: sorted(packed) for players, packed in found.items()}

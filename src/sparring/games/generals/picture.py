@@ -27,6 +27,7 @@ FOREGROUNDS = (_INK, _WHITE)
 _HEAT = (255, 196, 0)
 _PATH_COLOURS = ("#ffffff", "#ffd43b", "#63e6be", "#ffa8f0")
 _SMOOTH = 3  # Shapes are drawn this many times too large, then scaled down.
+_font = functools.cache(ImageFont.load_default)
 
 # Outlines on a tile of 10 by 10, as x, y, x, y...
 _Outline: TypeAlias = tuple[float, ...]
@@ -115,11 +116,6 @@ def _mixed(one: str, other: str, share: float) -> tuple[int, ...]:
     return tuple(round(a + share * (b - a)) for a, b in pairs)
 
 
-@functools.cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)
-
-
 def _tint(image: Image.Image, heat: layout.Ints, width: int, tile: int) -> None:
     tiles = width * (image.height // tile)
     if heat.size != tiles or not np.isfinite(heat).all():
@@ -153,11 +149,9 @@ def _trace(image: Image.Image, paths: list[Sequence[int]], width: int, tile: int
 def _under_scores(image: Image.Image, position: Board | View) -> Image.Image:
     cell, line = 160, 24
     entries = [(_INK, f"Half-turn {position.turn}")]
-    for player, (army, land) in enumerate(
-        zip(position.total_army, position.total_land, strict=True)
-    ):
+    for player, army in enumerate(position.total_army):
         colour = PLAYER_COLOURS[player] if position.alive[player] else _FOG
-        entries.append((colour, f"{player}: army {army}, land {land}"))
+        entries.append((colour, f"{player}: army {army}, land {position.total_land[player]}"))
     columns = max(1, min(len(entries), image.width // cell))
     top = math.ceil(len(entries) / columns) * line
     page = Image.new("RGB", (max(image.width, cell), top + image.height), _INK)

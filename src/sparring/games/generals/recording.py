@@ -66,9 +66,8 @@ def relive(replay: Replay, until: int | None = None) -> LiveGame:
     while not live.board.over and not playback.board.over and live.board.turn != until:
         for player, (left, *later) in entries.items():
             if left == live.board.turn:
-                live.put_out(
-                    player, later[0] - left if later else max(kept, (until or 0) - left + 1)
-                )
+                delay = later[0] - left if later else max(kept, (until or 0) - left + 1)
+                live.put_out(player, delay)
         playback.step()
         for queue, move in zip(live.queues, playback.last_moves, strict=True):
             if move is not None:

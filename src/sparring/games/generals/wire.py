@@ -15,6 +15,7 @@ from sparring.games.generals.board import Board
 from sparring.games.generals.engine import layout
 from sparring.games.generals.engine.layout import NOWHERE, Ints
 from sparring.games.generals.scenario import LATEST_VERSION, MAX_PLAYERS, MAX_SIDE, Modifier
+from sparring.games.generals.snapshot import SUFFIXES
 from sparring.games.generals.view import View
 
 _Side = Annotated[int, msgspec.Meta(ge=1, le=MAX_SIDE)]
@@ -47,12 +48,8 @@ class _Described(msgspec.Struct, kw_only=True):
     version: Annotated[int, msgspec.Meta(ge=1, le=LATEST_VERSION)] = LATEST_VERSION
 
 
-_LABELS = {
-    "cities": layout.CITY,
-    "swamps": layout.SWAMP,
-    "deserts": layout.DESERT,
-    "lights": layout.LIGHT,
-}
+_LABELS = dict(SUFFIXES.values())
+_BY_PLAYER = "generals", "total_land", "total_army", "alive", "teams"
 
 
 def to_json(view: View) -> Json:
@@ -65,11 +62,7 @@ def to_json(view: View) -> Json:
         "army": planes.army.tolist(),
         "owner": planes.owner.tolist(),
         **{name: np.flatnonzero(planes.labels & bit).tolist() for name, bit in _LABELS.items()},
-        "generals": view.generals.tolist(),
-        "total_land": view.total_land.tolist(),
-        "total_army": view.total_army.tolist(),
-        "alive": view.alive.tolist(),
-        "teams": view.teams.tolist(),
+        **{name: getattr(view, name).tolist() for name in _BY_PLAYER},
         "modifiers": sorted(map(int, view.modifiers)),
         "version": int(planes.head["version"]),
     }
@@ -104,7 +97,7 @@ def _check(view: _Described) -> None:
     for name in ("army", "owner"):
         if len(getattr(view, name)) != tiles:
             raise ValueError(f"{name} must have an entry for each of {tiles} tiles")
-    for name in ("total_land", "total_army", "alive", "teams"):
+    for name in _BY_PLAYER:
         if len(getattr(view, name)) != players:
             raise ValueError(f"{name} must have an entry for each of {players} players")
     for name in ("generals", *_LABELS):

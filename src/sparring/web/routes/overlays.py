@@ -15,7 +15,6 @@ from sparring.web.seats import Overlays
 from sparring.web.state import ServerState
 
 OverlayAt: TypeAlias = Callable[[int], Awaitable[bytes]]
-OverlaySource: TypeAlias = contextlib.AbstractAsyncContextManager[OverlayAt]
 
 _AT_ONCE = 8
 
@@ -50,9 +49,8 @@ async def from_replay(
     overlays, views = Overlays(entry.menu.adapter.overlay_interval), replay.views(seat)
     server.overlay_bots += 1
     try:
-        async with RemoteBot(
-            replay.game, await asyncio.to_thread(menu_bot.spec, replay.game)
-        ) as bot:
+        spec = await asyncio.to_thread(menu_bot.spec, replay.game)
+        async with RemoteBot(replay.game, spec) as bot:
             await bot.start(Seat(seat, len(replay.names), entry.seeds[seat]))
 
             async def overlay_at(step: int) -> bytes:

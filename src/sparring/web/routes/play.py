@@ -1,14 +1,13 @@
-"""Starting games, and the socket through which a page follows one."""
+"""Starting games, joining rooms, and the socket through which a page follows one."""
 
 import asyncio
 import itertools
 import secrets
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Response, WebSocket
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError
@@ -22,12 +21,12 @@ from sparring.web.session import Session, Viewer
 from sparring.web.state import Server, ServerState, Visitor, reply
 
 router = APIRouter(prefix="/api")
+"""What a visitor of a public server may use too."""
+private = APIRouter(prefix="/api")
 Name = Annotated[str, Field(max_length=40)]
 
 
-class Setup(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Setup(BaseModel, extra="forbid"):
     game: str
     bots: list[str] = Field(max_length=32)
     name: Name | None = "You"
@@ -37,6 +36,12 @@ class Setup(BaseModel):
     seed: int | None = None
     speed: float = 1
     coach: str | None = None
+
+
+class RoomEntry(BaseModel, extra="forbid"):
+    game: str
+    room: str = Field(min_length=1, max_length=64)
+    name: Name
 
 
 @router.post("/games")
@@ -71,6 +76,16 @@ async def rematch(id: str, server: Server, visitor: Visitor) -> Response:
     return await open_game(server, replace(last.lineup, speed=last.speed), visitor, last)
 
 
+@private.post("/rooms")
+async def join(entry: RoomEntry, server: Server, visitor: Visitor) -> Response:
+    """The game server is the one that the command line named."""
+    if entry.game not in server.rooms:
+        raise UsageError("That game has no rooms to join here.")
+    room = server.rooms[entry.game].join(one_line(entry.room), person(entry.name), visitor)
+    server.lobby.open(room)
+    return reply({"id": room.id})
+
+
 @router.post("/preview")
 async def preview(setup: Setup, server: Server) -> Response:
     """A map of the chosen kind. It is never the one that will be played."""
@@ -87,7 +102,7 @@ async def running(server: Server, visitor: Visitor) -> Response:
         [
             {**runner.status(), "step": runner.match.step}
             for runner in runners
-            if not runner.ended and (runner.owner == visitor or not server.settings.public)
+            if not runner.ended and server.lobby.may_see(runner.owner, visitor)
         ]
     )
 
@@ -100,13 +115,12 @@ async def follow(
     try:
         session = server.lobby.find(id, visitor)
     except SparringError:
-        return await send(socket, "gone", stored=server.lobby.stored_as(id, visitor))
+        await send(socket, "gone", stored=server.lobby.stored_as(id, visitor))
+        return
     viewer = Viewer(seat)
     session.join(viewer)
     try:
-        return await either(
-            _listen(socket, server, session, viewer), _report(socket, session, viewer)
-        )
+        await either(_listen(socket, server, session, viewer), _report(socket, session, viewer))
     finally:
         session.leave(viewer)
 
@@ -123,14 +137,14 @@ async def open_game(
     if runner.person is not None and (match.is_out(runner.person) or not match.to_move):
         raise UsageError("That player is out of the game by then. Go back a little.")
     if last:
-        server.lobby.dismiss(last)
+        last.dismissed.set()
     server.lobby.open(runner)
     runner.spares = last.hand_over() if last else []
     return reply({"id": runner.id})
 
 
 def _rules(menu: Menu, setup: Setup, players: int) -> Game[Any, Any]:
-    allowed: Sequence[int] = menu.game.players
+    allowed = menu.game.players
     if players not in allowed or players > menu.most:
         span = f"{min(allowed)} to " * (min(allowed) < menu.most) + counted(menu.most, "player")
         raise UsageError(f"A game here is for {span}, not {players}.")

@@ -8,29 +8,27 @@ from pathlib import Path
 
 import msgspec
 from fastapi import APIRouter, Request, Response, WebSocket
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from sparring.arena.faults import FaultError, explain
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.text import one_line
 from sparring.web.guard import UPLOADS
 from sparring.web.replay_source import ReplaySource
-from sparring.web.routes.overlays import OverlaySource, from_live_bot, from_replay
+from sparring.web.routes.overlays import from_live_bot, from_replay
 from sparring.web.routes.play import Name, open_game, person
 from sparring.web.routes.sockets import either, messages, send
 from sparring.web.runner import Lineup
 from sparring.web.seats import in_words
 from sparring.web.settings import RefusalError
-from sparring.web.state import Server, ServerState, Visitor, reply
+from sparring.web.state import Server, Visitor, reply
 
 router = APIRouter()
 """What a visitor of a public server may use too, on their own games."""
 private = APIRouter()
 
 
-class TakeOver(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class TakeOver(BaseModel, extra="forbid"):
     step: int = Field(ge=0)
     seat: int
     bot: str
@@ -73,9 +71,8 @@ async def frames(
 
 @router.get("/api/replays/{source}/file")
 async def download(source: str, server: Server, visitor: Visitor) -> Response:
-    suffix, content = await asyncio.to_thread(
-        (await server.replay(source, visitor)).replay.download
-    )
+    entry = await server.replay(source, visitor)
+    suffix, content = await asyncio.to_thread(entry.replay.download)
     name = source.encode("ascii", "ignore").decode() + suffix
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return Response(content, media_type="application/octet-stream", headers=headers)
@@ -149,27 +146,22 @@ async def overlays(
 
     async def answer() -> None:
         try:
-            async with await _overlay_source(server, source, seat, bot, visitor) as overlay_at:
+            if bot is None:
+                opened = from_live_bot(server.runner(source.removeprefix("live-"), visitor), seat)
+            else:
+                entry = await server.replay(source, visitor)
+                opened = from_replay(server, entry, _seat(entry.replay, seat), entry.menu.bot(bot))
+            async with opened as overlay_at:
                 while True:
                     step = await steps.get()
-                    await send(
-                        socket, "overlay", step=step, overlay=msgspec.Raw(await overlay_at(step))
-                    )
+                    overlay = msgspec.Raw(await overlay_at(step))
+                    await send(socket, "overlay", step=step, overlay=overlay)
         except FaultError as error:
             await send(socket, "error", error=f"The bot {in_words(error)}.")
         except SparringError as error:
             await send(socket, "error", error=str(error))
 
     await either(listen(), answer())
-
-
-async def _overlay_source(
-    server: ServerState, source: str, seat: int, bot: str | None, visitor: str
-) -> OverlaySource:
-    if bot is None:
-        return from_live_bot(server.runner(source.removeprefix("live-"), visitor), seat)
-    entry = await server.replay(source, visitor)
-    return from_replay(server, entry, _seat(entry.replay, seat), entry.menu.bot(bot))
 
 
 def _seat(replay: ReplaySource, seat: int) -> int:

@@ -1,7 +1,7 @@
 """Filling minimax's memo by letting it play itself."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -29,23 +29,18 @@ def fill(
     memo.save(path)
     for first in range(0, games, _ROUND):
         seeds = [derive(seed, number) for number in range(first, min(games, first + _ROUND))]
-        for done, proven in enumerate(pool.map(_Game(game, depth, memo), seeds), first + 1):
+        play = partial(_proven_in_a_game, game, depth, memo)
+        for done, proven in enumerate(pool.map(play, seeds), first + 1):
             memo = memo.joined(proven)
             progress(done, games)
         memo.save(path)
     return memo
 
 
-@dataclass(frozen=True)
-class _Game:
-    game: Connect4
-    depth: int
-    memo: ScoreTable
-
-    def __call__(self, seed: int) -> dict[int, int]:
-        position, rng = self.game.start(self.game.setup(seed, 2)).position, Random(seed)
-        search = Search(position._shape, self.memo)
-        while not position.is_over:
-            values = search.values(position, self.depth)
-            position = position.play(max(values, key=lambda move: (values[move], rng.random())))
-        return search.proven
+def _proven_in_a_game(game: Connect4, depth: int, memo: ScoreTable, seed: int) -> dict[int, int]:
+    position, rng = game.start(game.setup(seed, 2)).position, Random(seed)
+    search = Search(position._shape, memo)
+    while not position.is_over:
+        values = search.values(position, depth)
+        position = position.play(max(values, key=lambda move: (values[move], rng.random())))
+    return search.proven

@@ -55,20 +55,18 @@ def book(
     out = (out or Path(f"connect4.{kind}")).expanduser()
     size = game.options.width, game.options.height
     goes_on = Outputs(force).claim(out, lambda path: ScoreTable.open(path, kind, *size) is not None)
+    progress = Progress("Games" if self_play else "Positions")
     try:
-        with saved_often(out) as path, open_pool(workers, cluster) as pool:
+        with saved_often(out) as path, open_pool(workers, cluster) as pool, progress:
             if not goes_on:
                 ScoreTable(kind, *size).save(path)
             if self_play:
                 seed = secrets.randbelow(2**31) if seed is None else seed
-                with Progress("Games") as progress:
-                    made = fill(path, game, self_play, depth, seed, pool, progress.update)
+                made = fill(path, game, self_play, depth, seed, pool, progress.update)
             else:
                 start = Position(game.options.moves, *size)
-                with Progress("Positions") as progress:
-                    made = build(
-                        path, start, 8 if plies is None else plies, pool, table, progress.update
-                    )
+                plies = 8 if plies is None else plies
+                made = build(path, start, plies, pool, table, progress.update)
             length = path.stat().st_size
     except KeyboardInterrupt as stop:
         stop.add_note("Run the same command to go on.")

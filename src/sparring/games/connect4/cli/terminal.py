@@ -84,9 +84,8 @@ class _Connect4Game:
             self.position = self.position.play(as_column(word))
 
     def _hint(self) -> None:
-        for column, score in self._solver.column_scores(
-            self.position, seconds=_HINT_SECONDS
-        ).items():
+        scores = self._solver.column_scores(self.position, seconds=_HINT_SECONDS)
+        for column, score in scores.items():
             self._console.print(f"{column:>3}: {verdict(self.position, score)}")
 
     def _seat_the_bot(self) -> None:
@@ -95,9 +94,8 @@ class _Connect4Game:
 
     def _let_the_bot_move(self, bot: Player) -> None:
         try:
-            self.position = self.position.play(
-                self._terminal.game.check_move(bot.act(self.position))
-            )
+            column = self._terminal.game.check_move(bot.act(self.position))
+            self.position = self.position.play(column)
         except Exception as error:
             cause = error if isinstance(error, FaultError | SparringError) else explain(error)[1]
             raise SparringError(

@@ -23,11 +23,11 @@ class Analyzer:
     height: int
     book: bool | Path
     table: int
-    weak: bool = False
-    best: bool = False
-    columns: bool = False
-    line: bool = False
-    seconds: float | None = None
+    weak: bool
+    best: bool
+    columns: bool
+    line: bool
+    seconds: float | None
 
     def check(self) -> None:
         """Refuse a bad book before any work begins."""

@@ -29,17 +29,12 @@ THROWN_DAMAGE, THROWN_RADIUS = 5, 0.1
 _OVERSHOOT, _LONGEST, _FINE = 1.6, 30.0, 1e4
 
 
-def barrel(aim: Vector) -> tuple[Vector, Vector]:
-    """Right and up, seen along `aim`."""
-    right = unit(cross(aim, UP))
-    return right, cross(right, aim)
-
-
 def volley(
     weapon: Weapon, time: float, muzzle: Vector, aim: Vector, hand: int, distance: float
 ) -> Iterator[Fired]:
     """What one pull of the trigger fires. The caller gives out the ids."""
-    right, up = barrel(aim)
+    right = unit(cross(aim, UP))  # This and `up` are as seen along the barrel.
+    up = cross(right, aim)
 
     def sideways(x: float, y: float) -> Vector:
         return rounded(along(scaled(right, x), up, y), _FINE)

@@ -260,11 +260,8 @@ class World:
             return
         place, weapon = self._hand(me, hand, "place"), pickup.weapon
         if isinstance(command, Trigger):
-            if (
-                pickup.ammo
-                and self.time >= pickup.loaded
-                and self._trigger(me, hand, weapon, place)
-            ):
+            loaded = pickup.ammo and self.time >= pickup.loaded
+            if loaded and self._trigger(me, hand, weapon, place):
                 pickup.loaded = self.time + weapon.reload - 1e-3  # The clock is rounded.
                 self._spend(me, hand, pickup)
             return
@@ -272,9 +269,8 @@ class World:
         flies = isinstance(command, Throw) and (weapon.kind == "grenade" or not pickup.ammo)
         self._emit(me, Gone(self.time, pickup.id, "thrown" if flies else "dropped"))
         if flies:
-            velocity = scaled(
-                minus(place, self._hand(me, hand, "last_place")), body.STEPS_PER_SECOND
-            )
+            swing = minus(place, self._hand(me, hand, "last_place"))
+            velocity = scaled(swing, body.STEPS_PER_SECOND)
             toughness = weapon.toughness if pickup.ammo else 1
             self.launch(me.seat, ballistics.thrown(weapon, self.time, place, velocity), toughness)
 

@@ -38,10 +38,8 @@ class Session:
             request = msgspec.json.decode(text, type=Request)
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             return {"error": one_line(f"Bad message: {error}.")}
-        reply = {
-            "time": request.time,
-            "commands": self._bot.act(View(request.time, request.events)),
-        }
+        commands = self._bot.act(View(request.time, request.events))
+        reply = {"time": request.time, "commands": commands}
         if request.debug and (overlay := self._bot.overlay()):
             return reply | {"debug": overlay.data}
         return reply

@@ -62,7 +62,8 @@ class DuelMatch(Match):
         for _ in range(_STEPS_PER_TICK):
             if self.to_move:
                 self._play([_some(commands) for commands in self._commands])
-                self._listen()
+                for seat, events in enumerate(self._events):
+                    events += self._state.view(seat).events
 
     def replay_steps(
         self, steps: Iterable[Sequence[Json]], forfeits: Sequence[tuple[int, int]]
@@ -76,10 +77,6 @@ class DuelMatch(Match):
         twin._state, twin._steps = copy.copy(self._state), self._steps.copy()
         twin._forfeits = self._forfeits.copy()
         return twin
-
-    def _listen(self) -> None:
-        for seat, events in enumerate(self._events):
-            events += self._state.view(seat).events
 
 
 def _some(commands: deque[Command]) -> Move:

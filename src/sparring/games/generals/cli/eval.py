@@ -118,9 +118,8 @@ def _held_out_half(count: int) -> list["Puzzle"]:
 def _examine(bot: str, chosen: list["Puzzle"], pool: "Pool", seed: int) -> dict[str, Any]:
     from sparring.games.generals.puzzles import reports, runner
 
-    scores = reports.scores(
-        list(zip(chosen, runner.run_puzzles(bot, chosen, pool, seed), strict=True))
-    )
+    attempts = runner.run_puzzles(bot, chosen, pool, seed)
+    scores = reports.scores(list(zip(chosen, attempts, strict=True)))
     keys = "puzzles", "solved", "score", "faults"
     return {kind: {key: score[key] for key in keys} for kind, score in scores.items()}
 
@@ -142,18 +141,12 @@ def _show(report: dict[str, Any]) -> None:
             [(name, _percent(found[key])) for key, name in _AGREEMENT.items()],
         )
     if report["puzzles"]:
-        section(
-            f"On the puzzles\n{training['puzzles']['remark']}",
-            ("kind", "score", "solved"),
-            [
-                (
-                    name,
-                    _percent(p["score"]),
-                    f"{p['solved']} of {p['puzzles']}{_faults(p['faults'])}",
-                )
-                for name, p in zip(("kills", "checks"), report["puzzles"].values(), strict=True)
-            ],
-        )
+        rows = [
+            (name, _percent(p["score"]), f"{p['solved']} of {p['puzzles']}{_faults(p['faults'])}")
+            for name, p in zip(("kills", "checks"), report["puzzles"].values(), strict=True)
+        ]
+        title = f"On the puzzles\n{training['puzzles']['remark']}"
+        section(title, ("kind", "score", "solved"), rows)
     if habits := report["habits"]:
         section(
             f"Of its {counted(habits['moves'], 'move')} in the games below",
@@ -163,18 +156,12 @@ def _show(report: dict[str, Any]) -> None:
                 ("walking back and forth", _percent(habits["back_and_forth"]), ""),
             ],
         )
-        section(
-            "In play",
-            ("opponent", "score (95% interval)", "games"),
-            [
-                (
-                    name,
-                    format_score(r),
-                    f"+{r['wins']} ={r['draws']} -{r['losses']}{_faults(r['faults'])}",
-                )
-                for name, r in report["against"].items()
-            ],
-        )
+        rows = [(name, format_score(r), _tally(r)) for name, r in report["against"].items()]
+        section("In play", ("opponent", "score (95% interval)", "games"), rows)
+
+
+def _tally(result: dict[str, Any]) -> str:
+    return f"+{result['wins']} ={result['draws']} -{result['losses']}{_faults(result['faults'])}"
 
 
 def _percent(share: float | None) -> str:

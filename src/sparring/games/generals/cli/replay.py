@@ -66,8 +66,9 @@ def replay(
     """
     out = out and out.expanduser()
     rule = outputs.Outputs(force, game_files(paths) if out or kind else ())
-    saver, said = _Saver.checked(out, kind, every, player, rule), outputs.messages(out)
-    if player is not None and at is None and not (saver and saver.kind is Format.GIF):
+    kind, said = _format_for(out, kind) if out else kind, outputs.messages(out)
+    saver = _Saver(out or Path(), kind, every, player, rule) if kind else None
+    if player is not None and at is None and kind is not Format.GIF:
         raise UsageError("--player needs --at, or a GIF to save.")
 
     from sparring.games.generals import replays
@@ -151,28 +152,6 @@ class _Saver:
     rule: outputs.Outputs
     taken: set[str] = field(default_factory=set)
 
-    @classmethod
-    def checked(
-        cls,
-        out: Path | None,
-        kind: Format | None,
-        every: int,
-        player: int | None,
-        rule: outputs.Outputs,
-    ) -> _Saver | None:
-        if out is None:
-            return cls(Path(), kind, every, player, rule) if kind else None
-        named = _format_of(out)
-        if named and kind and named is not kind:
-            raise UsageError(f"--out names a .{named} file, but --format is {kind}.")
-        if (kind := kind or named) is None:
-            raise UsageError(
-                "End --out in .gior, .gioreplay or .gif, or add --format for a folder or a stream."
-            )
-        if not _is_one_file(out):
-            outputs.check_is_folder(out)
-        return cls(out, kind, every, player, rule)
-
     def save(self, game: Replay) -> Path:
         from sparring.games.generals.replays.writing import LossWarning, encode
 
@@ -206,6 +185,19 @@ class _Saver:
             name = f"{stem}-{copies}"
         self.taken.add(name.casefold())
         return self.out / f"{name}.{self.kind}"
+
+
+def _format_for(out: Path, asked: Format | None) -> Format:
+    named = _format_of(out)
+    if named and asked and named is not asked:
+        raise UsageError(f"--out names a .{named} file, but --format is {asked}.")
+    if (kind := asked or named) is None:
+        raise UsageError(
+            "End --out in .gior, .gioreplay or .gif, or add --format for a folder or a stream."
+        )
+    if not _is_one_file(out):
+        outputs.check_is_folder(out)
+    return kind
 
 
 def _is_one_file(out: Path) -> bool:

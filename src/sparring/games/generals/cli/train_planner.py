@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -15,7 +14,8 @@ from sparring.cli.inputs import game_files
 from sparring.core import outputs
 from sparring.core.console import Table, plain_console, print_table
 from sparring.core.errors import SparringError, UsageError
-from sparring.core.text import counted, one_line
+from sparring.core.text import counted
+from sparring.games.generals.cli.online import log
 
 if TYPE_CHECKING:
     from sparring.games.generals.learn.planner.scores import Scores
@@ -65,18 +65,16 @@ def train_planner(
             pass
     else:
         rng = np.random.default_rng(seed)
-        _note(f"Reading the replays, then simulating {counted(simulated, 'game')}.")
+        log(f"Reading the replays, then simulating {counted(simulated, 'game')}.")
         examples = collect(chain(train_games, simulate(simulated, rng)), rng)
         if examples is None:
             raise SparringError("There is nothing to train on: add games, or raise --simulated.")
-        _note(
-            f"Training on {len(examples.tiles):,} tile and {len(examples.armies):,} army examples."
-        )
+        log(f"Training on {len(examples.tiles):,} tile and {len(examples.armies):,} army examples.")
         models = fit(examples, epochs, rng)
         with outputs.staged(out) as scratch:
             model.save(models, scratch)
             outputs.mark_archive(scratch, mark)
-        _note(f"Saved {one_line(str(out))}.")
+        log(f"Saved {out}.")
     scores, console = score(test_games, models), plain_console(file=outputs.messages(out))
     console.print(f"Evaluated on {counted(scores.games, 'held-out game')}, from both sides.")
     for table in _tables(scores):
@@ -91,7 +89,7 @@ def _split(paths: list[Path], test_games: list[Replay]) -> Iterator[Replay]:
     from sparring.games.generals.replays import read
 
     duels = others = 0
-    for replay in read(*paths, on_error=lambda error: _note(one_line(str(error)))):
+    for replay in read(*paths, on_error=lambda error: log(str(error))):
         if not is_duel(replay):
             others += 1
             continue
@@ -102,11 +100,7 @@ def _split(paths: list[Path], test_games: list[Replay]) -> Iterator[Replay]:
             yield replay
     if not duels:
         raise SparringError("Found no game of two players under the plain rules.")
-    _note(f"Read {counted(duels, 'duel')} ({len(test_games):,} held out) and left out {others:,}.")
-
-
-def _note(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    log(f"Read {counted(duels, 'duel')} ({len(test_games):,} held out) and left out {others:,}.")
 
 
 def _tables(scores: Scores) -> Iterator[Table]:

@@ -61,11 +61,8 @@ class Loader:
     ) -> None:
         self.dataset = dataset if isinstance(dataset, Dataset) else Dataset(dataset)
         self.batch_size, self.wait, self.seed, self.pad = batch_size, wait, seed, pad
-        self._planes, self._shuffle, self._symmetries = (
-            len(plane_names(planes)),
-            shuffle,
-            symmetries,
-        )
+        self._planes = len(plane_names(planes))
+        self._shuffle, self._symmetries = shuffle, symmetries
         self._passes, self._epoch = _PASSES if shuffle else 1, 0
         if batch_size < 1:
             raise UsageError(f"A batch cannot hold {batch_size} samples.")

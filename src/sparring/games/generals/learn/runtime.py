@@ -9,6 +9,7 @@ import msgspec
 from numpy.typing import NDArray
 
 from sparring.core.errors import SparringError
+from sparring.core.files import read_file
 from sparring.core.formats import check_json_version
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read on import.
@@ -35,11 +36,7 @@ class Model:
     """An ONNX file of ours, run on one thread."""
 
     def __init__(self, path: Path) -> None:
-        try:
-            data = path.expanduser().read_bytes()
-        except OSError as error:
-            raise SparringError(f"Cannot read the model {path}: {error.strerror}.") from None
-        self._open(data, str(path))
+        self._open(read_file(path.expanduser(), "model"), str(path))
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str = "The model") -> Self:

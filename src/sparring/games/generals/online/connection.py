@@ -118,10 +118,9 @@ class Connection:
     async def surrender(self) -> None:
         await self.emit("surrender")
 
-    async def chat(self, text: str, *, team: bool = False) -> None:
-        """To the game, or before it to the room. With `team`, to allies only, if there are any."""
-        lobby = self._room and lobby_chat(self._room)
-        if channel := self._reader.team_chat_room if team else self._reader.chat_room or lobby:
+    async def chat(self, text: str) -> None:
+        """To the game, or before it to the room."""
+        if channel := self._reader.chat_room or (self._room and lobby_chat(self._room)):
             await self.emit("chat_message", channel, text[:CHAT_LIMIT])
 
     async def leave(self) -> None:

@@ -56,7 +56,6 @@ class End:
 
     won: bool
     killer: int | None = None
-    kicked: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,7 +119,6 @@ class _Start(msgspec.Struct):
     usernames: list[str | None]
     replay_id: str | None = None
     chat_room: str | None = None
-    team_chat_room: str | None = None
     teams: list[int] | None = None
     swamps: list[int] | None = None
     deserts: list[int] | None = None
@@ -166,7 +164,6 @@ class Reader:
         self._fixed: dict[str, Any] | None = None
         self._map, self._cities, self._deserts = list[int](), list[int](), list[int]()
         self.chat_room: str | None = None
-        self.team_chat_room: str | None = None
 
     def read(self, event: str, arguments: Sequence[Any]) -> Event | None:
         """None for an event of no interest. Raises `RefusedError`, or `SparringError`."""
@@ -192,7 +189,7 @@ class Reader:
                 return End(won=True)
             case "game_lost" if self._fixed:
                 killer = details.get("killer")
-                return End(False, killer if type(killer) is int else None, bool(details.get("afk")))
+                return End(False, killer if type(killer) is int else None)
             case "game_over" if self._fixed:
                 return Over()
         return None
@@ -220,7 +217,7 @@ class Reader:
         teams = start.teams or list(range(players))
         if len(teams) != players or start.player not in (SPECTATOR, *range(players)):
             raise SparringError(f"The server's game_start does not fit its {players} names.")
-        self.chat_room, self.team_chat_room = start.chat_room, start.team_chat_room
+        self.chat_room = start.chat_room
         self._fixed = {
             "player": max(0, start.player),
             "teams": teams,

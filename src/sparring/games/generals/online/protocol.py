@@ -59,11 +59,8 @@ def name_length(name: str) -> int:
     return len(name.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def cut_name(name: str, limit: int = NAME_LIMIT) -> str:
-    return name.encode("utf-16-le", "replace")[: 2 * limit].decode("utf-16-le", "ignore").rstrip()
-
-
 def bot_name(bot: str, copy: int = 1, prefix: str = BOT_PREFIX) -> str:
     """A name that the server accepts for `bot`. Further copies are numbered."""
     number = f" {copy}" if copy > 1 else ""
-    return cut_name(f"{prefix} {bot}", NAME_LIMIT - len(number)) + number
+    units = f"{prefix} {bot}".encode("utf-16-le", "replace")[: 2 * (NAME_LIMIT - len(number))]
+    return units.decode("utf-16-le", "ignore").rstrip() + number

@@ -136,7 +136,6 @@ def _before(first: View) -> View:
 
 def short_name(spec: BotSpec) -> str:
     """`planner` for `planner:level=3`, and `mine` for `bots/mine.py` or `cmd:node mine.js`."""
-    files = [word for word in spec.command if spec.name_of(word) in spec.identity] or spec.command[
-        :1
-    ]
+    known = [word for word in spec.command if spec.name_of(word) in spec.identity]
+    files = known or spec.command[:1]
     return Path(spec.path or files[-1]).stem if spec.path or files else spec.target or spec.name

@@ -102,16 +102,12 @@ def find_kill(game: Replay, board: Board, player: int, seen: Mask) -> Puzzle | N
     # The proof takes each unseen enemy tile to hold an army, and a tie can leave one with none.
     if not kills.proves(replace(known, ground=truth, hidden=0), line):
         return None
-    in_check = (
-        truth.march(truth.owner >= NEUTRAL, stack, known.home, len(line) + SPARE_TURNS).margin > 0
-        for stack in truth.stacks(1 - player, known.home, len(line) + SPARE_TURNS)[:3]
-    )
-    themes = {
-        "merge": _merges(line),
-        "race": any(in_check),
-        "memory": known.fog[goal],
-    }
     limit = len(line) + SPARE_TURNS
+    in_check = any(
+        truth.march(truth.owner >= NEUTRAL, stack, known.home, limit).margin > 0
+        for stack in truth.stacks(1 - player, known.home, limit)[:3]
+    )
+    themes = {"merge": _merges(line), "race": in_check, "memory": known.fog[goal]}
     return Puzzle("kill", game, player, board.turn, limit, NOWHERE, line, _held(themes))
 
 

@@ -1,7 +1,6 @@
 """The other side of a puzzle. It has no fog, and is told the bot's move before it chooses."""
 
 import math
-from typing import Protocol
 
 import numpy as np
 
@@ -14,10 +13,6 @@ from sparring.games.generals.puzzles.sieges import Siege
 _LOST, _IN_CHECK, _SAFE, _RACING, _ESCAPED = range(5)
 _SIGHT = 9
 """How many moves ahead the defender weighs a march."""
-
-
-class Opponent(Protocol):
-    def reply(self, board: Board, move: Move | None) -> Move | None: ...
 
 
 class Attacker:
@@ -52,7 +47,7 @@ class Defender:
         siege = self._siege(board, self._player)
         counter = self._siege(board, 1 - self._player)
         options = [
-            *siege.defences(3, 3),
+            *siege.defences(),
             *self._onto(board, [siege.home, *(move[:2] if move else ())]),
             *(Move(path[0], path[1]) for path in [_quickest(counter)] if path),
             None,

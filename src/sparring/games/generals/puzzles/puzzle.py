@@ -10,7 +10,7 @@ from sparring.core.outcome import Outcome
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine import layout
 from sparring.games.generals.moves import Move
-from sparring.games.generals.puzzles.opponents import Attacker, Defender, Opponent
+from sparring.games.generals.puzzles.opponents import Attacker, Defender
 from sparring.games.generals.puzzles.sieges import Siege
 from sparring.games.generals.replays import Playback, Replay
 from sparring.games.generals.scenario import LATEST_VERSION
@@ -54,7 +54,7 @@ class Puzzle:
             yield view
             playback.step()
 
-    def opponent(self, board: Board) -> Opponent:
+    def opponent(self, board: Board) -> Attacker | Defender:
         if self.kind == "kill":
             return Defender(1 - self.player, self.turn + self.limit)
         field = board.view(self.player).visible.ravel()
@@ -109,7 +109,7 @@ class Trial(State[View, Move | None]):
         if self.to_move:
             return None
         wins = [(seat == self._puzzle.player) == self.solved for seat in range(2)]
-        return Outcome("puzzle", tuple(map(float, wins)), tuple(2 - win for win in wins), ({}, {}))
+        return Outcome.ranking("puzzle", wins)
 
     def view(self, seat: int) -> View:
         return self._earlier or self.board.view(seat)

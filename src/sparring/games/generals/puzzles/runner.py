@@ -1,18 +1,18 @@
 """Testing a bot on puzzles. The arena's referee runs it, so any BOT works and none can hang."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from sparring.arena.bots.players import Player
-from sparring.arena.bots.specs import BotSpec, parse_bot
+from sparring.arena.bots.specs import parse_bot
 from sparring.arena.dispatch import Dispatcher
 from sparring.arena.faults import BUILD, Fault, cannot_start
 from sparring.arena.referee import referee
 from sparring.arena.runner import MatchRunner
-from sparring.arena.schedule import Fixture
 from sparring.arena.workers.pools import Pool
-from sparring.core.contract import Seat
+from sparring.core.contract import Seat, State
 from sparring.core.outcome import Json
 from sparring.core.seeds import derive
 from sparring.games.generals.game import Generals
@@ -32,35 +32,49 @@ def run_puzzles(
     bot: object, puzzles: Sequence[Puzzle], pool: Pool, seed: int = 0
 ) -> Iterator[Attempt]:
     """An attempt at each puzzle, in order. `bot` is anything that `sparring.match` takes."""
-    dispatcher = Dispatcher(_PuzzleRunner(parse_bot(Generals(), bot), seed), pool)
-    for batch in puzzles[:1], puzzles[1:]:  # The first runs alone, and compiles for the others.
-        yield from dispatcher.map(batch, _after_crash)
+    return _PuzzleRunner(bot, seed).map(puzzles, pool)
 
 
-def _after_crash(task: Puzzle | Fault, fault: Fault) -> Fault:
+class SoloRunner(MatchRunner):
+    """Runs one bot in states made by a subclass. Its `run` also gets the crash that ends a task."""
+
+    def __init__(self, bot: object, seed: int) -> None:
+        super().__init__(Generals(), [parse_bot(Generals(), bot)])
+        self.seed = seed
+
+    def map(self, tasks: Iterable[Any], pool: Pool) -> Iterator[Any]:
+        dispatcher, rest = Dispatcher(self, pool), iter(tasks)
+        for batch in list(islice(rest, 1)), rest:  # The first runs alone, and compiles for all.
+            yield from dispatcher.map(batch, _after_crash)
+
+    def crashed(self, task: Any) -> bool:
+        """A bot that crashed as it was built can do no task, so that is an error."""
+        if isinstance(task, Fault) and task.step == BUILD:
+            raise cannot_start(self.bots[0].name, f"it {task.message}.", task.detail)
+        return isinstance(task, Fault)
+
+    def faults(
+        self, state: State[Any, Any], bot: Player, seat: int, count: int, name: str
+    ) -> list[Fault]:
+        """Play out `state`, in which the other seats only wait. `name` decides the bot's seed."""
+        players = [bot if index == seat else Player(lambda _: None) for index in range(count)]
+        seats = [Seat(index, count, derive(self.seed, name)) for index in range(count)]
+        return referee(_Started(), state, players, seats).faults
+
+
+def _after_crash(task: object, fault: Fault) -> Fault:
     return fault
 
 
-class _Trials(Generals):
-    def start(self, position: Json) -> Trial:
-        assert isinstance(position, Trial)
+class _Started(Generals):
+    def start(self, position: Json) -> Any:
         return position
 
 
-class _PuzzleRunner(MatchRunner):
-    """Runs one bot. Each task is a puzzle or the crash that ended one."""
-
-    def __init__(self, spec: BotSpec, seed: int) -> None:
-        super().__init__(Generals(), [spec])
-        self._seed = seed
-
+class _PuzzleRunner(SoloRunner):
     def run(self, task: Any) -> Attempt:
-        if isinstance(task, Fault):
-            if task.step == BUILD:
-                raise cannot_start(self.bots[0].name, f"it {task.message}.", task.detail)
+        if self.crashed(task):
             return Attempt(False, fault=task)
-        seed, trial = derive(self._seed, task.id), Trial(task)
-        players = [Player(lambda _: None)] * 2
-        [players[task.player]] = self._seat(Fixture(number=0, bots=(0,), map_seed=0, bot_seed=seed))
-        faults = referee(_Trials(), trial, players, [Seat(0, 2, seed), Seat(1, 2, seed)]).faults
+        trial, [bot] = Trial(task), self.players.seat([0])
+        faults = self.faults(trial, bot, task.player, 2, task.id)
         return Attempt(trial.solved and not faults, trial.played, faults[0] if faults else None)

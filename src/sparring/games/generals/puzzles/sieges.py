@@ -123,19 +123,17 @@ class Siege:
         if not self.threat.path:
             return []
         enough = self._interceptions[1][1].max() * moves >= self.threat.margin
-        return self.defences(3, 3) if enough else []
+        return self.defences() if enough else []
 
-    def defences(self, large: int, quick: int) -> list[Move]:
+    def defences(self) -> list[Move]:
         """First moves of the marches that put most in the stack's way, and most for each move."""
         if not self.threat.path or (self.fogged and not self._in_sight):
             return []
         targets, scores = self._interceptions
-        sources = [*np.argsort(-scores[0], kind="stable")[:large]]
-        sources += [*np.argsort(-scores[1], kind="stable")[:quick]]
-        kinds = [0] * large + [1] * quick
         moves = (
             Move(int(source), int(targets[kind, source]))
-            for kind, source in zip(kinds, sources, strict=True)
+            for kind in range(2)
+            for source in np.argsort(-scores[kind], kind="stable")[:3]
             if scores[kind, source] > 0
         )
         return list(dict.fromkeys(moves))

@@ -115,9 +115,8 @@ def _pack_moves(replay: Replay, turns: int, codes: bytearray, jumps: list[int]) 
                 codes.append(0)
                 continue
             jumped = move.source != at
-            codes.append(
-                1 + offsets.index(move.target - move.source) + _HALF * move.half + _JUMP * jumped
-            )
+            direction = offsets.index(move.target - move.source)
+            codes.append(1 + direction + _HALF * move.half + _JUMP * jumped)
             jumps += [move.source - at] * jumped
             at = move.target
 

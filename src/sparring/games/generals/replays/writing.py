@@ -38,10 +38,10 @@ def write(replay: Replay, path: str | os.PathLike[str]) -> None:
 
 def encode(replay: Replay, suffix: str, path: Path) -> bytes:
     """In the format of that suffix. `path` is what a `LossWarning` names."""
-    return _as_gior(replay) if suffix == ".gior" else _as_gioreplay(replay, path)
+    return as_gior(replay) if suffix == ".gior" else _as_gioreplay(replay, path)
 
 
-def _as_gior(replay: Replay) -> bytes:
+def as_gior(replay: Replay) -> bytes:
     values = _values(replay)
     usual = next(n for since, n in _SLOTS_BY_VERSION.items() if replay.scenario.version >= since)
     used = max(slot for slot, key in enumerate(values) if values[key] or key in replay.extras)

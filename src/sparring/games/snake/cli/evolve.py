@@ -78,27 +78,25 @@ def evolve(
     if earlier is None:
         open_run(None, *evaluation.shape, rates, seed).save(checkpoint)
 
-    progress = Progress("Generations", generations)
-    reporter = _Reporter(folder, evaluation.frame, progress)
     try:
-        run = evolve(
-            evaluation.fitness,
-            *evaluation.shape,
-            rates,
-            generations=generations,
-            judge=evaluation.validation_score,
-            seed=seed,
-            workers=workers,
-            cluster=cluster,
-            checkpoint=checkpoint,
-            notes=evaluation.model_dump(),
-            watch=reporter.show,
-        )
+        with Progress("Generations", generations) as progress:
+            reporter = _Reporter(folder, evaluation.frame, progress)
+            run = evolve(
+                evaluation.fitness,
+                *evaluation.shape,
+                rates,
+                generations=generations,
+                judge=evaluation.validation_score,
+                seed=seed,
+                workers=workers,
+                cluster=cluster,
+                checkpoint=checkpoint,
+                notes=evaluation.model_dump(),
+                watch=reporter.show,
+            )
     except KeyboardInterrupt as stop:
         stop.add_note("Run the same command to go on.")
         raise
-    finally:
-        progress.close()
     reporter.save(run)
     reporter.draw(run)
     print(one_line(str(folder / "champion.json")))

@@ -40,9 +40,8 @@ def play(
         while state.to_move:
             view = state.view(0)
             _draw(screen, view)
-            due = (
-                time.monotonic() + _STEP_SECONDS / speed if moves else None
-            )  # The first key starts it.
+            # The first key starts the game.
+            due = time.monotonic() + _STEP_SECONDS / speed if moves else None
             while due is None or time.monotonic() < due:
                 key = screen.inkey(None if due is None else max(due - time.monotonic(), 0))
                 if key.lower() == "q":

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 from typing import Annotated, Any
 
 from pydantic import Field, field_validator
@@ -77,22 +76,16 @@ def _score(net: Net, boards: Boards, seed: int) -> float:
     """The mean score of a game, from 0 to 1."""
     total = 0.0
     for width, height, games in boards:
-        score, fill = 0.0, 0.0
-        for board in _games(net, width, height, games, seed):
+        board, score, fill = engine.new_board(width, height), 0.0, 0.0
+        memory = NetMemory(net, new_workspace(board))
+        for game in range(games):
+            _play(board, memory, derive(seed, width, height, game), _PATIENCE)
             score += _game_score(board)
             fill += board.item(LENGTH) / board.item(CELLS)
         total += score
         if fill < _LEAST_FILL * games:
             break
     return total / sum(games for _, _, games in boards)
-
-
-def _games(net: Net, width: int, height: int, games: int, seed: int) -> Iterator[Board]:
-    board = engine.new_board(width, height)
-    memory = NetMemory(net, new_workspace(board))
-    for game in range(games):
-        _play(board, memory, derive(seed, width, height, game), _PATIENCE)
-        yield board
 
 
 @kernel

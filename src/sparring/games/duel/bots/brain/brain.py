@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from random import Random
+from typing import get_args
 
 from sparring.core.errors import unknown
 from sparring.games.duel.bots.brain.debug import Debug, describe
@@ -17,15 +18,14 @@ from sparring.games.duel.messages import Began, Bell, Command, Event, Fired, Mov
 
 _THINK_SECONDS = 1 / 30 - 1e-3
 """It thinks about 30 times a second, and at once when it has reacted to a shot."""
-_METHODS = ("none", "greedy", "search")
 
 
 class Brain:
     """Call `think` every frame. It knows no world but through messages, so any can host it."""
 
     def __init__(self, profile: Profile, *, seed: int = 0, dodge: Method = "search") -> None:
-        if dodge not in _METHODS:
-            raise unknown("way to dodge", dodge, _METHODS)
+        if dodge not in get_args(Method):
+            raise unknown("way to dodge", dodge, get_args(Method))
         self._rng, self._dodge, self._due = Random(seed), dodge, -math.inf
         self._begin(Perception(profile))
 

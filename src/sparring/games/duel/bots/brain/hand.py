@@ -1,7 +1,6 @@
 """One hand: a state machine from an empty hand, through using a weapon, to an empty hand again."""
 
 import math
-from collections.abc import Callable
 from random import Random
 
 from sparring.games.duel.bots.brain.perception import Perception
@@ -33,6 +32,8 @@ _HOLD_SECONDS = 6.0
 
 
 class Hand:
+    """Each state has a method of its name, which acts in it."""
+
     def __init__(self, index: int, known: Perception, rng: Random) -> None:
         self.index, self._side, self._known, self._rng = index, SIDES[index], known, rng
         self._outward = 2 * index - 1
@@ -61,7 +62,7 @@ class Hand:
         elif not held.ammo and self.state not in ("winding", "throwing", "dropping"):
             angry = self._rng.random() < self._known.profile.temper
             self._enter("winding" if angry else "dropping", now)
-        _STATES[self.state](self, now)
+        getattr(self, f"_{self.state}")(now)
 
     def _enter(self, state: str, now: float) -> None:
         self.state, self._since, self._next_try = state, now, -math.inf
@@ -90,9 +91,8 @@ class Hand:
     def _winding(self, now: float) -> None:
         back = along(self.shoulder, (0.15 * self._outward, -0.14, 0.2), 1)
         self._reach(now, back, self._chest())
-        if now > self._since + 0.2 and (
-            math.dist(self.place, back) < 0.08 or now > self._since + 1
-        ):
+        drawn_back = math.dist(self.place, back) < 0.08 or now > self._since + 1
+        if now > self._since + 0.2 and drawn_back:
             swing = self._swing(self._aim_point(now))
             ahead = along(self.place, unit(swing), 0.55)
             speed = min(length(swing), body.HAND_SPEED)
@@ -114,10 +114,8 @@ class Hand:
             if here[2] < front and onward[2] > here[2]:
                 seconds = 0.05 * (front - here[2]) / (onward[2] - here[2])
                 there = shot.at(now + seconds)
-                near = (
-                    abs(there[0] - head[0]) < 0.35 + shot.radius and 0.3 > there[1] - head[1] > -1
-                )
-                if near and seconds < soonest:
+                in_line = abs(there[0] - head[0]) < 0.35 + shot.radius
+                if in_line and 0.3 > there[1] - head[1] > -1 and seconds < soonest:
                     coming = unit(minus(there, shot.at(now + seconds - 0.05)))
                     soonest, place, at = seconds, there, along(there, coming, -4)
         self._reach(now, place, at)
@@ -126,9 +124,8 @@ class Hand:
 
     def _placing(self, now: float) -> None:
         taken = [each.position for each in self._known.barriers if each.until > now]
-        empty = [
-            at for at in self._known.began.slots if all(math.dist(at, b) > 0.05 for b in taken)
-        ]
+        slots = self._known.began.slots
+        empty = [at for at in slots if all(math.dist(at, b) > 0.05 for b in taken)]
         if not empty or now > self._since + _HOLD_SECONDS:
             self._enter("dropping", now)
             return
@@ -180,15 +177,3 @@ class Hand:
         seconds = _FLIGHT * math.sqrt(max(length(way), 1) / 5)
         velocity = along(scaled(way, 1 / seconds), (0.0, body.GRAVITY, 0.0), seconds / 2)
         return scaled(velocity, 1 / body.THROW_BOOST)
-
-
-_STATES: dict[str, Callable[[Hand, float], None]] = {
-    "idle": Hand._idle,
-    "fetching": Hand._fetching,
-    "aiming": Hand._aiming,
-    "winding": Hand._winding,
-    "throwing": Hand._throwing,
-    "guarding": Hand._guarding,
-    "placing": Hand._placing,
-    "dropping": Hand._dropping,
-}

@@ -38,10 +38,8 @@ class Hands:
         for hand in self.pair:
             hand.act(now, commands)
             if hand.wanted and self._claimed[hand.wanted.id] < oldest:
-                oldest, self.lean_to = (
-                    self._claimed[hand.wanted.id],
-                    self._stance(hand, hand.wanted),
-                )
+                oldest = self._claimed[hand.wanted.id]
+                self.lean_to = self._stance(hand, hand.wanted)
 
     def _is_stale(self, weapon: Spawned, now: float) -> bool:
         return now > self._claimed.get(weapon.id, now) + _GIVE_UP
@@ -55,9 +53,8 @@ class Hands:
         for weapon in known.floating.values():
             if weapon not in taken and not self._is_stale(weapon, now):
                 hand = min(free, key=lambda hand: math.dist(hand.shoulder, weapon.position))
-                utility = self._preference(weapon) / (
-                    0.3 + math.dist(hand.shoulder, weapon.position)
-                )
+                away = math.dist(hand.shoulder, weapon.position)
+                utility = self._preference(weapon) / (0.3 + away)
                 if utility > (best[0] if best else 0):
                     best = utility, hand, weapon
         if best:

@@ -1,6 +1,7 @@
 """The head: what the bot looks at, which is all that it can learn of."""
 
 import math
+from itertools import islice
 from random import Random
 
 from sparring.games.duel.bots.brain.perception import Perception
@@ -52,10 +53,8 @@ class Head:
     def _closest_shot(self, now: float) -> Vector | None:
         """Of the oldest few that are still in front."""
         front = self._known.me.head[2] - 1
-        for shot, _ in zip(self._known.shots.values(), range(4), strict=False):
-            if (place := shot.at(now))[2] < front:
-                return place
-        return None
+        places = (shot.at(now) for shot in islice(self._known.shots.values(), 4))
+        return next((place for place in places if place[2] < front), None)
 
     def _glance(self, point: Vector) -> Vector:
         head, most = self._known.me.head, _KEEP * self._known.profile.field_of_view

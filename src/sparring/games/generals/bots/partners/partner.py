@@ -1,12 +1,12 @@
 """A partner as a bot: shared tactics first, then its style's plan, then whatever land is going."""
 
 from abc import abstractmethod
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
+from sparring.core import options
 from sparring.core.contract import Bot, Seat
-from sparring.core.options import Options
 from sparring.games.generals.bots.partners import tactics
 from sparring.games.generals.bots.partners.state import FAR, HUNT, RAID, Step, new_state, unpack
 from sparring.games.generals.engine.turn import CYCLE
@@ -15,41 +15,24 @@ from sparring.games.generals.view import View
 
 _unpack = getattr(unpack, "py_func", unpack)
 
-
-class PartnerOptions(Options):
-    """The options that every partner has. Each style gives them its own defaults."""
-
-    gather: int
-    guard: float
-    alarm: int
-    chase: int
-    lead: float
-
-
-def gather(default: int) -> Any:
-    return Field(default, ge=0, le=100, description="Moves spent on gathering for an attack.")
-
-
-def guard(default: float) -> Any:
-    return Field(default, ge=0, le=2, description="Share of the enemy's hidden army kept at home.")
-
-
-def alarm(default: int) -> Any:
-    return Field(default, ge=1, le=40, description="Steps from home at which a stack is a threat.")
-
-
-def chase(default: int) -> Any:
-    return Field(default, ge=0, le=20, description="Steps that a stack goes to meet a raider.")
-
-
-def lead(default: float) -> Any:
-    return Field(default, ge=0, le=10, description="Ratio of armies at which it goes for the kill.")
+Gather = Annotated[int, Field(ge=0, le=100, description="Moves spent on gathering for an attack.")]
+Guard = Annotated[
+    float, Field(ge=0, le=2, description="Share of the enemy's hidden army kept at home.")
+]
+Alarm = Annotated[
+    int, Field(ge=1, le=40, description="Steps from home at which a stack is a threat.")
+]
+Chase = Annotated[int, Field(ge=0, le=20, description="Steps that a stack goes to meet a raider.")]
+Lead = Annotated[
+    float, Field(ge=0, le=10, description="Ratio of armies at which it goes for the kill.")
+]
+"""The options that every partner has. Each style gives them its own defaults."""
 
 
 class Partner(Bot[View, Move | None]):
     """A style supplies `plan`, which is asked whenever nothing is pressing or under way."""
 
-    Options: type[PartnerOptions]
+    Options: type[options.Options]
     opening_pull = 0.15
     """In the opening, how much land a step toward the enemy is worth."""
     enemy_land = 3.2

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
-from sparring.games.generals.bots.partners import partner
-from sparring.games.generals.bots.partners.partner import Partner, PartnerOptions
+from sparring.core.options import Options
+from sparring.games.generals.bots.partners.partner import Alarm, Chase, Gather, Guard, Lead, Partner
 from sparring.games.generals.bots.partners.state import Step
 from sparring.games.generals.bots.partners.tactics import gather_home
 from sparring.games.generals.engine.turn import CYCLE
@@ -12,12 +12,12 @@ from sparring.games.generals.engine.turn import CYCLE
 class Rusher(Partner):
     """Throws all it has at your general, every cycle from the first bonus on."""
 
-    class Options(PartnerOptions):
-        gather: int = partner.gather(11)
-        guard: float = partner.guard(0.15)
-        alarm: int = partner.alarm(7)
-        chase: int = partner.chase(1)
-        lead: float = partner.lead(1.5)
+    class Options(Options):
+        gather: Gather = 11
+        guard: Guard = 0.15
+        alarm: Alarm = 7
+        chase: Chase = 1
+        lead: Lead = 1.5
 
     opening_pull = 0.2
     curiosity = 1.0
@@ -29,12 +29,12 @@ class Rusher(Partner):
 class Turtle(Partner):
     """Stays compact behind a large home army, and strikes when you have spent yours."""
 
-    class Options(PartnerOptions):
-        gather: int = partner.gather(13)
-        guard: float = partner.guard(0.5)
-        alarm: int = partner.alarm(12)
-        chase: int = partner.chase(3)
-        lead: float = partner.lead(1.3)
+    class Options(Options):
+        gather: Gather = 13
+        guard: Guard = 0.5
+        alarm: Alarm = 12
+        chase: Chase = 3
+        lead: Lead = 1.3
         leash: int = Field(10, ge=2, le=40, description="Steps from home within which it settles.")
         punch: float = Field(
             0.45, ge=0, le=5, description="Home army, over the enemy's, at which it strikes."
@@ -61,12 +61,12 @@ class Turtle(Partner):
 class Expander(Partner):
     """Gathers early in each cycle, and spends the army on your land just before the bonus."""
 
-    class Options(PartnerOptions):
-        gather: int = partner.gather(12)
-        guard: float = partner.guard(0.2)
-        alarm: int = partner.alarm(13)
-        chase: int = partner.chase(3)
-        lead: float = partner.lead(1.7)
+    class Options(Options):
+        gather: Gather = 12
+        guard: Guard = 0.2
+        alarm: Alarm = 13
+        chase: Chase = 3
+        lead: Lead = 1.7
         spend: int = Field(24, ge=0, le=50, description="Moves a cycle that it keeps for captures.")
 
     enemy_land = 2.4
@@ -83,12 +83,12 @@ class Expander(Partner):
 class CityTaker(Partner):
     """Buys cities early, takes yours, and attacks once its production has told."""
 
-    class Options(PartnerOptions):
-        gather: int = partner.gather(24)
-        guard: float = partner.guard(0.15)
-        alarm: int = partner.alarm(12)
-        chase: int = partner.chase(3)
-        lead: float = partner.lead(1.4)
+    class Options(Options):
+        gather: Gather = 24
+        guard: Guard = 0.15
+        alarm: Alarm = 12
+        chase: Chase = 3
+        lead: Lead = 1.4
         first: int = Field(100, ge=50, le=1000, description="Half-turn from which it buys cities.")
         nerve: float = Field(
             0.85, ge=0, le=5, description="Ratio of armies that it needs to buy a city."

@@ -121,7 +121,7 @@ STATE = _record(
     ("weights", WEIGHTS),
     ("rng", "i8"),
     # Memory.
-    *_scalars("i4", "tiles", "width", "height", "players", "me", "home", "rules", "version"),
+    *_scalars("i4", "tiles", "width", "height", "players", "me", "home", "rules"),
     *_scalars("i4", "turn", "ticks", "bonuses"),  # Growth since the view before.
     ("near", "u2", (ROOM, 4)),  # Up, down, left, right.
     *_planes("u1", "ground", "visible", "was_visible", "exposed"),
@@ -131,7 +131,7 @@ STATE = _record(
     ("casualties", "i4"),  # Ours, to other players, since the view before.
     ("fog_stack", FOG_STACK),
     # Beliefs, about the one enemy whom we are playing against for now.
-    *_scalars("i4", "rival", "aim", "believed_at"),
+    *_scalars("i4", "rival", "aim"),
     *_planes("f4", "chance", "enemy_chance"),  # That it holds their general; is theirs.
     *_scalars("f4", "hidden_stack", "garrison", "winning"),
     # This half-turn's prices.

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from sparring.core.text import counted
 from sparring.games.generals.bots.planner import state as kinds
 from sparring.games.generals.bots.planner.state import State
 from sparring.games.generals.engine.layout import NOWHERE
@@ -63,8 +64,7 @@ def describe(state: State) -> Thought:
     if state["skipped"]:
         name, why = "wait", "Letting this move go by, as this level does"
     elif plan["kind"] in _VALUED and plan["odds"] < 1:
-        moves = int(plan["moves"])
-        why += f": worth {plan['value']:z.1f} tiles in {moves} move{'s' * (moves != 1)}"
+        why += f": worth {plan['value']:z.1f} tiles in {counted(int(plan['moves']), 'move')}"
     return Thought(
         plan=name,
         why=why + ".",

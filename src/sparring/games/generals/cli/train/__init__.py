@@ -14,17 +14,5 @@ app = typer.Typer(
     epilog="Example: sparring generals train value runs/value --minutes 10",
     no_args_is_help=True,
 )
-
-
-@app.callback()
-def _group() -> None:
-    pass
-
-
-app.command()(value)
-app.command()(mlp)
-app.command()(resnet)
-app.command()(dagger)
-app.command()(ppo)
-app.command()(transformer)
-app.command()(red_team)
+for command in value, mlp, resnet, dagger, ppo, transformer, red_team:
+    app.command()(command)

@@ -11,7 +11,7 @@ from sparring.core.errors import UsageError
 from sparring.games.generals.cli.train import flags
 
 if TYPE_CHECKING:
-    from sparring.games.generals.learn.harness import RunConfig
+    from sparring.games.generals.learn.harness.config import RunConfig
 
 
 class Weighting(StrEnum):
@@ -20,11 +20,11 @@ class Weighting(StrEnum):
     ADVANTAGE = "advantage"
 
 
+_Fields = dict[str, Any]
 _Planes = Annotated[str, Option(metavar="SET", help="The planes: basic or full.")]
 _Without = Annotated[
     list[str] | None, Option(metavar="PLANE", help="Hide this plane from the net. Repeatable.")
 ]
-_Wait = Annotated[bool, Option("--wait", help="Learn when to wait too, as a good opening needs.")]
 _Hidden = Annotated[int, Option(min=1, max=4096, metavar="N", help="Units in a dense layer.")]
 _Weighting = Annotated[
     Weighting, Option(help="Count a move more if its player won, or did better than expected.")
@@ -47,7 +47,7 @@ def mlp(
     data: flags.Data = Path("games.data"),
     steps: flags.Steps = None,
     minutes: flags.Minutes = None,
-    wait: _Wait = False,
+    wait: flags.Wait = False,
     weighting: _Weighting = Weighting.NONE,
     peril: _Peril = 1,
     start: _Start = None,
@@ -69,9 +69,8 @@ def mlp(
     shared = out, steps, minutes, seed, device, threads, force
     run_config = flags.run_config(*shared, data=data, start=start)
     design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
-    _clone(
-        run_config, data, start or design | {"channels": ()}, batch, rate, weighting, peril, overfit
-    )
+    config = {"batch": batch, "rate": rate, "weighting": weighting.value, "peril": peril}
+    _clone(run_config, data, start or design | {"channels": ()}, config, overfit)
 
 
 def resnet(
@@ -79,7 +78,7 @@ def resnet(
     data: flags.Data = Path("games.data"),
     steps: flags.Steps = None,
     minutes: flags.Minutes = None,
-    wait: _Wait = False,
+    wait: flags.Wait = False,
     weighting: _Weighting = Weighting.NONE,
     peril: _Peril = 1,
     start: _Start = None,
@@ -112,26 +111,17 @@ def resnet(
     run_config = flags.run_config(*shared, data=data, start=start)
     design = {"planes": planes, "without": without or (), "hidden": hidden, "wait": wait}
     trunk = {"channels": list(map(int, levels)), "blocks": blocks}
-    _clone(run_config, data, start or {**design, **trunk}, batch, rate, weighting, peril, overfit)
+    config = {"batch": batch, "rate": rate, "weighting": weighting.value, "peril": peril}
+    _clone(run_config, data, start or {**design, **trunk}, config, overfit)
 
 
 def _clone(
-    run_config: "RunConfig",
-    data: Path,
-    start: str | dict[str, Any],
-    batch: int,
-    rate: float,
-    weighting: Weighting,
-    peril: float,
-    overfit: bool,
+    run_config: "RunConfig", data: Path, start: str | _Fields, config: _Fields, overfit: bool
 ) -> None:
     from sparring.games.generals.learn.datasets.dataset import Dataset
     from sparring.games.generals.learn.nets import Design
     from sparring.games.generals.learn.trainers import cloning
 
     design = start if isinstance(start, str) else Design.of(start)
-    config = cloning.CloningConfig(batch, rate, weighting.value, peril=peril)
-    if overfit:
-        flags.show_overfit(cloning.overfit_one_batch(run_config, Dataset(data), design, config))
-    else:
-        flags.show_model(cloning.train(run_config, Dataset(data), design, config))
+    work = cloning.overfit_one_batch if overfit else cloning.train
+    flags.show(work(run_config, Dataset(data), design, cloning.CloningConfig(**config)))

@@ -14,7 +14,7 @@ from sparring.core.errors import from_extra
 from sparring.core.text import one_line
 
 if TYPE_CHECKING:
-    from sparring.games.generals.learn.harness import RunConfig
+    from sparring.games.generals.learn.harness.config import RunConfig
 
 
 def _positive(rate: float | None) -> float | None:
@@ -48,6 +48,7 @@ Threads = Annotated[
 ]
 Rate = Annotated[float, Option(metavar="R", callback=_positive, help="The highest learning rate.")]
 Batch = Annotated[int, Option(min=1, metavar="N", help="Samples in a step.")]
+Wait = Annotated[bool, Option("--wait", help="Learn when to wait too, as a good opening needs.")]
 Overfit = Annotated[
     bool, Option("--overfit", help="Only check that the net can learn one batch by heart.")
 ]
@@ -74,7 +75,8 @@ def run_config(
 ) -> "RunConfig":
     """Call this before importing a trainer: it says how to install what is missing."""
     need_extra()
-    from sparring.games.generals.learn.harness import RunConfig, checkpoint
+    from sparring.games.generals.learn.harness import checkpoint
+    from sparring.games.generals.learn.harness.config import RunConfig
     from sparring.games.generals.learn.policy import locate
 
     inputs = [*played_from(bots, {}, "generals"), *([data.expanduser()] if data else [])]
@@ -86,9 +88,9 @@ def run_config(
     )
 
 
-def show_model(path: Path) -> None:
-    print(one_line(str(path)))
-
-
-def show_overfit(losses: tuple[float, float]) -> None:
-    print(f"The net learned one batch: its loss fell from {losses[0]:.4g} to {losses[1]:.4g}.")
+def show(result: Path | tuple[float, float]) -> None:
+    """The model, or after `--overfit` the first and the last loss."""
+    if isinstance(result, Path):
+        print(one_line(str(result)))
+    else:
+        print(f"The net learned one batch: its loss fell from {result[0]:.4g} to {result[1]:.4g}.")

@@ -73,13 +73,11 @@ def dagger(
 
     config = trainer.DaggerConfig(games, drills, rate, batch, max_turns=max_turns, side=side)
     if overfit:
-        flags.show_overfit(trainer.overfit_one_batch(run_config, start, teacher_spec, config))
+        flags.show(trainer.overfit_one_batch(run_config, start, teacher_spec, config))
         return
     drilled = Dataset(data) if data else None
     with open_pool(workers, cluster) as pool:
-        flags.show_model(
-            trainer.train(run_config, start, teacher_spec, rivals, drilled, config, pool)
-        )
+        flags.show(trainer.train(run_config, start, teacher_spec, rivals, drilled, config, pool))
 
 
 def ppo(
@@ -125,11 +123,11 @@ def ppo(
         games, drills, rate, batch, self_play=self_play, max_turns=max_turns, side=side
     )
     if overfit:
-        flags.show_overfit(trainer.overfit_one_batch(run_config, start, config))
+        flags.show(trainer.overfit_one_batch(run_config, start, config))
         return
     drilled = Dataset(data) if data else None
     with open_pool(workers, cluster) as pool:
-        flags.show_model(trainer.train(run_config, start, rivals, drilled, config, pool))
+        flags.show(trainer.train(run_config, start, rivals, drilled, config, pool))
 
 
 def _bots(*names: str) -> list["BotSpec"]:

@@ -17,9 +17,7 @@ def transformer(
     context: Annotated[int, Option(metavar="N", help="The decisions that it remembers.")] = 12,
     width: Annotated[int, Option(metavar="N", help="The size of a token.")] = 64,
     layers: Annotated[int, Option(metavar="N", help="Blocks of attention.")] = 2,
-    wait: Annotated[
-        bool, Option("--wait", help="Learn when to wait too, as a good opening needs.")
-    ] = False,
+    wait: flags.Wait = False,
     batch: flags.Batch = 192,
     rate: flags.Rate = 0.004,
     overfit: flags.Overfit = False,
@@ -39,7 +37,5 @@ def transformer(
 
     shape = {"context": context, "width": width, "layers": layers, "wait": wait}
     settings = train.Settings.parse({**shape, "batch": batch, "rate": rate}, "transformer")
-    if overfit:
-        flags.show_overfit(train.overfit(run_config, Dataset(data), settings))
-    else:
-        flags.show_model(train.train(run_config, Dataset(data), settings))
+    work = train.overfit if overfit else train.train
+    flags.show(work(run_config, Dataset(data), settings))

@@ -49,7 +49,7 @@ def value(
     chosen = {"fit": fit, "games": games, "trace": trace, "rate": rate}
     settings = train.Settings.parse(chosen, "value")
     if overfit:
-        flags.show_overfit(train.overfit(run_config, settings))
+        flags.show(train.overfit(run_config, settings))
         return
     with open_pool(workers, cluster) as pool:
-        flags.show_model(train.train(run_config, settings, pool, train.Tests(test_games)))
+        flags.show(train.train(run_config, settings, pool, test_games))

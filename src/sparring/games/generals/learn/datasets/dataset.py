@@ -168,9 +168,8 @@ class Dataset:
         stored, actions = self.stored(game)
         if not 0 <= player < len(stored.names):
             raise UsageError(f"There is no player {player} in a game of {len(stored.names)}.")
-        turns = np.flatnonzero(sampled(actions, stored.selected, wait)[:, player])[
-            start:stop
-        ].copy()
+        is_sample = sampled(actions, stored.selected, wait)[:, player]
+        turns = np.flatnonzero(is_sample)[start:stop].copy()
         players, memories = np.full_like(turns, player), new_memories(len(turns), stored.shape)
         recall(stored, actions, turns, players, memories)
         rows, upright = np.arange(len(turns)), np.zeros_like(turns)

@@ -12,24 +12,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sparring.arena.bots.players import Player
-from sparring.arena.bots.specs import BotSpec, parse_bot
-from sparring.arena.dispatch import Dispatcher
-from sparring.arena.faults import BUILD, Fault, cannot_start
-from sparring.arena.referee import referee
-from sparring.arena.runner import MatchRunner
-from sparring.arena.schedule import Fixture
 from sparring.arena.workers.pools import Pool
-from sparring.core.contract import Seat, State
+from sparring.core.contract import State
 from sparring.core.errors import SparringError
 from sparring.core.outcome import Json, Outcome
 from sparring.core.overlay import Overlay
 from sparring.core.seeds import derive
 from sparring.games.generals.engine.layout import Ints
-from sparring.games.generals.game import Generals
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.actions import HALF, PER_TILE, WAIT
 from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.moves import Move, as_move
+from sparring.games.generals.puzzles.runner import SoloRunner
 from sparring.games.generals.replays import Playback, Replay
 from sparring.games.generals.view import View
 
@@ -57,11 +51,7 @@ def recorded_sides(dataset: Dataset, split: str, games: int | None, seed: int) -
 
 def agreement(bot: object, sides: Iterator[Side], pool: Pool, seed: int = 0) -> dict[str, Json]:
     """Shares of the recorded moves. One that the bot has no means to tell is None."""
-    dispatcher = Dispatcher(_AgreementRunner(parse_bot(Generals(), bot), seed), pool)
-    counts = Counter[str]()
-    for batch in [next(sides)], sides:  # The first runs alone, and compiles for the others.
-        for found in dispatcher.map(batch, _after_crash):
-            counts.update(found)
+    counts = sum(_AgreementRunner(bot, seed).map(sides, pool), Counter[str]())
 
     def share(name: str, of: str) -> float | None:
         return counts[name] / counts["moves"] if counts[of] else None
@@ -75,10 +65,6 @@ def agreement(bot: object, sides: Iterator[Side], pool: Pool, seed: int = 0) -> 
         "unmasked_legal": share("legal", "unmasked"),
         "faults": counts["faults"],
     }
-
-
-def _after_crash(task: Side | Fault, fault: Fault) -> Fault:
-    return fault
 
 
 class _Rerun(State[View, Move | None]):
@@ -144,29 +130,12 @@ class _Rerun(State[View, Move | None]):
         self._last = move
 
 
-class _Reruns(Generals):
-    def start(self, position: Json) -> _Rerun:
-        assert isinstance(position, _Rerun)
-        return position
-
-
-class _AgreementRunner(MatchRunner):
-    """Runs one bot. Each task is a side of a game, or the crash that ended one."""
-
-    def __init__(self, spec: BotSpec, seed: int) -> None:
-        super().__init__(Generals(), [spec])
-        self._seed = seed
-
-    def run(self, task: Any) -> Counter[str]:
-        if isinstance(task, Fault):
-            if task.step == BUILD:
-                raise cannot_start(self.bots[0].name, f"it {task.message}.", task.detail)
+class _AgreementRunner(SoloRunner):
+    def run(self, side: Any) -> Counter[str]:
+        if self.crashed(side):
             return Counter(faults=1)
-        seed, count = derive(self._seed, task.replay.id), task.replay.scenario.players
-        [bot] = self._seat(Fixture(number=0, bots=(0,), map_seed=0, bot_seed=seed))
-        rerun = _Rerun(task, bot)
-        players = [Player(lambda _: None)] * count
-        players[task.player] = replace(bot, act=rerun.act)
-        seats = [Seat(index, count, seed) for index in range(count)]
-        rerun.counts["faults"] = len(referee(_Reruns(), rerun, players, seats).faults)
-        return rerun.counts
+        [bot], replay = self.players.seat([0]), side.replay
+        rerun = _Rerun(side, bot)
+        scored = replace(bot, act=rerun.act)
+        faults = self.faults(rerun, scored, side.player, replay.scenario.players, replay.id)
+        return rerun.counts + Counter(faults=len(faults))

@@ -32,6 +32,10 @@ class RunConfig:
         if self.minutes is not None and not 0 < self.minutes < math.inf:
             raise UsageError(f"--minutes must be above 0, not {self.minutes:g}.")
 
+    def seed_torch(self) -> None:
+        """Call before building a net, so that the seed decides its first weights."""
+        torch.manual_seed(self.seed % 2**63)
+
     def open_device(self) -> torch.device:
         """The device asked for; by default a GPU where there is one that works."""
         if self.threads:
@@ -50,11 +54,6 @@ class RunConfig:
         if int(index or 0) >= present[kind]:
             raise UsageError(f"PyTorch {torch.__version__} finds no device {self.device} here.")
         return torch.device(kind, int(index)) if index else torch.device(kind)
-
-
-def seed_everything(seed: int) -> None:
-    """Call before building a net, so that the seed decides its first weights."""
-    torch.manual_seed(seed % 2**63)
 
 
 def has_bfloat16(device: torch.device) -> bool:

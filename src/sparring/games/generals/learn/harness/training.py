@@ -25,16 +25,11 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.files import replacing
 from sparring.core.text import counted
 from sparring.games.generals.learn.curves import Curves
 from sparring.games.generals.learn.datasets.provenance import FACT, Provenance
-from sparring.games.generals.learn.harness import (
-    card,
-    checkpoint,
-    descent,
-    exporting,
-    folder,
-)
+from sparring.games.generals.learn.harness import card, checkpoint, descent, exporting, folder
 from sparring.games.generals.learn.harness.checkpoint import Header, prefixed, section
 from sparring.games.generals.learn.harness.config import RunConfig, has_bfloat16
 from sparring.games.generals.learn.harness.inputs import Input, TrackedBots, check
@@ -79,11 +74,9 @@ class Training:
         self._modules = {"net": net} | {f"others/{k}": v for k, v in (others or {}).items()}
         self._schedule, self._rates = schedule, [group["lr"] for group in optimizer.param_groups]
         self._steps = run_config.steps or (math.inf if run_config.minutes else default_steps)
-        stored = msgspec.json.decode(
-            msgspec.json.encode({**(settings or {}), "seed": run_config.seed})
-        )
+        stored = msgspec.json.encode({**(settings or {}), "seed": run_config.seed})
         self._header = Header(
-            settings=stored,
+            settings=msgspec.json.decode(stored),
             curves=Curves(kind=kind),
             inputs=dict(inputs or {}),
             provenance=provenance or Provenance(),
@@ -281,7 +274,6 @@ class Training:
         facts: Mapping[str, Any] | None = None,
         data: str,
         figures: Mapping[str, float | str] | None = None,
-        half: bool = False,
     ) -> Path:
         """Write `model.onnx` and its card. `data` says what it learned from, with the credit."""
         info = ModelInfo(
@@ -293,7 +285,9 @@ class Training:
         if steps := self._header.unrecorded_steps:
             data += f" What it learned from in its first {counted(steps, 'step')} is not on record."
         path = self.run_config.out / folder.MODEL
-        exporting.export(module, path, info, inputs, outputs, dynamic, half=half)
+        model = exporting.to_onnx(module, info, inputs, outputs, dynamic)
+        with replacing(path) as file:
+            file.write(model)
         card.write(
             path.with_name(folder.CARD),
             info,

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.signal import lfilter
 from scipy.special import softmax
 
 from sparring.arena.workers.pools import Pool
@@ -22,6 +21,7 @@ from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.select.features import SITUATION_FEATURES
 from sparring.games.generals.bots.planner.select.ranker import RANKER_NET, SHORTLIST, VERSION
 from sparring.games.generals.bots.planner.weights import read_weights, write_weights
+from sparring.games.generals.learn.advantages import gae
 from sparring.games.generals.learn.planner.learner import Floats, Learner
 from sparring.games.generals.learn.planner.rollouts import CRITIC_FEATURES, Episode, Rollout
 
@@ -49,7 +49,7 @@ class Config:
     discount: float = 0.9993
     """For each half-turn, so that a quick win is better than a slow one."""
     gae_lambda: float = 0.95
-    """A choice is judged by about 1 / (1 - trace) half-turns of play, and then by the critic."""
+    """A choice is judged by about 1 / (1 - λ) half-turns of play, and then by the critic."""
     critic_rate: float = 1e-3
     critic_lambda: float = 0.98
     buffer_size: int = 2000
@@ -104,17 +104,13 @@ def train(nets: Any, config: Config, pool: Pool, seed: int) -> Iterator[Report]:
         done = nets["progress"]["rounds"].item()
         rng = np.random.default_rng([seed, done])
         games = [seeds.derive(seed, "self-play", done, game) for game in range(config.games)]
-        episodes = [
-            side
-            for game in pool.map(Rollout(ranker_of(nets), PlannerOptions()), games)
-            for side in game
-        ]
+        played = pool.map(Rollout(ranker_of(nets), PlannerOptions()), games)
+        episodes = [side for game in played for side in game]
 
         values = [_values(critic, episode) for episode in episodes]
         results = np.concatenate([np.full(len(e.states), e.result) for e in episodes])
-        explained_variance = 1 - np.mean((results - np.concatenate(values)) ** 2) / max(
-            results.var(), 1e-6
-        )
+        error = np.mean((results - np.concatenate(values)) ** 2)
+        explained_variance = float(1 - error / max(results.var(), 1e-6))
         advantages = [
             _advantages(value, episode.result, config.discount, config.gae_lambda)[episode.times]
             for value, episode in zip(values, episodes, strict=True)
@@ -129,9 +125,7 @@ def train(nets: Any, config: Config, pool: Pool, seed: int) -> Iterator[Report]:
             scores[episode.opponent].append(max(0.0, episode.result))
         nets["progress"]["rounds"] += 1
         means = {name: float(np.mean(wins)) for name, wins in sorted(scores.items())}
-        yield Report(
-            done + 1, means, sum(map(len, advantages)), entropy, kl, float(explained_variance)
-        )
+        yield Report(done + 1, means, sum(map(len, advantages)), entropy, kl, explained_variance)
 
 
 def _inputs(features: Any) -> Floats:
@@ -145,10 +139,9 @@ def _values(critic: Learner, episode: Episode) -> Floats:
 
 
 def _advantages(values: Floats, result: float, discount: float, gae_lambda: float) -> Floats:
-    """Generalised advantage estimation."""
-    td_errors = np.append(discount * values[1:], result) - values
-    advantages: Floats = lfilter([1], [1, -discount * gae_lambda], td_errors[::-1])[::-1]
-    return advantages
+    """The result is the only reward, and no value is left after it."""
+    rewards = np.append(np.zeros(len(values) - 1), result)
+    return gae(rewards, np.pad(values, (0, 1)), discount, gae_lambda)
 
 
 def _fit_ranker(

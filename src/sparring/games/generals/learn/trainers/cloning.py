@@ -16,15 +16,11 @@ from sparring.games.generals.learn.actions import WAIT
 from sparring.games.generals.learn.datasets.dataset import Dataset, Samples
 from sparring.games.generals.learn.datasets.provenance import Provenance, on_split
 from sparring.games.generals.learn.features.planes import plane_names
-from sparring.games.generals.learn.harness import (
-    RunConfig,
-    Training,
-    inputs,
-    overfit,
-    seed_everything,
-)
+from sparring.games.generals.learn.harness import descent, inputs
+from sparring.games.generals.learn.harness.config import RunConfig
 from sparring.games.generals.learn.harness.muon import Muon
 from sparring.games.generals.learn.harness.prefetch import Prefetcher
+from sparring.games.generals.learn.harness.training import Training
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design, PolicyNet
 from sparring.games.generals.learn.trainers import imitation
@@ -62,7 +58,7 @@ def train(run_config: RunConfig, data: Dataset, start: Design | str, config: Clo
         sources |= inputs.start(start, net)
         provenance |= imitation.provenance_of(start)
         about, hints = f"It began as `{Path(start).name}`. {about}", {"start": Path(start).name}
-    loader = _loader(data, "train", design, config.batch, run_config.seed)
+    loader = _loader(data, design, config.batch, run_config.seed)
     fixed = {"batch": config.batch, "weighting": config.weighting, "peril": config.peril}
     with (
         Training(
@@ -107,14 +103,14 @@ def overfit_one_batch(
     run_config: RunConfig, data: Dataset, start: Design | str, config: CloningConfig
 ) -> tuple[float, float]:
     net = _begin(run_config, start, config).to(run_config.open_device())
-    samples = next(_loader(data, "train", net.design, _OVERFIT_BATCH, run_config.seed).stream())
-    return overfit(
+    samples = next(_loader(data, net.design, _OVERFIT_BATCH, run_config.seed).stream())
+    return descent.overfit(
         net, Muon(net, config.rate), lambda: _total(imitation.losses(net, samples), config)
     )
 
 
 def _begin(run_config: RunConfig, start: Design | str, config: CloningConfig) -> PolicyNet:
-    seed_everything(run_config.seed)
+    run_config.seed_torch()
     net = PolicyNet(start) if isinstance(start, Design) else imitation.load_net(start)
     if config.peril != 1 and "peril" not in plane_names(net.design.planes):
         raise UsageError("--peril needs the full planes.")
@@ -165,8 +161,8 @@ def measure(net: PolicyNet, batches: Iterable[Samples]) -> dict[str, float]:
     return {"moves": count} | {name: total / count for name, total in totals.items()}
 
 
-def _loader(data: Dataset, split: str, design: Design, batch: int, seed: int) -> Loader:
-    return Loader(data, split, batch, planes=design.planes, wait=design.wait, seed=seed)
+def _loader(data: Dataset, design: Design, batch: int, seed: int) -> Loader:
+    return Loader(data, "train", batch, planes=design.planes, wait=design.wait, seed=seed)
 
 
 def _same_moves(data: Dataset, split: str, design: Design, most: int) -> Iterable[Samples]:

@@ -17,14 +17,10 @@ from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.learn.actions import WAIT
 from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.learn.datasets.provenance import Provenance
-from sparring.games.generals.learn.harness import (
-    RunConfig,
-    Training,
-    inputs,
-    overfit,
-    seed_everything,
-)
+from sparring.games.generals.learn.harness import descent, inputs
+from sparring.games.generals.learn.harness.config import RunConfig
 from sparring.games.generals.learn.harness.muon import Muon
+from sparring.games.generals.learn.harness.training import Training
 from sparring.games.generals.learn.trainers import imitation, replay_buffer, rollouts
 from sparring.games.generals.learn.trainers.replay_buffer import Examples, ReplayBuffer
 from sparring.games.generals.learn.trainers.rollouts import Episode, Rollout
@@ -61,7 +57,7 @@ def train(
     pool: Pool,
 ) -> Path:
     """Teach the net `start`, in games against itself and `rivals`, and export it."""
-    seed_everything(run_config.seed)
+    run_config.seed_torch()
     net = imitation.load_net(start)
     roles = inputs.bots("teacher", [teacher]) | inputs.bots("rivals", rivals)
     bots = inputs.TrackedBots(run_config.out, [*rivals, teacher], is_local=pool.is_local)
@@ -112,15 +108,13 @@ def train(
 def overfit_one_batch(
     run_config: RunConfig, start: str, teacher: BotSpec, config: DaggerConfig
 ) -> tuple[float, float]:
-    seed_everything(run_config.seed)
-    net, buffer = (
-        imitation.load_net(start).to(run_config.open_device()),
-        ReplayBuffer(config.capacity),
-    )
+    run_config.seed_torch()
+    net = imitation.load_net(start).to(run_config.open_device())
+    buffer = ReplayBuffer(config.capacity)
     [task] = rollouts.plan(np.random.default_rng(run_config.seed), 1, lambda: None, config.side)
     rollout = Rollout(imitation.as_model(net, KIND), 1, 100, [teacher], teacher=0)
     buffer.add(task.shape, _labelled(rollout.play_here(task)))
-    return overfit(
+    return descent.overfit(
         net, Muon(net, config.rate), lambda: buffer.loss(net, 16, np.random.default_rng(0))[0]
     )
 

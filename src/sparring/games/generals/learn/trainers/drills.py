@@ -92,10 +92,8 @@ def _drawn(
 def _checks(game: Game, played: Ints, rng: np.random.Generator) -> Iterator[Siege]:
     if not plain(game.scenario):
         return
-    afks, threatened = (
-        np.array(game.afks, np.int32).reshape(-1, 2),
-        np.zeros(played.shape, np.bool_),
-    )
+    afks = np.array(game.afks, np.int32).reshape(-1, 2)
+    threatened = np.zeros(played.shape, np.bool_)
     _replay(Board(game.scenario)._buffer, afks, played, threatened)
     used: list[int] = []
     for turn, player in rng.permutation(np.argwhere(threatened))[:_TRIED].tolist():

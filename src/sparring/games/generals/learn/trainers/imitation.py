@@ -15,12 +15,9 @@ from sparring.games.generals import Board, generate
 from sparring.games.generals.learn.datasets.dataset import Dataset, Samples
 from sparring.games.generals.learn.datasets.provenance import Provenance
 from sparring.games.generals.learn.features.planes import PLANES_VERSION
-from sparring.games.generals.learn.harness import (
-    Training,
-    read_weights,
-    to_onnx,
-    weights_from_onnx,
-)
+from sparring.games.generals.learn.harness.checkpoint import read_weights
+from sparring.games.generals.learn.harness.exporting import to_onnx, weights_from_onnx
+from sparring.games.generals.learn.harness.training import Training
 from sparring.games.generals.learn.nets import Design, PolicyNet, masked
 from sparring.games.generals.learn.observer import Observer
 from sparring.games.generals.learn.policy import KINDS, locate, open_model

@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy.signal import lfilter
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -23,25 +22,22 @@ from sparring.arena.bots.specs import BotSpec
 from sparring.arena.workers.pools import Pool
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn.actions import WAIT, to_move
+from sparring.games.generals.learn.advantages import gae
 from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.learn.datasets.provenance import Provenance
-from sparring.games.generals.learn.harness import (
-    RunConfig,
-    Training,
-    inputs,
-    overfit,
-    seed_everything,
-)
-from sparring.games.generals.learn.harness.descent import descend
+from sparring.games.generals.learn.harness import descent, inputs
+from sparring.games.generals.learn.harness.config import RunConfig
 from sparring.games.generals.learn.harness.muon import Muon
+from sparring.games.generals.learn.harness.training import Training
 from sparring.games.generals.learn.nets import PolicyNet, masked
 from sparring.games.generals.learn.observer import Floats
 from sparring.games.generals.learn.runtime import Model
-from sparring.games.generals.learn.trainers import (
-    critic_features,
-    imitation,
-    replay_buffer,
-    rollouts,
+from sparring.games.generals.learn.trainers import critic_features, imitation, rollouts
+from sparring.games.generals.learn.trainers.replay_buffer import (
+    ReplayBuffer,
+    drill,
+    forward,
+    illegal_move_loss,
 )
 from sparring.games.generals.learn.trainers.rollouts import Duels, Episode, Rollout
 
@@ -100,12 +96,8 @@ def train(
     pool: Pool,
 ) -> Path:
     """Improve the net `start`, and export it."""
-    seed_everything(run_config.seed)
-    net, critic, drilled = (
-        imitation.load_net(start),
-        _critic(),
-        replay_buffer.ReplayBuffer(_DRILLS_KEPT),
-    )
+    run_config.seed_torch()
+    net, critic, drilled = imitation.load_net(start), _critic(), ReplayBuffer(_DRILLS_KEPT)
     recent = deque[tuple[Floats, float | None]](maxlen=_CRITIC_EPISODES)
     bots = inputs.TrackedBots(run_config.out, rivals, is_local=pool.is_local)
     with Training(
@@ -134,13 +126,12 @@ def train(
             episodes = list(itertools.chain(*played))
             _log_results(run, tasks, played)
             if data and config.drills:
-                replay_buffer.drill(run, model, data, config.drills, pool, drilled)
+                drill(run, model, data, config.drills, pool, drilled)
 
             moves = _moves(critic, episodes, config)  # Before the critic has seen how they ended.
             recent.extend((each.critic_inputs, each.outcome) for each in episodes)
-            run.log(
-                explained_variance=_fit_critic(critic, critic_optimizer, recent, config, run.rng)
-            )
+            explained = _fit_critic(critic, critic_optimizer, recent, config, run.rng)
+            run.log(explained_variance=explained)
             for rows, weights in _batches(moves, config, run.rng):
                 loss, figures = _loss(net, moves, rows, weights, tasks[0].shape, config)
                 if drilled:
@@ -189,9 +180,7 @@ def advantages(
     if outcome is not None:
         values[-1], potential[-1], result[-1] = 0, 0, 2 * outcome - 1
     rewards = result + config.discount * potential[1:] - potential[:-1]
-    errors = rewards + config.discount * values[1:] - values[:-1]
-    summed: Floats = lfilter([1], [1, -config.discount * config.gae_lambda], errors[::-1])[::-1]
-    return summed.astype(np.float32)
+    return gae(rewards, values, config.discount, config.gae_lambda).astype(np.float32)
 
 
 def undoing(played: Ints, height: int, width: int) -> Ints:
@@ -223,9 +212,8 @@ def _moves(critic: nn.Module, episodes: Sequence[Episode], config: PpoConfig) ->
     rows = []
     for each in episodes:
         found, returns = _advantages_and_returns(critic, each.critic_inputs, each.outcome, config)
-        winning = np.clip(
-            (1 + returns + critic_features.potential(each.critic_inputs[:-1])) / 2, 0, 1
-        )
+        doubled = 1 + returns + critic_features.potential(each.critic_inputs[:-1])
+        winning = np.clip(doubled / 2, 0, 1)
         found -= config.undo_cost * undoing(each.actions, *each.shape)
         rows.append((each.memories, each.actions, each.probabilities, found, winning))
     moves = Moves(*map(np.concatenate, zip(*rows, strict=True)))
@@ -242,14 +230,12 @@ def _fit_critic(
 ) -> float:
     """Returns the share of the variance of the returns that the critic explains."""
     states = _tensor(np.concatenate([features[:-1] for features, _ in recent]), critic)
-    wanted = _tensor(
-        np.concatenate([_advantages_and_returns(critic, *each, config)[1] for each in recent]),
-        critic,
-    )
+    returns = [_advantages_and_returns(critic, *each, config)[1] for each in recent]
+    wanted = _tensor(np.concatenate(returns), critic)
     for _ in range(_CRITIC_STEPS):
         rows = torch.from_numpy(rng.integers(len(wanted), size=_CRITIC_BATCH))
         error = functional.mse_loss(critic(states[rows]), wanted[rows])
-        descend(optimizer, error)
+        descent.descend(optimizer, error)
     return 1 - error.item() / (wanted.var(correction=0).item() + 1e-9)
 
 
@@ -275,9 +261,7 @@ def _loss(
     shape: tuple[int, int],
     config: PpoConfig,
 ) -> tuple[Tensor, dict[str, Tensor]]:
-    logits, winning, mask = replay_buffer.forward(
-        net, moves.memories, rows, np.zeros_like(rows), shape
-    )
+    logits, winning, mask = forward(net, moves.memories, rows, np.zeros_like(rows), shape)
     mask[:, WAIT] |= ~mask.any(1)
     action, before, advantage, won = (_tensor(each[rows], net) for each in moves[1:])
     log_probs, weight = masked(logits, mask), _tensor(weights, net)
@@ -287,11 +271,7 @@ def _loss(
     clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
     gain = (weight * torch.minimum(ratio * advantage, clipped * advantage)).mean()
     value_loss = functional.binary_cross_entropy_with_logits(winning, won)
-    loss = (
-        config.value_weight * value_loss
-        + replay_buffer.illegal_move_loss(logits, log_probs, action)
-        - gain
-    )
+    loss = config.value_weight * value_loss + illegal_move_loss(logits, log_probs, action) - gain
     with torch.no_grad():
         return loss, {
             "kl": (weight * (ratio - 1 - change)).mean(),
@@ -315,17 +295,15 @@ def _tensor(array: Ints, beside: nn.Module) -> Tensor:
 
 def overfit_one_batch(run_config: RunConfig, start: str, config: PpoConfig) -> tuple[float, float]:
     """Give its least likely moves an advantage, with no clipping: it must come to play them."""
-    seed_everything(run_config.seed)
+    run_config.seed_torch()
     net = imitation.load_net(start).to(run_config.open_device())
     [task] = rollouts.plan(np.random.default_rng(run_config.seed), 1, lambda: None, config.side)
     episode = Rollout(imitation.as_model(net, KIND), 1, 100).play_here(task)[0]
     rows = np.argsort(episode.probabilities)[:16]
 
     def loss() -> Tensor:
-        logits, _, mask = replay_buffer.forward(
-            net, episode.memories, rows, np.zeros_like(rows), task.shape
-        )
+        logits, _, mask = forward(net, episode.memories, rows, np.zeros_like(rows), task.shape)
         action = _tensor(episode.actions[rows], net)
         return -tempered_log_prob(masked(logits, mask), action, config.temperature).mean()
 
-    return overfit(net, Muon(net, 10 * config.rate), loss)
+    return descent.overfit(net, Muon(net, 10 * config.rate), loss)

@@ -13,7 +13,7 @@ from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn.actions import TRANSPOSE, WAIT, count
 from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.learn.features.planes import plane_names
-from sparring.games.generals.learn.harness import Training
+from sparring.games.generals.learn.harness.training import Training
 from sparring.games.generals.learn.loader import turn_actions
 from sparring.games.generals.learn.nets import PolicyNet, masked
 from sparring.games.generals.learn.observer import render

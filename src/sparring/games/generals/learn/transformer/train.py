@@ -14,15 +14,16 @@ from torch import Tensor
 
 from sparring.core.errors import SparringError
 from sparring.core.options import Options
-from sparring.games.generals.learn import harness
 from sparring.games.generals.learn.actions import WAIT
 from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.learn.datasets.games import sampled
 from sparring.games.generals.learn.datasets.provenance import Provenance
 from sparring.games.generals.learn.features.planes import PLANES_VERSION
-from sparring.games.generals.learn.harness import RunConfig, Training, inputs
+from sparring.games.generals.learn.harness import descent, inputs
+from sparring.games.generals.learn.harness.config import RunConfig
 from sparring.games.generals.learn.harness.muon import Muon
 from sparring.games.generals.learn.harness.prefetch import Prefetcher
+from sparring.games.generals.learn.harness.training import Training
 from sparring.games.generals.learn.nets import masked
 from sparring.games.generals.learn.transformer import tokens
 from sparring.games.generals.learn.transformer.net import HEADS, DecisionTransformer, OneStep
@@ -85,13 +86,9 @@ class Windows:
             run = self._dataset.trajectory(
                 game, player, tokens.PLANES, wait, start, start + context
             )
-            pixels, actions_taken = (
-                run.planes.transpose(0, 2, 3, 1),
-                tokens.action_features(run.planes, run.action),
-            )
-            columns.append(
-                (tokens.returns(run.outcome), pixels, actions_taken, run.mask, run.action)
-            )
+            pixels = run.planes.transpose(0, 2, 3, 1)
+            taken = tokens.action_features(run.planes, run.action)
+            columns.append((tokens.returns(run.outcome), pixels, taken, run.mask, run.action))
         batch = Batch(*(torch.from_numpy(np.stack(c)) for c in zip(*columns, strict=True)))
         return batch._replace(planes=batch.planes.permute(0, 1, 4, 2, 3))  # Channels stay last.
 
@@ -128,7 +125,7 @@ def validate(
 
 
 def _build(run_config: RunConfig, settings: Settings) -> tuple[DecisionTransformer, Muon]:
-    harness.seed_everything(run_config.seed)
+    run_config.seed_torch()
     net = DecisionTransformer(settings.context, settings.width, settings.layers)
     return net, Muon(net, settings.rate)
 
@@ -188,8 +185,7 @@ def train(run_config: RunConfig, dataset: Dataset, settings: Settings) -> Path:
 
 def overfit(run_config: RunConfig, dataset: Dataset, settings: Settings) -> tuple[float, float]:
     device = run_config.open_device()
-    batch = (
-        Windows(dataset, "train", settings).draw(np.random.default_rng(run_config.seed)).to(device)
-    )
+    windows = Windows(dataset, "train", settings)
+    batch = windows.draw(np.random.default_rng(run_config.seed)).to(device)
     net, optimizer = _build(run_config, settings)
-    return harness.overfit(net.to(device), optimizer, lambda: metrics(net, batch)["loss"])
+    return descent.overfit(net.to(device), optimizer, lambda: metrics(net, batch)["loss"])

@@ -43,13 +43,10 @@ class Value(Bot[View, Move | None]):
 
     def __init__(self, options: ValueOptions | None = None) -> None:
         self._weights = read_weights((options and options.file) or SHIPPED / "value.onnx")
-        self._begin()
-
-    def _begin(self) -> None:
-        self._lookahead, self._logits = Lookahead(self._weights), np.zeros(0, np.float32)
+        self.start(Seat(0, 2, 0))
 
     def start(self, seat: Seat) -> None:
-        self._begin()
+        self._lookahead, self._logits = Lookahead(self._weights), np.zeros(0, np.float32)
 
     def act(self, view: View) -> Move | None:
         self._logits, self._view = self._lookahead.look(view), view

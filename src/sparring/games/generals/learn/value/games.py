@@ -64,15 +64,8 @@ def self_play(weights: Floats, seed: int, temperature: float | None) -> Game:
             best = best if real == SIBLINGS else np.resize(best, SIBLINGS)
             kept = logits[best]
             kept[real:] = -np.inf
-            rows.append(
-                (
-                    lookahead.standing.copy(),
-                    lookahead.boards[best],
-                    lookahead.changes[best],
-                    kept,
-                    scores,
-                )
-            )
+            siblings = lookahead.boards[best], lookahead.changes[best], kept, scores
+            rows.append((lookahead.standing.copy(), *siblings))
             if turn in whole:
                 planes.append(lookahead.planes(best[0]))
             moves.append(lookahead.play(best[0]))

@@ -7,7 +7,6 @@ boards of one view is fitted as well, through the dense layers.
 
 import dataclasses
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -16,7 +15,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from pydantic import Field
-from scipy.signal import lfilter
 from scipy.special import expit, softmax
 from torch import Tensor
 from torch.nn import functional
@@ -25,9 +23,11 @@ from sparring.arena.workers.pools import Pool, Serial
 from sparring.core.options import Options
 from sparring.core.seeds import derive
 from sparring.core.text import counted
-from sparring.games.generals.learn import harness
+from sparring.games.generals.learn.advantages import gae
 from sparring.games.generals.learn.evaluation.play import estimate, format_score
-from sparring.games.generals.learn.harness import RunConfig, Training
+from sparring.games.generals.learn.harness import descent
+from sparring.games.generals.learn.harness.config import RunConfig
+from sparring.games.generals.learn.harness.training import Training
 from sparring.games.generals.learn.value import games
 from sparring.games.generals.learn.value.games import Game
 from sparring.games.generals.learn.value.lookahead import (
@@ -43,6 +43,7 @@ from sparring.games.generals.learn.value.net import ValueNet
 
 KIND = "value"
 EPISODES = 400
+_TESTS = 5  # Times in a run that the net is measured.
 _EARLY_TEST = 20  # The episode after which the net is always measured.
 _POINT = 0.03  # The logit that one point of a `metrics` standing is taken for.
 _SHARPNESS = 5  # Of the order that `metrics` teaches: `FINE` steps to a factor of e in its score.
@@ -59,15 +60,6 @@ class Settings(Options):
     batch: int = Field(1024, ge=1, description="Views in a gradient step.")
     boards: int = Field(64, ge=1, description="Whole boards in a gradient step.")
     clip: float = Field(0.2, gt=0, description="How far one episode may move a move's odds.")
-
-
-@dataclass(frozen=True)
-class Tests:
-    """Games against `metrics` as the run goes. Nothing is learned or chosen by them."""
-
-    games: int = 200
-    """An even number: each map is played from both seats."""
-    times: int = 5
 
 
 class Views(NamedTuple):
@@ -105,8 +97,7 @@ def bellman_labels(game: Game, td_lambda: float) -> tuple[Floats, Floats]:
     expected = (weights * np.nan_to_num(game.logits, neginf=0)).sum(-1)
     chance = expit((expected[:, 0] - expected[:, 1]) / 2)
     last = chance[-1] if game.result is None else game.result
-    errors = np.append(chance[1:], last) - chance
-    advantage = lfilter([1], [1, -td_lambda], errors[::-1])[::-1]
+    advantage = gae(0, np.append(chance, last), 1, td_lambda)
     label = np.clip(chance + advantage, 0, 1)
     return np.stack([label, 1 - label], 1), np.stack([advantage, -advantage], 1)
 
@@ -171,11 +162,14 @@ def improve_order(net: ValueNet, views: Views, clip: float) -> dict[str, Tensor]
 
 
 def train(
-    run_config: RunConfig, settings: Settings, pool: Pool | None = None, tests: Tests | None = None
+    run_config: RunConfig, settings: Settings, pool: Pool | None = None, test_games: int = 200
 ) -> Path:
-    """A step of `run_config` is an episode of self-play. The fit is a run of its own, in `fit`."""
-    pool, tests = pool or Serial(), tests or Tests()
-    harness.seed_everything(run_config.seed)
+    """A step of `run_config` is an episode of self-play. The fit is a run of its own, in `fit`.
+
+    The `test_games` against `metrics` come two to a map. Nothing is learned or chosen by them.
+    """
+    pool = pool or Serial()
+    run_config.seed_torch()
     net = ValueNet()
     fit = dataclasses.replace(
         run_config, out=run_config.out / "fit", steps=settings.fit, minutes=None
@@ -186,13 +180,13 @@ def train(
         if not run.step:
             run.note("Fitting the net to the score of metrics.")
             run.charge(_fit(fit, net, settings, pool))
-            _test(run, net, pool, tests.games)
+            _test(run, net, pool, test_games)
         for _ in run.steps():
             episode = _play(run, net, settings, pool, FINE)
             order = partial(improve_order, clip=settings.clip)
             _learn(run, net, episode, order, settings, settings.updates)
-            if run.step == _EARLY_TEST or run.due(tests.times):
-                _test(run, net, pool, tests.games)
+            if run.step == _EARLY_TEST or run.due(_TESTS):
+                _test(run, net, pool, test_games)
         scores = run.notes.get("scores", {})
         return _export(
             run,
@@ -277,12 +271,12 @@ def _export(run: Training, net: ValueNet, data: str, figures: dict[str, str]) ->
 
 
 def overfit(run_config: RunConfig, settings: Settings) -> tuple[float, float]:
-    harness.seed_everything(run_config.seed)
+    run_config.seed_torch()
     device = run_config.open_device()
     net = ValueNet().to(device)
     episode = gather([games.self_play(_packed(net), run_config.seed, None)], metrics_labels, device)
     views = Views(*(each[episode.whole] for each in episode.views))
-    return harness.overfit(
+    return descent.overfit(
         net,
         torch.optim.Adam(net.parameters(), settings.fit_rate),
         lambda: level_loss(net, episode, slice(None)) + fit_order(net, views)["order_loss"],

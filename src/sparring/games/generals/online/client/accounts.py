@@ -1,6 +1,6 @@
 """Names, and the user ids that go with them. Whoever knows an id owns the account."""
 
-import hashlib
+import contextlib
 import hmac
 import os
 import secrets
@@ -59,7 +59,7 @@ class Accounts:
         if bot < len(self.given):
             return self.given[bot]
         key, account = self._secret.encode(errors="replace"), f"{address.socket} {name}".encode()
-        return hmac.new(key, account, hashlib.sha256).hexdigest()[:24]
+        return hmac.new(key, account, "sha256").hexdigest()[:24]
 
 
 def _load(path: Path) -> str:
@@ -88,7 +88,5 @@ def _create(path: Path) -> None:
     with tempfile.NamedTemporaryFile(dir=path.parent) as file:
         file.write(msgspec.json.encode(_Stored(VERSION, secrets.token_hex(32))) + b"\n")
         file.flush()
-        try:
+        with contextlib.suppress(FileExistsError):
             os.link(file.name, path)
-        except FileExistsError:
-            return

@@ -92,11 +92,11 @@ class Games:
         id = seat_log.start.replay_id
         game = self._open[id]
         game.playing -= 1
-        game.logs += [seat_log] * known
-        if not known:
-            self.log(
-                f"{seat_log.start.names[seat_log.seat]}: The game was cut off, with no result."
-            )
+        if known:
+            game.logs.append(seat_log)
+        else:
+            name = seat_log.start.names[seat_log.seat]
+            self.log(f"{name}: The game was cut off, with no result.")
         if not game.playing:
             del self._open[id]
             self._concluded.set()

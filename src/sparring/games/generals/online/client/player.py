@@ -77,11 +77,10 @@ class Player:
             raise SparringError(f"{error}{hint}") from None
 
     async def _connect_and_play(self) -> None:
-        user_id = self._accounts.user_id(self.index, self.name, self.request.address)
+        address = self.request.address
+        user_id = self._accounts.user_id(self.index, self.name, address)
         try:
-            async with Connection(
-                self.request.address.socket, self.name, user_id
-            ) as self._connection:
+            async with Connection(address.socket, self.name, user_id) as self._connection:
                 if self._connection.name != self.name and not self._joined_before:
                     self._say(f"The account is named {self._connection.name} already, for good.")
                 while await self._games.has_vacancy():
@@ -185,9 +184,8 @@ class Player:
         number = self._games.begin(seat_log)
         seed = derive(self.request.seed, "bots", number, self.index)
         self.in_game = True
-        runner.begin(
-            Seat(start.player, len(start.names), seed, HALF_TURN / start.speed), self._connection
-        )
+        seat = Seat(start.player, len(start.names), seed, HALF_TURN / start.speed)
+        runner.begin(seat, self._connection)
         try:
             for line in self.request.chat:
                 await self._connection.chat(line)
@@ -201,11 +199,8 @@ class Player:
                 if known and not asyncio.current_task().cancelling():  # type: ignore[union-attr]
                     await runner.end(seat_log.outcome())
             finally:
-                seat_log.times, seat_log.late, seat_log.fault = (
-                    runner.times,
-                    runner.late,
-                    runner.fault,
-                )
+                seat_log.times, seat_log.late = runner.times, runner.late
+                seat_log.fault = runner.fault
                 await self._games.conclude(seat_log, known)
                 self.in_game = False
 

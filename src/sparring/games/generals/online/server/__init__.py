@@ -10,16 +10,20 @@ from aiohttp import web
 
 from sparring.core.errors import SparringError
 from sparring.games.generals.board import Board
+from sparring.games.generals.export import as_replay
+from sparring.games.generals.game import Generals
 from sparring.games.generals.live import LiveGame
 from sparring.games.generals.maps import generate
 from sparring.games.generals.moves import Move
 from sparring.games.generals.online.addresses import as_url
 from sparring.games.generals.online.connection import SILENT
 from sparring.games.generals.online.server import site
-from sparring.games.generals.online.server.archive import Archive, warm_up
+from sparring.games.generals.online.server.archive import Archive
 from sparring.games.generals.online.server.members import Settings
 from sparring.games.generals.online.server.state import ServerState
 from sparring.games.generals.online.server.transport import Transport
+from sparring.games.generals.recording import as_record
+from sparring.games.generals.replays.writing import as_gior
 
 __all__ = ["Server", "Settings"]
 
@@ -81,11 +85,11 @@ class Server:
 
 
 def _warm_up() -> None:
-    """A kernel that loaded in mid-game would stop every clock."""
+    """Play, store and serve a game: a kernel that loaded in mid-game would stop every clock."""
     scenario = generate(0)
     live = LiveGame(Board(scenario))
     live.queues[0].append(Move(0, 1))
     live.step()
     live.board.view(0)
     live.surrender(0)
-    warm_up(scenario, live)
+    as_gior(as_replay(Generals(), as_record(scenario, live), ["?"] * scenario.players))

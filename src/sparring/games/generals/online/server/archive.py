@@ -15,11 +15,9 @@ from sparring.arena.runs.store import Store
 from sparring.core.outcome import Outcome
 from sparring.games.generals.export import as_replay
 from sparring.games.generals.game import Generals
-from sparring.games.generals.live import LiveGame
 from sparring.games.generals.online.server.match import Match
 from sparring.games.generals.recording import as_record
-from sparring.games.generals.replays.writing import _as_gior
-from sparring.games.generals.scenario import Scenario
+from sparring.games.generals.replays.writing import as_gior
 
 _KINDS = {"D": "1v1", "F": "classic", "T": "2v2", "R": "custom"}
 """By the first letter of a game's id."""
@@ -87,7 +85,7 @@ class Archive:
                 return None
             with Store(self.recorder.path, create=False) as store:
                 record = store.record(entry.run, entry.number)
-            return _as_gior(as_replay(Generals(), record, entry.names)) if record else None
+            return as_gior(as_replay(Generals(), record, entry.names)) if record else None
 
         return await asyncio.wrap_future(self._thread.submit(read))
 
@@ -102,8 +100,3 @@ class Archive:
     def close(self) -> None:
         """Waits for the games that are being written."""
         self._thread.shutdown()
-
-
-def warm_up(scenario: Scenario, live: LiveGame) -> None:
-    """Load all that storing and serving a game takes, so that no real game waits for it."""
-    _as_gior(as_replay(Generals(), as_record(scenario, live), ["?"] * scenario.players))

@@ -94,10 +94,8 @@ class BotPool:
         return len(self._busy) + count <= MAX_BOTS
 
     def acquire(self, seeds: list[int]) -> list[ServerBot]:
-        bots = []
-        for spec, name, seed in zip(
-            self._specs_for(len(seeds)), self.names(len(seeds)), seeds, strict=True
-        ):
+        bots, specs = [], self._specs_for(len(seeds))
+        for spec, name, seed in zip(specs, self.names(len(seeds)), seeds, strict=True):
             runner = next((each for each in self._idle if each.spec is spec), None)
             if runner:
                 self._idle.remove(runner)

@@ -4,7 +4,7 @@ import itertools
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from sparring.games.generals.online.protocol import SPECTATOR_TEAM, RoomOptions
@@ -24,7 +24,7 @@ class Lineup:
     """None for a bot of the server's."""
     teams: Sequence[int] | None
     options: RoomOptions
-    spectators: Sequence[Member] = field(default_factory=list)
+    spectators: Sequence[Member] = ()
 
 
 def _enough(votes: int, players: int) -> bool:
@@ -155,18 +155,13 @@ class TeamQueue(Lobby):
     def release(self, member: Member) -> None:
         super().release(member)
         del self._since[member]
-        parties = (
-            (id, [m for m in party if m is not member]) for id, party in self._parties.items()
-        )
-        self._parties = {id: party for id, party in parties if party}
+        left = {id: [m for m in party if m is not member] for id, party in self._parties.items()}
+        self._parties = {id: party for id, party in left.items() if party}
 
     def lineup(self) -> Lineup | None:
         parties = self._parties.values()
         lone = [party[0] for party in parties if len(party) == 1 and party[0].voted]
-        seats: list[Member | None] = [
-            each for party in parties if len(party) == 2 for each in party
-        ]
-        seats += lone
+        seats = [each for party in parties if len(party) == 2 for each in party] + lone
         if self.bot_names and lone and time.monotonic() < self._since[lone[-1]] + MATE_SECONDS:
             seats = seats if len(seats) >= 4 else seats[: -len(lone)]
         if len(seats) >= 4 or (seats and self.bot_names):

@@ -64,9 +64,8 @@ class Match:
         Multiples of the golden ratio spread any run of numbers evenly over a half-turn.
         """
         period = HALF_TURN / self.options.game_speed
-        await asyncio.sleep(
-            (number * _GOLDEN * period - asyncio.get_running_loop().time()) % period
-        )
+        now = asyncio.get_running_loop().time()
+        await asyncio.sleep((number * _GOLDEN * period - now) % period)
 
     async def play(self, scenario: Scenario, kicks: bool) -> None:
         """Half-turns keep to a timetable, so that delays do not add up."""
@@ -135,10 +134,10 @@ class Match:
         elif seat is not None and len(self._chat) < _KEPT_LINES and not self.ended.is_set():
             self._chat.append([text, prefix, seat, self.board.turn])
         message = {"username": member.name, "text": text, "prefix": prefix, "turn": self.board.turn}
+        if seat is not None:
+            message["playerColor"] = seat
         for listener in listeners:
-            listener.send(
-                "chat_message", channel, message | ({} if seat is None else {"playerColor": seat})
-            )
+            listener.send("chat_message", channel, message)
 
     def ping(self, member: Member, tile: int) -> None:
         if (seat := self.seats[member]) is None or not 0 <= tile < self.board.army.size:

@@ -144,10 +144,9 @@ def _chat(state: ServerState, member: Member, channel: str, text: str, prefix: A
         game.chat(member, channel, text, prefix)
     elif isinstance(room, Room) and channel == protocol.lobby_chat(room.id):
         message = {"username": member.name, "text": text, "prefix": prefix}
+        coloured = message | {"playerColor": room.members.index(member)}
         for each in room.members:
-            each.send(
-                "chat_message", channel, message | {"playerColor": room.members.index(member)}
-            )
+            each.send("chat_message", channel, coloured)
 
 
 def _text(value: Any, what: str) -> str:

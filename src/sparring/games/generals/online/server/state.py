@@ -157,10 +157,9 @@ class ServerState:
                 member.match = match
             else:
                 self.match_of[member] = match
-        self.matches[match] = asyncio.create_task(
-            self._run_match(match, players, lineup.teams, number)
-        )
-        self.matches[match].add_done_callback(lambda _: self.matches.pop(match))
+        task = asyncio.create_task(self._run_match(match, players, lineup.teams, number))
+        self.matches[match] = task
+        task.add_done_callback(lambda _: self.matches.pop(match))
 
     async def _run_match(
         self, match: Match, players: list[Member], teams: Sequence[int] | None, number: int

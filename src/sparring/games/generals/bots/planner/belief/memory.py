@@ -63,7 +63,7 @@ def produces(state: State, tile: int) -> bool:
 def _begin(state: State, head: Record) -> None:
     state.width, state.height, state.tiles = head.width, head.height, head.width * head.height
     state.players, state.me, state.turn = head.players, head.player, head.turn
-    state.rules, state.version = head.rules, head.version
+    state.rules = head.rules
     state.rival = state.aim = state.fog_stack.tile = NOWHERE
     state.chosen.source = state.chosen.target = NOWHERE
     for tile in range(state.tiles + 1):

@@ -38,7 +38,7 @@ def update_beliefs(state: State, belief: Belief) -> None:
     note_clues(state, belief)
     rival = _pick_rival(state)
     if rival != state.rival or belief.evidence >= STALE or _rule_out(state) < 1 - _DISPROVED:
-        state.rival, state.believed_at, belief.evidence = rival, state.turn, 0
+        state.rival, belief.evidence = rival, 0
         _guess_tiles(state, belief)
         _rule_out(state)
     _guess_armies(state, belief)

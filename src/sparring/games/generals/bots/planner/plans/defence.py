@@ -4,10 +4,7 @@ import math
 
 from sparring.core.kernels import kernel
 from sparring.games.generals.bots.planner.belief.memory import produces
-from sparring.games.generals.bots.planner.plans.gather import (
-    find_gathers,
-    pick_gather,
-)
+from sparring.games.generals.bots.planner.plans.gather import find_gathers, pick_gather
 from sparring.games.generals.bots.planner.plans.proposals import (
     end_value,
     propose,

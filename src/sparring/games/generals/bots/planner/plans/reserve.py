@@ -3,10 +3,7 @@
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.bots.planner.basics import clamp, sigmoid, spread
 from sparring.games.generals.bots.planner.belief.memory import hostile
-from sparring.games.generals.bots.planner.plans.gather import (
-    find_gathers,
-    pick_gather,
-)
+from sparring.games.generals.bots.planner.plans.gather import find_gathers, pick_gather
 from sparring.games.generals.bots.planner.state import ENEMY, FAR, NEVER, State
 from sparring.games.generals.engine.layout import NOWHERE
 
