@@ -143,7 +143,8 @@ class Game(ABC, Generic[ViewT, MoveT]):
     bot_files: ClassVar[Mapping[str, str]] = {}
     """From a suffix such as `.onnx` to the built-in bot that takes it as its option `file`."""
     bot_protocols: ClassVar[Mapping[str, str]] = {}
-    """From the prefix of `prefix:COMMAND` to the `module:Class` of an `Program`."""
+    """From the prefix of `prefix:COMMAND` to the `module:Class` of a `Program`. A folder with a
+    `run.sh` speaks the first, or else JSON lines."""
     starter: ClassVar[str | None] = None
     """The module whose source `sparring new` writes out, in place of a bot that moves at random."""
     measure: ClassVar[str | None] = None
