@@ -44,9 +44,10 @@ def test_a_view_in_the_grid_protocol():
         ((0, 0, 1, 1, 1), Move(1, 5, True)),
         ((0, 1, 1, 2, 0), Move(5, 4)),
         ((0, 1, 1, 3, 0), Move(5, 6)),
-        ((0, 0, 3, 3, 0), None),  # Off the edge, and not onto the next row.
+        ((0, 0, 3, 3, 0), Move(3, -1)),  # Off the edge, and not onto the next row.
         ((1, -1, -1, -1, 0), None),
-        ((2, 0, 0, 0, 0), None),
+        ((2, 1, 2, 9, 9), Move(6, 6)),
+        ((2, 0, 4, 0, 0), Move(-1, -1)),
     ],
 )
 def test_an_answer_in_the_grid_protocol(answer, move):

@@ -48,10 +48,12 @@ def test_the_messages_of_a_match(program):
     options = {"steps": 1, "luck": 0}
     sparring.match("bids", program(), lambda v: 0, games=2, move_time=5, options=options, workers=0)
     heard = [json.loads(line) for line in Path("heard.jsonl").read_text().splitlines()]
-    assert 0 <= heard[1].pop("seed") < 2**53
+    assert 0 <= heard[1].pop("seed") == int(heard[1].pop("full_seed")) >> 10 < 2**53
+    assert heard[0].pop("options").items() >= options.items()
+    assert heard[3].pop("stats") == [{"total": 9}, {"total": 0}]
     assert heard[:4] == [
         {"type": "hello", "protocol": 1, "game": "bids", "rules_version": 1},
-        {"type": "start", "seat": 0, "players": 2},
+        {"type": "start", "seat": 0, "players": 2, "move_time": 5},
         {"type": "view", "step": 0, "time_left": 5, "view": {"step": 0, "seat": 0, "total": 0}},
         {"type": "end", "reason": "count", "scores": [1, 0], "places": [1, 2]},
     ]

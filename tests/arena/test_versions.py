@@ -236,7 +236,8 @@ def test_the_files_beside_a_program(write):
     unused = ["p/run.log", "p/notes.txt", "p/node_modules/x.js", "p/old/main.js", "rival.js"]
     for name in used + unused:
         write(name, "")
-    found = {path.relative_to(Path.cwd()).as_posix() for path in program_files(["sh", "p/run.sh"])}
+    files = program_files(["sh", "p/run.sh"], Path.cwd())
+    found = {path.relative_to(Path.cwd()).as_posix() for path in files}
     assert found == {"p/run.sh", "p/main.js", *used}
 
 

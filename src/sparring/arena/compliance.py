@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sparring.arena.bots.specs import parse_bots
@@ -61,13 +61,16 @@ def check_bot(
         try:
             dispatcher.prepare(fixtures)
             yield Step(True, f"{specs[0].name} starts")
-            accepted = 0
+            accepted, hinted = 0, set[str]()
             for fixture in fixtures:
                 ((result, record),) = dispatcher.map([fixture])
                 discards = _discards(rules, Record.unpack(record), result.bots.index(0))
                 accepted += discards.moves - discards.count
                 none_accepted = fixture is fixtures[-1] and not accepted
-                yield (step := _verdict(result, discards, none_accepted))
+                step = _verdict(result, discards, none_accepted)
+                hints = [hint for _, hint in result.hints if hint not in hinted]
+                hinted.update(hints)
+                yield replace(step, detail="\n".join([step.detail, *hints]).lstrip("\n"))
                 if not step.passed:
                     return
         except CannotStartError as error:

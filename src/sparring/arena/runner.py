@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import msgspec
 
-from sparring.arena.bots.players import Player
+from sparring.arena.bots.players import Player, with_hints
 from sparring.arena.bots.portable import PortableGame
 from sparring.arena.bots.seating import Players
 from sparring.arena.bots.specs import BotSpec, game_file
@@ -48,6 +48,8 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a server calls the game."""
     digest: str = ""
     """Of the record: games with the same start and the same moves have the same digest."""
+    hints: tuple[tuple[int, str], ...] = ()
+    """Each with its seat. See `Program.hints`."""
 
 
 class WarmUp(msgspec.Struct, frozen=True):
@@ -189,6 +191,7 @@ class MatchRunner:
             played.moves,
             played.slowest,
             digest=record.digest(),
+            hints=tuple((seat, hint) for seat, own in enumerate(players) for hint in own.hints()),
         )
         return result, record.pack() if self.keep_records else b""
 
@@ -230,7 +233,8 @@ def _try_out(spec: BotSpec, player: Player, seat: Seat, view: Any) -> None:
         player.act(view)
     except FaultError as error:
         if error.kind == "exited":
-            raise cannot_start(spec.name, f"it {error}.", error.detail) from None
+            refusal = cannot_start(spec.name, f"it {error}.", error.detail)
+            raise with_hints(refusal, spec, *player.hints()) from None
 
 
 def _failing_on_cue(player: Player, crash: Fault) -> Player:

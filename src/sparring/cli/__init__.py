@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from sparring.cli import bots, browser, matches, runs
+from sparring.cli import bots, browser, matches, runs, stdio
 from sparring.cli.games import game_commands
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.registry import game_names
@@ -57,6 +57,7 @@ for command in (
     bots.new,
     bots.new_game,
     bots.check,
+    stdio.stdio,
     browser.play,
     browser.ui,
 ):

@@ -1,19 +1,21 @@
 """Building a bot of any kind into the one shape that the referee calls."""
 
+import contextlib
 import inspect
 import pickle
 import pkgutil
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, cast, get_type_hints
 
 import numpy as np
 from pydantic import create_model
 
+from sparring.arena.bots import folders
 from sparring.arena.bots.programs import Program
 from sparring.arena.bots.scripts import load_script
-from sparring.arena.bots.specs import BotSpec
+from sparring.arena.bots.specs import JSON_LINES, BotSpec
 from sparring.arena.faults import CannotStartError, cannot_start, explain
 from sparring.core.contract import Game, Seat
 from sparring.core.errors import SparringError, UsageError
@@ -44,6 +46,8 @@ class Player:
     """It starts up again for each game."""
     built_in: object = None
     """The bot itself, if it is the game's own: only such a one may `State.fast_forward`."""
+    hints: Callable[[], Sequence[str]] = tuple
+    """See `Program.hints`."""
 
 
 def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
@@ -53,11 +57,7 @@ def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
     """
     try:
         if spec.kind == "program":
-            program: Program = pkgutil.resolve_name(spec.target)(game, spec.name, spec.command)
-            player = _adapt(program, foreign=False)
-            player.close = program.close
-            player.fresh = player.always_fresh = not program.has_handshake
-            return player
+            return _program(game, spec)
         options = dict(spec.options)
         if spec.kind == "built-in":
             source = bot_class(game, spec.target)
@@ -80,11 +80,32 @@ def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
         raise cannot_start(spec.name, *explain(error)[1:]) from None
 
 
+def with_hints(error: CannotStartError, spec: BotSpec, *hints: str) -> CannotStartError:
+    """The error of a program that cannot start, followed by its likely causes."""
+    causes = [*folders.startup_hints(spec.path, spec.command), *hints]
+    if spec.path and spec.target != JSON_LINES:
+        causes.append("If it speaks JSON lines, name it as cmd:FOLDER.")
+    return CannotStartError("\n".join([str(error), *causes]))
+
+
 def seed_global_generators(seed: int) -> None:
     """So that even a bot that simply calls `random.choice` plays the same games again."""
     seed = derive(seed, "global")
     random.seed(seed)
     np.random.seed(seed % 2**32)  # noqa: NPY002
+
+
+def _program(game: Game[Any, Any], spec: BotSpec) -> Player:
+    command = folders.launch_command(spec.path) if spec.path else spec.command
+    try:
+        with contextlib.chdir(spec.folder if spec.folder.is_dir() else "."):
+            program: Program = pkgutil.resolve_name(spec.target)(game, spec.name, command)
+    except CannotStartError as error:
+        raise with_hints(error, spec) from None
+    player = _adapt(program, foreign=False)
+    player.close, player.hints = program.close, program.hints
+    player.fresh = player.always_fresh = not program.has_handshake
+    return player
 
 
 def _adapt(bot: Any, *, foreign: bool) -> Player:

@@ -24,6 +24,10 @@ class Program(Bot[Any, Any]):
 
     has_handshake: ClassVar[bool] = False
     """Without one, nothing shows that a process is up, so its first move counts as start-up."""
+    exit_time: ClassVar[float] = 1
+    """The seconds that a process has to leave, once its input has ended."""
+    server: ClassVar[str | None] = None
+    """The other side, for `sparring stdio`: the `module:name` of a function of a `ServedBot`."""
 
     def __init__(self, game: Game[Any, Any], name: str, command: Sequence[str]) -> None:
         self.game, self.name, self.command = game, name, command
@@ -62,8 +66,8 @@ class Program(Bot[Any, Any]):
             while line := self._child.output.readline(room):
                 if not (room := room - len(line)):
                     raise self.fail("flood", f"sent over {FLOOD >> 20} MB without an answer")
-                if line := line.decode("utf-8-sig", "replace").strip().encode():
-                    return line
+                if not line.isspace() and (answer := line.decode("utf-8-sig", "replace").strip()):
+                    return answer.encode()
             raise self.fail()
         finally:
             self._cells[watchdog.DEADLINE] = 0
@@ -87,16 +91,21 @@ class Program(Bot[Any, Any]):
         shown = line[:80].decode(errors="replace") + "..." * (len(line) > 80)
         return self.fail("malformed", f"sent {shown!r}, not {expected}")
 
+    def hints(self) -> Sequence[str]:
+        """What its latest game suggests is amiss, with the remedy. A run counts equal texts."""
+        return ()
+
     def close(self) -> None:
         if self._child:
             child, self._child = self._child, None
-            child.close(wait=1)
+            child.close(wait=self.exit_time)
 
 
 class JsonLines(Program):
     """`cmd:COMMAND`. One process plays many games; docs/writing-bots.md has the messages."""
 
     has_handshake = True
+    server = "sparring.arena.bots.serving:serve_json_lines"
 
     def __init__(self, game: Game[Any, Any], name: str, command: Sequence[str]) -> None:
         super().__init__(game, name, command)
@@ -109,6 +118,7 @@ class JsonLines(Program):
             protocol=PROTOCOL,
             game=self.game.name,
             rules_version=self.game.rules_version,
+            options=self.game.options.model_dump(mode="json"),
         )
         try:
             line = self.ask(hello, watchdog.STARTUP)
@@ -125,7 +135,9 @@ class JsonLines(Program):
             self._greet()
         self.move_time = seat.move_time
         # JSON numbers are doubles to many readers, which hold 53 bits.
-        self.tell(_line(type="start", seat=seat.index, players=seat.players, seed=seat.seed >> 10))
+        seeds = {"seed": seat.seed >> 10, "full_seed": str(seat.seed)}
+        place = {"seat": seat.index, "players": seat.players}
+        self.tell(_line(type="start", **place, **seeds, move_time=seat.move_time))
 
     def act(self, view: Any) -> Any:
         step = int(watchdog.cells[watchdog.STEP])
@@ -143,11 +155,8 @@ class JsonLines(Program):
 
     def finish(self, outcome: Outcome) -> None:
         if self.running:
-            self.tell(
-                _line(
-                    type="end", reason=outcome.reason, scores=outcome.scores, places=outcome.places
-                )
-            )
+            ranking = {"scores": outcome.scores, "places": outcome.places}
+            self.tell(_line(type="end", reason=outcome.reason, **ranking, stats=outcome.stats))
 
 
 def _line(**fields: Json) -> bytes:

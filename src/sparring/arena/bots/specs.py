@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from typing import Any, Literal
 
 import cloudpickle
 
+from sparring.arena.bots import folders
 from sparring.arena.versions.fingerprints import (
     code_digest,
     digest,
@@ -18,7 +20,7 @@ from sparring.arena.versions.fingerprints import (
     imported_modules,
     script_files,
 )
-from sparring.arena.versions.program_files import program_files
+from sparring.arena.versions.program_files import folder_files, program_files
 from sparring.core import game_files
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
@@ -44,6 +46,7 @@ class BotSpec:
     options: Mapping[str, str] = field(default_factory=dict)
     command: tuple[str, ...] = ()
     path: Path | None = None
+    """The file by which it was named. For a program, the folder with its `run.sh`."""
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
     """The content of those of its files that travel with it, by `name_of`."""
     pickled: bytes = field(default=b"", repr=False)
@@ -62,7 +65,7 @@ class BotSpec:
 
     @property
     def home(self) -> Path:
-        return self.path.parent if self.path else self.folder
+        return self.path.parent if self.path and self.kind != "program" else self.folder
 
     def name_of(self, file: str | Path) -> str:
         return Path(os.path.relpath(file, self.home)).as_posix()
@@ -95,6 +98,8 @@ def parse_bot(game: Game[Any, Any], bot: object) -> BotSpec:
         return _program(text, protocols[head], rest)
     if is_bot_name(game, head):
         return _built_in(game, text, head, _options(rest, text))
+    if folder := folders.named_folder(text):
+        return _folder(text, next(iter(game.bot_protocols.values()), JSON_LINES), folder)
     suffixes = "|".join(re.escape(suffix) for suffix in (".py", *game.bot_files))
     if found := re.fullmatch(rf"(.*?({suffixes}))(?::(.*))?", text, re.IGNORECASE | re.DOTALL):
         path, suffix = _absolute(found[1]), found[2].lower()
@@ -102,9 +107,14 @@ def parse_bot(game: Game[Any, Any], bot: object) -> BotSpec:
             return _python(game, text, path, found[3] or "")
         options = {**_options(found[3] or "", text), "file": str(path)}
         return _built_in(game, text, game.bot_files[suffix], options)
+    if colon and folders.named_folder(head):
+        raise UsageError(f"The folder {head} takes no options. Put them in its {folders.SCRIPT}.")
+    if os.path.isdir(text) and not _is_file(f"{text}.py"):  # noqa: PTH112
+        raise folders.no_script(text)
     if _is_file(head) or _is_file(f"{head}.py"):
         raise UsageError(
-            f"{head} is not a bot. Name a Python file with its .py, or a program as cmd:COMMAND."
+            f"{head} is not a bot. Name a Python file with its .py, a folder with a "
+            f"{folders.SCRIPT}, or a program as cmd:COMMAND."
         )
     raise unknown(f"{game.name} bot", head, [*built_in_bots(game), *(protocols if colon else ())])
 
@@ -179,15 +189,34 @@ def _python(game: Game[Any, Any], text: str, path: Path, rest: str) -> BotSpec:
 
 
 def _program(text: str, protocol: str, line: str) -> BotSpec:
+    if folder := _folder_for_command(line.strip()):
+        return _folder(text, protocol, folder)
     try:
         words = shlex.split(line.replace("\\", "\\\\") if os.name == "nt" else line)
     except ValueError as error:
         raise UsageError(f"Cannot read the command of {text}: {error}.") from None
     if not words:
         raise UsageError(f"{text} needs a command, as in '{text.strip()}node bot.js'.")
+    if len(words) == 1 and (folder := _folder_for_command(words[0])):
+        return _folder(text, protocol, folder)
     command = tuple(os.path.expanduser(word) for word in words)  # noqa: PTH111
     spec = BotSpec(one_line(text), "program", text, protocol, command=command)
-    for file in program_files(command):
+    return _made_of(spec, program_files(command, spec.folder))
+
+
+def _folder_for_command(word: str) -> Path | None:
+    """After a protocol's prefix, whatever can be run as it stands is a command."""
+    return None if shutil.which(os.path.expanduser(word)) else folders.named_folder(word)  # noqa: PTH111
+
+
+def _folder(text: str, protocol: str, folder: Path) -> BotSpec:
+    command = folders.COMMAND
+    spec = BotSpec(one_line(text), "program", text, protocol, {}, command, folder, folder=folder)
+    return _made_of(spec, folder_files(command, folder))
+
+
+def _made_of(spec: BotSpec, files: Iterable[Path]) -> BotSpec:
+    for file in files:
         if found := file_digest(file):
             spec.identity[spec.name_of(file)] = found
     return spec

@@ -74,6 +74,16 @@ class FaultSummary:
     first: Fault
 
 
+@dataclass(frozen=True, slots=True)
+class Hint:
+    """A likely cause of a program's poor play, such as other rules than it was written for."""
+
+    bot: str
+    games: int
+    """In how many it showed."""
+    text: str
+
+
 @dataclass(frozen=True, slots=True, repr=False)
 class RunResults:
     run: int
@@ -97,3 +107,4 @@ class RunResults:
     """Counted for each pairing; in a one-player game, for each bot."""
     distinct_rounds: int = 0
     """Those with a distinct game. Only they narrow an interval or end a test."""
+    hints: tuple[Hint, ...] = ()

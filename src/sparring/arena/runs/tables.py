@@ -114,7 +114,7 @@ def cross_table(summary: RunResults) -> Table:
 
 
 def conclusions(summary: RunResults) -> list[str]:
-    """What can be said of two bots, and of how much the games tell."""
+    """What can be said of two bots, of how much the games tell, and of what seems amiss."""
     lines = []
     if duel := summary.head_to_head:
         first, second = (rating.name for rating in summary.ratings)
@@ -128,6 +128,8 @@ def conclusions(summary: RunResults) -> list[str]:
         lines.append(sprt_line(summary.sprt))
     if summary.distinct_rounds < summary.rounds:
         lines.append(_repeats_line(summary))
+    for hint in summary.hints:
+        lines.append(f"{hint.bot}, in {counted(hint.games, 'game')}: {hint.text}")
     return lines
 
 

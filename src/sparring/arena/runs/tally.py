@@ -15,6 +15,7 @@ from sparring.arena.runs.results import (
     BotSummary,
     FaultSummary,
     HeadToHead,
+    Hint,
     Rating,
     SoloMean,
     SprtSummary,
@@ -69,6 +70,7 @@ class Tally:
         self.totals = [Totals() for _ in plan.bots]
         self.endings = Counter[str]()
         self.faults: dict[tuple[int, str], FaultSummary] = {}
+        self.hints = Counter[tuple[int, str]]()
         self.pairs = [0] * 5
         self.sprt = SprtSummary(plan.sprt, 0.0, None) if plan.sprt else None
         teams = self.schedule.teams
@@ -124,6 +126,10 @@ class Tally:
             distinct_games=self.distinct_games,
             rounds=self.rounds,
             distinct_rounds=self.distinct_rounds,
+            hints=tuple(
+                Hint(plan.names[bot], games, text)
+                for (bot, text), games in sorted(self.hints.items())
+            ),
         )
 
     def _count(self, result: Result) -> None:
@@ -151,6 +157,7 @@ class Tally:
             first = FaultSummary(self.plan.bots[bot].name, 0, result.number + 1, fault)
             so_far = self.faults.get((bot, fault.kind), first)
             self.faults[bot, fault.kind] = replace(so_far, count=so_far.count + 1)
+        self.hints.update({(result.bots[seat], text) for seat, text in result.hints})
 
         size = len(self.schedule.groups) * self.schedule.turns
         if self._round and self._round[0][0].number // size != result.number // size:

@@ -40,7 +40,7 @@ def file_digest(path: str | Path) -> str | None:
         return None
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=2**16)
 def _digest_once(path: str | Path, *version: int) -> str | None:
     if not Path(path).is_file():
         return None

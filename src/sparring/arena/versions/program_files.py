@@ -17,7 +17,9 @@ _LANGUAGES = (
 )
 _SOURCES = {".c", ".cpp", ".cs", ".go", ".h", ".java", ".rs"}
 _NOT_A_PART = re.compile(r"^\.|^node_modules$|cache|(^|[\W_])logs?($|[\W_])", re.IGNORECASE)
-_MOST_TEXT = 16 << 20
+_DOCUMENTS = {".gif", ".html", ".md", ".out", ".pdf", ".png"}
+_STORES = {".db", ".db-shm", ".db-wal"}
+_MOST_TEXT, _MOST_FILES = 16 << 20, 1000
 
 
 def is_code(path: Path) -> bool:
@@ -25,14 +27,38 @@ def is_code(path: Path) -> bool:
     return suffix in _SOURCES.union(*_LANGUAGES) or (not suffix and os.access(path, os.X_OK))
 
 
-def program_files(command: Sequence[str]) -> list[Path]:
+def folder_files(command: Sequence[str], folder: Path) -> list[Path]:
+    """Those of a program that has a folder to itself: all that it holds, but for logs and caches.
+
+    Documents, stores and very large collections count only as `program_files` finds them.
+    """
+    seen = {folder}
+
+    def walk(here: Path) -> list[Path]:
+        files = []
+        for path in sorted(_entries(here)):
+            if not path.is_dir():
+                files += [path] * (is_code(path) or _is_data(path))
+            elif not _is_foreign(path) and (real := path.resolve()) not in seen:
+                seen.add(real)
+                files += walk(path)
+        return files if len(files) <= _MOST_FILES else []
+
+    return sorted({*walk(folder), *program_files(command, folder)})
+
+
+def _is_data(path: Path) -> bool:
+    return path.suffix.lower() not in _DOCUMENTS | _STORES and not _NOT_A_PART.search(path.name)
+
+
+def program_files(command: Sequence[str], start: Path) -> list[Path]:
     """The files that a command names, and those beside them that the program may well use.
 
     These are the ones in a language that it uses, and any file or folder that its code mentions.
-    Logs, caches and an installed interpreter are no part of it.
+    Logs, caches and an installed interpreter are no part of it. It is started in `start`.
     """
     words = [word.rpartition("=")[2] for word in command]
-    named = [Path(word).absolute() for word in words if os.path.exists(word)]  # noqa: PTH110
+    named = [start / word for word in words if word and os.path.exists(start / word)]  # noqa: PTH110
     named = [path for path in named if not is_interpreter(path) and not is_library(str(path))]
     files = {path for path in named if path.is_file() and not _NOT_A_PART.search(path.name)}
     files |= {path for path in named if is_code(path) and path.is_file()}
@@ -48,7 +74,7 @@ def program_files(command: Sequence[str]) -> list[Path]:
         modules = {word.decode() for word in re.findall(rb"/([\w-]+)['\"]", text)}
         used = [each for each in _LANGUAGES if any(f.suffix.lower() in each for f in files)]
         suffixes, known = set().union(*used), len(files) + len(folders)
-        for folder in {*folders, Path.cwd()}:
+        for folder in {*folders, start}:
             beside = folder in folders or not named
             for path in _entries(folder):
                 if path.is_dir():
