@@ -1,5 +1,6 @@
 """What generals.io adds to the arena: the grid protocol and its own replay files."""
 
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -94,6 +95,60 @@ def test_a_grid_program_that_cannot_start_stops_the_run(write):
         sparring.match("generals", f"{GRID} missing.py", "random", workers=0)
     with pytest.raises(sparring.SparringError, match="for 2 players, not 3"):
         sparring.match("generals", "grid:cat", "random", "random", workers=0)
+
+
+@pytest.fixture
+def entry(write):
+    """A folder as the competition takes it. It shuttles from its general, unless it does `more`."""
+
+    def entry(more="pass"):
+        write("bot/run.sh", "exec python -u -S main.py")
+        source = f"""
+            import sys
+
+            player, height, width = map(int, input().split())
+            while line := sys.stdin.readline():
+                turn, rows = int(line.split()[0]), [input().split() for _ in range(3 * height)]
+                row, column = divmod(sum(rows[:height], []).index("4"), width)
+                answer = 0, row, column, turn // 2 % 4, 0
+                {more}
+                print(*answer)
+            """
+        write("bot/main.py", source)
+        return "bot"
+
+    return entry
+
+
+@pytest.mark.parametrize(
+    ("more", "width", "hint"),
+    [
+        ("pass", 22, None),
+        ("if turn < 24: answer = 1, 0, 0, 0, 0", 22, None),
+        ("answer = 1, 0, 0, 0, 0", 21, None),
+        ("if width > 21: answer = 1, 0, 0, 0, 0", 22, "hardly moves on a map larger than 21×21"),
+        ("assert turn < 5", 21, None),
+        ("assert turn < 5", 22, "fails on a map larger than 21×21"),
+        ("if turn > 9: answer = 2, row, column, 0, 0", 21, "tries to build castles"),
+    ],
+)
+def test_a_summary_names_the_likely_cause_and_the_flag(entry, more, width, hint):
+    options = {"max_turns": 40, "width": width, "height": 10}
+    summary = sparring.match("generals", "random", entry(more), games=2, options=options, workers=0)
+    assert [(each.bot, each.games) for each in summary.hints] == [("bot", 2)] * bool(hint)
+    if hint:
+        assert re.search(f"bot, in 2 games: It {hint}.*--set rules=competition", str(summary))
+        assert sparring.resume(1).hints == summary.hints
+        assert summary.bots[1].stats["discarded"] >= 30 * ("build" in hint)
+
+
+def test_check_names_the_likely_cause_once(cli, entry):
+    flags = "--set", "max_turns=40", "--set", "width=22", "--games", 2
+    result = cli("check", "generals", entry("answer = 1, 0, 0, 0, 0"), *flags)
+    assert (result.exit_code, result.stdout.count("hardly moves")) == (0, 1)
+    result = cli("check", "generals", entry("assert width <= 21"), *flags)
+    assert result.exit_code == 1
+    assert re.search("(?s)cannot start.*AssertionError.*cmd:.*rules=competition", result.stdout)
 
 
 def quitter(view):

@@ -82,10 +82,10 @@ def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
 
 def with_hints(error: CannotStartError, spec: BotSpec, *hints: str) -> CannotStartError:
     """The error of a program that cannot start, followed by its likely causes."""
-    causes = [*folders.startup_hints(spec.path, spec.command), *hints]
+    causes = folders.startup_hints(spec.path, spec.command)
     if spec.path and spec.target != JSON_LINES:
         causes.append("If it speaks JSON lines, name it as cmd:FOLDER.")
-    return CannotStartError("\n".join([str(error), *causes]))
+    return CannotStartError("\n".join([str(error), *causes, *hints]))
 
 
 def seed_global_generators(seed: int) -> None:
