@@ -97,3 +97,12 @@ def test_a_leaver_is_a_kill_for_whoever_harmed_them_most_and_the_last_death_for_
     assert (run(game, 53).turn, game.killers) == (53, {2})
     game.surrender(0), game.surrender(2)
     assert game.killers == {2, 3}
+
+
+def test_a_leave_that_decides_the_game_is_followed_by_one_half_turn():
+    game = LiveGame(text.parse("A5 . . B1", turn=2))
+    game.queues[0].append(Move(0, 1)), game.queues[0].append(Move(1, 2))
+    game.leave(1), game.leave(0)
+    assert (game.step(), game.step()) == ([Move(0, 1), None], [None, None])
+    assert (game.board.turn, game.board.winners) == (3, [0])
+    assert (game.killers_in_play, game.killers) == (set(), {0})

@@ -27,6 +27,8 @@ def test_views_survive_json_and_a_stream_of_diffs(wander):
         received = wire.patch(received, changes)
         del described["army"], described["owner"]
         assert wire.from_flat(received, **described) == view
+        tunnels = [0, -1, 60] + [0] * (view.army.size - 3)
+        assert wire.from_flat(received + tunnels, **described) == view
 
 
 def test_fallen_generals_come_last_among_the_cities():

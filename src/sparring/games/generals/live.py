@@ -10,6 +10,7 @@ import numpy as np
 
 from sparring.core.errors import UsageError
 from sparring.games.generals.board import Board
+from sparring.games.generals.engine.layout import board_planes
 from sparring.games.generals.engine.players import LEAVING_DELAY
 from sparring.games.generals.engine.turn import IDLE_LIMIT, TURN_LIMIT
 from sparring.games.generals.moves import Move, as_move
@@ -100,12 +101,15 @@ class LiveGame:
         self._delay = math.floor(LEAVING_DELAY * speed)
         self._last_moved = [board.turn] * board.players
         self._early_leavers: list[int] = []
+        self._plays_on = False
         self._damage = [Counter[int]() for _ in range(board.players)]
         self._credited: set[int] = set()
 
     def step(self) -> list[Move | None]:
         """Play one half-turn. Returns the move that each player's queue gave."""
         board = self.board
+        if self._plays_on:  # The half-turn will find the game decided again.
+            self._plays_on = board_planes(board._buffer).head["over"] = False
         if board.over:
             return [None] * board.players
         moves = [queue.feed(board, player) for player, queue in enumerate(self.queues)]
@@ -136,12 +140,18 @@ class LiveGame:
         return moves
 
     def surrender(self, player: int) -> None:
-        """Also for leaving or losing the connection. At half-turn 0 it waits until half-turn 1."""
+        """At half-turn 0 it waits until half-turn 1."""
         player = self.board._checked(player)
         if self.board.turn == 0:
             self._early_leavers.append(player)
         elif not self.board.over:
             self.put_out(player, self._delay)
+
+    def leave(self, player: int) -> None:
+        """Or lose the connection. If that decides the game, `step` still plays one half-turn."""
+        if not self.board.over:
+            self.surrender(player)
+            self._plays_on = self.board.over
 
     def put_out(self, player: int, delay: int) -> None:
         """A living player dies at once, and keeps their land for `delay` half-turns."""
@@ -156,11 +166,15 @@ class LiveGame:
         return self._is_inactive(player, notice) and bool(self.board.alive[player])
 
     @property
+    def killers_in_play(self) -> set[int]:
+        """As an update shows them: the captors, and whoever was credited with a leaver."""
+        return {*(captor for _, captor, _ in self.board.captures), *self._credited}
+
+    @property
     def killers(self) -> set[int]:
-        """The captors, and whom the server credits besides, for a leaver and for the last death."""
+        """After the last update, the server also credits the winners with the last death."""
         board = self.board
-        last = {player for player in board.winners if board.alive[player]} if board.over else ()
-        return {*(captor for _, captor, _ in board.captures), *self._credited, *last}
+        return self.killers_in_play | {player for player in board.winners if board.alive[player]}
 
     @property
     def ranking(self) -> list[int]:

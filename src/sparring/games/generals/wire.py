@@ -108,7 +108,7 @@ def _check(view: _Described) -> None:
 
 
 def to_flat(view: View) -> list[int]:
-    """The server's list: width, height, each tile's army, then each tile's owner."""
+    """The server's list, up to its tunnels: width, height, each tile's army, and each owner."""
     return [view.width, view.height, *view._planes.army.tolist(), *view._planes.owner.tolist()]
 
 
@@ -120,14 +120,20 @@ def cities_in_sight(board: Board, view: View) -> list[int]:
 
 
 def from_flat(flat: Sequence[int], **rest: Json) -> View:
-    """The view in the server's list. `rest` gives the other keys of `to_json`."""
+    """The view in the server's list. `rest` gives the other keys of `to_json`.
+
+    The list may go on with each tile's tunnel limit, which a view does not hold.
+    """
     if not isinstance(flat, Sequence) or list(map(type, flat[:2])) != [int, int]:
         raise SparringError("The server's map must begin with its width and height.")
     width, height = flat[:2]
     tiles = width * height
-    if len(flat) != 2 + 2 * tiles:
-        raise SparringError(f"A {width}×{height} map has {2 + 2 * tiles} numbers, not {len(flat)}.")
-    army, owner = list(flat[2 : 2 + tiles]), list(flat[2 + tiles :])
+    short, full = 2 + 2 * tiles, 2 + 3 * tiles
+    if len(flat) not in (short, full):
+        raise SparringError(
+            f"A {width}×{height} map has {short} or {full} numbers, not {len(flat)}."
+        )
+    army, owner = list(flat[2 : 2 + tiles]), list(flat[2 + tiles : short])
     return from_json({**rest, "width": width, "height": height, "army": army, "owner": owner})
 
 
