@@ -16,6 +16,8 @@ from sparring.arena.schedule import match_schedule
 from sparring.arena.workers.pools import Serial
 from sparring.core.contract import Seat
 from sparring.envs.opponent import Opponent
+from sparring.web.settings import Settings
+from tests.web.helpers import serving
 
 MAIN = """
 import glob, json, sys
@@ -90,6 +92,15 @@ def test_a_folder_is_an_opponent_in_an_environment(folder):
     opponent.start(Seat(0, 2, 0))
     assert opponent.act({}) == 2
     opponent.close()
+
+
+def test_a_folder_is_played_in_the_browser_under_its_name(folder, db):
+    bots, options = [str(folder.absolute())], {"steps": "1", "luck": "0"}
+    settings = Settings(db=db, countdown=0, game="turns", bots=bots, options=options, public=True)
+    with serving(settings) as app, app.follow(app.start("turns", "my bot")) as tab:
+        tab.phase("running")
+        tab.send("command", 9)
+        assert tab.phase("over")["outcome"]["stats"] == [{"total": 9}, {"total": 2}]
 
 
 def test_a_built_in_bot_keeps_its_name_beside_a_folder(folder):

@@ -45,17 +45,12 @@ def launch_command(folder: Path) -> list[str]:
     return ["env", f"PATH={path}", f"BASH_SOURCE={SCRIPT}", "bash", "-c", text, SCRIPT]
 
 
-def startup_hints(folder: Path | None, command: Sequence[str]) -> list[str]:
-    """For a program that cannot start. `folder` is None if it was named by its `command`."""
-    if folder:
-        has_build = (folder / "build.sh").is_file()
-        return ["It has a build.sh, which is not run for you: run it first."] * has_build
-    scripts = [Path(word) for word in command if Path(word).name == SCRIPT]
-    return [
-        f"To start it in its own folder, name that as the BOT: {shlex.quote(f'{script.parent}/')}"
-        for script in scripts
-        if script.parent.name and _has_script(script.parent)
-    ]
+def script_folder(command: Sequence[str]) -> str | None:
+    """The other folder whose script a command names, as it would be typed for a BOT."""
+    for script in map(Path, command):
+        if script.name == SCRIPT and script.parent.name and _has_script(script.parent):
+            return shlex.quote(f"{script.parent}/")
+    return None
 
 
 def _has_script(folder: Path) -> bool:

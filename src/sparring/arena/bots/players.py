@@ -82,10 +82,15 @@ def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
 
 def with_hints(error: CannotStartError, spec: BotSpec, *hints: str) -> CannotStartError:
     """The error of a program that cannot start, followed by its likely causes."""
-    causes = folders.startup_hints(spec.path, spec.command)
-    if spec.path and spec.target != JSON_LINES:
-        causes.append("If it speaks JSON lines, name it as cmd:FOLDER.")
-    return CannotStartError("\n".join([str(error), *causes, *hints]))
+    causes = list(hints)
+    if spec.path:
+        if spec.target != JSON_LINES:
+            causes.insert(0, "If it speaks JSON lines, name it as cmd:FOLDER.")
+        if (spec.path / "build.sh").is_file():
+            causes.insert(0, "If its build.sh has not been run yet, run it.")
+    elif folder := folders.script_folder(spec.command):
+        causes = [f"To start it in its own folder, name that as the BOT: {folder}"]
+    return CannotStartError("\n".join([str(error), *causes]))
 
 
 def seed_global_generators(seed: int) -> None:
