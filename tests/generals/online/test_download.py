@@ -8,6 +8,7 @@ from aiohttp import web
 
 from sparring.games.generals import generate
 from sparring.games.generals.online import download
+from sparring.games.generals.online.addresses import locate
 from sparring.games.generals.replays import Replay, read, write
 from tests.generals.online.rig import serving
 
@@ -17,18 +18,32 @@ ERROR_PAGE = "<html>Something went wrong</html>"
 
 
 class Site:
-    """It has the games g0, g1 and so on. `troubles` are its next answers, before the true ones."""
+    """Whoever is asked for has the games g0, g1 and so on, unless `ranking` names others.
+
+    `troubles` are its next answers, before the true ones. Requests for its settings, and for the
+    replays that it keeps beside the bucket, are noted apart.
+    """
 
     def __init__(self, replay):
         self.replay, self.games, self.troubles, self.asked = replay, 5, [], []
+        self.ranking, self.settings, self.backups, self.asked_aside = None, {}, [], []
 
     async def answer(self, request):
+        if request.path.startswith(("/api/serverSettings", "/api/replay/")):
+            self.asked_aside.append(name := request.path.rpartition("/")[2])
+            if name == "serverSettings":
+                return web.json_response(self.settings)
+            return web.Response(body=self.replay, status=200 if name in self.backups else 404)
         self.asked.append((time.monotonic(), request.path, dict(request.query)))
         if self.troubles and (trouble := self.troubles.pop(0)) is not None:
             return trouble
         if request.path.endswith(".gior"):
             return web.Response(body=self.replay)
-        games = [{"id": f"g{n}", "type": ["1v1", "classic"][n % 2]} for n in range(self.games)]
+        ranking = self.ranking or (lambda _: [{"name": request.query["u"], "currentName": None}])
+        games = [
+            {"id": f"g{n}", "type": ["1v1", "classic"][n % 2], "ranking": ranking(n), "new": 1}
+            for n in range(self.games)
+        ]
         return web.json_response(games[int(request.query["offset"]) :][:2])
 
     @property
@@ -73,6 +88,64 @@ async def test_ids_links_and_a_players_newest_of_one_kind(site):
     links = f"{site.url}/replays/x-1?p=2", "y.gior"
     result = await site.run(*links, "--name", "a", "--kind", "1v1", "--games", 2)
     assert (result.exit_code, site.saved()) == (0, ["g0.gior", "g2.gior", "x-1.gior", "y.gior"])
+
+
+@pytest.mark.parametrize(("name", "hint"), [("anm", "spelt exactly"), ("ANN", "mean 'Ann'?")])
+async def test_a_misspelt_name_saves_none_of_the_strangers_games(site, name, hint):
+    site.ranking = lambda _: [{"name": "Ann", "currentName": "Ann"}, {"name": None}]
+    result = await site.run("--name", name)
+    assert (result.exit_code, site.saved(), len(site.asked)) == (1, [], 1)
+    assert f"{name}: There is no such player" in result.stderr
+    assert hint in result.stderr
+
+
+async def test_a_player_is_known_by_a_former_or_the_present_name(site):
+    names = [("ann", "ann"), ("bob", "bob"), ("nan", "ann"), ("ann", "nan"), ("bob", "bob")]
+    site.ranking = lambda n: [dict(zip(("name", "currentName"), names[n], strict=True))]
+    result = await site.run("--name", "ann")
+    assert (result.exit_code, site.saved()) == (0, ["g0.gior", "g2.gior", "g3.gior"])
+
+
+@pytest.mark.parametrize("answer", [{"status": 403}, {"status": 503}, {"text": ERROR_PAGE}])
+async def test_the_site_stands_in_while_it_says_that_the_bucket_is_down(site, answer):
+    site.settings, site.backups = {"aws_replay_saving_down": True, "new": 1}, ["a", "c"]
+    site.troubles = [web.Response(**answer), None, web.Response(**answer)]
+    result = await site.run(*"abc")
+    assert (result.exit_code, site.saved()) == (0, ["a.gior", "b.gior", "c.gior"])
+    assert site.asked_aside == ["serverSettings", "a", "c"]
+
+
+@pytest.mark.parametrize("settings", [{"aws_replay_saving_down": False}, {}, "soon"])
+async def test_otherwise_the_site_is_not_asked_for_replays(site, settings):
+    site.settings, site.backups = settings, ["a", "b"]
+    site.troubles = [web.Response(status=404), web.Response(status=404)]
+    result = await site.run(*"ab")
+    assert (result.exit_code, site.saved(), site.asked_aside) == (1, [], ["serverSettings"])
+
+
+@pytest.mark.parametrize(
+    ("host", "bucket"),
+    [
+        ("www.generals.io", "na"),
+        ("WWW.Generals.IO.", "na"),
+        ("eu.generals.io", "eu"),
+        ("bot.generals.io", "bot"),
+    ],
+)
+def test_each_official_host_has_its_bucket(host, bucket):
+    """Only text: nothing here connects."""
+    address = locate(f"https://{host}/replays/a")
+    assert (
+        address.replay_file("a") == f"https://generalsio-replays-{bucket}.s3.amazonaws.com/a.gior"
+    )
+    assert address.is_public
+
+
+def test_no_host_of_the_games_escapes_the_polite_rate():
+    assert locate("new.generals.io").is_public
+    assert not any(
+        locate(host).is_public for host in ("mygenerals.io", "generals.io.test", "local")
+    )
 
 
 async def test_it_keeps_to_the_rate(site):

@@ -36,7 +36,7 @@ def download(
         str | None,
         Option(
             metavar="URL",
-            help="ladder (generals.io), official (its bot server), local or a URL. "
+            help="ladder (generals.io), official (its bot server), eu, local or a URL. "
             "Default: where a link points, or ladder.",
         ),
     ] = None,
@@ -92,7 +92,8 @@ def download(
                 if (found := found + 1) == games:
                     break
             if not found:
-                raise AnswerError("The server lists no such games. Names must be spelt exactly.")
+                cause = f"there is no such player, or they have played no {kind or 'game'}"
+                raise AnswerError(f"The server lists no such games: {cause}.")
         except AnswerError as error:
             fail(name, error)
 

@@ -20,7 +20,8 @@ class Address:
 
     @property
     def is_public(self) -> bool:
-        return self in PUBLIC.values()
+        """Whether it is one of generals.io's, known to us or not."""
+        return f".{urlsplit(self.site).hostname}".endswith(".generals.io")
 
     def session(self, seconds: float | None = None) -> aiohttp.ClientSession:
         """For requests of at most `seconds`. Only a public server is reached through a proxy."""
@@ -39,6 +40,14 @@ class Address:
     def replay_file(self, id: str) -> str:
         return f"{self.replays}/{quote(id, safe='')}.gior"
 
+    def replay_backup(self, id: str) -> str:
+        """Where the site keeps a replay while `settings` says that its bucket is down."""
+        return f"{self.site}/api/replay/{quote(id, safe='')}"
+
+    @property
+    def settings(self) -> str:
+        return f"{self.site}/api/serverSettings"
+
 
 PUBLIC = {
     "official": Address(
@@ -51,8 +60,13 @@ PUBLIC = {
         "https://generals.io",
         "https://generalsio-replays-na.s3.amazonaws.com",
     ),
+    "eu": Address(
+        "https://euws.generals.io",
+        "https://eu.generals.io",
+        "https://generalsio-replays-eu.s3.amazonaws.com",
+    ),
 }
-"""The server for bots, and the one for people."""
+"""The server for bots, the one for people, and the one for people in Europe."""
 
 _SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 
@@ -71,8 +85,9 @@ def locate(server: str) -> Address:
     # A bare word is more likely a misspelt name than a host.
     if not host or parts.scheme not in _SCHEMES or (text.isalnum() and host != "localhost"):
         raise UsageError(f"A server is local, official or a URL such as {LOCAL}, not {server!r}.")
+    host = host.rstrip(".") if host.endswith("generals.io.") else host
     for address in PUBLIC.values():
-        if host in (urlsplit(url).hostname for url in astuple(address)):
+        if host.removeprefix("www.") in (urlsplit(url).hostname for url in astuple(address)):
             return address
     url = as_url(host, port, _SCHEMES[parts.scheme])
     return Address(url, url, f"{url}/replays")

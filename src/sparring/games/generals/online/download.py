@@ -1,10 +1,12 @@
 """Collecting replays from a server, at a rate that it will not mind."""
 
 import asyncio
+import contextlib
 import email.utils
+import math
 import re
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -25,6 +27,8 @@ from sparring.games.generals.replays.formats import MAX_BYTES
 PAGE = 200
 ATTEMPTS = 6
 FIRST_PAUSE, LONGEST_PAUSE = 2.0, 300
+SETTINGS_SECONDS = 60
+"""For how long the site's word on its bucket is believed."""
 _BODY_LIMIT = 16 << 20
 _ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 _OPENING = re.compile(r"\s*\[\s*\d+\s*,")
@@ -46,9 +50,36 @@ class _TransientError(Exception):
         return self.cause
 
 
+class _ThrottledError(_TransientError):
+    """The server wants fewer requests, so nothing else is tried in between."""
+
+
+class _Ranked(msgspec.Struct, rename="camel"):
+    name: str | None = None
+    current_name: str | None = None
+
+
 class _Listed(msgspec.Struct):
     id: str
     type: str | None = None
+    ranking: list[_Ranked] | None = None
+
+    @property
+    def names(self) -> set[str]:
+        """The players', then and now."""
+        return {n for each in self.ranking or () for n in (each.name, each.current_name) if n}
+
+
+class _Settings(msgspec.Struct):
+    aws_replay_saving_down: bool = False
+
+
+def bucket_is_down(settings: bytes) -> bool:
+    """By the answer at `Address.settings`."""
+    try:
+        return msgspec.json.decode(settings, type=_Settings).aws_replay_saving_down
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return False
 
 
 def replay_id(text: str) -> str:
@@ -81,6 +112,7 @@ class Downloader:
     ) -> None:
         self.address, self.folder, self._gap, self._log = address, folder, 1 / rate, log
         self._next_request, self._failing = 0.0, False
+        self._bucket_down, self._settings_due = False, -math.inf
         self._outputs = Outputs(force)
 
     async def __aenter__(self) -> Self:
@@ -92,19 +124,25 @@ class Downloader:
         await self._http.close()
 
     async def games_of(self, player: str, kind: str | None = None) -> AsyncIterator[str]:
-        """Ids, newest first. Games that end meanwhile shift the pages, so some come twice."""
+        """Ids, newest first. Games that end meanwhile shift the pages, so some come twice.
+
+        For a name that it does not know, the site lists other people's games.
+        """
         seen, offset, stale = set[str](), 0, 0
         while stale < 2:  # Or a server that ignores the offset would be asked for ever.
             query = urlencode({"u": player, "offset": offset, "count": PAGE}, quote_via=quote)
+            url = f"{self.address.site}/api/replaysForUsername?{query}"
             try:
-                body = await self._get(f"{self.address.site}/api/replaysForUsername?{query}")
-                page = msgspec.json.decode(body, type=list[_Listed])
-            except msgspec.DecodeError:
+                page = msgspec.json.decode(await self._get(self._request, url), type=list[_Listed])
+            except (msgspec.DecodeError, UnicodeDecodeError):
                 raise AnswerError("The server's answer is not a list of games.") from None
-            if not page:
+            theirs = [game for game in page if game.ranking is None or player in game.names]
+            if page and not theirs and not offset:
+                raise AnswerError(_no_such_player(player, page))
+            if not theirs:
                 return
             offset, stale = offset + len(page), stale + 1
-            for game in page:
+            for game in theirs:
                 if game.id not in seen:
                     seen.add(game.id)
                     stale = 0
@@ -119,9 +157,7 @@ class Downloader:
         path = self.folder / f"{id}.gior"
         if path.is_file() and _is_replay(path.read_bytes()):
             return False
-        data = await self._get(self.address.replay_file(id))
-        if not _is_replay(data):
-            raise AnswerError("The server sent something that is not a replay.")
+        data = await self._get(self._find_replay, id)
         try:  # Our own file, if it is no replay, is a download that was cut off.
             self._outputs.claim(path, lambda old: data.startswith(old.read_bytes()))
         except SparringError as error:
@@ -130,7 +166,29 @@ class Downloader:
             file.write(data)
         return True
 
-    async def _get(self, url: str) -> bytes:
+    async def _find_replay(self, id: str) -> bytes:
+        """In the bucket or, while the site says that the bucket is down, on the site."""
+        try:
+            return await self._request_replay(self.address.replay_file(id))
+        except (AnswerError, _TransientError) as error:
+            if not isinstance(error, _ThrottledError) and await self._is_bucket_down():
+                with contextlib.suppress(AnswerError):  # The bucket may yet have it.
+                    return await self._request_replay(self.address.replay_backup(id))
+            raise
+
+    async def _is_bucket_down(self) -> bool:
+        if time.monotonic() >= self._settings_due:
+            self._bucket_down, self._settings_due = False, time.monotonic() + SETTINGS_SECONDS
+            with contextlib.suppress(AnswerError, _TransientError):
+                self._bucket_down = bucket_is_down(await self._request(self.address.settings))
+        return self._bucket_down
+
+    async def _request_replay(self, url: str) -> bytes:
+        if not _is_replay(data := await self._request(url)):
+            raise AnswerError("The server sent something that is not a replay.")
+        return data
+
+    async def _get(self, request: Callable[[str], Awaitable[bytes]], what: str) -> bytes:
         """One file that the server keeps failing on is passed over. A second in a row ends it."""
         failed_before, self._failing = self._failing, False
         backoff = wait_exponential(FIRST_PAUSE)
@@ -142,7 +200,7 @@ class Downloader:
             reraise=True,
         )
         try:
-            return await retrying(self._request, url)
+            return await retrying(request, what)
         except _TransientError as error:
             self._failing = True
             stops = error.affects_all or failed_before
@@ -167,7 +225,8 @@ class Downloader:
             raise AnswerError(f"{cause}.")
         if (asked := _seconds(response.headers.get("Retry-After", ""))) > LONGEST_PAUSE:
             raise SparringError(f"{cause}, and asks for a pause of {asked / 60:.0f} minutes.")
-        raise _TransientError(f"{cause}.", affects_all=status == 429, retry_after=asked)
+        kind = _ThrottledError if status == 429 or asked > 0 else _TransientError
+        raise kind(f"{cause}.", affects_all=status == 429, retry_after=asked)
 
 
 def retry_notice(state: RetryCallState) -> str:
@@ -176,6 +235,12 @@ def retry_notice(state: RetryCallState) -> str:
 
 def _error(state: RetryCallState) -> Any:
     return state.outcome and state.outcome.exception()
+
+
+def _no_such_player(name: str, page: list[_Listed]) -> str:
+    alike = [each for game in page for each in game.names if each.lower() == name.strip().lower()]
+    hint = f"Did you mean {alike[0]!r}?" if alike else "Names must be spelt exactly."
+    return f"There is no such player: the server lists only other people's games. {hint}"
 
 
 def _is_replay(data: bytes) -> bool:

@@ -1,6 +1,7 @@
 """What became of an online game: as far as a player saw it, or in full from the server's replay."""
 
 import asyncio
+import contextlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from sparring.core.errors import SparringError
 from sparring.core.outcome import Outcome
 from sparring.core.records import Record
 from sparring.games.generals.online.addresses import Address
-from sparring.games.generals.online.download import read_body
+from sparring.games.generals.online.download import bucket_is_down, read_body
 from sparring.games.generals.online.events import End, Start
 from sparring.games.generals.recording import record_of
 from sparring.games.generals.replays.formats import decode
@@ -35,7 +36,9 @@ class SeatLog:
     times: Sequence[float] = ()
     late: int = 0
     fault: Fault | None = None
+    _updates: int = 0
     _died: dict[int, int] = field(default_factory=dict)
+    """By seat, the update that shows it. Each surrender has its own, even within a half-turn."""
 
     @property
     def steps(self) -> int:
@@ -51,16 +54,16 @@ class SeatLog:
         return self.is_decided or self.start.teams[self.seat] not in self._living_teams
 
     def see(self, view: View) -> None:
-        self.view = view
+        self.view, self._updates = view, self._updates + 1
         for seat, alive in enumerate(view.alive.tolist()):
             if not alive:
-                self._died.setdefault(seat, view.turn)
+                self._died.setdefault(seat, self._updates)
 
     def hear(self, end: End) -> None:
         self.end, teams = end, self.start.teams
         rivals = [seat for seat, team in enumerate(teams) if team != teams[self.seat]]
         for seat in rivals if end.won else [self.seat]:
-            self._died.setdefault(seat, self.steps + 1)
+            self._died.setdefault(seat, self._updates + 1)
 
     def outcome(self) -> Outcome:
         """Those who were still playing as it left share first place, as in a draw."""
@@ -94,17 +97,27 @@ class SeatLog:
 
 async def fetch_record(address: Address, seat_log: SeatLog) -> Record | None:
     """None unless the server has the replay by now, and it tells the story that we saw."""
-    if not seat_log.start.replay_id:
-        return None
+    if id := seat_log.start.replay_id:
+        with contextlib.suppress(aiohttp.ClientError, TimeoutError, SparringError):
+            if data := await _fetch_replay(address, id, seat_log.is_decided):
+                return await asyncio.to_thread(_agreed, data, seat_log)
+    return None
+
+
+async def _fetch_replay(address: Address, id: str, is_due: bool) -> bytes | None:
     async with address.session(10) as http:
-        for pause in _PAUSES if seat_log.is_decided else _PAUSES[:1]:
-            await asyncio.sleep(pause)
-            try:
-                async with http.get(address.replay_file(seat_log.start.replay_id)) as response:
-                    if response.status == 200:
-                        return await asyncio.to_thread(_agreed, await read_body(response), seat_log)
-            except (aiohttp.ClientError, TimeoutError, SparringError):
-                break
+
+        async def get(url: str) -> bytes | None:
+            async with http.get(url) as response:
+                return await read_body(response) if response.status == 200 else None
+
+        with contextlib.suppress(aiohttp.ClientError, TimeoutError):
+            for pause in _PAUSES if is_due else _PAUSES[:1]:
+                await asyncio.sleep(pause)
+                if data := await get(address.replay_file(id)):
+                    return data
+        if is_due and bucket_is_down(await get(address.settings) or b""):
+            return await get(address.replay_backup(id))
     return None
 
 
