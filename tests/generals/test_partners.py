@@ -156,7 +156,6 @@ ODD_MAPS = {
         modifier, 4, width=14, height=14, modifiers=[modifier]
     )
     for modifier in Modifier
-    if modifier != Modifier.FADING_SMOG
 }
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sparring import SparringError
-from sparring.games.generals import Board, Modifier, Scenario, text
+from sparring.games.generals import Board, Scenario, text
 from sparring.games.generals.board import board_from_planes
 
 
@@ -68,7 +68,7 @@ def test_text_reads_back():
         (lambda: text.parse("A1 ? B1"), r"'\?' \(row 0, column 1\)"),
         (lambda: text.parse("A1 A1 B1"), "two generals"),
         (lambda: text.parse("A999999999 B999999999"), "sum of the armies"),
-        (lambda: text.parse("A1 B1", modifiers=[Modifier.FADING_SMOG]), "Fading Smog"),
+        (lambda: text.parse("A1 B1", modifiers=[12]), "Modifier 12"),
         (lambda: text.parse("A1 B1").view(2), "no player 2"),
         (lambda: text.parse("A1 B1").surrender(-1), "no player -1"),
         (lambda: text.parse("A1 B1").step([None] * 3), "3 moves for 2"),

@@ -79,7 +79,8 @@ def test_options_read_as_typed():
     ("options", "cause"),
     [
         ({"modifiers": "leapfrg"}, "Did you mean 'leapfrog'"),
-        ({"modifiers": "fading_smog"}, "Fading Smog"),
+        ({"modifiers": "torus", "rules": "competition"}, "rules have no modifiers"),
+        ({"rules": "contest"}, "'classic' or 'competition'"),
         ({"teams": "1,1"}, "two teams"),
         ({"teams": "1,2,2"}, "3 numbers for 2 bots"),
         ({"width": "200"}, "width=200"),

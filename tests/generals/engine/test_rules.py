@@ -55,6 +55,29 @@ def test_a_move_against_the_rules_is_discarded(move):
     assert after(picture, move) == picture
 
 
+@pytest.mark.parametrize(
+    ("tiles", "moves", "up_to_18", "from_19"),
+    [
+        ("a10 b6 .", [(1, 2), (2, 1)], [6, 5], [6, 6]),
+        ("a10 b2 b5", [(1, 2), (3, 2)], [6, 5], [6, 6]),
+        ("a10 . b6", [(1, 2), (3, 2)], [5, 5], [5, 5]),
+        ("a10 b6 .", [(1, 2), (2, 3)], [6, 0], [6, 0]),
+        ("a10 b6=3 .", [(1, 2), (2, 1)], [3, 7], [5, 5]),
+    ],
+)
+def test_defection_credits_by_the_version(tiles, moves, up_to_18, from_19):
+    for version, gains in (18, up_to_18), (19, from_19), (20, from_19):
+        position = board(f"A1 {tiles} B1", modifiers=[Modifier.DEFECTION], version=version)
+        position.step(moves)
+        assert (position.army.flat[[0, 4]] - 1).tolist() == gains
+
+
+def test_a_stronghold_is_an_ordinary_tile_in_place_of_an_obstacle():
+    scenario = Scenario(width=5, height=1, generals=[0, 4], mountains=[2, 3], strongholds=[2])
+    assert drawn(Board(scenario)) == "A1 . . # B1"
+    assert drawn(Board(scenario).view(0)) == "A1 . ? % ?"
+
+
 def test_a_torus_wraps():
     assert after("A1 . a5 / . . . / . . B1", (2, 0), modifiers=[Modifier.TORUS]).startswith(
         "A5 . a1"

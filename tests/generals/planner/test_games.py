@@ -53,7 +53,7 @@ def test_each_level_takes_more_land_than_the_one_below():
         (4, {"teams": [1, 1, 2, 2]}),
         (2, {"width": 50, "height": 50, "swamps": 0.1, "deserts": 0.05}),
         (2, {"width": 128, "height": 128}),
-        *((3, {"modifiers": [m]}) for m in Modifier if m != Modifier.FADING_SMOG),
+        *((3, {"modifiers": [m]}) for m in Modifier),
     ],
 )
 def test_it_expands_with_legal_moves_in_any_game(players, settings):

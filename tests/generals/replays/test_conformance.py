@@ -19,7 +19,8 @@ def with_expected(folder, name):
         games = "ladder.tar.xz"
         text = lzma.decompress((folder / "ladder.expected.jsonl.xz").read_bytes())
     else:
-        games, text = name, (folder / f"{name}.expected.jsonl").read_bytes()
+        games = name if (folder / name).is_dir() else f"{name}.tar.xz"
+        text = (folder / f"{name}.expected.jsonl").read_bytes()
     expected = {line["file"]: line for line in map(json.loads, text.splitlines())}
     for replay in read(folder / games):
         yield replay, expected.pop(Path(replay.file).name)
@@ -54,7 +55,7 @@ def result(replay, expected):
 
 @pytest.mark.parametrize(
     ("name", "games"),
-    [("mixed", 75), ("made", 1_241), ("ladder", 17_979)],
+    [("mixed", 75), ("made", 1_241), ("made-19", 90), ("ladder", 17_979)],
 )
 def test_results_boards_and_views_match_the_official_engine(replay_sets, name, games):
     count = 0

@@ -78,7 +78,7 @@ SPELLINGS = {
     "gioreplay": as_gioreplay,
     "array": as_array,
     "gior": as_gior,
-    "surplus slots": lambda: as_array(*[None] * 24, "later"),
+    "surplus slots": lambda: as_array(*[None] * 26, "later"),
     "surplus keys": lambda: as_object(type="1v1"),
     "escaped": lambda: json.dumps(GAME).encode(),
     "pretty": PRETTY.encode,
@@ -143,9 +143,9 @@ REFUSALS = {
     "short move": (lambda: as_object(moves=[[0, 0, 1, 0], [4, 0, 0, 1, 0, 4]]), "moves[0]"),
     "flat moves": (lambda: as_object(moves=[0, 0, 1, 0, 4]), "moves[0]"),
     "late move": (lambda: as_object(moves=[[0, 0, 1, 0, 2**32]]), "moves[0][4]"),
-    "strongholds": (lambda: as_gior(*[None] * 21, [1], [20]), "Strongholds"),
-    "fading smog": (lambda: as_gior(*[None] * 8, [8]), "Fading Smog"),
-    "future": (lambda: as_object(version=99), "version 99"),
+    "strongholds": (lambda: as_gior(*[None] * 21, [6], [20]), "stronghold is on tile 6"),
+    "modifier": (lambda: as_gior(*[None] * 8, [12]), "Modifier 12"),
+    "future": (lambda: as_object(version=21), "version 21"),
     "no games": (lambda: zipped(CLUTTER), "no replays"),
 }
 

@@ -13,7 +13,7 @@ from sparring.games.generals.replays.formats import decode
 from tests.generals.replays.samples import as_gior, as_gioreplay, as_object, contents
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
-MODIFIERS = [int(modifier) for modifier in Modifier if modifier != Modifier.FADING_SMOG]
+MODIFIERS = list(map(int, Modifier))
 
 
 @st.composite
@@ -37,12 +37,13 @@ def replays(draw, plain):
     if not plain:
         amounts |= {"neutrals": "neutral_armies", "tunnels": "tunnel_limits"}
         fields |= {n: tiles() for n in ("swamps", "deserts", "lights", "lookouts", "observatories")}
+        fields["strongholds"] = tiles()
         fields["modifiers"] = draw(st.lists(st.sampled_from(MODIFIERS), max_size=3))
     for name, amount in amounts.items():
         fields[name] = tiles()
         fields[amount] = each(len(fields[name]), st.integers(0 if name == "tunnels" else -5, 60))
     teams = each(players, st.integers(1, 3)) if draw(st.booleans()) else None
-    version = draw(st.integers(1, 18))
+    version = draw(st.integers(1, 20))
     player, turn = st.integers(0, players - 1), st.integers(0, 60)
     tile = st.integers(-1, width * height)
     moves = draw(st.lists(st.tuples(player, tile, tile, st.integers(0, 1), turn), max_size=30))

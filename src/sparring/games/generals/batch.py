@@ -6,37 +6,29 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any
 
-import msgspec
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sparring.core.errors import UsageError
-from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine import layout, setup
+from sparring.games.generals.engine.batching import (
+    STATUS,
+    find_exits,
+    mark_builds,
+    mark_legal,
+    step_games,
+)
 from sparring.games.generals.engine.fog import look
-from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Ints, Record
-from sparring.games.generals.engine.order import acceptable, offer
-from sparring.games.generals.engine.tiles import neighbour
-from sparring.games.generals.engine.turn import advance
-from sparring.games.generals.scenario import MAX_PLAYERS, Modifier, Scenario
+from sparring.games.generals.engine.layout import Buffer, Ints
+from sparring.games.generals.scenario import Modifier, Scenario
 from sparring.games.generals.view import Mask, View
 
 _LINE = 64
 _GAMES_A_THREAD = 256  # Fewer are stepped sooner than a thread wakes up.
 _TILE_LISTS = (
     *("generals", "mountains", "cities", "neutrals", "swamps", "deserts", "lights", "lookouts"),
-    *("observatories", "tunnels"),
-)
-_STATUS = np.dtype(
-    [
-        ("map", "i4"),
-        ("done", "?"),
-        ("truncated", "?"),
-        ("discarded", "u1", MAX_PLAYERS),
-        ("reward", "f4", MAX_PLAYERS),
-    ],
-    align=True,
+    *("observatories", "tunnels", "strongholds"),
 )
 
 
@@ -75,12 +67,13 @@ class Batch:
         self._exits = np.zeros((len(maps), self._tiles, 4), np.uint8)
         for row, exits, start in zip(self._starts, self._exits, starts, strict=True):
             row[: len(start)] = start
-            _find_exits(start, exits)
+            find_exits(start, exits)
         self._boards = _rows(games, size=self._starts.shape[1])
         self._views = _rows(games, self.players, size=layout.view_bytes(self._tiles))
         self._masks = np.zeros((games, self.players, self._tiles), np.uint32)
+        self._builds = np.zeros((games, self.players, self._tiles), np.bool_)
         self._actions = np.zeros((games, self.players), np.int64)
-        self._status = np.zeros(games, _STATUS)
+        self._status = np.zeros(games, STATUS)
         self._expose()
 
         threads = threads or max(1, min(_cores(), games // _GAMES_A_THREAD))
@@ -128,7 +121,7 @@ class Batch:
         """Play one half-turn of each game, given integers shaped (games, players).
 
         An action is `WAIT`, or a flat index into one player's (height, width, 4) of `legal_masks`.
-        Add `height * width * 4` to send half the army.
+        Add `height * width * 4` to send half the army. `height * width * 8 + tile` builds a castle.
         """
         given = np.asarray(actions)
         if given.shape != self._actions.shape or given.dtype.kind not in "iu":
@@ -137,7 +130,9 @@ class Batch:
                 f"not {given.dtype} shaped {given.shape}."
             )
         self._actions[:] = given
-        self._share(_step, self._boards, self._views, self._status, self._actions, self._max_turns)
+        self._share(
+            step_games, self._boards, self._views, self._status, self._actions, self._max_turns
+        )
 
     def reset(self, which: ArrayLike | None = None) -> None:
         """Start games afresh: all, or those that `which` marks, as in `reset(batch.done)`."""
@@ -150,8 +145,13 @@ class Batch:
     def legal_masks(self) -> Mask:
         """Shaped (games, players, height, width, 4): up, down, left, right. Reused by each call."""
         exits = self._exits.view(np.uint32)[..., 0]
-        self._share(_mark_legal, self._views, self._status, exits, self._masks)
+        self._share(mark_legal, self._views, self._status, exits, self._masks)
         return _frozen(self._masks).view(np.bool_).reshape(*self.army.shape, 4)
+
+    def build_masks(self) -> Mask:
+        """Shaped (games, players, height, width): where a castle can be built. Reused likewise."""
+        self._share(mark_builds, self._views, self._status, self._builds)
+        return _frozen(self._builds).reshape(self.army.shape)
 
     def view(self, game: int, player: int) -> View:
         """A copy, such as a bot takes."""
@@ -177,7 +177,7 @@ class Batch:
             self._boards = _widened(self._boards, len(start))
         self._starts[index] = 0
         self._starts[index, : len(start)] = start
-        _find_exits(start, self._exits[index])
+        find_exits(start, self._exits[index])
 
     def _view_buffer(self, game: int, player: int) -> Buffer:
         return self._views[game, player, : layout.view_bytes(self._tiles)]
@@ -216,8 +216,9 @@ def _frozen(array: Ints) -> Ints:
 def _padded(scenario: Scenario, width: int, height: int) -> Scenario:
     if (scenario.width, scenario.height) == (width, height):
         return scenario
-    if Modifier.TORUS in scenario.modifiers:
-        raise UsageError("A torus cannot be padded: give all the maps of a batch the same size.")
+    for modifier, what in (Modifier.TORUS, "A torus"), (Modifier.FADING_SMOG, "Fading Smog"):
+        if modifier in scenario.modifiers:
+            raise UsageError(f"{what} cannot be padded: give all the maps of a batch one size.")
     moved = np.arange(width * height).reshape(height, width)[: scenario.height, : scenario.width]
     place = moved.ravel().tolist()
     tiles: dict[str, Any] = {
@@ -225,84 +226,4 @@ def _padded(scenario: Scenario, width: int, height: int) -> Scenario:
         for name in _TILE_LISTS
     }
     tiles["mountains"] += sorted(set(range(width * height)).difference(place))
-    return msgspec.structs.replace(scenario, width=width, height=height, **tiles)
-
-
-@kernel
-def _step(
-    first: int, end: int, boards: Buffer, views: Buffer, status: Ints, actions: Ints, max_turns: int
-) -> None:
-    for game in range(first, end):
-        board, state = layout.open_board(boards[game]), status[game]
-        head, tiles = board.head, len(board.owner)
-        for player in range(head.players):
-            action = actions[game, player]
-            state.reward[player] = 0
-            state.discarded[player] = not (
-                state.done or action == -1 or _offer(board, player, action)
-            )
-        if state.done:
-            continue
-        if not advance(boards[game]):
-            state.done = True
-            _reward(head, state)
-        elif head.turn >= max_turns:
-            state.done = state.truncated = True
-        for player in range(head.players):
-            look(boards[game], player, views[game, player, : layout.VIEW_START + 6 * tiles])
-
-
-@inlined
-def _offer(board: Record, player: int, action: int) -> bool:
-    tiles = len(board.owner)
-    half = action >> 2 >= tiles
-    source = (action >> 2) - half * tiles
-    return offer(board, player, source, neighbour(board.head, source, action & 3), half)
-
-
-@inlined
-def _reward(head: Record, state: Record) -> None:
-    for winner in range(head.players):
-        if head.alive[winner]:
-            for player in range(head.players):
-                state.reward[player] = 1 if head.team[player] == head.team[winner] else -1
-
-
-@kernel
-def _find_exits(buffer: Buffer, exits: Buffer) -> None:
-    """Obstacles never change, so each map's open directions are worked out once."""
-    board = layout.open_board(buffer)
-    for tile in range(len(board.owner)):
-        for direction in range(4):
-            near = neighbour(board.head, tile, direction)
-            exits[tile, direction] = near not in (NOWHERE, tile) and board.owner[near] >= NEUTRAL
-
-
-@kernel
-def _mark_legal(
-    first: int, end: int, views: Buffer, status: Ints, exits: Ints, masks: Ints
-) -> None:
-    """Each entry of `exits` and `masks` is a tile's four directions, a byte each."""
-    for game in range(first, end):
-        ways = exits[status[game].map]
-        for player in range(masks.shape[1]):
-            mask = masks[game, player]
-            view = layout.open_view(views[game, player, : layout.VIEW_START + 6 * len(mask)])
-            playing = view.head.alive[player] and not status[game].done
-            mover = np.int8(player if playing else MAX_PLAYERS)
-            for tile in range(len(mask)):
-                way, movable = ways[tile], (view.owner[tile] == mover) & (view.army[tile] >= 2)
-                mask[tile] = way if movable else np.uint32(0)
-            # One army may move to a teammate's tile, and mist hides which obstacles are cities.
-            if playing and (view.head.players > 2 or view.head.rules & layout.MISTY_VEIL):
-                _mark_one_by_one(view, mask.view(np.uint8))
-
-
-@inlined
-def _mark_one_by_one(view: Record, mask: Buffer) -> None:
-    head = view.head
-    for tile in range(len(view.owner)):
-        if view.owner[tile] == head.player:
-            for direction in range(4):
-                near = neighbour(head, tile, direction)
-                mask[4 * tile + direction] = acceptable(view, head.player, tile, near)
+    return scenario.replace(width=width, height=height, **tiles)

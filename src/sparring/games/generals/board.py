@@ -98,10 +98,21 @@ class Board(Snapshot[Planes]):
 
     @property
     def winners(self) -> list[int]:
-        """The last team standing, its dead members too. Empty until then, and if all died."""
+        """The last team standing, its dead members too. Empty until then, and after a draw."""
         teams = self.teams.tolist()
         living = {team for team, alive in zip(teams, self.alive, strict=True) if alive}
-        return [player for player, team in enumerate(teams) if self.over and team in living]
+        won = self.over and len(living) == 1
+        return [player for player, team in enumerate(teams) if won and team in living]
+
+    @property
+    def _cause(self) -> str:
+        """How the last half-turn ended the game or a player, if it did: as an outcome's reason."""
+        head = self._planes.head
+        if self.rules == "classic":
+            return "stall" if head["stalled"] else "capture"
+        if head["captures"] == 2:
+            return "double kill"
+        return "deathtouch" if head["deathtouch"] else "capture" if head["captures"] else "limit"
 
     @property
     def deaths(self) -> list[int]:

@@ -18,7 +18,7 @@ from sparring.games.generals.engine import layout
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.features.planes import ARMY_SCALE
 from sparring.games.generals.learn.observer import Observer
-from sparring.games.generals.maps import MIN_SIDE
+from sparring.games.generals.maps import MIN_SIDE, competition
 from sparring.games.generals.moves import Move
 from sparring.games.generals.scenario import MAX_SIDE
 from sparring.games.generals.state import GeneralsState
@@ -39,6 +39,7 @@ class GeneralsEncoder(Encoder[View, Move | None]):
 
     A smaller map is padded with mountains. A larger one is seen through a window, which starts
     around the general and slides only to keep the largest army `_MARGIN` tiles inside it.
+    Under the competition's rules, it has the actions that build.
     """
 
     class Options(Options):
@@ -55,11 +56,13 @@ class GeneralsEncoder(Encoder[View, Move | None]):
 
     def __init__(self, game: Game[View, Move | None], seat: int) -> None:
         super().__init__(game, seat)
-        self._observer = Observer(self.options.planes)
         given = self.options.model_dump(include={"height", "width"}, exclude_unset=True)
         rules: Any = game.options
-        self._rows: int | None = given.get("height", rules.height or _MOST_DRAWN)
-        self._columns: int | None = given.get("width", rules.width or _MOST_DRAWN)
+        self._builds = rules.rules == "competition"
+        self._observer = Observer(self.options.planes, self._builds)
+        largest = max(competition.SIDES) if self._builds else _MOST_DRAWN
+        self._rows: int | None = given.get("height", rules.height or largest)
+        self._columns: int | None = given.get("width", rules.width or largest)
         self._pads_small_maps = bool(given) or not (rules.height and rules.width)
         self._view: View | None = None
         self._corner: tuple[int, int] | None = None
@@ -72,7 +75,7 @@ class GeneralsEncoder(Encoder[View, Move | None]):
 
     @cached_property
     def actions(self) -> int:  # type: ignore[override]
-        return actions.count(*self.shape[-2:])
+        return actions.count(self.shape[-2], self.shape[-1], self._builds)
 
     def observe(self, view: View) -> Floats:
         self._see(view)
@@ -90,45 +93,55 @@ class GeneralsEncoder(Encoder[View, Move | None]):
         mask, (height, width) = self._observer.mask(wait=True), self._padded_size
         if self._size == self._padded_size:
             return mask
-        moves = mask[: actions.WAIT].reshape(height, width, 2, 4)[self._window]
+        moves, builds = _parts(mask, height, width)
+        moves, builds = moves[self._window], builds[:, *self._window]
         if self._size[0] < height:
             moves[0, :, :, _UP] = moves[-1, :, :, _DOWN] = False
         if self._size[1] < width:
             moves[:, 0, :, _LEFT] = moves[:, -1, :, _RIGHT] = False
-        return np.append(moves, True)
+        return np.concatenate((moves, builds, [True]), axis=None)
 
     def action(self, view: View, move: Move | None) -> int:
         """A move from outside the window counts as waiting."""
         self._see(view)
         (rows, columns), (down, right) = self._size, self._window
-        tile, kind = divmod(actions.from_move(move, view.width, view.height), actions.PER_TILE)
-        row, column = tile // view.width - down.start, tile % view.width - right.start
-        if tile < view.width * view.height and 0 <= row < rows and 0 <= column < columns:
-            return int(actions.PER_TILE * (row * columns + column) + kind)
-        return actions.PER_TILE * rows * columns
+        on_map = actions.from_move(move, view.width, view.height, self._builds)
+        sizes = (view.height, view.width), (rows, columns)
+        return self._renumbered(on_map, *sizes, -down.start, -right.start)
 
     def move(self, view: View, action: int) -> Move | None:
         self._see(view)
         (rows, columns), (down, right) = self._size, self._window
-        tile, kind = divmod(int(action), actions.PER_TILE)
-        row, column = tile // columns + down.start, tile % columns + right.start
-        if 0 <= tile < rows * columns and row < view.height and column < view.width:
-            on_map = actions.PER_TILE * (row * view.width + column) + kind
-            return actions.to_move(on_map, view.width, view.height)
-        return None
+        sizes = (rows, columns), (view.height, view.width)
+        on_map = self._renumbered(int(action), *sizes, down.start, right.start)
+        return actions.to_move(on_map, view.width, view.height, self._builds)
+
+    def _renumbered(
+        self, action: int, old: tuple[int, int], new: tuple[int, int], down: int, right: int
+    ) -> int:
+        """On a grid of another size, with its tile shifted. If that is off it, waiting."""
+        tile, kind = divmod(action, actions.PER_TILE)
+        if builds := self._builds and tile >= old[0] * old[1]:
+            tile = action - actions.PER_TILE * old[0] * old[1]
+        row, column = tile // old[1] + down, tile % old[1] + right
+        if not (0 <= tile < old[0] * old[1] and 0 <= row < new[0] and 0 <= column < new[1]):
+            return actions.count(*new, self._builds) - 1
+        tile = int(row * new[1] + column)
+        return (
+            actions.PER_TILE * new[0] * new[1] + tile if builds else actions.PER_TILE * tile + kind
+        )
 
     def symmetries(
         self, observation: Floats, policy: NDArray[Any]
     ) -> list[tuple[Floats, NDArray[Any]]]:
         rows, columns = observation.shape[-2:]
-        moves = policy[: actions.WAIT].reshape(rows, columns, 2, 4).transpose(2, 3, 0, 1)
-        return [
-            (
-                transform(observation),
-                np.append(transform(moves[:, order]).transpose(2, 3, 0, 1), policy[actions.WAIT]),
-            )
-            for transform, order in grid_symmetries(rows, columns, _STEPS)
-        ]
+        moves, builds = _parts(policy, rows, columns)
+        examples = []
+        for transform, order in grid_symmetries(rows, columns, _STEPS):
+            turned = transform(moves.transpose(2, 3, 0, 1)[:, order]).transpose(2, 3, 0, 1)
+            parts = turned, transform(builds), policy[actions.WAIT :]
+            examples.append((transform(observation), np.concatenate(parts, axis=None)))
+        return examples
 
     def critic_features(self, state: State[View, Move | None]) -> Floats:
         """The planes `enemy_army`, `enemy_land` and `enemy_general`, without the fog."""
@@ -159,6 +172,13 @@ class GeneralsEncoder(Encoder[View, Move | None]):
             top, left = _slide(top, rows, row, height), _slide(left, columns, column, width)
         self._size, self._corner = (rows, columns), (top, left)
         self._window = np.s_[top : top + rows, left : left + columns]
+
+
+def _parts(values: NDArray[Any], rows: int, columns: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Of a value an action: (rows, columns, 2, 4) for the moves, and 0 or 1 planes of builds."""
+    first_build = actions.PER_TILE * rows * columns
+    moves, builds = values[:first_build], values[first_build : actions.WAIT]
+    return moves.reshape(rows, columns, 2, 4), builds.reshape(-1, rows, columns)
 
 
 def _slide(start: int, length: int, place: int, side: int) -> int:

@@ -14,7 +14,7 @@ from sparring.games.generals.replays import Replay
 
 
 def as_replay(game: Game[Any, Any], record: Record, names: Sequence[str]) -> Replay:
-    """A forfeit becomes a surrender. Replays know no draws: at the length cap, all leave."""
+    """A forfeit becomes a surrender. Replays know no length cap: there, all leave."""
     position = msgspec.convert(record.position, Position)
     scenario, delays = position.map, dict(position.leaving)
     tiles, length = range(scenario.width * scenario.height), len(record.steps)

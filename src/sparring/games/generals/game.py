@@ -19,10 +19,11 @@ from sparring.games.generals import maps
 from sparring.games.generals.moves import Move, as_move
 from sparring.games.generals.position import Position, as_position
 from sparring.games.generals.scenario import (
-    LATEST_VERSION,
+    DEFAULT_VERSION,
     MAX_PLAYERS,
     MAX_SIDE,
     Modifier,
+    Rules,
     Scenario,
 )
 
@@ -54,6 +55,9 @@ _Modifiers = tuple[Annotated[Modifier, BeforeValidator(_modifier)], ...]
 
 
 class GeneralsOptions(Options):
+    rules: Rules = Field(
+        "classic", description="Or competition: those of generals.bot, where castles are built."
+    )
     max_turns: int = Field(2000, ge=1, description="A game this many half-turns long is a draw.")
     teams: Annotated[tuple[int, ...], BeforeValidator(_listed)] = Field(
         (), description="A team number for each bot, such as 1,1,2,2."
@@ -73,8 +77,9 @@ class GeneralsOptions(Options):
     def _check(self) -> Self:
         if self.teams and len(set(self.teams)) < 2:
             raise ValueError("there must be at least two teams")
-        if Modifier.FADING_SMOG in self.modifiers:
-            raise ValueError("the Fading Smog modifier is not supported")
+        for name in ("swamps", "deserts", "modifiers") if self.rules == "competition" else ():
+            if getattr(self, name):
+                raise ValueError(f"the competition's rules have no {name}")
         drawn = self.width or self.height or self.swamps or self.deserts
         if self.maps and (drawn or Modifier.CITY_STATE in self.modifiers):
             raise ValueError("width, height, swamps, deserts and city_state need generated maps")
@@ -118,6 +123,8 @@ class Generals(Game["View", Move | None]):
 
     def sides(self, players: int) -> Sequence[int]:
         teams = self.options.teams
+        if self.options.rules == "competition" and players != 2:
+            raise UsageError(f"The competition's rules are for 2 players, not {players}.")
         if teams and len(teams) != players:
             raise UsageError(f"The option teams has {len(teams)} numbers for {players} bots.")
         order = list(dict.fromkeys(teams))
@@ -136,6 +143,7 @@ class Generals(Game["View", Move | None]):
                 swamps=options.swamps,
                 deserts=options.deserts,
                 modifiers=options.modifiers,
+                rules=options.rules,
             )
         else:
             scenario = self._real_map(seed, players)
@@ -165,7 +173,7 @@ class Generals(Game["View", Move | None]):
         return wire.from_json(data)
 
     def move_to_json(self, move: Move | None) -> Json:
-        """`null`, `[source, target]`, or `[source, target, 1]` for a half move."""
+        """`null`, `[source, target]`, `[source, target, 1]` for half, `[tile, tile]` to build."""
         if move is None:
             return None
         return [move[0], move[1], 1] if move[2] else [move[0], move[1]]
@@ -182,14 +190,13 @@ class Generals(Game["View", Move | None]):
         write(as_replay(self, record, names), stem.with_suffix(".gior"))
 
     def _real_map(self, seed: int, players: int) -> Scenario:
-        """A replay's map under today's rules, with this game's teams."""
+        """A replay's map under this game's rules, with its teams."""
         if not (candidates := self._real_maps.get(players)):
             raise SparringError(f"{self.options.maps} holds no replay with {players} players.")
         drawn = candidates[int(Random(seed).random() * len(candidates))]
         scenario = msgspec.msgpack.decode(drawn, type=Scenario)
-        return msgspec.structs.replace(
-            scenario,
-            version=LATEST_VERSION,
+        return scenario.replace(
+            version=DEFAULT_VERSION,
             teams=self.options.teams or None,
             modifiers=sorted({*scenario.modifiers, *map(int, self.options.modifiers)}),
         )
@@ -197,13 +204,18 @@ class Generals(Game["View", Move | None]):
     @cached_property
     def _real_maps(self) -> dict[int, list[bytes]]:
         """By number of players. Packed, as an archive may hold hundreds of thousands."""
-        from sparring.games.generals.replays import read
+        from sparring.games.generals.replays import ReplayError, read
 
         assert self.options.maps is not None
         found: dict[int, list[bytes]] = {}
         refused: list[SparringError] = []
         for replay in read(self.options.maps.expanduser(), on_error=refused.append):
-            if None not in (scenario := replay.scenario).generals:
+            try:
+                scenario = replay.scenario.replace(rules=self.options.rules)
+            except SparringError as error:
+                refused.append(ReplayError(replay.file, str(error)))
+                continue
+            if None not in scenario.generals:
                 found.setdefault(scenario.players, []).append(msgspec.msgpack.encode(scenario))
         if refused and not found:
             raise refused[0]

@@ -11,13 +11,22 @@ _FAR = 2**31 - 1
 class Move(NamedTuple):
     """Send an army to a neighbouring tile. A bot answers `None` to wait.
 
-    A tile is `row * width + column`.
+    A tile is `row * width + column`. A move from a tile to itself builds a castle there, which only
+    the competition's rules allow.
     """
 
     source: int
     target: int
     half: bool = False
     """Send half the army, rounded down, instead of all but one."""
+
+    @classmethod
+    def build(cls, tile: int) -> "Move":
+        return cls(tile, tile)
+
+    @property
+    def builds(self) -> bool:
+        return self.source == self.target
 
 
 def as_move(answer: Any) -> Move | None:

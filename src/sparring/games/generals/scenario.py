@@ -2,15 +2,27 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from typing import Any, Literal, TypeAlias, get_args
 
 import msgspec
 
-from sparring.core.errors import SparringError
+from sparring.core.errors import SparringError, unknown
 
 MAX_SIDE = 128
 MAX_PLAYERS = 16
-LATEST_VERSION = 18
+LATEST_VERSION = 20
+"""Of the replays that can be played."""
+DEFAULT_VERSION = 18
+"""That which matches are played by. Later ones differ only in Defection."""
 MAX_ARMY = 1_000_000_000  # Leaves room in 32 bits for all the growth of the longest game.
+
+Rules: TypeAlias = Literal["classic", "competition"]
+"""Those of generals.io itself, or those of the generals.bot competition."""
+DEATHTOUCH_TURN = 800
+"""Under the competition's rules, from this half-turn on any move onto a general kills."""
+DRAW_TURN = 1200
+"""Under the competition's rules, a game that gets this far is a draw."""
+_ONLY_CLASSIC = "modifiers", "swamps", "deserts", "lights", "lookouts", "observatories", "tunnels"
 
 
 class Modifier(IntEnum):
@@ -54,12 +66,19 @@ class Scenario(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     tunnels: Sequence[int] = ()
     tunnel_limits: Sequence[int] = ()
     modifiers: Sequence[int] = ()
-    version: int = 18
+    version: int = DEFAULT_VERSION
     """The replay version whose move order and growth apply."""
+    strongholds: Sequence[int] = ()
+    """They play as ordinary tiles, and take the place of an obstacle."""
+    rules: Rules = "classic"
 
     @property
     def players(self) -> int:
         return len(self.generals)
+
+    def replace(self, **changes: Any) -> "Scenario":
+        """A copy with other values for these fields, which is checked as a new one is."""
+        return Scenario(**msgspec.structs.asdict(self) | changes)
 
     def __post_init__(self) -> None:
         self._check_size()
@@ -90,6 +109,7 @@ class Scenario(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             ("A lookout", self.lookouts),
             ("An observatory", self.observatories),
             ("A tunnel", self.tunnels),
+            ("A stronghold", self.strongholds),
         ):
             for tile in (min(tiles), max(tiles)) if tiles else ():
                 if not 0 <= tile < self.width * self.height:
@@ -118,7 +138,16 @@ class Scenario(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
                 f"Replay version {self.version} is unknown; 1 to {LATEST_VERSION} are supported."
             )
         for modifier in self.modifiers:
-            if modifier == Modifier.FADING_SMOG:
-                raise SparringError("The Fading Smog modifier is not supported.")
             if not 0 <= modifier < len(Modifier):
                 raise SparringError(f"Modifier {modifier} is unknown.")
+        if self.rules not in get_args(Rules):
+            raise unknown("rule set", self.rules, get_args(Rules))
+        if self.rules == "competition":
+            self._check_competition()
+
+    def _check_competition(self) -> None:
+        if self.players != 2 or (self.teams and self.teams[0] == self.teams[1]):
+            raise SparringError("The competition's rules are for one player against one other.")
+        for name in _ONLY_CLASSIC:
+            if getattr(self, name):
+                raise SparringError(f"The competition's rules have no {name}.")

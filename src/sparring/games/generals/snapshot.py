@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from sparring.games.generals.engine import layout
 from sparring.games.generals.engine.layout import Buffer, Ints, Planes, ViewPlanes
+from sparring.games.generals.scenario import Rules
 
 PlanesT = TypeVar("PlanesT", Planes, ViewPlanes)
 
@@ -74,6 +75,10 @@ class Snapshot(Generic[PlanesT]):
         return int(self._planes.head["players"])
 
     @property
+    def rules(self) -> Rules:
+        return "competition" if self._planes.head["rules"] & layout.COMPETITION else "classic"
+
+    @property
     def turn(self) -> int:
         """Half-turns played so far."""
         return int(self._planes.head["turn"])
@@ -90,7 +95,7 @@ class Snapshot(Generic[PlanesT]):
 
     @property
     def cities(self) -> NDArray[np.bool_]:
-        """Those in sight. One in fog looks like a mountain in fog."""
+        """Those in sight, castles included. One in fog looks like a mountain in fog."""
         return self._labelled(layout.CITY)
 
     @property

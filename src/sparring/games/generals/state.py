@@ -15,7 +15,7 @@ from sparring.games.generals.engine.layout import NEUTRAL, view_bytes
 from sparring.games.generals.engine.players import LEAVING_DELAY
 from sparring.games.generals.engine.turn import advance
 from sparring.games.generals.moves import Move
-from sparring.games.generals.scenario import Scenario
+from sparring.games.generals.scenario import DRAW_TURN, Scenario
 from sparring.games.generals.view import View
 
 MILESTONES = (50, 100, 200)
@@ -29,10 +29,12 @@ class GeneralsState(State[View, Move | None]):
         self.board, self._leaving = Board(scenario), leaving
         self._buffer, self._head = self.board._buffer, self.board._planes.head
         self._view_bytes = view_bytes(scenario.width * scenario.height)
-        self._turn, self._max_turns = 0, max_turns
+        limit = DRAW_TURN if scenario.rules == "competition" else max_turns
+        self._turn, self._max_turns = 0, min(max_turns, limit)
         self._living: Sequence[int] = range(scenario.players)
         self._lasted = [math.inf] * scenario.players
         self._discarded = [0] * scenario.players
+        self._discarded_builds = [0] * scenario.players
         self._land_at: dict[int, list[int]] = {}
         self._deaths, self._cause = 0, ""
         self._count_the_dead(0, "surrender")
@@ -49,7 +51,8 @@ class GeneralsState(State[View, Move | None]):
     def outcome(self) -> Outcome | None:
         if self._living:
             return None
-        return final_outcome(self.board, self._cause, self._lasted, self._discarded, self._land_at)
+        discarded = self._discarded, self._discarded_builds
+        return final_outcome(self.board, self._cause, self._lasted, *discarded, self._land_at)
 
     def view(self, seat: int) -> View:
         if not 0 <= seat < len(self._lasted):
@@ -63,10 +66,11 @@ class GeneralsState(State[View, Move | None]):
         for seat, move in zip(self._living, moves, strict=True):
             if move is not None and not offer_move(buffer, seat, move[0], move[1], move[2]):
                 self._discarded[seat] += 1
+                self._discarded_builds[seat] += move[0] == move[1]
         advance(buffer)
         self._turn = turn = self._turn + 1
         if self._head["deaths"] != self._deaths:
-            self._count_the_dead(turn, "stall" if self._head["stalled"] else "capture")
+            self._count_the_dead(turn, self.board._cause)
         if turn in MILESTONES:
             self._land_at[turn] = self.board.total_land.tolist()
         if turn == self._max_turns:
@@ -77,10 +81,20 @@ class GeneralsState(State[View, Move | None]):
         if move is None or board.copy().offer(seat, move):
             return ""
         source, target, _ = move
+        if source == target and board.rules == "classic":
+            return (
+                "a move from a tile to itself builds a castle, which only the competition's rules "
+                "allow (--set rules=competition)"
+            )
         if not 0 <= min(source, target) <= max(source, target) < board.owner.size:
             return f"the tiles of this map are 0 to {board.owner.size - 1}"
         if board.owner.flat[source] != seat:
             return f"tile {source} is not the bot's own (a tile is row * width + column)"
+        if source == target:
+            if board.cities.flat[source] or source in board.generals:
+                return f"tile {source} is a general or a castle already"
+            price, army = board.view(seat).build_prices().flat[source], board.army.flat[source]
+            return f"a castle on tile {source} costs {price}, and it holds {army}"
         if board.owner.flat[target] < NEUTRAL:
             return f"tile {target} is a mountain or another obstacle"
         if board.army.flat[source] < 2:
@@ -104,12 +118,13 @@ def final_outcome(
     cause: str,
     lasted: Sequence[float],
     discarded: Sequence[int],
+    discarded_builds: Sequence[int],
     land_at: Mapping[int, Sequence[int]],
 ) -> Outcome:
     """A team lasts as long as its last member. Those that last longest win, or draw.
 
-    `cause` is that of the last death. The rest is by seat: when it died, its discarded moves, and
-    its land at each of the `MILESTONES` that the game reached.
+    `cause` is that of the last death, if any. The rest is by seat: when it died, its discarded
+    moves, the builds among those, and its land at each of the `MILESTONES` that the game reached.
     """
     teams = board.teams.tolist()
     ends = [0.0] * (max(teams) + 1)
@@ -128,8 +143,12 @@ def final_outcome(
         "discarded": discarded,
         **{f"land_at_{turn}": land for turn, land in land_at.items()},
     }
+    if board.rules == "competition":
+        figures["builds"] = board._planes.head["builds"].tolist()
+    elif any(discarded_builds):
+        figures["discarded_builds"] = discarded_builds
     return Outcome(
-        reason=cause if board.over else "length cap",
+        reason=(cause or "limit") if board.over else "length cap",
         scores=tuple(prize * (place == 1) for place in places),
         places=places,
         stats=tuple(

@@ -61,14 +61,18 @@ class GeneralsVector(Vector):
         self._shape, self._tiles = (height, width), height * width
 
         games, rules = num_envs >> self._self_play, cast(Any, task.game.options)
+        self._builds = rules.rules == "competition"
         self._batch = Batch([self._map(0)] * games, games, max_turns=rules.max_turns)
         self._memories = np.zeros((num_envs, memory_bytes(self._tiles)), np.uint8)
         self._discarded = np.zeros((games, 2), np.int64)
+        self._discarded_builds = np.zeros((games, 2), np.int64)
         self._land_at = np.zeros((games, len(MILESTONES), 2), np.int64)
 
-        tile, kind = np.divmod(np.arange(actions.count(height, width)), actions.PER_TILE)
+        self._in_batch = np.arange(actions.count(height, width, self._builds))
+        moves = self._in_batch[: actions.PER_TILE * self._tiles]  # Both number the builds alike.
+        tile, kind = np.divmod(moves, actions.PER_TILE)
         half, direction = np.divmod(kind, actions.HALF)
-        self._in_batch = 4 * (half * self._tiles + tile) + direction
+        moves[:] = 4 * (half * self._tiles + tile) + direction
         self._in_batch[actions.WAIT] = Batch.WAIT
 
     def close_extras(self, **_: object) -> None:
@@ -99,7 +103,7 @@ class GeneralsVector(Vector):
                 other = 1 - self._seats.item(row)
                 self._bots[game].start(Seat(other, 2, derive(seed, "bot", other)))
         self._batch._start(games, games)
-        self._memories[rows] = self._discarded[games] = 0
+        self._memories[rows] = self._discarded[games] = self._discarded_builds[games] = 0
         self._remember(rows)
 
     def _advance(self, chosen: NDArray[np.int64], playing: Mask) -> tuple[Floats, Mask, Mask]:
@@ -109,9 +113,10 @@ class GeneralsVector(Vector):
         for game in np.flatnonzero(playing).tolist() if self._bots else ():
             seat = 1 - self._seats.item(game)
             move = self._bots[game].act(batch.view(game, seat))
-            moves[game, seat] = action = actions.from_move(move, width, height)
+            moves[game, seat] = action = actions.from_move(move, width, height, self._builds)
             if move is not None and self._in_batch[action] == Batch.WAIT:
                 self._discarded[game, seat] += 1
+                self._discarded_builds[game, seat] += move.builds
         batch.step(self._in_batch[moves])
         self._discarded += batch.discarded
         reached, milestones = np.nonzero(batch.turn[:, None] == MILESTONES)
@@ -130,7 +135,9 @@ class GeneralsVector(Vector):
         return infos
 
     def _observe(self, rows: Rows) -> tuple[Floats, Mask]:
-        planes, masks = render(self._memories, rows, 0 * rows, self._shape, self._planes)
+        planes, masks = render(
+            self._memories, rows, 0 * rows, self._shape, self._planes, self._builds
+        )
         masks[:, actions.WAIT] = True
         return planes, masks
 
@@ -148,9 +155,10 @@ class GeneralsVector(Vector):
         board, land = self._batch.board(game), self._land_at[game].tolist()
         return final_outcome(
             board,
-            cause="stall" if board._planes.head["stalled"] else "capture",
+            cause=board._cause,
             lasted=[math.inf if alive else board.turn for alive in board.alive],
             discarded=self._discarded[game].tolist(),
+            discarded_builds=self._discarded_builds[game].tolist(),
             land_at={turn: land[at] for at, turn in enumerate(MILESTONES) if turn <= board.turn},
         )
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from sparring.core.kernels import kernel
 from sparring.games.generals.engine import layout
+from sparring.games.generals.engine.castles import can_build, price
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, ViewPlanes
 from sparring.games.generals.engine.order import acceptable
 from sparring.games.generals.engine.tiles import neighbour
@@ -77,12 +78,31 @@ class View(Snapshot[ViewPlanes]):
         mask: Mask = self._targets().reshape(self.height, self.width, 4) != NOWHERE
         return mask
 
+    def build_mask(self) -> Mask:
+        """Where the player can build a castle now: nowhere, under the classic rules."""
+        mask = np.zeros(len(self._planes.owner), np.bool_)
+        _mark_builds(self._buffer, mask)
+        return self._grid(mask)
+
+    def build_prices(self) -> Ints:
+        """What a castle on each tile would cost the player, whoever holds that tile now."""
+        prices = np.zeros(len(self._planes.owner), np.int32)
+        _list_prices(self._buffer, prices)
+        return self._grid(prices)
+
     def legal_moves(self, *, halves: bool = False) -> list[Move]:
-        """Each move that the rules accept; with `halves`, each half move too. Waiting is `None`."""
+        """Each move that the rules accept; with `halves`, each half move too. Waiting is `None`.
+
+        Builds come last.
+        """
         targets = self._targets()
         slots = np.flatnonzero(targets != NOWHERE)
         moves = list(map(Move, (slots >> 2).tolist(), targets[slots].tolist()))
-        return moves + [move._replace(half=True) for move in moves] if halves else moves
+        if halves:
+            moves += [move._replace(half=True) for move in moves]
+        if self.rules == "competition":
+            moves += map(Move.build, np.flatnonzero(self.build_mask()).tolist())
+        return moves
 
     def _targets(self) -> Ints:
         targets = np.full(4 * len(self._planes.owner), NOWHERE, np.int32)
@@ -103,3 +123,17 @@ def _list_targets(buffer: Buffer, targets: Ints) -> None:
                 target = neighbour(view.head, tile, direction)
                 if acceptable(view, view.head.player, tile, target):
                     targets[4 * tile + direction] = target
+
+
+@kernel
+def _mark_builds(buffer: Buffer, mask: Mask) -> None:
+    view = layout.open_view(buffer)
+    for tile in range(len(mask)):
+        mask[tile] = can_build(view, view.head.player, tile)
+
+
+@kernel
+def _list_prices(buffer: Buffer, prices: Ints) -> None:
+    view = layout.open_view(buffer)
+    for tile in range(len(prices)):
+        prices[tile] = price(view, view.head.player, tile)

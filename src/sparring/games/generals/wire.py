@@ -14,7 +14,14 @@ from sparring.core.outcome import Json
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine import layout
 from sparring.games.generals.engine.layout import NOWHERE, Ints
-from sparring.games.generals.scenario import LATEST_VERSION, MAX_PLAYERS, MAX_SIDE, Modifier
+from sparring.games.generals.scenario import (
+    DEFAULT_VERSION,
+    LATEST_VERSION,
+    MAX_PLAYERS,
+    MAX_SIDE,
+    Modifier,
+    Rules,
+)
 from sparring.games.generals.snapshot import SUFFIXES
 from sparring.games.generals.view import View
 
@@ -45,7 +52,8 @@ class _Described(msgspec.Struct, kw_only=True):
     deserts: list[_Count] = []
     lights: list[_Count] = []
     modifiers: list[Modifier] = []
-    version: Annotated[int, msgspec.Meta(ge=1, le=LATEST_VERSION)] = LATEST_VERSION
+    version: Annotated[int, msgspec.Meta(ge=1, le=LATEST_VERSION)] = DEFAULT_VERSION
+    rules: Rules = "classic"
 
 
 _LABELS = dict(SUFFIXES.values())
@@ -65,6 +73,7 @@ def to_json(view: View) -> Json:
         **{name: getattr(view, name).tolist() for name in _BY_PLAYER},
         "modifiers": sorted(map(int, view.modifiers)),
         "version": int(planes.head["version"]),
+        **({} if view.rules == "classic" else {"rules": view.rules}),
     }
 
 
@@ -85,6 +94,7 @@ def from_json(data: Json) -> View:
         head[name] = getattr(described, name)
     head["players"] = players
     head["rules"] = sum({1 << modifier for modifier in described.modifiers})
+    head["rules"] |= layout.COMPETITION * (described.rules == "competition")
     order = list(dict.fromkeys(described.teams))
     head["team"][:players] = [order.index(team) for team in described.teams]
     head["general"][:players], head["alive"][:players] = described.generals, described.alive
@@ -105,6 +115,8 @@ def _check(view: _Described) -> None:
             raise ValueError(f"{name} holds tile {tile}, off the {view.width}×{view.height} map")
     if (player := max(view.player, *view.owner)) >= players:
         raise ValueError(f"there is no player {player} in a game of {players}")
+    if view.rules == "competition" and (players != 2 or view.modifiers):
+        raise ValueError("the competition's rules are for two players, with no modifiers")
 
 
 def to_flat(view: View) -> list[int]:

@@ -4,7 +4,8 @@ import random
 
 from sparring.core.contract import Bot, Seat
 from sparring.core.kernels import kernel
-from sparring.games.generals.engine.layout import NOWHERE, Buffer, open_view
+from sparring.games.generals.engine.castles import can_build
+from sparring.games.generals.engine.layout import COMPETITION, NOWHERE, Buffer, open_view
 from sparring.games.generals.engine.order import acceptable
 from sparring.games.generals.engine.tiles import neighbour
 from sparring.games.generals.moves import Move
@@ -27,7 +28,7 @@ class Random(Bot[View, Move | None]):
 
 @kernel
 def _pick(buffer: Buffer, share: float) -> tuple[int, int, bool]:
-    """The move that lies `share` of the way through the legal ones, half moves included."""
+    """The move that lies `share` of the way through the legal ones, half moves and builds too."""
     view = open_view(buffer)
     player, wanted = view.head.player, -1
     least = 1 if view.head.players > 2 else 2  # One army can only move to a teammate's tile.
@@ -38,8 +39,12 @@ def _pick(buffer: Buffer, share: float) -> tuple[int, int, bool]:
                 for direction in range(4):
                     target = neighbour(view.head, tile, direction)
                     if acceptable(view, player, tile, target):
-                        if count == wanted >> 1:
-                            return tile, target, wanted & 1 == 1
-                        count += 1
-        wanted = int(share * 2 * count)
+                        if count <= wanted < count + 2:
+                            return tile, target, wanted > count
+                        count += 2
+                if view.head.rules & COMPETITION and can_build(view, player, tile):
+                    if count == wanted:
+                        return tile, tile, False
+                    count += 1
+        wanted = int(share * count)
     return NOWHERE, NOWHERE, False

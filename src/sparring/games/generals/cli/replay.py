@@ -6,8 +6,10 @@ import json
 import re
 import sys
 import warnings
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,7 +26,16 @@ if TYPE_CHECKING:
     from sparring.games.generals.replays import Playback, Replay, ReplayError
 
 _EXTENSIONS = re.compile(r"(\.(gior|gioreplay|wire|json|gz|bz2|xz|zst))+$", re.IGNORECASE)
-_ENDS = {"capture": "by capture", "afk": "by surrender", "idle": "by the stall check"}
+_ENDS = {
+    "capture": "won by capture",
+    "deathtouch": "won by deathtouch",
+    "afk": "won by surrender",
+    "idle": "won by the stall check",
+    "all_dead": "nobody survived",
+    "double_kill": "drawn by a double kill",
+    "limit": "drawn at the limit",
+}
+_STRONGHOLDS = "Its strongholds are played as ordinary tiles, which the live server may not do."
 
 
 class Format(StrEnum):
@@ -34,12 +45,11 @@ class Format(StrEnum):
 
 
 def replay(
-    paths: Annotated[
-        list[Path],
+    sources: Annotated[
+        list[str],
         typer.Argument(
             metavar="PATH...",
-            readable=False,
-            help="Replay files, folders, .zip and .tar.* archives.",
+            help="Replay files, folders, .zip and .tar.* archives; or run:N, a stored run.",
         ),
     ],
     at: Annotated[
@@ -57,6 +67,7 @@ def replay(
         typer.Option("--format", case_sensitive=False, help="Save each game as this."),
     ] = None,
     every: Annotated[int, typer.Option(min=1, help="Half-turns to a frame of a GIF.")] = 1,
+    db: flags.Db = None,
     force: flags.Force = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON a game.")] = False,
 ) -> None:
@@ -65,7 +76,9 @@ def replay(
     Example: sparring generals replay game.gior --out game.gif
     """
     out = out and out.expanduser()
-    rule = outputs.Outputs(force, game_files(paths) if out or kind else ())
+    paths = [Path(source) for source in sources if not source.startswith("run:")]
+    inputs = [*game_files(paths), *flags.store_files(db)] if out or kind else []
+    rule = outputs.Outputs(force, inputs)
     kind, said = _format_for(out, kind) if out else kind, outputs.messages(out)
     saver = _Saver(out or Path(), kind, every, player, rule) if kind else None
     if player is not None and at is None and kind is not Format.GIF:
@@ -83,7 +96,9 @@ def replay(
         else:
             print(one_line(str(error)), file=sys.stderr)
 
-    for game in replays.read(*paths, on_error=refuse):
+    for game in chain(*[_games_of(source, db, refuse) for source in sources]):
+        if game.scenario.strongholds:
+            print(one_line(f"Warning: {game.file}: {_STRONGHOLDS}"), file=sys.stderr)
         try:
             playback = replays.Playback(game)
             extra = {} if at is None else _position(playback.run(at), player)
@@ -102,6 +117,19 @@ def replay(
     if played + refused > 1:
         print(f"{counted(played, 'game')} played, {refused:,} refused.", file=sys.stderr)
     raise typer.Exit(1 if refused else 0)
+
+
+def _games_of(
+    source: str, db: Path | None, refuse: Callable[[ReplayError], None]
+) -> Iterator[Replay]:
+    from sparring.games.generals.replays import read
+
+    if not source.startswith("run:"):
+        return read(Path(source), on_error=refuse)
+
+    from sparring.games.generals.learn.datasets.sources import read_run
+
+    return read_run(source.removeprefix("run:"), db)
 
 
 def _position(playback: Playback, player: int | None) -> dict[str, Any]:
@@ -129,7 +157,7 @@ def _summary(playback: Playback) -> dict[str, Any]:
 def _described(playback: Playback, extra: dict[str, Any]) -> str:
     game, board = playback.replay, playback.board
     winners = " and ".join(f"{game.names[player]} ({player})" for player in board.winners)
-    result = f"{winners} won {_ENDS[playback.end or '']}" if winners else "nobody survived"
+    result = f"{winners} {_ENDS[playback.end or '']}".lstrip()
     line = (
         f"{game.file}: {board.players} players on {board.width}×{board.height}, "
         f"{counted(board.turn, 'half-turn')}, {result}."

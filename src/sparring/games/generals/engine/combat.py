@@ -12,6 +12,9 @@ from sparring.games.generals.engine.order import acceptable
 from sparring.games.generals.engine.players import capture, swap_generals
 from sparring.games.generals.engine.tiles import friendly, occupy, reinforce
 
+_LOSSES_CREDITED_SINCE = 19
+"""The replay version in which Defection's credit for the defender changed."""
+
 
 @inlined
 def marching(army: int, half: bool) -> int:
@@ -32,7 +35,7 @@ def execute(board: Planes, place: int, count: int) -> None:
     player = head.sequence[place]
     order = board.orders[player]
     source, target = order.source, order.target
-    if source == NOWHERE or board.owner[source] != player:
+    if order.traded or board.owner[source] != player:
         return
     head.idle = 0
     owner = board.owner[target]
@@ -41,7 +44,7 @@ def execute(board: Planes, place: int, count: int) -> None:
     if hostile and at_general and _trade(board, place, count):
         return
     sent = marching(board.army[source], order.half)
-    if head.rules & DEFECTION:
+    if head.rules & DEFECTION and head.version < _LOSSES_CREDITED_SINCE:
         _credit_defectors(board, place, count, sent)
     if board.army[source] == 0 or (hostile and sent <= 0):
         return
@@ -69,8 +72,8 @@ def _attack(board: Planes, player: int, target: int, sent: int, at_general: bool
         occupy(board, target, player, left)
     else:
         reinforce(board, target, -sent)
-    if head.rules & DEFECTION and owner >= 0 and head.general[player] != NOWHERE:
-        reinforce(board, head.general[player], (sent + garrison - left) // 2)
+    if head.rules & DEFECTION and owner >= 0:
+        _credit_losses(board, player, owner, (sent + garrison - left) // 2)
     if taken and at_general:
         capture(board, player, owner)
 
@@ -88,6 +91,7 @@ def _trade(board: Planes, place: int, count: int) -> bool:
         later |= head.sequence[slot] == other
     if not (
         later
+        and not second.traded
         and second.target == head.general[one]
         and acceptable(board, one, first.source, first.target)
         and acceptable(board, other, second.source, second.target)
@@ -102,14 +106,29 @@ def _trade(board: Planes, place: int, count: int) -> bool:
     reinforce(board, first.source, -one_sent)
     reinforce(board, second.source, -other_sent)
     swap_generals(board, one, other, max(0, one_sent - other_holds), max(0, other_sent - one_holds))
-    second.source = NOWHERE
+    second.traded = True
     head.moves += 2
     return True
 
 
 @kernel
+def _credit_losses(board: Planes, player: int, defender: int, losses: int) -> None:
+    """Under Defection, the attacker's general gains what each side lost in a fight.
+
+    From version 19 the defender is owed the same, if they picked a move into that fight.
+    """
+    head, move, other = board.head, board.orders[player], board.orders[defender]
+    if head.general[player] != NOWHERE:
+        reinforce(board, head.general[player], losses)
+    if head.version >= _LOSSES_CREDITED_SINCE and other.source != NOWHERE:
+        head_on = other.source == move.target and other.target == move.source
+        if head_on or other.target == move.target:
+            other.credit += losses
+
+
+@kernel
 def _credit_defectors(board: Planes, place: int, count: int, sent: int) -> None:
-    """Under Defection, whoever moved into this fight is credited for it, though they go second."""
+    """Up to version 18, whoever moved into this fight is credited, though they go second."""
     head = board.head
     player = head.sequence[place]
     move = board.orders[player]
@@ -118,7 +137,7 @@ def _credit_defectors(board: Planes, place: int, count: int, sent: int) -> None:
         other = board.orders[rival]
         if friendly(head, player, rival) or board.owner[move.target] != rival:
             continue
-        head_on = other.source == move.target and other.target == move.source
+        head_on = not other.traded and other.source == move.target and other.target == move.source
         if head_on if slot > place else other.target == move.target:
             other.credit = max(other.credit, min(sent, board.army[move.target] - 1))
 

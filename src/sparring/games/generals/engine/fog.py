@@ -7,6 +7,7 @@ from sparring.games.generals.engine.layout import (
     CITY,
     CRYSTAL_CLEAR,
     DESERT,
+    FADING_SMOG,
     FOG,
     FOG_OBSTACLE,
     GENERAL,
@@ -15,10 +16,10 @@ from sparring.games.generals.engine.layout import (
     LIGHT,
     LOOKOUT,
     MISTY_VEIL,
-    MODIFIERS,
     NOWHERE,
     OBSERVATORY,
     OBSTACLE,
+    PUBLIC_RULES,
     SILENT_WAR,
     SWAMP,
     WATCHTOWER,
@@ -28,6 +29,7 @@ from sparring.games.generals.engine.layout import (
     Record,
     open_board,
     open_view,
+    smog_parts,
 )
 from sparring.games.generals.engine.tiles import (
     COLUMN_STEP,
@@ -63,7 +65,7 @@ def look(buffer: Buffer, player: int, out: Buffer) -> None:
         view.labels[tile] = labels & (_KNOWN_IN_SIGHT if visible else _ALWAYS_KNOWN)
 
     public.width, public.height, public.players = head.width, head.height, head.players
-    public.version, public.rules = head.version, head.rules & MODIFIERS
+    public.version, public.rules = head.version, head.rules & PUBLIC_RULES
     public.turn, public.player = head.turn, player
     silent = head.rules & SILENT_WAR
     for other in range(head.players):
@@ -93,22 +95,42 @@ def reveal_fallen_generals(board: Planes) -> None:
 @inlined
 def _sight_plane(board: Planes, team: int) -> int:
     """Which plane of `sight` is non-zero where the team sees: its own, or the spare, filled in."""
-    if board.head.rules & (HAS_BEACONS | CRYSTAL_CLEAR | WATCHTOWER):
+    if board.head.rules & (HAS_BEACONS | CRYSTAL_CLEAR | WATCHTOWER | FADING_SMOG):
+        _fill_spare_plane(board, team)
+        return int(board.head.teams)
+    return team
+
+
+@inlined
+def plain_sight(board: Planes, team: int) -> int:
+    """As `_sight_plane`, but without what lights, Crystal Clear and Fading Smog show."""
+    if board.head.rules & (HAS_BEACONS | WATCHTOWER):
         _add_remote_sight(board, team)
         return int(board.head.teams)
     return team
 
 
 @kernel
-def _add_remote_sight(board: Planes, team: int) -> None:
-    head = board.head
-    near, seen = team_sight(board, team), team_sight(board, head.teams)
+def _fill_spare_plane(board: Planes, team: int) -> None:
+    head, seen = board.head, team_sight(board, board.head.teams)
+    _add_remote_sight(board, team)
     has_general = False
     for player in range(head.players):
         has_general |= head.team[player] == team and head.general[player] != NOWHERE
+    for tile in range(len(seen) if has_general else 0):
+        seen[tile] |= (head.rules & CRYSTAL_CLEAR | board.labels[tile] & LIGHT) != 0
+    if head.rules & FADING_SMOG:
+        cleared = smog_parts(board, team)[0]
+        for tile in range(len(seen)):
+            seen[tile] |= cleared[tile]
+
+
+@kernel
+def _add_remote_sight(board: Planes, team: int) -> None:
+    head = board.head
+    near, seen = team_sight(board, team), team_sight(board, head.teams)
     for tile in range(len(seen)):
-        lit = head.rules & CRYSTAL_CLEAR or board.labels[tile] & LIGHT
-        seen[tile] = near[tile] != 0 or (has_general and lit != 0)
+        seen[tile] = near[tile] != 0
     for tile in range(len(seen)):
         if board.owner[tile] == OBSERVATORY:
             _look_through_observatory(board, team, tile, seen)

@@ -25,7 +25,8 @@ NEUTRAL, MOUNTAIN, FOG, FOG_OBSTACLE, LOOKOUT, OBSERVATORY = -1, -2, -3, -4, -5,
 # The bits of a tile's `labels`. A landmark was a city or a general at the start.
 CITY, GENERAL, SWAMP, DESERT, LIGHT, TUNNEL, OBSTACLE, LANDMARK = (1 << bit for bit in range(8))
 
-# The bits of a header's `rules`: the modifiers, then hints that let plain games skip work.
+# The bits of a header's `rules`: the modifiers and the rule set, which a view has too, then hints
+# that let plain games skip work.
 LEAPFROG = 1 << Modifier.LEAPFROG
 MISTY_VEIL = 1 << Modifier.MISTY_VEIL
 CRYSTAL_CLEAR = 1 << Modifier.CRYSTAL_CLEAR
@@ -33,10 +34,12 @@ SILENT_WAR = 1 << Modifier.SILENT_WAR
 DEFENSELESS = 1 << Modifier.DEFENSELESS
 WATCHTOWER = 1 << Modifier.WATCHTOWER
 TORUS = 1 << Modifier.TORUS
+FADING_SMOG = 1 << Modifier.FADING_SMOG
 DEFECTION = 1 << Modifier.DEFECTION
 SLIPPERY = 1 << Modifier.SLIPPERY
+COMPETITION = 1 << 15
 HAS_SWAMPS, HAS_DESERTS, HAS_TUNNELS, HAS_BEACONS = (1 << bit for bit in range(16, 20))
-MODIFIERS = (1 << 16) - 1
+PUBLIC_RULES = (1 << 16) - 1
 
 _PUBLIC = [
     ("width", "i4"),
@@ -59,6 +62,7 @@ ORDER = np.dtype(
         ("source", "i4"),  # NOWHERE if the player makes no move.
         ("target", "i4"),
         ("half", "?"),
+        ("traded", "?"),  # Used up by a trade that an earlier move began.
         ("rank", "i8"),  # Lower goes first.
         ("sent", "i4"),  # What arrived, once the move has run.
         ("credit", "i4"),  # Owed to the player's general under Defection.
@@ -74,9 +78,11 @@ BOARD_HEAD = np.dtype(
         ("city_room", "i4"),
         ("over", "?"),
         ("stalled", "?"),
+        ("deathtouch", "?"),  # Whether the last kill was one that did not take the tile.
         ("idle", "i4"),  # Half-turns since anybody moved.
         ("moves", "i4"),  # Carried out so far.
         ("trades", "i4"),
+        ("builds", "i2", 2),  # By player, under the competition's rules.
         ("deaths", "i4"),
         ("captures", "i4"),
         ("leavers", "i4"),  # Players whose land is waiting for `leaves_at`.
@@ -109,9 +115,12 @@ class Planes(NamedTuple):
     owner: Ints
     labels: Ints
     sight: Ints
-    """One plane a team, then a spare one: how many of the team's tiles each tile is next to."""
+    """One plane a team, then a spare one: how many of the team's tiles each tile is next to.
+
+    Under Fading Smog, `smog_parts` follow.
+    """
     cities: Ints
-    """In the server's order: the map's, then fallen generals."""
+    """In the server's order: the map's, then castles and fallen generals."""
     limit: Ints
     """Of tunnels. Empty on a map with none."""
 
@@ -125,9 +134,11 @@ class ViewPlanes(NamedTuple):
     labels: Ints
 
 
-def board_bytes(tiles: int, players: int, teams: int, city_room: int, tunnels: bool) -> int:
+def board_bytes(tiles: int, players: int, teams: int, city_room: int, rules: int) -> int:
     """The size of the buffer that `open_board` expects."""
-    planes = (4 + 4 * tunnels + 1 + 1 + teams + 1) * tiles
+    tunnels = 4 if rules & HAS_TUNNELS else 0
+    smog = teams + 1 + 2 if rules & FADING_SMOG else 0
+    planes = (4 + tunnels + 1 + 1 + teams + 1 + smog) * tiles
     return _BOARD_START + _ORDER_BYTES * players + 4 * city_room + planes
 
 
@@ -146,6 +157,18 @@ def open_board(buffer: Buffer) -> Planes:
 def open_view(buffer: Buffer) -> ViewPlanes:
     parts = _view_parts(buffer)
     return ViewPlanes(parts[0][0], *parts[1:])
+
+
+@macro
+def smog_parts(board: Planes, team: int) -> tuple[Ints, Ints, Ints]:
+    """The plane of tiles that the team has cleared; a scratch plane, and a queue of tiles."""
+    tiles, teams = len(board.owner), board.head.teams
+    cleared, scratch = (teams + 1 + team) * tiles, (2 * teams + 1) * tiles
+    return (
+        board.sight[cleared : cleared + tiles],
+        board.sight[scratch : scratch + tiles],
+        board.sight[scratch + tiles : scratch + 3 * tiles].view(np.int16),
+    )
 
 
 def board_planes(buffer: Buffer) -> Planes:

@@ -1,6 +1,7 @@
 """Which moves are accepted, and in what order they run."""
 
 from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.engine.castles import can_build
 from sparring.games.generals.engine.layout import FOG, NEUTRAL, NOWHERE, SLIPPERY, Planes, Record
 from sparring.games.generals.engine.tiles import adjacent, friendly
 
@@ -22,8 +23,10 @@ def acceptable(board: Record, player: int, source: int, target: int) -> bool:
 
 @inlined
 def offer(board: Planes, player: int, source: int, target: int, half: bool) -> bool:
-    """Make this the player's move of the coming half-turn, if it is acceptable."""
-    if not acceptable(board, player, source, target):
+    """Make this the player's move of the coming half-turn, if it is acceptable or a legal build."""
+    if not acceptable(board, player, source, target) and not (
+        source == target and can_build(board, player, source)
+    ):
         return False
     order = board.orders[player]
     order.source, order.target, order.half = source, target, half

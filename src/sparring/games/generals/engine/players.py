@@ -47,6 +47,11 @@ def capture(board: Planes, captor: int, victim: int) -> None:
         city, head.general[captor] = head.general[captor], city
     _demote_general(board, victim, city)
     kill(head, victim)
+    note_capture(head, captor, victim)
+
+
+@kernel
+def note_capture(head: Record, captor: int, victim: int) -> None:
     entry = head.capture[head.captures]
     entry[0], entry[1], entry[2] = head.turn, captor, victim
     head.captures += 1

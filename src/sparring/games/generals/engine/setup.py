@@ -7,13 +7,16 @@ import numpy as np
 from sparring.core.kernels import kernel
 from sparring.games.generals.engine import layout
 from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Ints, Planes
+from sparring.games.generals.engine.smog import begin_smog
 from sparring.games.generals.engine.tiles import add_sight, team_sight
 from sparring.games.generals.scenario import Scenario
 
+_NO_OBSTACLE = ~np.uint8(layout.OBSTACLE)
+
 
 def from_scenario(scenario: Scenario) -> Buffer:
-    buffer, _ = _with_terrain(scenario)
-    _recount(buffer)
+    buffer, board = _with_terrain(scenario)
+    _finish(buffer, board)
     return buffer
 
 
@@ -21,13 +24,14 @@ def from_planes(scenario: Scenario, owner: Ints, army: Ints, turn: int) -> Buffe
     """`scenario` gives the terrain, the rules and where the generals are now."""
     buffer, board = _with_terrain(scenario)
     board.owner[:], board.army[:], board.head["turn"] = owner.ravel(), army.ravel(), turn
-    _recount(buffer)
+    _finish(buffer, board)
     return buffer
 
 
 def _with_terrain(scenario: Scenario) -> tuple[Buffer, Planes]:
     rules = sum({1 << modifier for modifier in scenario.modifiers})
     rules |= layout.HAS_SWAMPS * bool(scenario.swamps) | layout.HAS_DESERTS * bool(scenario.deserts)
+    rules |= layout.COMPETITION * (scenario.rules == "competition")
     rules |= layout.HAS_TUNNELS * bool(scenario.tunnels)
     rules |= layout.HAS_BEACONS * bool(
         scenario.lights or scenario.lookouts or scenario.observatories
@@ -51,6 +55,9 @@ def _with_terrain(scenario: Scenario) -> tuple[Buffer, Planes]:
             board.labels[where] |= labels
             if owner is not None:
                 board.owner[where] = owner
+    if scenario.strongholds:
+        where = np.array(scenario.strongholds)
+        board.owner[where], board.labels[where] = NEUTRAL, board.labels[where] & _NO_OBSTACLE
     board.army.put(scenario.cities, scenario.city_armies)
     head = board.head
     for player, tile in enumerate(scenario.generals):
@@ -90,7 +97,7 @@ def from_view(view_buffer: Buffer) -> Buffer:
     for field in ("turn", "general", "alive"):
         board.head[field] = public[field]
     board.head["start"] = public["general"]
-    _recount(buffer)
+    _finish(buffer, board)
     if not rules & layout.SILENT_WAR:
         board.head["land"], board.head["army"] = public["land"], public["army"]
     return buffer
@@ -101,14 +108,21 @@ def _blank(
 ) -> tuple[Buffer, Planes]:
     numbers = {team: number for number, team in enumerate(dict.fromkeys(teams))}
     players, room = len(teams), len(cities) + len(teams)
-    tunnels = bool(rules & layout.HAS_TUNNELS)
-    size = layout.board_bytes(width * height, players, len(numbers), room, tunnels)
+    if rules & layout.COMPETITION:
+        room += width * height
+    size = layout.board_bytes(width * height, players, len(numbers), room, rules)
     buffer = np.zeros(size, np.uint8)
-    _write_header(buffer, width, height, players, len(numbers), len(cities), rules, version)
+    _write_header(buffer, width, height, players, len(numbers), len(cities), room, rules, version)
     board = layout.board_planes(buffer)
     board.head["team"][:players] = [numbers[team] for team in teams]
     board.cities[: len(cities)] = cities
     return buffer, board
+
+
+def _finish(buffer: Buffer, board: Planes) -> None:
+    _recount(buffer)
+    if board.head["rules"] & layout.FADING_SMOG:
+        begin_smog(buffer)
 
 
 @kernel
@@ -119,12 +133,13 @@ def _write_header(
     players: int,
     teams: int,
     cities: int,
+    room: int,
     rules: int,
     version: int,
 ) -> None:
     head = layout.open_board(buffer).head
     head.width, head.height, head.players, head.teams = width, height, players, teams
-    head.cities, head.city_room, head.rules, head.version = cities, cities + players, rules, version
+    head.cities, head.city_room, head.rules, head.version = cities, room, rules, version
     board = layout.open_board(buffer)
     for tile in range(len(board.owner)):
         board.owner[tile] = NEUTRAL

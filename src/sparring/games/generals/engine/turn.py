@@ -2,10 +2,13 @@
 
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.engine.combat import execute, pay_defectors, refund_tunnels
+from sparring.games.generals.engine.competition import play_orders
 from sparring.games.generals.engine.fog import reveal_fallen_generals
 from sparring.games.generals.engine.layout import (
+    COMPETITION,
     DEFECTION,
     DESERT,
+    FADING_SMOG,
     HAS_DESERTS,
     HAS_SWAMPS,
     HAS_TUNNELS,
@@ -18,7 +21,9 @@ from sparring.games.generals.engine.layout import (
 )
 from sparring.games.generals.engine.order import arrange
 from sparring.games.generals.engine.players import decided, end_stall, retire
+from sparring.games.generals.engine.smog import update_smog
 from sparring.games.generals.engine.tiles import occupy, reinforce
+from sparring.games.generals.scenario import DRAW_TURN
 
 CYCLE = 50
 """Every tile gains one army this often, in half-turns."""
@@ -34,7 +39,32 @@ def advance(buffer: Buffer) -> bool:
     head = board.head
     if head.over:
         return False
-    count = arrange(board)
+    if head.rules & COMPETITION:
+        play_orders(board)
+    else:
+        _play_classic_orders(board)
+    for order in board.orders:
+        order.source, order.traded, order.sent, order.credit = NOWHERE, False, 0, 0
+    if head.idle > IDLE_LIMIT or head.turn > TURN_LIMIT:
+        end_stall(head)
+
+    head.turn += 1
+    _grow(board)
+    if head.rules & FADING_SMOG:
+        update_smog(board)
+    if head.deaths or head.teams == 1:
+        _settle_deaths(board)
+    if head.rules & COMPETITION and head.turn >= DRAW_TURN:
+        head.over = True
+    if head.idle >= IDLE_LIMIT or head.turn >= TURN_LIMIT:
+        for player in range(head.players):
+            head.strength[player] = (head.army[player] << 16) + head.land[player]
+    return not head.over
+
+
+@inlined
+def _play_classic_orders(board: Planes) -> None:
+    head, count = board.head, arrange(board)
     head.idle += 1
     for place in range(count):
         execute(board, place, count)
@@ -42,19 +72,6 @@ def advance(buffer: Buffer) -> bool:
         pay_defectors(board)
     if head.rules & HAS_TUNNELS:
         refund_tunnels(board, count)
-    for order in board.orders:
-        order.source, order.sent, order.credit = NOWHERE, 0, 0
-    if head.idle > IDLE_LIMIT or head.turn > TURN_LIMIT:
-        end_stall(head)
-
-    head.turn += 1
-    _grow(board)
-    if head.deaths or head.teams == 1:
-        _settle_deaths(board)
-    if head.idle >= IDLE_LIMIT or head.turn >= TURN_LIMIT:
-        for player in range(head.players):
-            head.strength[player] = (head.army[player] << 16) + head.land[player]
-    return not head.over
 
 
 @inlined

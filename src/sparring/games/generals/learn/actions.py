@@ -1,10 +1,12 @@
 """Moves as numbers: `8 * tile + 4 * half + direction`, and one more, the last, to wait.
 
 Directions are up, down, left and right. A map of 32×32 tiles has 8,192 moves, and a smaller one
-only as many as it needs.
+only as many as it needs. With `builds`, for the competition's rules, one action a tile to build a
+castle there comes between the moves and waiting.
 """
 
 from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.engine.castles import BASE_PRICE, can_build
 from sparring.games.generals.engine.layout import Buffer, Ints, open_view
 from sparring.games.generals.engine.order import acceptable
 from sparring.games.generals.engine.tiles import COLUMN_STEP, ROW_STEP, neighbour
@@ -20,13 +22,15 @@ FLIP_ROWS, FLIP_COLUMNS, TRANSPOSE = 1, 2, 4
 """The bits of a symmetry. Flips come first."""
 
 
-def count(height: int, width: int) -> int:
+def count(height: int, width: int, builds: bool = False) -> int:
     """The number of actions, waiting included."""
-    return PER_TILE * height * width + 1
+    return (PER_TILE + builds) * height * width + 1
 
 
-def to_move(action: int, width: int, height: int) -> Move | None:
+def to_move(action: int, width: int, height: int, builds: bool = False) -> Move | None:
     """A step off the edge comes back on the other side, as it does on a torus."""
+    if builds and 0 <= (site := int(action) - PER_TILE * width * height) < width * height:
+        return Move.build(site)
     tile, kind = divmod(int(action), PER_TILE)
     if not 0 <= tile < width * height:
         return None
@@ -38,9 +42,11 @@ def to_move(action: int, width: int, height: int) -> Move | None:
     return Move(tile, row * width + column, kind >= HALF)
 
 
-def from_move(move: Move | None, width: int, height: int) -> int:
-    """Anything but a step to a neighbouring tile counts as waiting."""
+def from_move(move: Move | None, width: int, height: int, builds: bool = False) -> int:
+    """Anything else than a step to a neighbouring tile, or with `builds` a build, is waiting."""
     if move is not None:
+        if builds and move.builds and 0 <= move.source < width * height:
+            return PER_TILE * width * height + move.source
         first = PER_TILE * move.source + HALF * move.half
         rows, columns = (b - a for a, b in zip(*(divmod(t, width) for t in move[:2]), strict=True))
         for wrapped in (False, True):
@@ -48,7 +54,7 @@ def from_move(move: Move | None, width: int, height: int) -> int:
                 off = (rows - down, columns - right)
                 if off == (0, 0) or (wrapped and (off[0] % height, off[1] % width) == (0, 0)):
                     return first + direction
-    return PER_TILE * width * height
+    return count(height, width, builds) - 1
 
 
 @inlined
@@ -84,3 +90,15 @@ def mark_legal(memory: Buffer, symmetry: int, stride: int, mask: Ints) -> None:
                     action = PER_TILE * tile + direction
                     action = turned(action, head.height, head.width, symmetry, stride)
                     mask[action] = mask[action + HALF] = True
+
+
+@kernel
+def mark_builds(memory: Buffer, symmetry: int, stride: int, mask: Ints) -> None:
+    """Likewise the builds, in a mask that has room for them."""
+    view = open_view(open_memory(memory).latest)
+    head, first = view.head, len(mask) // (PER_TILE + 1) * PER_TILE
+    for tile in range(len(view.owner)):
+        if view.army[tile] >= BASE_PRICE and can_build(view, head.player, tile):
+            row, column = divmod(tile, head.width)
+            row, column = place(row, column, head.height, head.width, symmetry)
+            mask[first + row * stride + column] = True

@@ -18,7 +18,7 @@ from sparring.core.errors import SparringError, UsageError, from_extra
 from sparring.core.kernels import kernel
 from sparring.core.text import one_line
 from sparring.games.generals.engine.layout import Ints
-from sparring.games.generals.learn.actions import TRANSPOSE, WAIT, turned
+from sparring.games.generals.learn.actions import PER_TILE, TRANSPOSE, WAIT, place, turned
 from sparring.games.generals.learn.datasets.dataset import Dataset, Samples
 from sparring.games.generals.learn.datasets.games import new_memories, recall, sampled
 from sparring.games.generals.learn.features.planes import plane_names
@@ -145,6 +145,7 @@ class Loader:
         memories, labels = self._recall(chunk)
         height, width = self.dataset.stored(chunk.visits[0][0])[0].shape
         rng = np.random.default_rng([self.seed, chunk.epoch, *chunk.visits[0]])
+        builds = self.dataset.builds
         order = rng.permutation(chunk.samples) if self._shuffle else np.arange(chunk.samples)
         for batch, rows in enumerate(np.array_split(order, self._batches(chunk))):
             game, player, turn, action, heights, doubled = labels[:, rows]
@@ -157,24 +158,34 @@ class Loader:
             if batch < skip:
                 continue
             shape = (self.pad, self.pad) if self.pad else shape
-            planes, mask = render(memories, rows, symmetries, shape, self._planes)
+            planes, mask = render(memories, rows, symmetries, shape, self._planes, builds)
             mask[:, WAIT], action = self.wait, action.copy()
-            turn_actions(action, heights.copy(), height * width, symmetries, *shape)
+            turn_actions(action, heights.copy(), height * width, symmetries, *shape, builds)
             outcome = (doubled / 2).astype(np.float32)
             yield Samples(planes, mask, action, outcome, game.copy(), player.copy(), turn.copy())
 
 
 @kernel
 def turn_actions(
-    actions: Ints, heights: Ints, tiles: int, symmetries: Ints, rows: int, columns: int
+    actions: Ints,
+    heights: Ints,
+    tiles: int,
+    symmetries: Ints,
+    rows: int,
+    columns: int,
+    builds: bool = False,
 ) -> None:
     """Renumber actions for a grid of `rows` and `columns`, each under its symmetry."""
     for at in range(len(actions)):
+        height, width = heights[at], tiles // heights[at]
         if actions[at] == WAIT:
-            actions[at] = 8 * rows * columns
+            actions[at] = (PER_TILE + builds) * rows * columns
+        elif actions[at] >= PER_TILE * tiles:
+            row, column = divmod(actions[at] - PER_TILE * tiles, width)
+            row, column = place(row, column, height, width, symmetries[at])
+            actions[at] = (PER_TILE * rows + row) * columns + column
         else:
-            height = heights[at]
-            actions[at] = turned(actions[at], height, tiles // height, symmetries[at], columns)
+            actions[at] = turned(actions[at], height, width, symmetries[at], columns)
 
 
 def data_loader(

@@ -17,10 +17,13 @@ _ONLY = np.zeros(1, np.int64)
 
 
 class Observer:
-    """One player's memory of one game. Show it every view, in order."""
+    """One player's memory of one game. Show it every view, in order.
 
-    def __init__(self, planes: str = "full") -> None:
-        self.plane_names = plane_names(planes)
+    With `builds`, its masks have the actions that build castles.
+    """
+
+    def __init__(self, planes: str = "full", builds: bool = False) -> None:
+        self.plane_names, self.builds = plane_names(planes), builds
         self._memories = np.zeros((1, 0), np.uint8)
         self._shape, self._turn = (0, 0), 0
         self._input: tuple[Floats, Mask] | None = None
@@ -48,21 +51,29 @@ class Observer:
         if not self._memories.size:
             raise UsageError("The observer has no planes until it has seen a view.")
         if self._input is None:
-            self._input = render(self._memories, _ONLY, _ONLY, self._shape, len(self.plane_names))
+            planes = len(self.plane_names)
+            self._input = render(self._memories, _ONLY, _ONLY, self._shape, planes, self.builds)
         return self._input
 
 
 def render(
-    memories: Ints, rows: Ints, symmetries: Ints, shape: tuple[int, int], planes: int
+    memories: Ints,
+    rows: Ints,
+    symmetries: Ints,
+    shape: tuple[int, int],
+    planes: int,
+    builds: bool = False,
 ) -> tuple[Floats, Mask]:
     """Planes and masks for these rows of `memories`. Under its symmetry each must fit in `shape`.
 
     The planes are shaped (rows, planes, height, width), and lie in memory with channels last.
     """
     pixels = np.empty((len(rows), *shape, planes), np.float32)
-    masks = np.zeros((len(rows), actions.count(*shape)), np.bool_)
+    masks = np.zeros((len(rows), actions.count(*shape, builds)), np.bool_)
     work = np.empty((distances.ROWS, distances.cells(max(shape), max(shape))), np.int32)
     _render(memories, rows, symmetries, work, pixels, masks)
+    if builds:
+        _mark_builds(memories, rows, symmetries, shape[1], masks)
     return pixels.transpose(0, 3, 1, 2), masks
 
 
@@ -76,3 +87,9 @@ def _render(
             flat[at] = 0
         paint(memory, symmetries[sample], work, pixels[sample])
         actions.mark_legal(memory, symmetries[sample], pixels.shape[2], masks[sample])
+
+
+@kernel
+def _mark_builds(memories: Ints, rows: Ints, symmetries: Ints, stride: int, masks: Ints) -> None:
+    for sample in range(len(rows)):
+        actions.mark_builds(memories[rows[sample]], symmetries[sample], stride, masks[sample])

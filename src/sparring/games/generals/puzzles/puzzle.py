@@ -13,7 +13,7 @@ from sparring.games.generals.moves import Move
 from sparring.games.generals.puzzles.opponents import Attacker, Defender
 from sparring.games.generals.puzzles.sieges import Siege
 from sparring.games.generals.replays import Playback, Replay
-from sparring.games.generals.scenario import LATEST_VERSION
+from sparring.games.generals.scenario import DEFAULT_VERSION
 from sparring.games.generals.view import View
 
 Kind: TypeAlias = Literal["kill", "defence"]
@@ -50,7 +50,7 @@ class Puzzle:
         playback = Playback(self.game)
         for _ in range(self.turn):
             view = playback.board.view(self.player)
-            layout.view_planes(view._buffer).head["version"] = LATEST_VERSION
+            layout.view_planes(view._buffer).head["version"] = DEFAULT_VERSION
             yield view
             playback.step()
 
@@ -77,7 +77,7 @@ def _crc(game: str) -> int:
 def under_current_rules(board: Board) -> Board:
     """A copy that has today's order of moves, whatever the replay's version."""
     copy = board.copy()
-    layout.board_planes(copy._buffer).head["version"] = LATEST_VERSION
+    layout.board_planes(copy._buffer).head["version"] = DEFAULT_VERSION
     return copy
 
 

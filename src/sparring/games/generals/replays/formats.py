@@ -13,11 +13,14 @@ from sparring.core.errors import SparringError
 from sparring.core.formats import json_text
 from sparring.games.generals.replays import lzstring, rows
 from sparring.games.generals.replays.replay import Replay
-from sparring.games.generals.scenario import Scenario
+from sparring.games.generals.scenario import Rules, Scenario
 
 MAX_BYTES = 64 << 20
 TOO_LARGE = f"The game takes more than {MAX_BYTES >> 20} MB once decompressed."
 FOREIGN = "This is not a generals.io replay."
+COMPETITION = 1000
+"""Our mark for the competition's rules, among the modifiers: other readers refuse what they do not
+know there, where they would pass over a slot of our own and play the game wrongly."""
 _CUT_OFF = "The JSON is cut off."
 _NOT_UNICODE = "This is not a generals.io replay, or it is not saved as UTF-8 or UTF-16."
 
@@ -67,6 +70,8 @@ class Fields(msgspec.Struct, rename="camel"):
     strongholds: _Numbers = None
     stronghold_strengths: Any = None
     clock_times: Any = None
+    modifier_options: Any = None
+    timings: Any = None
 
 
 class _Slots(Fields, array_like=True): ...
@@ -75,6 +80,7 @@ class _Slots(Fields, array_like=True): ...
 SCENARIO_LISTS = (
     *("mountains", "cities", "city_armies", "neutrals", "neutral_armies", "swamps", "deserts"),
     *("lights", "lookouts", "observatories", "tunnels", "tunnel_limits", "modifiers"),
+    "strongholds",
 )
 """What `Fields` and `Scenario` call by the same name."""
 EXTRAS = {
@@ -89,8 +95,9 @@ _DECODERS: dict[bytes, msgspec.json.Decoder[Any]] = {
 def decode(data: bytes, file: str = "") -> Replay:
     """Raises `SparringError` with the cause."""
     fields = _parse(data)
-    if fields.strongholds:
-        raise SparringError("Strongholds are not supported.")
+    rules: Rules = "classic"
+    if fields.modifiers and COMPETITION in fields.modifiers:
+        rules, fields.modifiers = "competition", [m for m in fields.modifiers if m != COMPETITION]
     return Replay(
         scenario=Scenario(
             width=fields.map_width,
@@ -98,6 +105,7 @@ def decode(data: bytes, file: str = "") -> Replay:
             generals=fields.generals,
             teams=fields.teams or None,
             version=fields.version,
+            rules=rules,
             **{name: value for name in SCENARIO_LISTS if (value := getattr(fields, name))},
         ),
         names=[name or "" for name in fields.usernames],

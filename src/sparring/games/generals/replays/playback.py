@@ -54,10 +54,15 @@ class Playback:
 
     @property
     def end(self) -> str | None:
-        """How it ended: `capture`, `afk`, `idle` or `all_dead`. None while it goes on."""
+        """How it ended: `capture`, `afk`, `idle` or `all_dead`. None while it goes on.
+
+        Under the competition's rules also `deathtouch`, `double_kill` or `limit`.
+        """
         board = self.board
         if not board.over:
             return None
+        if board.rules == "competition" and (board.captures or not board.deaths):
+            return board._cause.replace(" ", "_")
         if not board.alive.any():
             return "all_dead"
         if self._count("stalled"):

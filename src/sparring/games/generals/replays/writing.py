@@ -10,16 +10,16 @@ import msgspec
 from sparring.core.errors import UsageError
 from sparring.core.files import replacing
 from sparring.games.generals.replays import lzstring
-from sparring.games.generals.replays.formats import SCENARIO_LISTS, Fields
+from sparring.games.generals.replays.formats import COMPETITION, SCENARIO_LISTS, Fields
 from sparring.games.generals.replays.replay import Replay
 
 _KEYS = dict(zip(Fields.__struct_fields__, Fields.__struct_encode_fields__, strict=True))
 _GIOREPLAY_KEYS = Fields.__struct_encode_fields__[:14]
 _MOVE_KEYS = "index", "start", "end", "is50", "turn"
-_SLOTS_BY_VERSION = {18: 37, 17: 30, 16: 28, 15: 27, 11: 22, 8: 17, 7: 14, 1: 13}
+_SLOTS_BY_VERSION = {19: 39, 18: 37, 17: 30, 16: 28, 15: 27, 11: 22, 8: 17, 7: 14, 1: 13}
 """How long the game's own arrays are, from each version on."""
 _NO_EXTRAS: dict[str, Any] = {"chat": [], "pings": [], "generalTrades": []}
-_NO_EXTRAS |= {"strongholds": [], "strongholdStrengths": []}
+_NO_EXTRAS |= {"strongholdStrengths": []}
 
 
 class LossWarning(UserWarning):
@@ -50,6 +50,8 @@ def as_gior(replay: Replay) -> bytes:
 
 
 def _as_gioreplay(replay: Replay, path: Path) -> bytes:
+    if replay.scenario.rules == "competition":
+        raise UsageError(f"{path}: .gioreplay has no place for the competition's rules. Use .gior.")
     values = _values(replay)
     if lost := [key for key in values if values[key] and key not in _GIOREPLAY_KEYS]:
         changes_play = any(_KEYS[name] in lost for name in SCENARIO_LISTS)
@@ -83,4 +85,6 @@ def _values(replay: Replay) -> dict[str, Any]:
         "teams": scenario.teams,
         "map_title": replay.title,
     }
+    if scenario.rules == "competition":
+        values["modifiers"].append(COMPETITION)
     return {key: values.get(key) for key in _KEYS.values()}

@@ -32,7 +32,13 @@ from sparring.web.replay_source import ReplaySource
 MAX_QUEUE = 500
 _MAX_TURNS = 10_000
 """A person's game is longer than a match's, unless the command line says otherwise."""
-_ENDS = {"capture": "capture", "afk": "surrender", "idle": "stall", "all_dead": "surrender"}
+_REASONS = {
+    "afk": "surrender",
+    "idle": "stall",
+    "all_dead": "surrender",
+    "double_kill": "double kill",
+}
+"""For those values of `Playback.end` that an outcome calls otherwise."""
 _DRAWN = {"maps": None}
 _CHOICES = {
     "Map": (
@@ -202,10 +208,12 @@ class GeneralsAdapter(WebAdapter):
             raise SparringError(error.cause) from None
         played = replays.Playback(replay).run()
         board, seats = played.board, range(replay.scenario.players)
+        end = played.end or "afk"
+        drawn = end in ("double_kill", "limit")
         outcome = Outcome(
-            reason=_ENDS[played.end or "afk"],
-            scores=tuple(float(seat in board.winners) for seat in seats),
-            places=tuple(1 + board.ranking.index(seat) for seat in seats),
+            reason=_REASONS.get(end, end),
+            scores=tuple(0.5 if drawn else float(seat in board.winners) for seat in seats),
+            places=tuple(1 if drawn else 1 + board.ranking.index(seat) for seat in seats),
             stats=(),
         )
         return GeneralsReplay(replay, board.turn, outcome)

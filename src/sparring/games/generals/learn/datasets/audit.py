@@ -30,21 +30,25 @@ def check(dataset: Dataset, games: int | None = None) -> Iterator[tuple[int, int
     for number in (numbers[at * len(numbers) // count] for at in range(count)):
         game, played = dataset.stored(number)
         turns, players = np.nonzero(sampled(played, game.selected, False))
-        mask, invalid = np.zeros(actions.count(*game.shape), np.bool_), 0
+        mask, invalid = np.zeros(actions.count(*game.shape, game.builds), np.bool_), 0
         for start in range(0, len(turns), _AT_ONCE):
             some = turns[start : start + _AT_ONCE], players[start : start + _AT_ONCE]
             memories = new_memories(len(some[0]), game.shape)
             recall(game, played, *some, memories)
-            invalid += _count_illegal(memories, played[some], game.scenario.width, mask)
+            invalid += _count_illegal(
+                memories, played[some], game.scenario.width, game.builds, mask
+            )
         yield len(turns), invalid
 
 
 @kernel
-def _count_illegal(memories: Ints, played: Ints, width: int, mask: Ints) -> int:
+def _count_illegal(memories: Ints, played: Ints, width: int, builds: bool, mask: Ints) -> int:
     illegal = 0
     for row in range(len(played)):
         mask[played[row]] = False
         actions.mark_legal(memories[row], 0, width, mask)
+        if builds:
+            actions.mark_builds(memories[row], 0, width, mask)
         illegal += not mask[played[row]]
     return illegal
 
@@ -60,10 +64,11 @@ def picture(sample: Sample) -> "Image":
     board = draw(sample.view, tile=max(6, 4 * tile), paths=[sample.move[:2]])
     grids = list(zip(sample.plane_names[:SCALARS], sample.planes, strict=False))
     constants = list(zip(sample.plane_names, sample.planes[:, 0, 0], strict=True))[SCALARS:]
+    source, target, half = sample.move
+    sent = f"{'half' if half else 'all'} from tile {source} (green) to {target} (white)"
     notes = [
         f"Player {sample.player} at half-turn {sample.turn}, in the {sample.split} split",
-        f"Action {sample.action}: {'half' if sample.move.half else 'all'} from tile "
-        f"{sample.move.source} (green) to {sample.move.target} (white), "
+        f"Action {sample.action}: {f'build on tile {source}' if sample.move.builds else sent}, "
         + ("legal" if sample.valid else "ILLEGAL"),
         "",
         *(f"{name} = {value:.3f}" for name, value in constants),

@@ -64,6 +64,7 @@ class _Selector:
         self.filters, self._seed = filters, seed
         self.games, self.moves = Counter[str](), Counter(null=0, rejected=0)
         self._seen: set[str] = set()
+        self._rules = ""
         self._names = {_plain(name) for name in filters.names}
 
     def take(self, replay: Replay) -> tuple[Game, Ints] | None:
@@ -77,8 +78,10 @@ class _Selector:
             self.games[cause] += 1
             return None
         self._seen.add(digest)
+        self._check_rules(replay)
         theirs = replay.moves[np.array(selected)[replay.moves[:, PLAYER]]]
-        null = int(np.count_nonzero(theirs[:, SOURCE] == theirs[:, TARGET]))
+        in_place = theirs[:, SOURCE] == theirs[:, TARGET]
+        null = int(np.count_nonzero(in_place)) if replay.scenario.rules == "classic" else 0
         self.moves.update(null=null, rejected=len(theirs) - null - moves)
         game = Game(
             id=replay.id,
@@ -93,6 +96,15 @@ class _Selector:
             waits=int(sampled(actions, selected, True).sum()) - moves,
         )
         return game, actions
+
+    def _check_rules(self, replay: Replay) -> None:
+        rules = replay.scenario.rules
+        self._rules = self._rules or rules
+        if rules != self._rules:
+            raise SparringError(
+                f"{replay.file or 'A game'} is under the {rules} rules, and those before it under "
+                f"the {self._rules} rules. Their actions differ: make a dataset for each."
+            )
 
     def _selects(self, replay: Replay, seat: int, outcome: float) -> bool:
         least, stars = self.filters.min_stars, replay.stars[seat] if replay.stars else None
@@ -131,5 +143,7 @@ def _actions(playback: Playback) -> Ints:
     right = target % scenario.width - source % scenario.width
     onward = (down + right > 0) ^ (abs(down + right) > 1)  # A long step went round a torus.
     actions = np.full((playback.board.turn, scenario.players), WAIT, np.int32)
-    actions[turns, player] = PER_TILE * source + HALF * (half != 0) + 2 * (down == 0) + onward
+    steps = PER_TILE * source + HALF * (half != 0) + 2 * (down == 0) + onward
+    builds = PER_TILE * scenario.width * scenario.height + source
+    actions[turns, player] = np.where(source == target, builds, steps)
     return actions

@@ -35,7 +35,7 @@ from sparring.games.generals.learn.observer import Floats, render
 from sparring.games.generals.moves import Move
 from sparring.games.generals.puzzles import suite
 from sparring.games.generals.replays import Playback, Replay
-from sparring.games.generals.scenario import Scenario
+from sparring.games.generals.scenario import Rules, Scenario
 from sparring.games.generals.view import Mask, View
 
 FORMAT, VERSION = "sparring-generals-dataset", 1
@@ -61,7 +61,10 @@ class Samples(NamedTuple):
     planes: Floats
     """Shaped (samples, planes, height, width)."""
     mask: Mask
-    """Shaped (samples, 8 * height * width + 1): the legal actions, of which the last is to wait."""
+    """Shaped (samples, 8 * height * width + 1): the legal actions, of which the last is to wait.
+
+    Under the competition's rules there are `height * width` more before the last, which build.
+    """
     action: Ints
     outcome: Floats
     """1 if the player went on to win, 0 if they lost, and 0.5 for a draw."""
@@ -103,6 +106,8 @@ class Dataset:
             raise SparringError(
                 f"{path} is damaged, or is not a dataset. `sparring generals dataset` makes one."
             ) from None
+        self.rules: Rules = self._games[0].scenario.rules
+        self.builds = self._games[0].builds
         self.puzzle_games = [
             number
             for number, game in enumerate(self._games)
@@ -145,7 +150,7 @@ class Dataset:
         moves = [
             (player, *move, turn)
             for (turn, player), action in np.ndenumerate(actions)
-            if (move := coding.to_move(action, width, height))
+            if (move := coding.to_move(action, width, height, self.builds))
         ]
         return Replay(
             scenario=stored.scenario,
@@ -173,7 +178,8 @@ class Dataset:
         players, memories = np.full_like(turns, player), new_memories(len(turns), stored.shape)
         recall(stored, actions, turns, players, memories)
         rows, upright = np.arange(len(turns)), np.zeros_like(turns)
-        inputs, mask = render(memories, rows, upright, stored.shape, len(plane_names(planes)))
+        count = len(plane_names(planes))
+        inputs, mask = render(memories, rows, upright, stored.shape, count, self.builds)
         mask[:, coding.WAIT] = wait
         chosen = actions[turns, player].astype(np.int64) % mask.shape[1]
         outcome = np.full(len(turns), stored.outcomes[player], np.float32)
@@ -189,7 +195,7 @@ class Dataset:
         place = int(chosen[:turn, player].sum())
         one = self.trajectory(game, player, planes, start=place, stop=place + 1)
         action = int(one.action[0])
-        move = coding.to_move(action, stored.scenario.width, stored.scenario.height)
+        move = coding.to_move(action, stored.scenario.width, stored.scenario.height, self.builds)
         assert move is not None
         return Sample(
             game=game,
@@ -218,6 +224,7 @@ class Dataset:
         return {
             **counts(self._games),
             "splits": {s: counts([g for g in self._games if g.split == s]) for s in SPLITS},
+            "rules": self.rules,
             "sides": [min(sides), max(sides)],
             "bytes": self.path.stat().st_size,
             **msgspec.to_builtins(self.header),
@@ -259,6 +266,7 @@ def _load(path: Path) -> tuple[Header, list[Game], Ints]:
     if not games or min(sizes) == 0 or actions.shape != (sum(sizes),) or actions.min() < -1:
         raise ValueError
     highest = np.maximum.reduceat(actions, np.cumsum([0, *sizes[:-1]]))
-    if (highest >= [coding.count(*game.shape) - 1 for game in games]).any():
+    waits = [coding.count(*game.shape, game.builds) - 1 for game in games]
+    if (highest >= waits).any() or len({game.builds for game in games}) > 1:
         raise ValueError
     return header, games, actions

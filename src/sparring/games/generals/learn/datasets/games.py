@@ -51,6 +51,11 @@ class Game(msgspec.Struct, array_like=True, frozen=True, gc=False):
     def shape(self) -> tuple[int, int]:
         return self.scenario.height, self.scenario.width
 
+    @property
+    def builds(self) -> bool:
+        """Whether its actions are numbered with the builds."""
+        return self.scenario.rules == "competition"
+
 
 def sampled(actions: Ints, selected: list[bool], wait: bool) -> Mask:
     """Shaped like `actions`: which of them are samples.
@@ -96,7 +101,10 @@ def play_turn(buffer: Buffer, afks: Ints, actions: Ints, applied: int) -> int:
         applied += 1
     for player in range(len(actions)):
         action = actions[player]
-        if action != WAIT:
+        site = action - PER_TILE * len(board.owner)
+        if site >= 0:
+            offer(board, player, site, site, False)
+        elif action != WAIT:
             source = action // PER_TILE
             target = neighbour(board.head, source, action % HALF)
             offer(board, player, source, target, action & HALF != 0)

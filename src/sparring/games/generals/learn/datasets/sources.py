@@ -1,9 +1,9 @@
 """Where a dataset's games come from: replay files, Parquet tables, stored runs and self-play."""
 
+import dataclasses
 import os
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,7 @@ _PARQUET = b"PAR1"
 _TEXTS = {"id", "map_title"}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Sources:
     """Reads a SOURCE: `run:N`, `selfplay:BOT`, or a path. A bad file goes to `on_error`."""
 
@@ -47,12 +47,7 @@ class Sources:
         if colon and kind == "selfplay":
             return self._self_play(rest)
         if colon and kind == "run":
-            if not re.fullmatch(r"\s*\d{1,18}\s*", rest):
-                raise UsageError(f"{source} needs a number from `sparring runs`, as in run:3.")
-            with Store(self.db, create=False) as store:
-                if (game := store.run(int(rest)).plan.game) != Generals.name:
-                    raise UsageError(f"Run {rest} is of {game}, not of generals.")
-            return self._stored(int(rest))
+            return read_run(rest, self.db)
         return self._files(os.path.expanduser(source))  # noqa: PTH111 (it keeps the path as typed.)
 
     def _files(self, path: str) -> Iterator[Replay]:
@@ -88,12 +83,6 @@ class Sources:
         except (OSError, pyarrow.ArrowException) as error:
             self.on_error(ReplayError(path, f"It is cut off or damaged ({error})."))
 
-    def _stored(self, run: int) -> Iterator[Replay]:
-        with Store(self.db, create=False) as store:
-            names = store.run(run).plan.names
-            for result, record in store.games(run):
-                yield as_replay(Generals(), record, [names[bot] for bot in result.bots])
-
     def _self_play(self, bot: str) -> Iterator[Replay]:
         game = self.game or Generals()
         spec = parse_bot(game, bot)
@@ -120,6 +109,24 @@ class Sources:
                         yield as_replay(game, Record.unpack(packed), [spec.name] * self.players)
 
         return play()
+
+
+def read_run(number: str, db: Path | None) -> Iterator[Replay]:
+    """The games of `run:NUMBER`. A mistake in it is raised at once, before any game is read."""
+    if not re.fullmatch(r"\s*\d{1,18}\s*", number):
+        raise UsageError(f"run:{number} needs a number from `sparring runs`, as in run:3.")
+    with Store(db, create=False) as store:
+        run = store.run(int(number))
+    if run.plan.game != Generals.name:
+        raise UsageError(f"Run {run.id} is of {run.plan.game}, not of generals.")
+
+    def games() -> Iterator[Replay]:
+        with Store(db, create=False) as store:
+            for result, record in store.games(run.id):
+                replay = as_replay(Generals(), record, [run.plan.names[bot] for bot in result.bots])
+                yield dataclasses.replace(replay, file=f"run-{run.id}-game-{result.number}")
+
+    return games()
 
 
 def _is_parquet(path: str) -> bool:

@@ -55,7 +55,7 @@ def explain(record: Record, loser: int) -> Loss:
         (int(each[loser]), int(each[winner]))
         for each in (before.total_army, before.total_land, held)
     )
-    if record.outcome.reason != "capture":
+    if record.outcome.reason not in ("capture", "deathtouch"):
         return Loss("forfeit", len(record.steps), army, land, cities, 0)
     warning = _warning(turns, loser)
     applies = {
