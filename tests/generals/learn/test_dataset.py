@@ -77,7 +77,7 @@ def test_filters_choose_players_and_games(replays, data, tmp_path):
         g.selected == [each == "rusher" for each in g.names] for g in kept(names=(" Rusher",))
     )
     rated = [dataclasses.replace(replays[0], stars=[80, 60]), replays[1]]
-    assert [game.taught for game in kept(rated, min_stars=70)] == [[True, False]]
+    assert [game.selected for game in kept(rated, min_stars=70)] == [[True, False]]
     lengths = [data.stored(number)[0].turns for number in data.games()]
     middling = [game.turns for game in kept(min_length=90, max_length=150)]
     assert middling == [each for each in lengths if 90 <= each <= 150] != lengths

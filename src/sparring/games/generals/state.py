@@ -66,7 +66,7 @@ class GeneralsState(State[View, Move | None]):
         for seat, move in zip(self._living, moves, strict=True):
             if move is not None and not offer_move(buffer, seat, move[0], move[1], move[2]):
                 self._discarded[seat] += 1
-                self._discarded_builds[seat] += move[0] == move[1]
+                self._discarded_builds[seat] += 0 <= move[0] == move[1] < self.board._tiles
         advance(buffer)
         self._turn = turn = self._turn + 1
         if self._head["deaths"] != self._deaths:
@@ -81,13 +81,13 @@ class GeneralsState(State[View, Move | None]):
         if move is None or board.copy().offer(seat, move):
             return ""
         source, target, _ = move
+        if not 0 <= min(source, target) <= max(source, target) < board.owner.size:
+            return f"the tiles of this map are 0 to {board.owner.size - 1}"
         if source == target and board.rules == "classic":
             return (
                 "a move from a tile to itself builds a castle, which only the competition's rules "
                 "allow (--set rules=competition)"
             )
-        if not 0 <= min(source, target) <= max(source, target) < board.owner.size:
-            return f"the tiles of this map are 0 to {board.owner.size - 1}"
         if board.owner.flat[source] != seat:
             return f"tile {source} is not the bot's own (a tile is row * width + column)"
         if source == target:

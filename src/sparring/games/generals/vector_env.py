@@ -116,7 +116,7 @@ class GeneralsVector(Vector):
             moves[game, seat] = action = actions.from_move(move, width, height, self._builds)
             if move is not None and self._in_batch[action] == Batch.WAIT:
                 self._discarded[game, seat] += 1
-                self._discarded_builds[game, seat] += move.builds
+                self._discarded_builds[game, seat] += move.builds and 0 <= move.source < self._tiles
         batch.step(self._in_batch[moves])
         self._discarded += batch.discarded
         reached, milestones = np.nonzero(batch.turn[:, None] == MILESTONES)

@@ -119,12 +119,14 @@ def read_run(number: str, db: Path | None) -> Iterator[Replay]:
         run = store.run(int(number))
     if run.plan.game != Generals.name:
         raise UsageError(f"Run {run.id} is of {run.plan.game}, not of generals.")
+    digits = len(str(run.plan.games or run.games))
 
     def games() -> Iterator[Replay]:
         with Store(db, create=False) as store:
             for result, record in store.games(run.id):
                 replay = as_replay(Generals(), record, [run.plan.names[bot] for bot in result.bots])
-                yield dataclasses.replace(replay, file=f"run-{run.id}-game-{result.number}")
+                name = f"run-{run.id}-game-{result.number + 1:0{digits}}"
+                yield dataclasses.replace(replay, file=name)
 
     return games()
 
