@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from sparring.games.generals.learn.harness import checkpoint
+from sparring.learn.harness import checkpoint
 
 RED = "train red-team out random --attacker rusher --generations 1 --population 4 --pairs 1"
 

@@ -19,11 +19,11 @@ from sparring.games.duel.bots.profile import load_profile
 from sparring.games.duel.weapons import load_weapons
 from sparring.games.generals.bots.planner.belief import model
 from sparring.games.generals.bots.planner.select import ranker
-from sparring.games.generals.learn import curves
 from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.online.addresses import Address
 from sparring.games.generals.online.client import accounts
 from sparring.games.generals.puzzles import suite
+from sparring.learn.harness import curves
 
 FROZEN = Path(__file__).with_name("formats-1")
 

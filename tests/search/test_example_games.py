@@ -39,13 +39,13 @@ def test_othello_has_the_known_numbers_of_openings():
 
 def test_othello_has_passes_draws_and_edges():
     game = sparring.load_game(OTHELLO)
-    state = game.start({"black": [1, 8, 61, 62, 63], "white": [0, 7]})
+    state = game.start({"size": 8, "black": [1, 8, 61, 62, 63], "white": [0, 7]})
     assert list(game.legal_moves(state.view(0))) == ["pass"]
     state.play(["pass"])
     assert list(game.legal_moves(state.view(1))) == [2, 16]
     with pytest.raises(sparring.IllegalMoveError):
         state.play(["pass"])
-    assert game.start({"black": [0], "white": [63]}).outcome.scores == (0.5, 0.5)
+    assert game.start({"size": 8, "black": [0], "white": [63]}).outcome.scores == (0.5, 0.5)
 
 
 @pytest.mark.parametrize(

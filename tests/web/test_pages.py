@@ -11,9 +11,9 @@ from playwright.sync_api import expect
 import sparring
 from sparring.arena.runs.store import Store
 from sparring.games.generals import replays
-from sparring.games.generals.learn import curves
 from sparring.games.generals.learn.datasets import dataset
 from sparring.games.generals.learn.datasets.building import build
+from sparring.learn.harness import curves
 from tests.web.helpers import MAP
 
 MARKUP = MAP["usernames"][0]

@@ -74,7 +74,7 @@ def match_schedule(game: Game[Any, Any], bots: int) -> Schedule:
     """All the bots in every game, with the sides rotating; or each alone, in a one-player game."""
     if max(game.players) == 1 or bots == 1:
         return _solo(game, bots)
-    teams = _seats_by_side(game, bots)
+    teams = seats_by_side(game, bots)
     even = len({len(team) for team in teams}) == 1
     seatings = []
     for turn in range(len(teams) if even else 1):
@@ -96,7 +96,7 @@ def tournament_schedule(
     players = players or (1 if max(game.players) == 1 else max(2, min(game.players)))
     if players == 1:
         return _solo(game, bots)
-    sides = len(_seats_by_side(game, players))
+    sides = len(seats_by_side(game, players))
     if bots < sides:
         raise UsageError(f"Games with {sides} sides need at least {sides} bots, not {bots}.")
     fixed = (0,) if gauntlet else ()
@@ -112,7 +112,7 @@ def tournament_schedule(
 
 def group_schedule(game: Game[Any, Any], groups: Sequence[Sequence[int]], players: int) -> Schedule:
     """Each bot of a group takes each side in turn, filling all of that side's seats."""
-    sides = _seats_by_side(game, players)
+    sides = seats_by_side(game, players)
     if any(len(group) != len(sides) for group in groups):
         raise UsageError(f"Each group needs a bot for each of the {len(sides)} sides.")
     side_of = {seat: side for side, seats in enumerate(sides) for seat in seats}
@@ -132,7 +132,7 @@ def _solo(game: Game[Any, Any], bots: int) -> Schedule:
     return group_schedule(game, [(bot,) for bot in range(bots)], 1)
 
 
-def _seats_by_side(game: Game[Any, Any], players: int) -> tuple[tuple[int, ...], ...]:
+def seats_by_side(game: Game[Any, Any], players: int) -> tuple[tuple[int, ...], ...]:
     if players not in game.players:
         least, most = min(game.players), max(game.players)
         allowed = counted(most, "player") if least == most else f"{least} to {most} players"

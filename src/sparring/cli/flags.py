@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 _BOT = (
     "A built-in name, NAME:KEY=VALUE,..., FILE.py, FILE.py:Class, "
-    "or a program as cmd:COMMAND or grid:COMMAND."
+    "a model, a folder with a run.sh, or a program as cmd:COMMAND or grid:COMMAND."
 )
 
 Game = Annotated[str, Argument(metavar="GAME", help="A game's name, such as generals.")]

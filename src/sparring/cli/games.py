@@ -6,6 +6,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from sparring.cli.train import methods
 from sparring.cli.tune import tune
 from sparring.core.game_files import split
 from sparring.core.registry import game_class, game_names, resolve
@@ -47,4 +48,5 @@ def game_commands(game: str) -> TyperGroup | None:
         ctx.obj = game
 
     app.command(help=str(tune.__doc__).replace("sparring GAME", f"sparring {shown}"))(tune)
+    app.add_typer(methods(shown), name="train")
     return typer.main.get_group(app)

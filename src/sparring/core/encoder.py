@@ -49,6 +49,8 @@ class Encoder(ABC, Generic[ViewT, MoveT]):
     render_fps: ClassVar[int] = 2
     vector_env: ClassVar[str | None] = None
     """The `module:Class` that steps many games in kernels. Subclasses do not inherit it."""
+    search: ClassVar[str | None] = None
+    """The `module:Class` of a compiled `Puct`. Subclasses do not inherit it."""
 
     def __init__(self, game: Game[ViewT, MoveT], seat: int) -> None:
         self.game, self.seat = game, seat
@@ -59,6 +61,7 @@ class Encoder(ABC, Generic[ViewT, MoveT]):
         parent = next(base for base in cls.__bases__ if issubclass(base, Encoder))
         stale = {
             "vector_env": True,
+            "search": True,
             "bounds": cls.observe is not parent.observe,
             "observe_batch": cls.observe is not parent.observe or cls.mask is not parent.mask,
         }
@@ -118,6 +121,9 @@ class Encoder(ABC, Generic[ViewT, MoveT]):
         """Called in place of `observe` where no decision is needed. Gives the move to make."""
         self.observe(view)
         return self.game.legal_moves(view)[0]
+
+    def follow(self, view: ViewT, move: MoveT) -> None:
+        """After `skip`, a teacher's move in that step, which the next `action` may take in."""
 
     def reward(self, view: ViewT, outcome: Outcome | None) -> float:
         """All that was earned since the last call."""

@@ -23,6 +23,8 @@ _GENERIC_BOTS = {
     "mcts": ("sparring.search.mcts:Mcts", _SEARCHABLE),
 }
 """With the parts of the contract that each needs."""
+_MODEL_BOT = {"net": "sparring.learn.bot:NetBot"}
+"""It is named by a file, and so is in no list of bots."""
 
 
 @functools.cache
@@ -75,19 +77,29 @@ def built_in_bots(game: AnyGame) -> dict[str, Any]:
     return {**game.bots, **{name: bot for name, bot in generic.items() if name not in game.bots}}
 
 
+def bot_homes(game: AnyGame) -> dict[str, Any]:
+    """`built_in_bots`, and the one that plays a model."""
+    return _MODEL_BOT | built_in_bots(game)
+
+
+def bot_suffixes(game: AnyGame) -> dict[str, str]:
+    """`Game.bot_files`, and models."""
+    return {".onnx": "net", **game.bot_files}
+
+
 def is_bot_name(game: AnyGame, name: str) -> bool:
-    return name in game.bots or name in _GENERIC_BOTS
+    return name in game.bots or name in _GENERIC_BOTS or name in _MODEL_BOT
 
 
 def bot_class(game: AnyGame, name: str) -> Any:
-    if name in (bots := built_in_bots(game)):
-        return resolve(bots[name])
+    if name in (homes := bot_homes(game)):
+        return resolve(homes[name])
     if name in _GENERIC_BOTS:
         lacking = [part for part in _GENERIC_BOTS[name][1] if not game.has(part)]
         error = MissingPartError(game.name, "` and `Game.".join(lacking), f"The bot {name}")
         error.add_note("It also needs a game without simultaneous moves.")
         raise error
-    raise unknown(f"{game.name} bot", name, bots)
+    raise unknown(f"{game.name} bot", name, built_in_bots(game))
 
 
 def _complete(game: type[Game[Any, Any]]) -> type[Game[Any, Any]]:

@@ -11,9 +11,10 @@ from sparring.core.contract import Seat
 from sparring.games.generals.learn import policy
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design, PolicyNet
-from sparring.games.generals.learn.runtime import METADATA_KEY, SHIPPED
+from sparring.games.generals.learn.shipped import SHIPPED
 from sparring.games.generals.learn.trainers import imitation
 from sparring.games.generals.replays import boards
+from sparring.learn.runtime import METADATA_KEY
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 NAMES = "mlp", "resnet", "neural"

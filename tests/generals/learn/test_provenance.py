@@ -9,14 +9,13 @@ import pytest
 
 from sparring.arena.bots.specs import parse_bot
 from sparring.games.generals.game import Generals
-from sparring.games.generals.learn import curves
 from sparring.games.generals.learn.datasets import provenance
 from sparring.games.generals.learn.datasets.building import Filters, build
-from sparring.games.generals.learn.harness import checkpoint
 from sparring.games.generals.learn.planner.examples import held_out
-from sparring.games.generals.learn.runtime import SHIPPED
+from sparring.games.generals.learn.shipped import SHIPPED
 from sparring.games.generals.puzzles import suite
 from sparring.games.generals.puzzles.puzzle import half_of, reserved_id
+from sparring.learn.harness import checkpoint, curves
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 ROUND = "--side", 7, "--workers", 0, "--games", 1, "--max-turns", 10, "--batch", 8, "--drills", 1

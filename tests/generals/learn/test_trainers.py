@@ -10,8 +10,6 @@ from sparring.games.generals import Move
 from sparring.games.generals.game import Generals
 from sparring.games.generals.learn import actions, policy
 from sparring.games.generals.learn.features.planes import plane_names
-from sparring.games.generals.learn.harness.checkpoint import read_weights
-from sparring.games.generals.learn.harness.config import RunConfig
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design, PolicyNet, masked
 from sparring.games.generals.learn.trainers import (
@@ -24,6 +22,8 @@ from sparring.games.generals.learn.trainers import (
 )
 from sparring.games.generals.learn.trainers.rollouts import Duels, Rollout
 from sparring.games.generals.puzzles.opponents import Attacker
+from sparring.learn.harness.checkpoint import read_weights
+from sparring.learn.harness.config import RunConfig
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 TINY = "--side", 7, "--workers", 0, "--against", "random"

@@ -9,12 +9,12 @@ from sparring import Seat
 from sparring.games.generals import Board, generate
 from sparring.games.generals.learn import actions, curves
 from sparring.games.generals.learn.datasets.dataset import Dataset
-from sparring.games.generals.learn.harness.checkpoint import read_weights
-from sparring.games.generals.learn.harness.config import RunConfig
 from sparring.games.generals.learn.observer import Observer
 from sparring.games.generals.learn.transformer import tokens, train
 from sparring.games.generals.learn.transformer.bot import Transformer, TransformerOptions
 from sparring.games.generals.learn.transformer.net import DecisionTransformer
+from sparring.learn.harness.checkpoint import read_weights
+from sparring.learn.harness.config import RunConfig
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 SMALL = train.Settings(context=4, width=32, layers=1, wait=True, batch=64, rate=0.01)

@@ -11,14 +11,15 @@ import sparring
 from sparring import Seat
 from sparring.games.generals import Board, Modifier, generate
 from sparring.games.generals.bots.metrics import Metrics
-from sparring.games.generals.learn import curves
-from sparring.games.generals.learn.harness.config import RunConfig
-from sparring.games.generals.learn.runtime import SHIPPED, Model
+from sparring.games.generals.learn.shipped import SHIPPED
 from sparring.games.generals.learn.value import games, train
 from sparring.games.generals.learn.value.bot import Value, read_weights
 from sparring.games.generals.learn.value.changes import GARRISON, HELD, LEFT
 from sparring.games.generals.learn.value.lookahead import Lookahead
 from sparring.games.generals.learn.value.net import ValueNet
+from sparring.learn.harness import curves
+from sparring.learn.harness.config import RunConfig
+from sparring.learn.runtime import Model
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 MAPS = {

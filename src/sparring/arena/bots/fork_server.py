@@ -120,9 +120,11 @@ def _serve(requests: socket.socket) -> str | None:
     statuses: dict[int, int] = {}
 
     def reap(*_: object) -> None:
-        while statuses and (ended := os.waitpid(-1, os.WNOHANG))[0]:
-            with contextlib.suppress(OSError), os.fdopen(statuses.pop(ended[0]), "w") as pipe:
-                pipe.write(str(os.waitstatus_to_exitcode(ended[1])))
+        """The next signal may interrupt this, and reap the last child."""
+        with contextlib.suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                with contextlib.suppress(OSError), os.fdopen(statuses.pop(ended[0]), "w") as pipe:
+                    pipe.write(str(os.waitstatus_to_exitcode(ended[1])))
 
     signal.signal(signal.SIGCHLD, reap)
     while True:

@@ -139,7 +139,9 @@ def _construct(source: Any, game: Game[Any, Any], options: Mapping[str, str], ow
 
 def _asks_for_game(source: Any) -> bool:
     """By a parameter `game` with no default, which for a function comes after the view."""
-    function = source.__init__ if inspect.isclass(source) else source
+    function = source
+    if inspect.isclass(source):
+        function = source.__new__ if source.__init__ is object.__init__ else source.__init__
     if not inspect.isfunction(function):
         return False
     _, *rest = inspect.signature(function).parameters.values() or [None]

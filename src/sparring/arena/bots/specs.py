@@ -26,7 +26,14 @@ from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.files import read_file
 from sparring.core.options import Options
-from sparring.core.registry import bot_class, built_in_bots, is_bot_name, reference
+from sparring.core.registry import (
+    bot_class,
+    bot_homes,
+    bot_suffixes,
+    built_in_bots,
+    is_bot_name,
+    reference,
+)
 from sparring.core.text import one_line
 
 JSON_LINES = "sparring.arena.bots.programs:JsonLines"
@@ -57,7 +64,15 @@ class BotSpec:
 
     @property
     def is_users_python(self) -> bool:
-        return self.kind in ("python", "object")
+        """Whether it runs any, as a model does that brings its own encoder."""
+        brings_code = self.kind == "built-in" and any(
+            name.endswith(".py") for name in self.identity
+        )
+        return brings_code or self.kind in ("python", "object")
+
+    @property
+    def is_ours(self) -> bool:
+        return self.kind == "built-in" and not self.is_users_python
 
     @property
     def title(self) -> str:
@@ -97,16 +112,16 @@ def parse_bot(game: Game[Any, Any], bot: object) -> BotSpec:
     if colon and head in protocols:
         return _program(text, protocols[head], rest)
     if is_bot_name(game, head):
-        return _built_in(game, text, head, _options(rest, text))
+        return _built_in(game, text, head, read_options(rest, text))
     if folder := folders.named_folder(text):
         return _folder(text, next(iter(game.bot_protocols.values()), JSON_LINES), folder)
-    suffixes = "|".join(re.escape(suffix) for suffix in (".py", *game.bot_files))
+    suffixes = "|".join(re.escape(suffix) for suffix in (".py", *bot_suffixes(game)))
     if found := re.fullmatch(rf"(.*?({suffixes}))(?::(.*))?", text, re.IGNORECASE | re.DOTALL):
         path, suffix = _absolute(found[1]), found[2].lower()
         if suffix == ".py":
             return _python(game, text, path, found[3] or "")
-        options = {**_options(found[3] or "", text), "file": str(path)}
-        return _built_in(game, text, game.bot_files[suffix], options)
+        options = {**read_options(found[3] or "", text), "file": str(path)}
+        return _built_in(game, text, bot_suffixes(game)[suffix], options)
     if colon and folders.named_folder(head):
         raise UsageError(f"The folder {head} takes no options. Put them in its {folders.SCRIPT}.")
     if os.path.isdir(text) and not _is_file(f"{text}.py"):  # noqa: PTH112
@@ -140,25 +155,29 @@ def settings(pairs: Iterable[str], where: str) -> dict[str, str]:
     return values
 
 
-def _options(text: str, bot: str) -> dict[str, str]:
+def read_options(text: str, bot: str) -> dict[str, str]:
     """A comma starts a new option only before `KEY=`, so that a value may hold commas."""
     return settings(re.split(r",(?=\s*[\w-]+\s*=)", text), bot) if text.strip() else {}
 
 
 def _built_in(game: Game[Any, Any], text: str, name: str, options: dict[str, str]) -> BotSpec:
     schema = getattr(bot_class(game, name), "Options", Options)
-    identity = {OPTIONS: schema.parse(options, name).model_dump_json(), **code_identity(game, name)}
-    path, files = None, {}
-    if name in game.bot_files.values() and "file" in options:
+    parsed = schema.parse(options, name)
+    identity = {OPTIONS: parsed.model_dump_json(), **code_identity(game, name)}
+    path = None
+    if name in bot_suffixes(game).values() and "file" in options:
         path = _absolute(options["file"])
-        files = {path.name: read_file(path, "bot file")}
-        identity[path.name] = digest(files[path.name])
-    return BotSpec(one_line(text), "built-in", text, name, options, (), path, files, b"", identity)
+    spec = BotSpec(one_line(text), "built-in", text, name, options, (), path, identity=identity)
+    if path:
+        spec.files[path.name] = read_file(path, "bot file")
+        spec.files.update({spec.name_of(file): read_file(file) for file in parsed.code_files()})
+    identity |= {name: digest(content) for name, content in spec.files.items()}
+    return spec
 
 
 def code_identity(game: Game[Any, Any], name: str) -> dict[str, str]:
     """Nothing for a bot that is part of a game's file, and so of the game's identity."""
-    home = built_in_bots(game)[name]
+    home = bot_homes(game)[name]
     is_in_file = name in game.bots and reference(game) != game.name
     if is_in_file:
         return {}
@@ -170,21 +189,20 @@ def _python(game: Game[Any, Any], text: str, path: Path, rest: str) -> BotSpec:
     target, _, options = rest.partition(":")
     if "=" in target:
         target, options = "", rest
-    files = script_files(path, read_file(path, "bot file"))
-    identity = {name: digest(content) for name, content in files.items()}
-    imported = set().union(*map(imported_modules, files.values()))
+    spec = python_file(text, path, target)
+    imported = set().union(*map(imported_modules, spec.files.values()))
     for name, home in game.bots.items():
         if isinstance(home, str) and home.partition(":")[0] in imported:
-            identity |= code_identity(game, name)
+            spec.identity.update(code_identity(game, name))
+    return replace(spec, options=read_options(options, text))
+
+
+def python_file(text: str, path: Path, target: str, noun: str = "bot file") -> BotSpec:
+    """With the files that it imports from its folder."""
+    files = script_files(path, read_file(path, noun))
+    identity = {name: digest(content) for name, content in files.items()}
     return BotSpec(
-        one_line(text),
-        "python",
-        text,
-        target,
-        _options(options, text),
-        path=path,
-        files=files,
-        identity=identity,
+        one_line(text), "python", text, target, path=path, files=files, identity=identity
     )
 
 

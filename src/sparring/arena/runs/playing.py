@@ -201,7 +201,7 @@ def _pool_for(
 ) -> Pool:
     if workers is None:  # Starting a worker takes longer than a few games.
         workers = min(cores(), math.ceil((plan.games or 2**40) / 2))
-    if workers == 1 and plan.move_time is None and all(spec.kind == "built-in" for spec in specs):
+    if workers == 1 and plan.move_time is None and all(spec.is_ours for spec in specs):
         workers = 0
     installed = [type(game).__module__] if reference(game) == game.name else []
     return open_pool(workers, cluster, preload=[*installed, MatchRunner.__module__])

@@ -124,29 +124,56 @@ def check_grid(played: Playthrough) -> None:
 
 
 def check_encoder(played: Playthrough) -> None:
-    game, make, rng = played.game, resolve(played.game.encoder), Random(played.seed)
+    game, make = played.game, resolve(played.game.encoder)
     expect(inspect.isclass(make) and issubclass(make, Encoder), "must be a subclass of `Encoder`")
-    encoders, state = [make(game, seat) for seat in range(played.players)], played.start()
-    for moves in played.steps[:_FUTURE_STEPS]:
-        for seat in state.to_move:
-            encoder, view = encoders[seat], state.view(seat)
-            if encoder.decides(view):
-                _check_observation(encoder, encoder.observe(view))
-                _check_actions(encoder, view, rng)
-            else:
+    check_encoders(game, [make(game, seat) for seat in range(played.players)], played.seed)
+
+
+def check_encoders(
+    game: Game[Any, Any], encoders: Sequence[Encoder[Any, Any]], seed: int, *, casts: bool = False
+) -> list[Any]:
+    """Along the start of a random game, whose observations it returns.
+
+    If the caller `casts` them, the arrays may have any type.
+    """
+    state, rng, seen = game.start(game.setup(seed, len(encoders))), Random(seed), []
+    for _ in range(_FUTURE_STEPS):
+        views = {seat: state.view(seat) for seat in state.to_move}
+        for encoder, view in ((encoders[seat], view) for seat, view in views.items()):
+            if not encoder.decides(view):
                 game.check_move(encoder.skip(view))
-        state.play(moves)
+                continue
+            observation, mask = encoder.observe(view), encoder.mask(view)
+            if casts:
+                observation, mask = np.array(observation, np.float32), np.array(mask, np.bool_)
+            _check_observation(encoder, observation)
+            _check_actions(encoder, view, mask, rng)
+            seen.append(observation)
+        if not views:
+            break
+        state.play([game.random_move(view, rng) for view in views.values()])
+    if seen:
+        _check_symmetries(encoders[0], seen[-1])
+    return seen
 
 
 def _check_observation(encoder: Encoder[Any, Any], observation: Any) -> None:
     _expect_array("observe", observation, np.float32, tuple(encoder.shape))
+    expect(np.isfinite(observation).all(), "`observe` must give finite numbers, not NaN or inf")
     low, high = encoder.bounds
     is_inside = ((low <= observation) & (observation <= high)).all()
-    expect(is_inside, "`observe` must give finite numbers, within `bounds`")
+    expect(is_inside, "`observe` must give numbers within `bounds`")
 
 
-def _check_actions(encoder: Encoder[Any, Any], view: Any, rng: Random) -> None:
-    game, mask = encoder.game, encoder.mask(view)
+def _check_symmetries(encoder: Encoder[Any, Any], observation: Any) -> None:
+    numbers = np.arange(encoder.actions)
+    for turned, order in encoder.symmetries(observation, numbers):
+        keeps = np.shape(turned) == observation.shape and np.array_equal(np.sort(order), numbers)
+        expect(keeps, "`symmetries` must keep the observation's shape, and only reorder a policy")
+
+
+def _check_actions(encoder: Encoder[Any, Any], view: Any, mask: Any, rng: Random) -> None:
+    game = encoder.game
     _expect_array("mask", mask, np.bool_, (encoder.actions,))
     sizes = encoder.action_parts or (encoder.actions,)
     expect(sum(sizes) == encoder.actions, "`action_parts` must add up to `actions`")
@@ -165,6 +192,13 @@ def _check_actions(encoder: Encoder[Any, Any], view: Any, rng: Random) -> None:
                 f"action {action} is the move {text:.80}, whose action is {back}"
             )
         expect(legal is None or text in legal, f"`mask` allows {text:.80}, which is not legal")
+    moves = list(game.legal_moves(view)) if legal and has_action else []
+    for move in rng.sample(moves, min(len(moves), _MANY)):
+        if (action := encoder.action(view, move)) not in choices[0]:
+            raise ConformanceError(
+                f"`action` gives {action} for the legal move {move_text(game, move):.80}, which "
+                "`mask` forbids. Allow it, or have `action` give the nearest that is allowed"
+            )
     if type(encoder).mask is Encoder.mask:
         expect(len(choices[0]) == len(set(legal or ())), "each legal move needs its own action")
 

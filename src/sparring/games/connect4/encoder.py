@@ -1,8 +1,8 @@
 """Connect 4 as two planes: one's own stones, and the opponent's."""
 
-from collections.abc import Mapping
-from functools import cached_property
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ class Connect4Encoder(Encoder[Position, int]):
     game: Connect4
     bounds = 0, 1
     game_defaults: ClassVar[Mapping[str, object]] = {"opening": 0}
+    search = "sparring.games.connect4.learn.search:Connect4Puct"
 
     @cached_property
     def shape(self) -> tuple[int, ...]:  # type: ignore[override]
@@ -32,11 +33,18 @@ class Connect4Encoder(Encoder[Position, int]):
         return self.game.options.width
 
     def observe(self, view: Position) -> Floats:
-        grid = np.array(view.grid, object)
-        return np.array([grid == self.seat, grid == 1 - self.seat], np.float32)
+        planes: Floats = _planes([view], [self.seat])[0]
+        return planes
+
+    @classmethod
+    def observe_batch(
+        cls, encoders: Sequence[Self], views: Sequence[Position]
+    ) -> tuple[Floats, Mask]:
+        planes = _planes(views, [encoder.seat for encoder in encoders])
+        return planes, planes[:, 0, 0] + planes[:, 1, 0] == 0
 
     def mask(self, view: Position) -> Mask:
-        return np.array([cell is None for cell in view.grid[0]])
+        return np.array([view._taken & cells != cells for cells in view._shape.columns])
 
     def action(self, view: Position, move: int) -> int:
         return move - 1
@@ -56,3 +64,18 @@ class Connect4Encoder(Encoder[Position, int]):
             for x, player in enumerate(row):
                 pen.circle(((x + 0.5) * _CELL, (y + 0.5) * _CELL), 0.41 * _CELL, _STONES[player])
         return image
+
+
+def _planes(views: Sequence[Position], seats: Sequence[int]) -> Floats:
+    stones = [
+        (view._mine, view._mine ^ view._taken)[:: 1 if view.to_move == seat else -1]
+        for view, seat in zip(views, seats, strict=True)
+    ]
+    bits = _bits(views[0].height, views[0].width)
+    return (np.array(stones, np.int64)[..., None, None] >> bits & 1).astype(np.float32)
+
+
+@cache
+def _bits(height: int, width: int) -> NDArray[np.int64]:
+    """Of each cell in a bitboard, row by row from the top."""
+    return np.arange(width) * (height + 1) + np.arange(height)[::-1, None]

@@ -97,6 +97,7 @@ class Connect4(Game[Position, int]):
         "perfect": "sparring.games.connect4.bots.perfect:Perfect",
     }
     encoder = "sparring.games.connect4.encoder:Connect4Encoder"
+    agent = "sparring.games.connect4.learn.agent:Connect4Agent"
     commands = "sparring.games.connect4.cli:app"
     web = "sparring.games.connect4.web.adapter:Connect4Adapter"
     terminal = "sparring.games.connect4.cli.terminal:play"

@@ -102,12 +102,14 @@ class GeneralsEncoder(Encoder[View, Move | None]):
         return np.concatenate((moves, builds, [True]), axis=None)
 
     def action(self, view: View, move: Move | None) -> int:
-        """A move from outside the window counts as waiting."""
+        """A move from outside the window, or out of it, counts as waiting."""
         self._see(view)
         (rows, columns), (down, right) = self._size, self._window
         on_map = actions.from_move(move, view.width, view.height, self._builds)
         sizes = (view.height, view.width), (rows, columns)
-        return self._renumbered(on_map, *sizes, -down.start, -right.start)
+        action = self._renumbered(on_map, *sizes, -down.start, -right.start)
+        leaves = self._size != self._padded_size and not self.mask(view)[action]
+        return actions.count(rows, columns, self._builds) - 1 if leaves else action
 
     def move(self, view: View, action: int) -> Move | None:
         self._see(view)

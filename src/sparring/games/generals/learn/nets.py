@@ -18,10 +18,10 @@ from sparring.core.errors import UsageError, unknown
 from sparring.games.generals.engine.tiles import COLUMN_STEP, ROW_STEP
 from sparring.games.generals.learn.actions import PER_TILE
 from sparring.games.generals.learn.features.planes import ARMY_SCALE, SCALARS, plane_names
+from sparring.learn.nets import ResidualBlock
 
 _STACK = math.log1p(1.5) / ARMY_SCALE
 """Between the armies 1 and 2 in the plane `own_army`."""
-_FORBIDDEN = -1e9
 
 
 class Design(msgspec.Struct, frozen=True, kw_only=True):
@@ -92,24 +92,6 @@ class PolicyNet(nn.Module):
         return logits.float(), self.winning(board).squeeze(1).float()
 
 
-def masked(logits: Tensor, mask: Tensor) -> Tensor:
-    """Log-probabilities among the legal actions."""
-    return logits.masked_fill(~mask, _FORBIDDEN).log_softmax(1)
-
-
-class _Block(nn.Module):
-    """It starts as the identity, which lets the net do without normalisation."""
-
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        self.first = nn.Conv2d(channels, channels, 3, padding=1)
-        self.second = nn.Conv2d(channels, channels, 3, padding=1)
-        nn.init.normal_(self.second.weight, std=1e-3)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return (self.second(self.first(x).relu_()) + x).relu_()  # type: ignore[no-any-return]
-
-
 class _Trunk(nn.Module):
     """A U-Net of residual blocks. Most of its work is on the coarse levels, which are cheap."""
 
@@ -117,12 +99,14 @@ class _Trunk(nn.Module):
         super().__init__()
         self.stem = nn.Linear(planes, channels[0])
         pairs = list(itertools.pairwise(channels))
-        self.top = nn.Sequential(*(_Block(channels[0]) for _ in range(0 if pairs else blocks)))
+        self.top = nn.Sequential(
+            *(ResidualBlock(channels[0]) for _ in range(0 if pairs else blocks))
+        )
         self.down = nn.ModuleList(
             nn.Sequential(
                 nn.Conv2d(fine, coarse, 3, stride=2, padding=1),
                 nn.ReLU(inplace=True),
-                *(_Block(coarse) for _ in range(blocks)),
+                *(ResidualBlock(coarse) for _ in range(blocks)),
             )
             for fine, coarse in pairs
         )

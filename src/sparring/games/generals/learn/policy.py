@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from sparring.core.contract import Bot, Seat
+from sparring.core.contract import Bot, Game, Seat
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.options import Options
 from sparring.core.overlay import Overlay
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.features.planes import PLANE_SETS, PLANES_VERSION
+from sparring.games.generals.learn.features.planes import PLANE_SETS, PLANES_VERSION, plane_names
 from sparring.games.generals.learn.observer import Floats, Observer
-from sparring.games.generals.learn.runtime import SHIPPED, Model
+from sparring.games.generals.learn.shipped import locate
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import Mask, View
+from sparring.learn.bot import NetBot, NetOptions
+from sparring.learn.runtime import FOREIGN, Model
 
 if TYPE_CHECKING:
     from sparring.games.generals.learn.datasets.dataset import Dataset
@@ -32,14 +34,8 @@ _OTHER_KINDS = {
 _SHOWN = 8
 
 
-def locate(model: str | os.PathLike[str]) -> Path:
-    """The file of a shipped net, given its name, or else the path as it is."""
-    shipped = model in ("mlp", "resnet", "neural")
-    return SHIPPED / f"{model}.onnx" if shipped else Path(model).expanduser()
-
-
 def open_model(path: Path) -> Model:
-    return Model(path).expect(KINDS, dict.fromkeys(PLANE_SETS, PLANES_VERSION))
+    return Model(path).expect(KINDS, dict.fromkeys(PLANE_SETS, PLANES_VERSION, plane_names))
 
 
 def action_probabilities(
@@ -154,26 +150,28 @@ class Neural(Policy):
     """The ResNet, taught further by the planner and by self-play."""
 
 
-class _AnyOptions(Options, extra="allow"):
-    """They are checked once the model's kind is known."""
-
-    file: Path | None = Field(None, description="The model. Other options go to its kind's bot.")
-
-    @classmethod
-    def parse(cls, values: Any, owner: str) -> Any:
-        return cls.model_validate(values)
-
-
 class Net:
     """Plays a model from any trainer. `FILE.onnx` is short for `net:file=FILE.onnx`."""
 
-    Options = _AnyOptions
+    Options = NetOptions
 
-    def __new__(cls, options: _AnyOptions | None = None) -> Any:
-        values = (options or _AnyOptions()).model_dump(exclude_none=True)
-        kind = Model(values["file"]).info.kind if "file" in values else "ppo"
+    def __new__(cls, options: NetOptions, game: Game[Any, Any]) -> Any:
+        model = Model(options.file or locate("neural"))
+        if not model.info.planes:
+            return NetBot(_fitted(options, model) if model.info.kind == FOREIGN else options, game)
+        kind, values = model.info.kind, options.model_dump(exclude_none=True)
         bot = pkgutil.resolve_name(_OTHER_KINDS[kind]) if kind in _OTHER_KINDS else Policy
         return bot(bot.Options.parse(values, f"{kind} model"))
+
+
+def _fitted(options: NetOptions, model: Model) -> NetOptions:
+    """The input of a model from elsewhere tells the options of our encoder."""
+    sets = {len(plane_names(name)): name for name in PLANE_SETS}
+    match options.encoder, list(model.input_shapes.values()):
+        case None, [[_, int(planes), int(height), int(width)]] if planes in sets:
+            told = {"planes": sets[planes], "height": height, "width": width}
+            return NetOptions.parse(told | options.model_dump(), "net")
+    return options
 
 
 def predict(model: str | os.PathLike[str], dataset: "Dataset", sample: int) -> Overlay | None:

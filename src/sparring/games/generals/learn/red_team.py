@@ -24,12 +24,12 @@ from sparring.core.outputs import Outputs, check_is_folder, is_plot
 from sparring.core.registry import load_game
 from sparring.core.seeds import derive
 from sparring.core.text import one_line
-from sparring.games.generals.learn import curves
-from sparring.games.generals.learn.curves import Curves
 from sparring.games.generals.learn.evaluation import causes, play
-from sparring.games.generals.learn.harness.logger import Logger
-from sparring.games.generals.learn.harness.process import run_lock
 from sparring.games.generals.replays import read
+from sparring.learn.harness import curves
+from sparring.learn.harness.curves import Curves
+from sparring.learn.harness.logger import Logger
+from sparring.learn.harness.process import run_lock
 
 GAME, VERSION = "generals", 1
 PARTNERS = ("rusher", "turtle", "expander", "citytaker")

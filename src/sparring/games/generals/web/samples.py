@@ -11,12 +11,13 @@ from sparring.arena.bots.overlays import read_overlay
 from sparring.core.errors import SparringError
 from sparring.core.outcome import Json
 from sparring.games.generals.game import Generals
-from sparring.games.generals.learn import curves, policy
+from sparring.games.generals.learn import policy
 from sparring.games.generals.learn.datasets import audit
 from sparring.games.generals.learn.datasets.dataset import Dataset, Sample
 from sparring.games.generals.learn.datasets.games import sampled
 from sparring.games.generals.learn.features.planes import SCALARS
 from sparring.games.generals.web import frames
+from sparring.learn.harness import curves
 
 _SHIPPED = "neural", "resnet", "mlp"
 _LISTED = 1000

@@ -1,1 +1,1 @@
-"""Evolving a player."""
+"""Evolving a player, and training one."""

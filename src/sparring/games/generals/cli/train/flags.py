@@ -14,7 +14,7 @@ from sparring.core.errors import from_extra
 from sparring.core.text import one_line
 
 if TYPE_CHECKING:
-    from sparring.games.generals.learn.harness.config import RunConfig
+    from sparring.learn.harness.config import RunConfig
 
 
 def _positive(rate: float | None) -> float | None:
@@ -75,9 +75,9 @@ def run_config(
 ) -> "RunConfig":
     """Call this before importing a trainer: it says how to install what is missing."""
     need_extra()
-    from sparring.games.generals.learn.harness import checkpoint
-    from sparring.games.generals.learn.harness.config import RunConfig
     from sparring.games.generals.learn.policy import locate
+    from sparring.learn.harness import checkpoint
+    from sparring.learn.harness.config import RunConfig
 
     inputs = [*played_from(bots, {}, "generals"), *([data.expanduser()] if data else [])]
     if start:

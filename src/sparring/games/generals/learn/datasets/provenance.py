@@ -9,9 +9,10 @@ import msgspec
 from sparring.arena.bots.specs import BotSpec
 from sparring.core.text import counted
 from sparring.games.generals.learn.datasets.dataset import Dataset, split_of
-from sparring.games.generals.learn.runtime import SHIPPED, Model
+from sparring.games.generals.learn.shipped import SHIPPED
 from sparring.games.generals.puzzles import suite
 from sparring.games.generals.puzzles.puzzle import Puzzle, half_of, reserved_id
+from sparring.learn.runtime import UNRECORDED, Model, ModelInfo
 
 FACT = "provenance"
 """Its key among the facts of a model."""
@@ -46,11 +47,21 @@ class Provenance(msgspec.Struct, frozen=True, kw_only=True):
         minable = (each for each in ids if reserved_id(each) and half_of(each) == "held-out")
         return cls(seeds=frozenset({data.header.seed}), ids=frozenset(minable))
 
+    def as_facts(self) -> dict[str, object]:
+        return {FACT: msgspec.to_builtins(self, order="sorted")}
+
     @classmethod
-    def of_model(cls, path: Path) -> Self:
+    def of_info(cls, info: ModelInfo | None, *, unrecorded: bool = False) -> "Provenance":
+        if info is None or FACT not in info.facts:
+            return UNKNOWN
+        is_complete = not (unrecorded or UNRECORDED in info.facts)
+        return msgspec.convert(info.facts[FACT], cls) | cls(complete=is_complete)
+
+    @classmethod
+    def of_model(cls, path: Path) -> "Provenance":
         info = Model(path).info
         if FACT in info.facts:
-            return msgspec.convert(info.facts[FACT], cls)
+            return cls.of_info(info)
         content = path.expanduser().read_bytes()
         if any(content == (SHIPPED / f"{name}.onnx").read_bytes() for name in _FROM_THE_LADDER):
             return cls(seeds=frozenset({0}), ladder=True)

@@ -21,9 +21,9 @@ from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.select.features import SITUATION_FEATURES
 from sparring.games.generals.bots.planner.select.ranker import RANKER_NET, SHORTLIST, VERSION
 from sparring.games.generals.bots.planner.weights import read_weights, write_weights
-from sparring.games.generals.learn.advantages import gae
 from sparring.games.generals.learn.planner.learner import Floats, Learner
 from sparring.games.generals.learn.planner.rollouts import CRITIC_FEATURES, Episode, Rollout
+from sparring.learn.advantages import gae
 
 ACTOR_CRITIC = np.dtype(
     [

@@ -1,1 +1,1 @@
-"""The trainers of policy nets: behaviour cloning, DAgger and PPO, and what they share."""
+"""What generals.io adds to the trainers of `sparring.learn`."""

@@ -6,7 +6,7 @@ games, and the net plays each one out. The search that proves the puzzles labels
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,17 +16,20 @@ from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_bo
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.datasets.games import Game, new_memories, play_turn, recall
 from sparring.games.generals.learn.features.memory import observe
+from sparring.games.generals.learn.features.planes import plane_names
+from sparring.games.generals.learn.observer import render
 from sparring.games.generals.learn.policy import action_probabilities, sample_index
-from sparring.games.generals.learn.runtime import Model
-from sparring.games.generals.learn.trainers.rollouts import infer
 from sparring.games.generals.moves import Move
 from sparring.games.generals.puzzles.mining import CHECK_RANGE, SIEGE_TURNS, checking_stack, plain
 from sparring.games.generals.puzzles.puzzle import under_current_rules
 from sparring.games.generals.puzzles.sieges import Siege
+from sparring.learn.examples import Examples
+from sparring.learn.runtime import load_once
 
 ANSWERS = 6
 """The most right answers that a position keeps."""
 _TRIED, _LIKELIEST = 12, 3
+_ONLY = np.zeros(1, np.int64)
 _APART = 2
 """Half-turns between two drills of one game."""
 
@@ -34,10 +37,8 @@ _APART = 2
 class Drilled(NamedTuple):
     """The positions from one game."""
 
-    shape: tuple[int, int]
-    memories: Ints
-    answers: Ints
-    """Shaped (positions, ANSWERS). A short list is filled up with repeats."""
+    examples: Examples
+    """Each has `ANSWERS` actions. A short list is filled up with repeats."""
     right: int
     """In how many the net's first choice was among them."""
 
@@ -46,7 +47,8 @@ class Drilled(NamedTuple):
 class Drill:
     """The function that workers map over a game, its actions and a seed."""
 
-    model: Model
+    model: bytes
+    planes: str
 
     def __call__(self, task: tuple[Game, Ints, int]) -> Drilled:
         game, played, seed = task
@@ -57,15 +59,18 @@ class Drill:
             found += self._play_out(siege, memories, game.shape, rng)
         memories = np.array([memory for memory, _, _ in found], np.uint8)
         answers = np.array([np.resize(good, ANSWERS) for _, good, _ in found], np.int64)
-        return Drilled(game.shape, memories, answers, sum(right for _, _, right in found))
+        shape = len(plane_names(self.planes)), *game.shape
+        unused: Any = np.zeros((len(found), 0))
+        examples = Examples(shape, memories, unused, answers, unused, unused)
+        return Drilled(examples, sum(right for _, _, right in found))
 
     def _play_out(
         self, siege: Siege, memories: Ints, shape: tuple[int, int], rng: np.random.Generator
     ) -> Iterator[tuple[Ints, Ints, bool]]:
         height, width = shape
         while not siege.lost and (steps := siege.steps()):
-            [(logits, mask)] = infer(self.model, memories, [0], shape)
-            mask[actions.WAIT] = False
+            planes, [mask] = render(memories, _ONLY, _ONLY, shape, len(plane_names(self.planes)))
+            [logits], _ = load_once(self.model)(np.ascontiguousarray(planes))
             legal, probabilities = action_probabilities(logits, mask)
             likeliest = legal[np.argsort(-probabilities)[:_LIKELIEST]].tolist()
             options = [move for each in likeliest if (move := actions.to_move(each, width, height))]

@@ -15,10 +15,11 @@ from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.features.planes import PLANES_VERSION
 from sparring.games.generals.learn.observer import Floats, Observer
 from sparring.games.generals.learn.policy import action_probabilities, policy_overlay, sample_index
-from sparring.games.generals.learn.runtime import SHIPPED, Model
+from sparring.games.generals.learn.shipped import SHIPPED
 from sparring.games.generals.learn.transformer import tokens
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import Mask, View
+from sparring.learn.runtime import Model
 
 
 class TransformerOptions(options.Options):

@@ -19,14 +19,14 @@ from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.learn.datasets.games import sampled
 from sparring.games.generals.learn.datasets.provenance import Provenance
 from sparring.games.generals.learn.features.planes import PLANES_VERSION
-from sparring.games.generals.learn.harness import descent, inputs
-from sparring.games.generals.learn.harness.config import RunConfig
-from sparring.games.generals.learn.harness.muon import Muon
-from sparring.games.generals.learn.harness.prefetch import Prefetcher
-from sparring.games.generals.learn.harness.training import Training
-from sparring.games.generals.learn.nets import masked
 from sparring.games.generals.learn.transformer import tokens
 from sparring.games.generals.learn.transformer.net import HEADS, DecisionTransformer, OneStep
+from sparring.learn.harness import descent, inputs
+from sparring.learn.harness.config import RunConfig
+from sparring.learn.harness.muon import Muon
+from sparring.learn.harness.prefetch import Prefetcher
+from sparring.learn.harness.training import Training
+from sparring.learn.losses import masked
 
 STEPS = 10_000
 _CHECKS = 10

@@ -9,12 +9,13 @@ from sparring.core import options
 from sparring.core.contract import Bot, Seat
 from sparring.core.errors import SparringError
 from sparring.core.overlay import Overlay
-from sparring.games.generals.learn.runtime import SHIPPED, Model
+from sparring.games.generals.learn.shipped import SHIPPED
 from sparring.games.generals.learn.value import lookahead
 from sparring.games.generals.learn.value.changes import SOURCE
 from sparring.games.generals.learn.value.lookahead import FINE, Floats, Lookahead
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
+from sparring.learn.runtime import Model
 
 _SHOWN = 8
 

@@ -23,11 +23,7 @@ from sparring.arena.workers.pools import Pool, Serial
 from sparring.core.options import Options
 from sparring.core.seeds import derive
 from sparring.core.text import counted
-from sparring.games.generals.learn.advantages import gae
 from sparring.games.generals.learn.evaluation.play import estimate, format_score
-from sparring.games.generals.learn.harness import descent
-from sparring.games.generals.learn.harness.config import RunConfig
-from sparring.games.generals.learn.harness.training import Training
 from sparring.games.generals.learn.value import games
 from sparring.games.generals.learn.value.games import Game
 from sparring.games.generals.learn.value.lookahead import (
@@ -40,6 +36,10 @@ from sparring.games.generals.learn.value.lookahead import (
     Floats,
 )
 from sparring.games.generals.learn.value.net import ValueNet
+from sparring.learn.advantages import gae
+from sparring.learn.harness import descent
+from sparring.learn.harness.config import RunConfig
+from sparring.learn.harness.training import Training
 
 KIND = "value"
 EPISODES = 400

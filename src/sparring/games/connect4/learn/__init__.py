@@ -1,0 +1,1 @@
+"""Learning to play: a net that sees lines, and its search in compiled code."""

@@ -1,0 +1,235 @@
+"""How our own policy nets are trained: `mlp`, `resnet`, and all that begins as one of them."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+import msgspec
+import numpy as np
+import torch
+from pydantic import BeforeValidator, Field
+from torch import Tensor
+from torch.nn import functional
+
+from sparring.arena.workers.pools import Pool
+from sparring.core.encoder import Floats
+from sparring.core.errors import SparringError, UsageError
+from sparring.core.options import Options
+from sparring.games.generals import Board, generate
+from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.learn.actions import WAIT, to_move
+from sparring.games.generals.learn.features.planes import PLANES_VERSION, plane_names
+from sparring.games.generals.learn.nets import Design, PolicyNet
+from sparring.games.generals.learn.policy import KINDS, open_model
+from sparring.games.generals.learn.shipped import locate
+from sparring.games.generals.learn.trainers import dataset_sources
+from sparring.games.generals.learn.trainers.agent import GeneralsAgent
+from sparring.games.generals.learn.trainers.drill_loss import Drills
+from sparring.games.generals.learn.trainers.tasks import PolicyTask
+from sparring.learn import losses, recorded
+from sparring.learn.agent import Agent, Outputs, Request, players_of, read_start
+from sparring.learn.episodes import Episode
+from sparring.learn.examples import NO_LABEL, Examples, Ints
+from sparring.learn.harness import checkpoint
+from sparring.learn.harness.exporting import weights_from_onnx
+from sparring.learn.harness.training import Training
+from sparring.learn.runtime import ModelInfo
+
+_SHARED = {"optimizer": "muon", "legality": 0.2, "play_temperature": 0.3}
+_ROUNDS = {"temperature": 0.5, "parallel": 8, **_SHARED}
+_CLOSE = 6 / (6 + 10.5)
+"""In the plane `threat_near`: within ten steps."""
+_Listed = BeforeValidator(
+    lambda text: text.replace(",", " ").split() if isinstance(text, str) else text
+)
+
+
+class PolicyAgent(GeneralsAgent):
+    class Options(Options):  # type: ignore[misc]
+        planes: str = "full"
+        without: Annotated[tuple[str, ...], _Listed] = ()
+        channels: Annotated[tuple[Annotated[int, Field(ge=1, le=9999)], ...], _Listed] = (
+            16,
+            24,
+            32,
+        )
+        blocks: int = Field(1, ge=1, le=64)
+        hidden: int = Field(48, ge=1, le=4096)
+        wait: bool = False
+        peril: float = Field(1, ge=1, le=1000, description="The weight of a move made in peril.")
+        drills: int | None = Field(None, ge=1, description="Games searched for checks in a round.")
+        drill_weight: float = Field(0.3, ge=0)
+        undo_cost: float = Field(0.02, description="Of a move that walks the last one backwards.")
+
+    defaults: ClassVar[Mapping[str, Mapping[str, object]]] = {
+        "ppo": {**GeneralsAgent.defaults["ppo"], "games": 24, "entropy": 0, "value_weight": 0.3}
+        | _ROUNDS,
+        "dagger": {"games": 16, "reuse": 2, "capacity": 150_000, "teacher_until": 0}
+        | {"value_weight": 0, **_ROUNDS},
+        "clone": {"rate": 0.004, "epochs": 1, "checks": 8, "keep_best": False, **_SHARED},
+    }
+    names = "planes", ("policy", "winning")
+    varying_axes = 0, 2, 3
+    task: PolicyTask
+    net: PolicyNet
+
+    @classmethod
+    def for_request(cls, request: Request) -> type[Agent]:
+        """These nets read no encoder, and cannot build."""
+        if request.net or request.encoder or request.encoder_options:
+            return GeneralsAgent
+        if request.start:
+            info = read_start(str(locate(request.start))).info
+            return GeneralsAgent if info and info.encoder else cls
+        is_named = "channels" in request.settings
+        return (
+            GeneralsAgent if request.options.get("rules") == "competition" and not is_named else cls
+        )
+
+    def build(self) -> None:
+        if self.request.method != "clone":
+            self.start = self.start or "resnet"
+        self.net = (
+            load_net(self.start) if self.start else PolicyNet(Design.of(self.options.model_dump()))
+        )
+        design, game = self.net.design, self.load_game(None)
+        if self.options.peril != 1 and "peril" not in plane_names(design.planes):
+            raise UsageError("--peril needs the full planes.")
+        if game.options.maps and self.request.method != "clone":
+            raise UsageError("This net's games need maps of one size. With maps, name a --net.")
+        shown = {"planes": design.planes, "wait": design.wait}
+        self.task = PolicyTask(game, None, shown, players_of(game, self.request.players))
+        if self.dataset and self.request.method != "clone":
+            self.inputs["dataset"] = dataset_sources.identity(self.dataset)
+        self._drills: Drills | None = None
+
+        board = Board(generate(0, width=19, height=18))
+        for _ in range(4):  # Until the generals can move.
+            board.step()
+        encoders = [self.task.encoder(game, seat) for seat in range(2)]
+        self.example = self.task.observe(encoders, [board.view(0), board.view(1)])[0].copy(
+            order="C"
+        )
+
+    def round_options(self, rng: np.random.Generator) -> Mapping[str, object]:
+        """The maps of a round share a size, so that they make one batch."""
+        game = self.game
+        view = game.start(game.setup(int(rng.integers(2**62)), self.task.players)).view(0)
+        return {"width": view.width, "height": view.height}
+
+    def test_options(self) -> Mapping[str, object]:
+        return {**self.round_options(np.random.default_rng(0)), "maps": None}
+
+    def tempered(self, logits: Tensor, masks: Tensor, temperature: float) -> Tensor:
+        """The odds of waiting stay as they are."""
+        moves = logits.masked_fill(~masks, losses.FORBIDDEN)[:, :WAIT]
+        sharpened = (moves / temperature).log_softmax(1) + moves.logsumexp(1, keepdim=True)
+        return torch.cat((sharpened, logits[:, WAIT:]), 1)
+
+    def value_losses(self, values: Tensor, returns: Tensor) -> Tensor:
+        """Its value is the logit of winning, which only viewers see."""
+        winning = ((1 + returns) / 2).clamp(0, 1)
+        return functional.binary_cross_entropy_with_logits(values, winning, reduction="none")
+
+    def expected(self, values: Tensor) -> Tensor:
+        return (values / 2).tanh()
+
+    def move_costs(self, episode: Episode) -> Floats:
+        _, height, width = episode.examples.shape
+        costs: Floats = self.options.undo_cost * undoing(
+            episode.examples.actions[:, 0], height, width
+        )
+        return costs
+
+    def labelled(self, episode: Episode, examples: Examples) -> Examples:
+        """In the opening the net is held to its own moves.
+
+        `planner` plans an opening as a whole, and mostly tells a net that has left it to wait.
+        """
+        own = np.where(episode.log_probs[:, None] < 0, episode.examples.actions, NO_LABEL)
+        labels = np.concatenate((own[:CYCLE], episode.labels[CYCLE:]))
+        return replace(examples, actions=labels)[labels[:, 0] != NO_LABEL]
+
+    def example_weights(self, batch: Examples) -> Floats | None:
+        """Checks are rare, and one that is not answered loses the game."""
+        if self.options.peril == 1:
+            return None
+        names = plane_names(self.net.design.planes)
+        scalar = dict(zip(names, batch.observations[:, :, 0, 0].T, strict=True))
+        in_peril = (scalar["peril"] > 0) & (scalar["threat_near"] > _CLOSE)
+        return np.where(in_peril, np.float32(self.options.peril), np.float32(1))
+
+    def more_agreement(self, outputs: Outputs, batch: Examples) -> dict[str, Tensor]:
+        """How often the best of all moves is a legal one, and the winner is foreseen."""
+        best = outputs.logits[:, :WAIT].argmax(1, keepdim=True)
+        return {
+            "legal": self.tensor(batch.masks).gather(1, best),
+            "winner": outputs.values.sign() == self.tensor(batch.values),
+        }
+
+    def recorded_games(self, batch: int, seed: int) -> recorded.Source:
+        if self.dataset and not self.dataset.builds:
+            return dataset_sources.Loaded(self.dataset, self.net.design, batch, seed)
+        return super().recorded_games(batch, seed)
+
+    def side_loss(self, run: Training, model: bytes, pool: Pool, batch: int) -> Iterator[Tensor]:
+        if not self.dataset:
+            return super().side_loss(run, model, pool, batch)
+        self._drills = self._drills or Drills(self, self.dataset)
+        games = self.options.drills or (80 if self.request.method == "ppo" else 150)
+        self._drills.gather(run, model, games, pool)
+        return (
+            self.options.drill_weight * each for each in self._drills.losses(run, 1 + batch // 4)
+        )
+
+    def files_read(self) -> list[Path]:
+        start = [checkpoint.find(net := locate(self.start)) or net] if self.start else []
+        return [*start, *super().files_read()]
+
+    def about(self) -> str:
+        if not self.dataset or self.request.method == "clone":
+            return ""
+        return f"Its drills are checks from training games. {self.dataset.header.credit}"
+
+    def settings(self) -> dict[str, object]:
+        """The maps and the games' length may change."""
+        own = {"peril": self.options.peril} if self.request.method == "clone" else {}
+        return {**msgspec.to_builtins(self.net.design), "planes_version": PLANES_VERSION, **own}
+
+    def info(self, kind: str, facts: Mapping[str, object]) -> ModelInfo:
+        design = self.net.design
+        return ModelInfo(
+            kind=kind if kind != "clone" else "resnet" if design.channels else "mlp",
+            planes=design.planes,
+            planes_version=PLANES_VERSION,
+            facts=msgspec.to_builtins(design) | self.provenance().as_facts(),
+        )
+
+
+def load_net(source: str) -> PolicyNet:
+    """From a shipped net's name, an ONNX file, a checkpoint, or a run's folder."""
+    path = locate(source)
+    settings: dict[str, Any]
+    if path.suffix.lower() == ".onnx":
+        settings, weights = open_model(path).info.facts, weights_from_onnx(path)
+    else:
+        weights, header = checkpoint.read_weights(path, *KINDS)
+        settings = header.settings
+        if settings.get("planes_version") != PLANES_VERSION:
+            raise SparringError(f"{path} reads planes of another version. Train it again.")
+    net = PolicyNet(Design.of(settings))
+    stored = {name: each for name, each in weights.items() if name in net.state_dict()}
+    try:
+        net.load_state_dict(dict(net.named_buffers()) | stored)
+    except RuntimeError:
+        raise SparringError(f"{path} holds a net of another shape than it says.") from None
+    return net
+
+
+def undoing(played: Ints | Sequence[int], height: int, width: int) -> Ints:
+    """Whether each action walks the one before it backwards."""
+    steps = [move and move[:2] for move in (to_move(each, width, height) for each in played)]
+    pairs = itertools.pairwise([None, *steps])
+    return np.array([last is not None and now == last[::-1] for last, now in pairs])

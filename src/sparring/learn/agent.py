@@ -1,0 +1,382 @@
+"""What is trained: a net and its encoder. A game subclasses it for its own nets and defaults."""
+
+import os
+import traceback
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
+
+import msgspec
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from sparring.arena.bots.specs import BotSpec, game_file
+from sparring.arena.schedule import seats_by_side
+from sparring.arena.workers.pools import Pool
+from sparring.core.contract import Game
+from sparring.core.encoder import Floats, encoder_class
+from sparring.core.errors import SparringError, UsageError
+from sparring.core.options import Options
+from sparring.core.registry import GameName, built_in_bots, game_class, load_game
+from sparring.learn import checks, fingerprint, losses, nets, recorded, user_code
+from sparring.learn.episodes import Episode
+from sparring.learn.examples import NO_LABEL, Examples
+from sparring.learn.harness import checkpoint, inputs
+from sparring.learn.harness.exporting import Axes, to_onnx, weights_from_onnx
+from sparring.learn.harness.training import Training
+from sparring.learn.runtime import ClassName, EncoderInfo, Model, ModelInfo
+from sparring.learn.task import Task
+from sparring.search.puct import PuctSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What the user has named. `sparring.learn.train` describes each."""
+
+    game: GameName
+    method: str
+    options: Mapping[str, object] = field(default_factory=dict)
+    players: int | None = None
+    net: object = None
+    encoder: object = None
+    encoder_options: Mapping[str, object] = field(default_factory=dict)
+    start: str | None = None
+    data: str | None = None
+    bot: str | None = None
+    db: str | os.PathLike[str] | None = None
+    settings: Mapping[str, object] = field(default_factory=dict)
+    """The method's hyperparameters and the agent's `Options`."""
+
+
+class Start(NamedTuple):
+    """A net that was trained before."""
+
+    folder: Path
+    info: ModelInfo | None
+    weights: dict[str, Tensor]
+
+
+class Outputs(NamedTuple):
+    """Of the net, for a batch."""
+
+    logits: Tensor
+    log_probs: Tensor
+    """Of every action, among the legal ones."""
+    chosen: Tensor
+    """The log-probability of each example's own action."""
+    values: Tensor
+
+
+class Agent:
+    class Options(Options):
+        """Of the net that is used where none is named."""
+
+        channels: int = Field(32, ge=0, le=1024, description="Of the ResNet. 0 gives an MLP.")
+        blocks: int = Field(2, ge=1, le=64, description="Of the ResNet.")
+        hidden: int = Field(256, ge=1, le=8192, description="Units in a layer of the MLP.")
+
+    defaults: ClassVar[Mapping[str, Mapping[str, object]]] = {}
+    """By method, the hyperparameters that suit the game."""
+    task_class: ClassVar[type[Task]] = Task
+    names: ClassVar[tuple[str, Sequence[str]]] = "observations", ("logits", "value")
+    """Of the model's input and outputs."""
+    varying_axes: ClassVar[Sequence[int]] = (0,)
+
+    task: Task
+    net: nn.Module
+    example: Floats
+    """A few observations."""
+
+    @classmethod
+    def for_request(cls, request: Request) -> "type[Agent]":
+        """A game may have several."""
+        return cls
+
+    def __init__(self, request: Request, seed: int) -> None:
+        """Loads and checks all that was named. `request.settings` are now its `Options` alone."""
+        self.request, self.start = request, request.start
+        self.options: Any = self.Options.parse(request.settings, "training")
+        self.files: dict[str, bytes] = {}
+        """The user's code that goes with the model, by its path in the run's folder."""
+        self.sources: list[BotSpec] = []
+        self.inputs: dict[str, inputs.Input] = {}
+        torch.manual_seed(seed % 2**63)
+        self.build()
+        if self.start:
+            self.inputs |= inputs.start(self.start, self.net)
+        if file := game_file(self.game):
+            self.inputs |= inputs.bots("game", [file])
+
+    def build(self) -> None:
+        """Set `task`, `net` and `example`."""
+        request, start = self.request, read_start(self.start) if self.start else None
+        encoder, net, encoder_options = self._named(start)
+        game = self.load_game(encoder)
+        wanted = {**self.encoder_defaults(game, encoder, net), **encoder_options}
+        self.task = self.task_class(game, encoder, wanted, players_of(game, request.players))
+        self.example = checks.check_encoder(self.task)
+
+        shape, actions = tuple(self.task.first.shape), self.task.first.actions
+        if net is None:
+            self.net = self.default_net(shape, actions)
+        else:
+            make = user_code.load(net, game, "net", lambda cls: issubclass(cls, nn.Module))
+            self.net = checks.built(make, shape, actions)
+        self._sources = {"encoder": encoder, "net": net}
+        for role, spec in self._sources.items():
+            self.files |= user_code.copies(spec, role)
+            self.sources += filter(None, [spec])
+            self.inputs |= inputs.code(role, spec) if spec else {}
+        if start:
+            self._load(start)
+        checks.check_net(self.net, self.example, actions)
+
+    def _named(self, start: Start | None) -> tuple[BotSpec | None, BotSpec | None, dict[str, Any]]:
+        """The encoder, the net and the encoder's options. Those of `start` are the default."""
+        request, options = self.request, dict(self.request.encoder_options)
+        encoder = net = None
+        if request.encoder is not None:
+            encoder = user_code.as_file(user_code.parse(request.encoder, "encoder"))
+        if request.net is not None:
+            net = user_code.parse(request.net, "net")
+        if start:
+            if not (start.info and start.info.encoder and "net" in start.info.facts):
+                raise UsageError(
+                    f"{self.start} was not trained with an encoder and a net of this kind. "
+                    "To learn from it, name it as the --teacher of dagger."
+                )
+            was, facts = start.info.encoder, start.info.facts
+            flag, source = "--{} FILE.py:Class".format, msgspec.convert(facts["net"], ClassName)
+            encoder = encoder or user_code.beside(
+                start.folder, was.source, "encoder", flag("encoder")
+            )
+            net = net or user_code.beside(start.folder, source, "net", flag("net"))
+            self.options = self.Options.parse(
+                {**facts.get("net_options", {}), **request.settings}, "training"
+            )
+            options = was.options | options
+        return encoder, net, options
+
+    def _load(self, start: Start) -> None:
+        was, own = start.info and start.info.encoder, self.net.state_dict()
+        assert was is not None
+        if was.game != self.game.name or not fingerprint.matches(self.task, was.fingerprint):
+            raise UsageError(
+                f"{self.start} was trained with the encoder {was.source.name} of {was.game}, "
+                f"and {self.task.name} gives other arrays than that did."
+            )
+        weights = {name: each for name, each in start.weights.items() if name in own}
+        known = {*own, *dict(self.net.named_buffers())}
+        unplaced = [
+            name for name in start.weights if name.endswith(".weight") and name not in known
+        ]
+        if unplaced or not weights or any(own[n].shape != w.shape for n, w in weights.items()):
+            kind = type(self.net).__name__
+            raise UsageError(f"{self.start} holds a net of another shape than {kind}.")
+        self.net.load_state_dict(own | weights)
+
+    # What a game may change.
+
+    def load_game(self, encoder: BotSpec | None) -> Game[Any, Any]:
+        """With the options of an environment, or of the run that is cloned."""
+        rules = game_class(self.request.game)
+        defaults = encoder_class(rules).game_defaults if rules.encoder or not encoder else {}
+        return load_game(rules, {**defaults, **self.recorded_options(), **self.request.options})
+
+    def recorded_options(self) -> Mapping[str, object]:
+        run = recorded.stored_run(self.request.data, self.request.db, self.request.game)
+        return run.plan.options if run else {}
+
+    def encoder_defaults(
+        self, game: Game[Any, Any], encoder: BotSpec | None, net: BotSpec | None
+    ) -> Mapping[str, object]:
+        """Options of the encoder. `encoder` and `net` are the user's, if any."""
+        return {}
+
+    def default_net(self, shape: tuple[int, ...], actions: int) -> nn.Module:
+        chosen = self.options
+        return nets.default_net(shape, actions, chosen.channels, chosen.blocks, chosen.hidden)
+
+    def new_critic(self, features: int) -> nn.Module:
+        return nets.Critic(features)
+
+    def rivals(self) -> Sequence[str]:
+        """The BOTs to train against, unless others are named."""
+        return [self.task.first.opponent]
+
+    def test_opponents(self) -> Sequence[str]:
+        return [*dict.fromkeys(["random", self.task.first.opponent])]
+
+    def teacher(self) -> str:
+        if "mcts" not in built_in_bots(self.game):
+            raise UsageError("Name the bot to learn from: --teacher BOT.")
+        return "mcts"
+
+    def round_options(self, rng: np.random.Generator) -> Mapping[str, object]:
+        """Options of the game for the next round."""
+        return {}
+
+    def test_options(self) -> Mapping[str, object]:
+        """Options of the game for the tests."""
+        return {}
+
+    def tempered(self, logits: Tensor, masks: Tensor, temperature: float) -> Tensor:
+        """As `Task.probabilities` has them."""
+        return logits / temperature
+
+    def value_losses(self, values: Tensor, returns: Tensor) -> Tensor:
+        """Relative to the returns' spread, so that large rewards do not drown the policy's loss."""
+        return (values - returns).square() / returns.var(correction=0).clamp(min=1)
+
+    def expected(self, values: Tensor) -> Tensor:
+        """The returns that the net's values stand for."""
+        return values
+
+    def move_costs(self, episode: Episode) -> Floats | float:
+        """What PPO takes from each decision's advantage, for harm too small to be seen."""
+        return 0
+
+    def labelled(self, episode: Episode, examples: Examples) -> Examples:
+        """What DAgger keeps of an episode. `examples` have the teacher's actions."""
+        return examples[episode.labels[:, 0] != NO_LABEL]
+
+    def example_weights(self, batch: Examples) -> Floats | None:
+        """How much each counts in cloning."""
+        return None
+
+    def more_agreement(self, outputs: Outputs, batch: Examples) -> dict[str, Tensor]:
+        """For each held-out example, figures beside the loss and the rank of its action."""
+        return {}
+
+    def recorded_games(self, batch: int, seed: int) -> recorded.Source:
+        """What `clone` learns from."""
+        request = self.request
+        if not (run := recorded.stored_run(request.data, request.db, request.game)):
+            raise UsageError("Name the games to clone: --data run:N. `sparring runs` lists them.")
+        return recorded.of_run(self.task, run, request.db, request.bot, batch, seed)
+
+    def side_loss(self, run: Training, model: bytes, pool: Pool, batch: int) -> Iterator[Tensor]:
+        """Called in each round of self-play. A term to add to each of its updates, if any."""
+        if self.request.data:
+            raise UsageError(f"{self.request.method} takes no --data with this net.")
+        return iter(())
+
+    def measure(self, model: bytes, search: PuctSettings | None) -> Mapping[str, float]:
+        """The game's own figures for the curves, at each test."""
+        return {}
+
+    def files_read(self) -> list[Path]:
+        """Beside the code of its bots, its net and its encoder. The run never writes them."""
+        start = (
+            [checkpoint.find(path := Path(self.start).expanduser()) or path] if self.start else []
+        )
+        return [*start, *([Path(self.request.data).expanduser()] if self.request.data else [])]
+
+    def about(self) -> str:
+        """More for the card."""
+        return ""
+
+    def settings(self) -> dict[str, object]:
+        """What cannot change as a run goes on."""
+        options = self.game.options.model_dump(mode="json", exclude_defaults=True)
+        own = {} if self._sources["net"] else self.options.model_dump()
+        return {
+            "game": self.game.name,
+            "options": options,
+            "players": self.task.players,
+            "encoder options": self.task.options.model_dump(mode="json", exclude_unset=True),
+            **own,
+        }
+
+    def info(self, kind: str, facts: Mapping[str, object]) -> ModelInfo:
+        """What the model says of itself. `facts` are how to play it."""
+        encoder = EncoderInfo(
+            game=self.game.name,
+            source=user_code.name_of(self._sources["encoder"], self.task.encoder_class),
+            options=self.task.options.model_dump(mode="json", exclude_unset=True),
+            fingerprint=fingerprint.take(self.task),
+        )
+        net = {
+            "net": msgspec.to_builtins(user_code.name_of(self._sources["net"], self.net)),
+            "net_options": self.options.model_dump(include=set(Agent.Options.model_fields)),
+        }
+        return ModelInfo(kind=kind, encoder=encoder, facts={**facts, **net})
+
+    # What the methods call.
+
+    @property
+    def game(self) -> Game[Any, Any]:
+        return self.task.game
+
+    def tensor(self, array: np.ndarray[Any, Any]) -> Tensor:
+        return torch.from_numpy(array).to(next(self.net.parameters()).device)
+
+    def forward(self, batch: Examples, temperature: float = 1) -> Outputs:
+        """`batch` is unpacked."""
+        logits, values = (each.float() for each in self.net(self.tensor(batch.observations)))
+        masks = self.tensor(batch.masks)
+        scores = logits if temperature == 1 else self.tempered(logits, masks, temperature)
+        log_probs = losses.masked(scores, masks, self.task.parts)
+        return Outputs(
+            logits, log_probs, log_probs.gather(1, self.tensor(batch.actions)).sum(1), values
+        )
+
+    def ranks(self, outputs: Outputs, batch: Examples) -> Tensor:
+        """How many other actions the net likes as well as each example's. The worst part counts."""
+        parts = self.task.parts or (batch.masks.shape[1],)
+        own = outputs.log_probs.gather(1, self.tensor(batch.actions)).unbind(1)
+        pieces = zip(torch.split(outputs.log_probs, [*parts], 1), own, strict=True)
+        return torch.stack([(all_ >= one[:, None]).sum(1) - 1 for all_, one in pieces]).amax(0)
+
+    def explained(self, error: Exception) -> Exception:
+        """Without the traceback, if it came from the user's net or encoder."""
+        files = {str(spec.path) for spec in self.sources}
+        is_theirs = any(
+            each.filename in files for each in traceback.extract_tb(error.__traceback__)
+        )
+        return user_code.failure("The net or the encoder failed", error) if is_theirs else error
+
+    def illegal_losses(self, outputs: Outputs, batch: Examples) -> Tensor:
+        """Of the probability that the net would give to illegal actions, were there no mask."""
+        masks, parts = self.tensor(batch.masks), self.task.parts or (batch.masks.shape[1],)
+        legal = outputs.logits.masked_fill(~masks, losses.FORBIDDEN)
+        pairs = zip(
+            *(torch.split(each, [*parts], 1) for each in (outputs.logits, legal)), strict=True
+        )
+        return torch.stack([all_.logsumexp(1) - own.logsumexp(1) for all_, own in pairs]).sum(0)
+
+    @property
+    def interface(self) -> dict[str, Any]:
+        """The arguments of an export."""
+        name, outputs = self.names
+        dynamic: Axes = {name: self.varying_axes}
+        return {
+            "inputs": {name: torch.from_numpy(self.example)},
+            "outputs": outputs,
+            "dynamic": dynamic,
+        }
+
+    def model(self, net: nn.Module | None = None, *, verify: bool = False) -> bytes:
+        """The present weights, for actors."""
+        return to_onnx(net or self.net, ModelInfo(kind="actor"), **self.interface, verify=verify)
+
+
+def read_start(source: str) -> Start:
+    """From a model, a checkpoint, or a run's folder."""
+    path = Path(source).expanduser()
+    if path.suffix.lower() == ".onnx":
+        return Start(path.parent, Model(path).info, weights_from_onnx(path))
+    if not path.exists():
+        raise SparringError(f"There is no model or run {source} to start from.")
+    weights, header = checkpoint.read_weights(path)
+    return Start(path if path.is_dir() else path.parent, header.info, weights)
+
+
+def players_of(game: Game[Any, Any], wanted: int | None) -> int:
+    """By default 2, or else as few as the game takes."""
+    players = wanted or (2 if 2 in game.players else game.players[0])
+    seats_by_side(game, players)
+    return players

@@ -1,0 +1,1 @@
+"""One file a method. Each has a `Config`, a way to gather experience, and a loss."""
