@@ -40,6 +40,7 @@ def test_overlays_touch_their_own_tiles_only():
     heat[0, 3], heat[1, 0] = 0.2, 0.1
     assert changed_tiles(plain, draw(board, scores=False, heat=heat)) == [3, 5]
     assert changed_tiles(plain, draw(board, scores=False, paths=[[0, 1, 2], [9]])) == [0, 1, 2]
+    assert changed_tiles(plain, draw(board, scores=False, paths=[[9, 9]]))[-1:] == [9]
 
 
 def test_a_heat_map_of_another_size_is_refused():

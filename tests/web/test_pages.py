@@ -126,6 +126,27 @@ def test_a_game_is_won_by_mouse_and_keys_with_a_reload_in_the_middle(lane, visit
     expect(page.get_by_role("heading", name="Run 1, game 2")).to_be_visible()
 
 
+def test_a_castle_is_built_by_key_under_the_competitions_rules(lane, visit, db):
+    page = visit(lane(speed=32), "/")
+    page.get_by_label("Rules").select_option("Competition")
+    button(page, "Start the game").click()
+    pause_after(page, 100)
+    expect(button(page, "Build")).to_be_disabled()  # The general is selected.
+    page.keyboard.press("d")
+    expect(button(page, "Build 47")).to_be_enabled()
+    page.keyboard.type("bb")
+    expect(page.get_by_label("Queued moves")).to_have_text("2 queued")
+    button(page, "Go on").click()
+    expect(page.get_by_label("Queued moves")).to_have_text("0 queued")
+    page.keyboard.press("Escape")
+    page.get_by_role("dialog").get_by_role("button", name="Surrender").click()
+    expect(page.get_by_role("heading", name="Defeat")).to_be_visible()
+    with Store(db) as store:
+        record = store.record(1, 0)
+    assert [moves[0] for moves in record.steps if moves[0]] == [[0, 1], [1, 1]]
+    assert record.outcome.stats[0]["builds"] == record.outcome.stats[0]["cities"] == 1
+
+
 def test_a_phone_plays_by_touch_with_a_coach(lane, visit, wait_for):
     app = lane()
     page = visit(app, "/", **PHONE)

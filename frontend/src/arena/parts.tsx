@@ -12,6 +12,7 @@ import { Note, Problem } from "../ui/states";
 
 const ENDINGS: Record<string, string> = {
   capture: "by capture",
+  deathtouch: "by deathtouch",
   surrender: "by surrender",
   forfeit: "by forfeit",
   stall: "after a stall",

@@ -56,6 +56,29 @@ def test_duel_maps_have_the_statistics_of_the_ladder():
     assert (spread(nearest), max(nearest)) == ([1, 3, 6], 6)
 
 
+def test_competition_maps_are_drawn_as_the_competition_does():
+    maps = [generate(seed, rules="competition") for seed in range(300)]
+    sides = shares(side for m in maps for side in (m.width, m.height))
+    assert sides == pytest.approx(dict.fromkeys(range(18, 22), 0.25), abs=0.05)
+    for scenario in maps:
+        area = scenario.width * scenario.height
+        assert int(0.24 * area) - 11 <= len(scenario.mountains) <= area // 4 - 9
+        assert not scenario.cities
+        one, other = walks(scenario), walks(scenario.replace(generals=scenario.generals[::-1]))
+        assert one[scenario.generals[1]] >= 17
+        rooms = [sum(steps <= 7 for steps in each.values()) for each in (one, other)]
+        assert abs(rooms[0] - rooms[1]) <= 5
+    assert 0.4 < np.mean([m.generals[0] < m.generals[1] for m in maps]) < 0.6
+
+
+@pytest.mark.parametrize("size", [(5, 5), (5, 40), (12, 9)])
+def test_a_competition_map_of_any_size_has_connected_generals(size):
+    for seed in range(20):
+        scenario = generate(seed, width=size[0], height=size[1], rules="competition")
+        assert (scenario.width, scenario.height) == size
+        assert scenario.generals[1] in walks(scenario)
+
+
 def test_maps_for_eight():
     for scenario in (generate(seed, 8) for seed in range(40)):
         assert 25 <= min(scenario.width, scenario.height) <= 33

@@ -35,6 +35,13 @@ def test_json_has_a_line_a_game_and_a_bad_file_does_not_stop_the_rest(run):
     assert {key: game[key] for key in expected} == expected
 
 
+def test_a_game_with_strongholds_is_played_with_a_warning(run):
+    Path("odd").write_bytes(as_gior(*[None] * 21, [1], [20], version=19))
+    status, out, err = run("odd")
+    assert (status, "won by capture" in out) == (0, True)
+    assert "odd: Its strongholds are played as ordinary tiles" in err
+
+
 def test_a_name_stays_text(run):
     Path("odd").write_bytes(as_object(usernames=["🙂 [b]\x1b[2J\n", "b"]))
     line = "odd: 2 players on 3×2, 12 half-turns, 🙂 [b]\\x1b[2J\\n (0) won by capture.\n"

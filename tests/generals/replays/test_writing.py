@@ -8,8 +8,17 @@ from hypothesis import strategies as st
 
 from sparring.core.errors import SparringError, UsageError
 from sparring.games.generals import Modifier, Scenario
-from sparring.games.generals.replays import LossWarning, Playback, Replay, checksum, read, write
+from sparring.games.generals.replays import (
+    LossWarning,
+    Playback,
+    Replay,
+    checksum,
+    lzstring,
+    read,
+    write,
+)
 from sparring.games.generals.replays.formats import decode
+from sparring.games.generals.replays.writing import as_gior as as_file
 from tests.generals.replays.samples import as_gior, as_gioreplay, as_object, contents
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
@@ -74,9 +83,16 @@ def test_a_written_replay_reads_back_to_the_same_game(tmp_path_factory, name, da
 
 
 def test_real_games_keep_everything_as_gior(replay_sets, tmp_path):
-    for replay in read(replay_sets / "mixed"):
+    for replay in read(replay_sets / "mixed", replay_sets / "made-19.tar.xz"):
         write(replay, tmp_path / "copy.gior")
         assert contents(next(read(tmp_path / "copy.gior"))) == contents(replay), replay.file
+
+
+def test_version_19_has_two_more_slots():
+    later = [{"ChessClock": {"StartingClock": 2.5}}, {"turns": [0], "duration": None}]
+    for slots in later, [None, None]:
+        written = as_file(decode(as_gior(*[None] * 24, *slots, version=19)))
+        assert json.loads(lzstring.decompress(written, 1 << 20))[37:] == slots
 
 
 def test_a_gioreplay_spells_moves_as_objects(tmp_path):

@@ -4,6 +4,7 @@ import { useDark } from "../../app/theme";
 import { Button, IconButton } from "../../ui/controls";
 import type { BoardProps } from "../renderer";
 import { Camera } from "./camera";
+import { countdown } from "./competition";
 import { type Direction, type Frame, spot } from "./frame";
 import { Orders } from "./orders";
 import { paint } from "./paint";
@@ -96,6 +97,7 @@ export function Board({
     };
     const ordering: Record<string, () => void> = {
       KeyZ: () => orders.toggleHalf(),
+      KeyB: () => orders.build(),
       KeyE: () => orders.undo(),
       KeyQ: () => orders.clear(),
       KeyG: () => orders.select(orders.general()),
@@ -111,6 +113,7 @@ export function Board({
   });
 
   const selection = orders.selected === null ? null : spot(frame, orders.selected).toReversed();
+  const notice = still ? null : countdown(frame);
   return (
     <div class={still ? "board still" : "board"}>
       <div class="surface">
@@ -127,11 +130,25 @@ export function Board({
           </div>
         )}
       </div>
+      {notice && (
+        <p class="rule-notice" role="status">
+          {notice}
+        </p>
+      )}
       {controls && (
         <div class="orders">
           <Button icon="half" pressed={orders.half} onClick={() => act(() => orders.toggleHalf())}>
             Half <kbd>Z</kbd>
           </Button>
+          {frame.competition && (
+            <Button
+              icon="castle"
+              disabled={!orders.canBuild()}
+              onClick={() => act(() => orders.build())}
+            >
+              Build {orders.price()} <kbd>B</kbd>
+            </Button>
+          )}
           <Button icon="undo" onClick={() => act(() => orders.undo())}>
             Undo <kbd>E</kbd>
           </Button>

@@ -2,12 +2,17 @@
 
 import type { Score } from "../renderer";
 
+/** One from a tile to itself builds a castle. */
 export type Move = [source: number, target: number, half?: boolean | number];
 
 export interface Frame {
   width: number;
   height: number;
   torus: boolean;
+  /** Whether it is played by the competition's rules. */
+  competition: boolean;
+  /** In half-turns. */
+  turn: number;
   owner: ArrayLike<number>;
   marks: ArrayLike<number>;
   army: ArrayLike<number>;
@@ -64,6 +69,7 @@ export function scores(frame: Pick<Frame, "totalArmy" | "totalLand" | "alive">):
 export function describe(move: unknown, frame: Frame): string {
   if (!Array.isArray(move)) return "wait";
   const [x, y] = spot(frame, move[0]);
+  if (move[0] === move[1]) return `(${y}, ${x}) build`;
   const way = directionOf(frame, move as Move) ?? "nowhere";
   return `(${y}, ${x}) ${way}${move[2] ? ", half" : ""}`;
 }

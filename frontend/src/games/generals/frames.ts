@@ -1,7 +1,7 @@
 /** A whole game in memory: the changes of each half-turn, and now and then a whole board.
  *
  * A board is kept whenever the changes since the last add up to a few boards, so reaching any
- * half-turn costs about as much as copying one. `sparring/web/generals/frames.py` has the format.
+ * half-turn costs about as much as copying one. The game's `web/frames.py` has the format.
  */
 
 import type { Frames, Score } from "../renderer";
@@ -22,7 +22,7 @@ const copy = ({ owner, marks, army }: Planes): Planes => ({
 });
 
 export class GeneralsFrames implements Frames<Frame> {
-  private readonly shape: { width: number; height: number; torus: boolean };
+  private readonly shape: Pick<Frame, "width" | "height" | "torus" | "competition">;
   private readonly players: number;
   private readonly entries: { numbers: Int32Array; base: Planes; baseStep: number }[] = [];
   private readonly newest: Planes;
@@ -30,8 +30,8 @@ export class GeneralsFrames implements Frames<Frame> {
 
   constructor(bytes: ArrayBuffer) {
     const numbers = new Int32Array(bytes);
-    const [width = 0, height = 0, players = 0, torus] = numbers.subarray(0, 4);
-    this.shape = { width, height, torus: torus === 1 };
+    const [width = 0, height = 0, players = 0, variant] = numbers.subarray(0, 4);
+    this.shape = { width, height, torus: variant === 1, competition: variant === 2 };
     this.players = players;
     const tiles = width * height;
     this.newest = {
@@ -55,7 +55,7 @@ export class GeneralsFrames implements Frames<Frame> {
     const planes = copy(base);
     for (let each = baseStep + 1; each <= step; each++)
       this.apply(planes, this.entry(each).numbers);
-    return { ...this.shape, ...planes, ...this.totals(numbers), queue: [] };
+    return { ...this.shape, ...planes, ...this.totals(numbers), turn: step, queue: [] };
   }
 
   scores(step: number): Score[] {

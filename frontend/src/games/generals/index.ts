@@ -3,6 +3,11 @@ import { Board } from "./Board";
 import { describe, type Frame, scores } from "./frame";
 import { GeneralsFrames } from "./frames";
 
+const DRAWS: Record<string, string> = {
+  "double kill": "A draw: both generals fell at once.",
+  limit: "A draw: the game reached its limit.",
+};
+
 const generals: Renderer<Frame> = {
   title: "generals.io",
   step: "half-turn",
@@ -12,6 +17,7 @@ const generals: Renderer<Frame> = {
   keys: [
     ["W A S D", "Queue a move. So do the arrows, and a click"],
     ["Z", "Send half the army"],
+    ["B", "Build a castle, under the competition's rules"],
     ["E", "Undo the last move"],
     ["Q", "Clear the queue"],
     ["G", "Select your general"],
@@ -27,6 +33,7 @@ const generals: Renderer<Frame> = {
   subtitle: "Choose your opponents and a map.",
   caption: "A map of this kind. The game gets a new one.",
   paused: "You can queue moves.",
+  verdict: ({ reason }) => DRAWS[reason],
   Board,
   scores,
   describe,

@@ -1,6 +1,7 @@
 /** Selecting tiles and queueing moves, as the game's own page does it. */
 
 import type { Controls } from "../renderer";
+import { isStructure, price } from "./competition";
 import { type Direction, exits, type Frame, GENERAL, type Move, neighbour } from "./frame";
 
 type Command = { do: "move"; move: Move } | { do: "undo" } | { do: "clear" };
@@ -59,6 +60,29 @@ export class Orders {
 
   toggleHalf(): void {
     this.half = !this.half && this.selected !== null;
+  }
+
+  /** Of a castle on the selected tile, if one can stand there. */
+  price(): number | null {
+    const { frame, selected, controls } = this;
+    if (!frame.competition || selected === null || !controls) return null;
+    return isStructure(frame, selected) ? null : price(frame, controls.seat, selected);
+  }
+
+  /** Moves that are still queued may bring the tile or its army, so then it is not checked. */
+  canBuild(): boolean {
+    const { frame, selected, queue } = this;
+    const cost = this.price();
+    if (cost === null || selected === null) return false;
+    if (queue.some(([source, target]) => source === selected && target === selected)) return false;
+    const affordable = (frame.army[selected] ?? 0) >= cost;
+    return queue.length > 0 || (frame.owner[selected] === this.controls?.seat && affordable);
+  }
+
+  build(): void {
+    if (this.selected === null || !this.canBuild()) return;
+    this.send({ do: "move", move: [this.selected, this.selected] });
+    this.half = false;
   }
 
   undo(): void {

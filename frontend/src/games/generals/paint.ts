@@ -5,7 +5,7 @@ import { clamp } from "../../ui/format";
 import { HEAT_COLOUR, PATH_COLOURS } from "../renderer";
 import type { Placement } from "./camera";
 import { DIRECTIONS, directionOf, exits, type Frame, type Move, spot } from "./frame";
-import { drawGround, drawNumbers, drawRulers, eachTile, type Theme } from "./tiles";
+import { CASTLE, drawGround, drawNumbers, drawRulers, eachTile, type Theme } from "./tiles";
 
 export interface Scene {
   frame: Frame;
@@ -112,6 +112,7 @@ function drawArrow(
   fill: string,
   size: number,
 ) {
+  if (move[0] === move[1]) return drawBuild(context, frame, at, move[0], fill);
   const direction = directionOf(frame, move);
   if (!direction) return;
   const [[x, y], [across, down]] = [corner(frame, at, move[0]), DIRECTIONS[direction]];
@@ -126,6 +127,19 @@ function drawArrow(
   context.stroke(shape);
   context.fillStyle = fill;
   context.fill(shape);
+  context.resetTransform();
+}
+
+/** A small castle in a corner of the tile, clear of its number. */
+function drawBuild(context: Context, frame: Frame, at: Placement, tile: number, fill: string) {
+  const [[x, y], scale] = [corner(frame, at, tile), (0.5 * at.tile) / 100];
+  context.setTransform(scale, 0, 0, scale, x + 0.58 * at.tile, y - 0.1 * at.tile);
+  context.lineJoin = "round";
+  context.lineWidth = 14;
+  context.strokeStyle = OUTLINE;
+  context.stroke(CASTLE);
+  context.fillStyle = fill;
+  context.fill(CASTLE);
   context.resetTransform();
 }
 

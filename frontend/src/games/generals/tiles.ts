@@ -2,6 +2,7 @@
 
 import { colour, ink, isStriped } from "../../ui/colours";
 import type { Placement } from "./camera";
+import { hasDeathtouch } from "./competition";
 import * as kinds from "./frame";
 
 export const THEMES = {
@@ -42,14 +43,16 @@ const OBSTACLES = new Map([
   [kinds.LOOKOUT, new Path2D("M34 84l6-42H30V18h40v24H60l6 42Z")],
   [kinds.OBSERVATORY, new Path2D("M22 82V58a28 28 0 0 1 36-27l18-17 11 11-17 15q8 8 8 18v24Z")],
 ]);
+export const CASTLE = new Path2D("M16 87V16h15v13h11V16h16v13h11V16h15v71Z");
 const EMBLEMS: [number, Path2D][] = [
   [kinds.GENERAL, new Path2D("M17 86 8 26l23 17L50 10l19 33 23-17-9 60Z")],
-  [kinds.CITY, new Path2D("M16 87V16h15v13h11V16h16v13h11V16h15v71Z")],
+  [kinds.CITY, CASTLE],
   [kinds.TUNNEL, new Path2D("M14 88V48a36 36 0 0 1 72 0v40H73V48a23 23 0 0 0-46 0v40Z")],
   [kinds.SWAMP, new Path2D("M14 76q9-10 18 0t18 0 18 0 18 0v8q-9 10-18 0t-18 0-18 0-18 0Z")],
   [kinds.DESERT, new Path2D("M12 86q20-24 42-8 18-12 34 8Z")],
 ];
 const STRIPES = new Path2D("M0 0h22L0 22Zm58 0h28L0 86V58Zm42 22v28l-50 50H22Zm0 64v14H86Z");
+const [HIDDEN_CASTLE, DEADLY] = ["#c9a227", "#ff3b5c"];
 const SMALLEST_FONT = 7;
 
 export const font = (pixels: number) => `600 ${pixels}px "Inter Variable", system-ui, sans-serif`;
@@ -113,6 +116,7 @@ export function drawGround(
     context.fillRect(x, y, tile - seam, tile - seam);
     if (isStriped(owner)) stamp(STRIPES, "#00000038", x, y);
 
+    if (fogged && marks & kinds.CITY) return stamp(CASTLE, HIDDEN_CASTLE, x, y);
     const shape = OBSTACLES.get(owner) ?? EMBLEMS.find(([mark]) => marks & mark)?.[1];
     const pale = owner >= 0 && ink(owner) !== "#ffffff";
     const onHeld = pale ? "#00000040" : marks & kinds.GENERAL ? "#00000080" : "#00000055";
@@ -123,6 +127,12 @@ export function drawGround(
       context.lineWidth = 5;
       context.lineJoin = "round";
       context.stroke(shape ?? PEAKS);
+      if (hasDeathtouch(frame)) {
+        [context.strokeStyle, context.lineWidth] = ["#ffffff", 9];
+        context.strokeRect(4, 4, 92, 92);
+        [context.strokeStyle, context.lineWidth] = [DEADLY, 5];
+        context.strokeRect(4, 4, 92, 92);
+      }
       context.resetTransform();
     }
   });

@@ -13,6 +13,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 from sparring.core.errors import UsageError
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine import layout
+from sparring.games.generals.scenario import DEATHTOUCH_TURN
 from sparring.games.generals.view import View
 
 PLAYER_COLOURS = (
@@ -65,7 +66,7 @@ def draw(
     """An RGB image with `tile` pixels to a tile, and the half-turn and scores above the map.
 
     `heat` has a weight for each tile, and tints the heaviest most. Each of `paths` lists tiles, and
-    is drawn as an arrow through them.
+    is drawn as an arrow through them, or as a ring if it leads from a tile to itself: a build.
     """
     planes, width = position._planes, position.width
     image = Image.new("RGB", (width * tile, position.height * tile))
@@ -138,6 +139,9 @@ def _trace(image: Image.Image, paths: list[Sequence[int]], width: int, tile: int
             start, tip = strokes[-1]
             back = (start - tip) / abs(start - tip) * side * 0.22
             strokes += [(tip, tip + back * (1 + 0.7j)), (tip, tip + back * (1 - 0.7j))]
+        elif len(points) > 1:
+            ring = (points[0] + side * (0.3 + 0.3j + 0.45 * 1j ** (at / 6)) for at in range(25))
+            strokes = list(itertools.pairwise(ring))
         for ink, thickness in ((_INK, math.ceil(side / 7)), (colour, math.ceil(side / 13))):
             for start, end in strokes:
                 pen.line((start.real, start.imag, end.real, end.imag), ink, thickness)
@@ -148,7 +152,8 @@ def _trace(image: Image.Image, paths: list[Sequence[int]], width: int, tile: int
 
 def _under_scores(image: Image.Image, position: Board | View) -> Image.Image:
     cell, line = 160, 24
-    entries = [(_INK, f"Half-turn {position.turn}")]
+    deadly = position.rules == "competition" and position.turn >= DEATHTOUCH_TURN
+    entries = [(_INK, f"Half-turn {position.turn}{', deathtouch' * deadly}")]
     for player, army in enumerate(position.total_army):
         colour = PLAYER_COLOURS[player] if position.alive[player] else _FOG
         entries.append((colour, f"{player}: army {army}, land {position.total_land[player]}"))

@@ -17,7 +17,7 @@ from sparring.games.generals import replays
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine.players import LEAVING_DELAY
 from sparring.games.generals.export import as_replay
-from sparring.games.generals.game import Generals
+from sparring.games.generals.game import Generals, GeneralsOptions
 from sparring.games.generals.live import LiveGame
 from sparring.games.generals.moves import Move, as_move
 from sparring.games.generals.position import Position
@@ -40,7 +40,7 @@ _REASONS = {
 }
 """For those values of `Playback.end` that an outcome calls otherwise."""
 _DRAWN = {"maps": None}
-_CHOICES = {
+_CHOICES: dict[str, Sequence[Choice]] = {
     "Map": (
         Choice("Standard"),
         *(
@@ -55,11 +55,19 @@ _CHOICES = {
     ),
     "Rules": (
         Choice("Classic"),
+        Choice("Competition", {"rules": "competition"}),
         Choice("No fog", {"modifiers": "crystal_clear"}),
         Choice("City State", {"modifiers": "city_state", **_DRAWN}),
         *(
             Choice(label, {"modifiers": label})
-            for label in ("Leapfrog", "Misty Veil", "Silent War", "Watchtower", "Torus")
+            for label in (
+                "Leapfrog",
+                "Misty Veil",
+                "Silent War",
+                "Watchtower",
+                "Torus",
+                "Fading Smog",
+            )
         ),
     ),
 }
@@ -107,7 +115,8 @@ class GeneralsMatch(Match):
     def frame(self, seat: int | None) -> Json:
         if seat is None:
             return frames.frame(self._live.board)
-        return frames.frame(self.view(seat), (move for move, _ in self._live.queues[seat]))
+        queue = (move for move, _ in self._live.queues[seat])
+        return frames.frame(self.view(seat), queue, self._scenario)
 
     def submit(self, seat: int, move: Move | None) -> None:
         """It takes the place of a late move that has not been played yet, unless it is a wait."""
@@ -142,13 +151,15 @@ class GeneralsMatch(Match):
 
 class GeneralsReplay(ReplaySource):
     def __init__(self, replay: replays.Replay, length: int, outcome: Outcome) -> None:
-        self.game, self._replay, self.names = Generals(), replay, replay.names
+        self.game = Generals(GeneralsOptions(rules=replay.scenario.rules))
+        self._replay, self.names = replay, replay.names
         self.length, self.outcome = length, outcome
         self.sides = Board(replay.scenario).teams.tolist()
 
     def frames(self, seat: int | None) -> bytes:
         boards = self._boards()
-        return frames.pack(boards if seat is None else (board.view(seat) for board in boards))
+        shown = boards if seat is None else (board.view(seat) for board in boards)
+        return frames.pack(shown, self._replay.scenario)
 
     def views(self, seat: int) -> Iterator[tuple[int, Any]]:
         for step, board in enumerate(self._boards()):
@@ -179,9 +190,16 @@ class GeneralsAdapter(WebAdapter):
         super().__init__(rules, {"max_turns": str(_MAX_TURNS), **options})
 
     def choices(self) -> Mapping[str, Sequence[Choice]]:
+        choices = dict(_CHOICES)
         if "maps" in self.options:
-            return _CHOICES | {"Map": (Choice("Your replays"), *_CHOICES["Map"][1:])}
-        return _CHOICES
+            choices["Map"] = (Choice("Your replays"), *choices["Map"][1:])
+        if self.game.options.rules == "competition":
+            classic = (each for each in choices["Rules"] if "rules" not in each.options)
+            choices["Rules"] = (
+                Choice("Competition"),
+                *(Choice(each.label, {**each.options, "rules": "classic"}) for each in classic),
+            )
+        return choices
 
     def warm_up(self) -> None:
         """Loads the kernels, and shows that the command line's options give a map."""
