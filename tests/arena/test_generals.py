@@ -1,5 +1,7 @@
 """What generals.io adds to the arena: the grid protocol and its own replay files."""
 
+import gzip
+import json
 import re
 import shlex
 import sys
@@ -10,7 +12,9 @@ import pytest
 
 import sparring
 from sparring.games.generals import Move, replays
-from sparring.games.generals.bots.grid import describe, interpret
+from sparring.games.generals.bots.grid import Grid, describe, interpret
+from tests.generals.engine.test_competition import starting_board
+from tests.shared import outside
 
 GRID = f"grid:{shlex.quote(sys.executable)} -S"
 
@@ -53,6 +57,49 @@ def test_a_view_in_the_grid_protocol():
 )
 def test_an_answer_in_the_grid_protocol(answer, move):
     assert interpret(small_view(), *answer) == move
+
+
+@pytest.mark.parametrize(
+    ("answer", "move"),
+    [
+        ((7, 1, 1, 2, 0), Move(5, 4)),
+        ((0, 1, 1, 9, 2), Move(5, 6)),
+        ((0, 1, 1, -4, 1), Move(5, 1, True)),
+    ],
+)
+def test_only_the_competitions_rules_take_numbers_out_of_range(answer, move):
+    assert interpret(small_view(rules="competition"), *answer) == move
+    with pytest.raises(ValueError, match=r"^$"):
+        interpret(small_view(), *answer)
+
+
+def test_programs_hear_and_are_understood_as_in_the_competitions_own_games(write):
+    source = """
+        import json, sys, zlib
+
+        game, read = json.load(open("game.json")), sys.stdin.buffer.readline
+        player = int(sys.argv[1])
+        assert read() == b"%d %d %d\\n" % (player, game["height"], game["width"])
+        for frames, actions in zip(game["frames"], game["actions"]):
+            heard = b"".join(read() for _ in range(1 + 3 * game["height"]))
+            assert zlib.crc32(heard) == frames[player]
+            print(*actions[player], sep=" \\t", flush=True)
+        """
+    command = [sys.executable, "-S", write("bot.py", source)]
+    lines = gzip.decompress(outside("generals/competition.jsonl.gz").read_bytes()).splitlines()
+    rules, builds = sparring.load_game("generals", {"rules": "competition"}), 0
+    for game in (each for each in map(json.loads, lines) if each["height"] > 3):
+        write("game.json", json.dumps(game))
+        board, bots = starting_board(game), [Grid(rules, "bot", [*command, seat]) for seat in "01"]
+        for seat, bot in enumerate(bots):
+            bot.start(sparring.Seat(seat, 2, 0))
+        while not board.over:
+            board.step([bot.act(board.view(seat)) for seat, bot in enumerate(bots)])
+        for bot in bots:
+            bot.close()
+        assert board.turn == game["end_turn"]
+        builds += board.cities.sum()
+    assert builds
 
 
 def test_a_grid_program_is_started_for_each_game(write):
@@ -140,6 +187,13 @@ def test_a_summary_names_the_likely_cause_and_the_flag(entry, more, width, hint)
         assert re.search(f"bot, in 2 games: It {hint}.*--set rules=competition", str(summary))
         assert sparring.resume(1).hints == summary.hints
         assert summary.bots[1].stats["discarded"] >= 30 * ("build" in hint)
+
+
+def test_the_competitions_rules_need_no_hint(entry):
+    bot = entry("if turn > 9: answer = 2, row, column, 0, 0")
+    options = {"max_turns": 40, "rules": "competition"}
+    summary = sparring.match("generals", bot, "random", games=1, options=options, workers=0)
+    assert (summary.hints, summary.faults) == ((), ())
 
 
 def test_check_names_the_likely_cause_once(cli, entry):

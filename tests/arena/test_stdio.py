@@ -13,6 +13,9 @@ import sparring
 from sparring.arena.bots.serving import Lines, ServedBot
 from sparring.arena.bots.specs import JSON_LINES
 from sparring.core.registry import game_class, resolve
+from sparring.games.generals import Move, text
+from sparring.games.generals.bots.grid import describe, interpret
+from sparring.games.generals.bots.random import Random
 
 GRID = game_class("generals").bot_protocols["grid"]
 STDIO = [sys.executable, "-m", "sparring", "stdio"]
@@ -80,11 +83,22 @@ def test_a_users_bot_is_told_the_same_and_may_print(both_ways, write):
     assert direct == served
 
 
-@pytest.mark.parametrize("options", [{"modifiers": "torus", "width": 6, "height": 7}])
-def test_the_grid_protocol_gives_the_same_games(both_ways, options):
-    options = {"max_turns": 150, **options}
+def test_the_grid_protocol_gives_the_same_games(both_ways):
+    options = {"max_turns": 150, "modifiers": "torus", "width": 6, "height": 7}
     direct, served = both_ways("generals", ["random"] * 2, "grid", options=options, games=1)
     assert direct == served
+
+
+@pytest.mark.parametrize("seat", [0, 1])
+def test_in_another_arena_the_grid_protocol_has_the_competitions_rules(monkeypatch, seat):
+    monkeypatch.setenv("SPARRING_SEED", "9")
+    board = text.parse("A1 a70 b70 B1 .\n# a9c b2c . .", rules="competition")
+    view, direct = board.view(seat), Random()
+    direct.start(sparring.Seat(seat, 2, 9))
+    answers = served("generals", GRID, f"{seat} 2 5\n" + describe(view) * 50).splitlines()
+    moves = [interpret(view, *map(int, answer.split(" "))) for answer in answers]
+    assert moves == [direct.act(view) for _ in range(50)]
+    assert Move.build(1 + seat) in moves
 
 
 def talk(*words, says):
@@ -123,9 +137,9 @@ def test_only_a_game_with_a_grid_protocol_takes_the_flag():
     assert "bids has no grid protocol" in done.stderr
 
 
-def served(game, protocol, text, options=()):
-    bot = ServedBot(game_class(game), "random", dict(options), None)
-    resolve(resolve(protocol).server)(bot, Lines(io.BytesIO(text.encode()), said := io.BytesIO()))
+def served(game, protocol, heard):
+    bot = ServedBot(game_class(game), "random", {}, None)
+    resolve(resolve(protocol).server)(bot, Lines(io.BytesIO(heard.encode()), said := io.BytesIO()))
     return said.getvalue().decode()
 
 
@@ -149,7 +163,7 @@ def test_wrong_json_lines_are_refused(says, cause):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"),
+    ("heard", "cause"),
     [
         (json.dumps(HELLO), "leave out --grid"),
         ("2 1 2", "the player, 0 or 1"),
@@ -159,7 +173,6 @@ def test_wrong_json_lines_are_refused(says, cause):
         ("0 1 2\n0 1 1 1 1\n4 1\n1 0", "ended in the middle of a turn"),
     ],
 )
-def test_wrong_grid_lines_are_refused(monkeypatch, text, cause):
-    monkeypatch.setenv("SPARRING_START", '{"full_seed":"1","move_time":null,"options":{}}')
+def test_wrong_grid_lines_are_refused(heard, cause):
     with pytest.raises(sparring.SparringError, match=cause):
-        served("generals", GRID, text)
+        served("generals", GRID, heard)

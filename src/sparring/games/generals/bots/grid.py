@@ -11,6 +11,7 @@ from sparring.arena.faults import FaultError, cannot_start
 from sparring.arena.workers import watchdog
 from sparring.core.contract import Game, Seat
 from sparring.core.outcome import Json, Outcome
+from sparring.games.generals.maps import competition
 from sparring.games.generals.moves import Move
 from sparring.games.generals.scenario import Modifier
 from sparring.games.generals.view import View
@@ -21,7 +22,7 @@ STEPS = (-1, 0), (1, 0), (0, -1), (0, 1)
 SEED_VARIABLE, START_VARIABLE = "SPARRING_SEED", "SPARRING_START"
 _ANSWER = "'action row column direction half'"
 
-_LARGEST_SIDE = 21
+_LARGEST_SIDE = max(competition.SIDES)
 _ENOUGH_CHANCES, _MOSTLY = 30, 0.9
 """A bot idles if it lets this share of so many chances to move go by. An opening waits for 24."""
 _REMEDY = "If it was made for the generals.bot competition, add --set rules=competition."
@@ -46,13 +47,11 @@ class _Symptoms:
         self._chances = self._missed = 0
 
     def see_move(self, view: View, move: Move | None) -> None:
-        if move and move.source == move.target >= 0 and _BUILDS not in self._hints:
+        if move and move.builds and move.source >= 0 and _BUILDS not in self._hints:
             self._hints.append(_BUILDS)
-        if _is_too_large(view) and (legal := view.legal_mask()).any():
+        if _is_too_large(view) and (movable := view.legal_mask().any(axis=2)).any():
             self._chances += 1
-            self._missed += (
-                not move or move.source < 0 or not legal.reshape(-1, 4)[move.source].any()
-            )
+            self._missed += not (move and move.source >= 0 and movable.flat[move.source])
 
     def see_fault(self, view: View, error: FaultError) -> None:
         if _is_too_large(view) and error.kind in ("exited", "malformed"):
@@ -86,7 +85,7 @@ class Grid(Program):
         self.launch({SEED_VARIABLE: str(seat.seed % 2**32), START_VARIABLE: text})
 
     def act(self, view: View) -> Move | None:
-        if getattr(view, "rules", "") == "competition":
+        if view.rules == "competition":
             return self._ask_for_move(view)
         try:
             move = self._ask_for_move(view)
@@ -141,8 +140,8 @@ def interpret(
         return None
     source = _tile(view, row, column)
     if action == BUILD:
-        return Move(source, source)
-    if getattr(view, "rules", "") == "competition":
+        return Move.build(source)
+    if view.rules == "competition":
         direction = min(max(direction + 4 * (direction < 0), 0), 3)
     elif action != MOVE or direction not in range(4) or half not in (0, 1):
         raise ValueError

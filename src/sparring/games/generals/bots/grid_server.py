@@ -70,7 +70,7 @@ def read_view(
             "alive": [True, True],
             "teams": [0, 1],
             "modifiers": list(map(int, options.modifiers)),
-            "rules": getattr(options, "rules", "classic"),
+            "rules": options.rules,
         }
     )
 
@@ -80,7 +80,7 @@ def spell(view: View, move: Move | None) -> tuple[int, int, int, int, int]:
     if move is None:
         return grid.PASS, 0, 0, 0, 0
     row, column = divmod(move.source, view.width)
-    if move.source == move.target:
+    if move.builds:
         return grid.BUILD, row, column, 0, 0
     for direction in range(len(grid.STEPS)):
         answer = grid.MOVE, row, column, direction, int(move.half)
