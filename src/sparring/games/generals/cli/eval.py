@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from sparring.cli import flags
+from sparring.cli.train_flags import even
 from sparring.core.console import Table, plain_console, print_table
 from sparring.core.errors import UsageError
 from sparring.core.text import counted, one_line
 from sparring.games.generals.cli.online import log
-from sparring.games.generals.cli.train.flags import even
 
 if TYPE_CHECKING:
     from sparring.arena.workers.pools import Pool

@@ -1,4 +1,4 @@
-"""`sparring generals train-ranker`."""
+"""`sparring generals train-judge`."""
 
 import math
 import sys
@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from sparring.cli import flags
+from sparring.cli.train_flags import need_extra
 from sparring.core.errors import UsageError
 from sparring.core.outputs import Outputs, is_stream, saved_often
 from sparring.core.text import counted, one_line
@@ -39,6 +40,7 @@ def train_judge(
     """
     if not math.isfinite(rate):
         raise UsageError(f"The learning rate cannot be {rate}.")
+    need_extra()
 
     from sparring.arena.pool import open_pool
     from sparring.games.generals.bots.planner.select import ranker

@@ -11,6 +11,7 @@ import typer
 
 from sparring.cli import flags
 from sparring.cli.inputs import game_files
+from sparring.cli.train_flags import need_extra
 from sparring.core import outputs
 from sparring.core.console import Table, plain_console, print_table
 from sparring.core.errors import SparringError, UsageError
@@ -48,12 +49,12 @@ def train_planner(
         out, files = out.expanduser(), game_files(paths)
         mark = outputs.fingerprint(("beliefs", simulated, epochs, seed), files)
         outputs.Outputs(force, files).claim(out, outputs.is_marked_archive(mark))
+        need_extra()
 
     import numpy as np
 
     from sparring.games.generals.bots.planner.belief import model
     from sparring.games.generals.learn.planner.examples import collect
-    from sparring.games.generals.learn.planner.fitting import fit
     from sparring.games.generals.learn.planner.scores import score
     from sparring.games.generals.learn.planner.simulation import simulate
 
@@ -64,6 +65,8 @@ def train_planner(
         for _ in train_games:
             pass
     else:
+        from sparring.games.generals.learn.planner.fitting import fit
+
         rng = np.random.default_rng(seed)
         log(f"Reading the replays, then simulating {counted(simulated, 'game')}.")
         examples = collect(chain(train_games, simulate(simulated, rng)), rng)

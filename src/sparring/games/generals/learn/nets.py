@@ -60,7 +60,8 @@ class PolicyNet(nn.Module):
 
     def __init__(self, design: Design) -> None:
         super().__init__()
-        self.design, names, hidden = design, plane_names(design.planes), design.hidden
+        self._design, names, hidden = design, plane_names(design.planes), design.hidden
+        self.hides = bool(design.without)
         self.register_buffer("shown", torch.tensor([float(n not in design.without) for n in names]))
         self.trunk = _Trunk(len(names), design.channels, design.blocks) if design.channels else None
         local, deep = (design.channels[0], design.channels[-1]) if design.channels else (0, 0)
@@ -76,9 +77,14 @@ class PolicyNet(nn.Module):
         nn.init.constant_(self.tiles.bias, -4.0)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
+    @property
+    def design(self) -> Design:
+        """As a property it is no setting of the layer, so nets of one shape share their export."""
+        return self._design
+
     def forward(self, planes: Tensor) -> tuple[Tensor, Tensor]:
         pixels = planes.permute(0, 2, 3, 1).contiguous()
-        if self.design.without:
+        if self.hides:
             pixels = pixels * self.shown
         summary, features = [pixels.mean((1, 2))], None
         if self.trunk is not None:

@@ -12,12 +12,14 @@ from sparring.core.contract import Bot, Game, Seat
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.options import Options
 from sparring.core.overlay import Overlay
+from sparring.core.registry import load_game
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.features.planes import PLANE_SETS, PLANES_VERSION, plane_names
 from sparring.games.generals.learn.observer import Floats, Observer
 from sparring.games.generals.learn.shipped import locate
 from sparring.games.generals.moves import Move
+from sparring.games.generals.replays import boards
 from sparring.games.generals.view import Mask, View
 from sparring.learn.bot import NetBot, NetOptions
 from sparring.learn.runtime import FOREIGN, Model
@@ -35,7 +37,7 @@ _SHOWN = 8
 
 
 def open_model(path: Path) -> Model:
-    return Model(path).expect(KINDS, dict.fromkeys(PLANE_SETS, PLANES_VERSION, plane_names))
+    return Model(path).expect(KINDS, dict.fromkeys(PLANE_SETS, PLANES_VERSION))
 
 
 def action_probabilities(
@@ -174,9 +176,30 @@ def _fitted(options: NetOptions, model: Model) -> NetOptions:
     return options
 
 
+def check_predicts(model: Path) -> None:
+    """Raises unless it is a model for `predict`."""
+    if Model(model).info.planes:
+        open_model(model)
+
+
 def predict(model: str | os.PathLike[str], dataset: "Dataset", sample: int) -> Overlay | None:
     """What a policy net, by name or file, makes of a sample."""
-    bot = Policy(PolicyOptions(file=locate(model)))
+    if not Model(path := locate(model)).info.planes:
+        return _replayed(path, dataset, sample)
+    bot = Policy(PolicyOptions(file=path))
     found = dataset.sample(sample, bot._model.info.planes)
     bot._infer(found.planes, found.mask)
     return bot.overlay()
+
+
+def _replayed(model: Path, dataset: "Dataset", sample: int) -> Overlay | None:
+    """An encoder may remember, so the bot is shown the game up to the sample."""
+    found = dataset.sample(sample)
+    bot: Any = Net(NetOptions(file=model), load_game("generals", {"rules": dataset.rules}))
+    bot.start(Seat(found.player, found.view.players, 0))
+    for board in boards(dataset.replay(found.game)):
+        bot.act(board.view(found.player))
+        if board.turn == found.turn:
+            break
+    overlay: Overlay | None = bot.overlay()
+    return overlay

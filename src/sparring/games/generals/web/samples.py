@@ -30,7 +30,7 @@ class DataFiles:
         """The user's models, which are checked, come before ours."""
         self.datasets = list(map(Samples, datasets))
         for path in models:
-            policy.open_model(path)
+            policy.check_predicts(path)
         ours = [(name, policy.locate(name)) for name in _SHIPPED if datasets or models]
         self.models = [(str(path), path) for path in models]
         self.models += [(name, path) for name, path in ours if path.is_file()]

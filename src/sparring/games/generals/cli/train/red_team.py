@@ -9,12 +9,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from sparring.cli import flags as common
+from sparring.cli import flags
 from sparring.cli.inputs import played_from
+from sparring.cli.train_flags import even, need_extra
 from sparring.core.errors import UsageError
 from sparring.core.outputs import Outputs
 from sparring.core.text import counted, one_line
-from sparring.games.generals.cli.train import flags
 
 GENERATIONS = 10
 _LISTED = 5
@@ -24,7 +24,7 @@ def red_team(
     out: Annotated[
         Path, Argument(metavar="FOLDER", help="For the searches, the report and the lost games.")
     ],
-    bot: common.Bot,
+    bot: flags.Bot,
     attacker: Annotated[
         list[str] | None,
         Option(metavar="BOT", help="One to tune against it. Default: the four sparring partners."),
@@ -46,17 +46,15 @@ def red_team(
     ] = 4,
     games: Annotated[
         int,
-        Option(
-            min=2, metavar="N", callback=flags.even, help="For each attacker, tuned and untuned."
-        ),
+        Option(min=2, metavar="N", callback=even, help="For each attacker, tuned and untuned."),
     ] = 100,
     seed: Annotated[int, Option(metavar="S", help="The same seed gives the same games.")] = 0,
-    settings: common.Settings = None,
-    maps: common.Maps = None,
-    workers: common.Workers = None,
-    cluster: common.Cluster = None,
-    force: common.Force = False,
-    as_json: common.Json = False,
+    settings: flags.Settings = None,
+    maps: flags.Maps = None,
+    workers: flags.Workers = None,
+    cluster: flags.Cluster = None,
+    force: flags.Force = False,
+    as_json: flags.Json = False,
 ) -> None:
     """Search for an opponent that exploits BOT, and list the games that BOT loses by cause.
 
@@ -64,7 +62,7 @@ def red_team(
     """
     if minutes is not None and not minutes > 0:
         raise UsageError(f"--minutes must be above 0, not {minutes:g}.")
-    flags.need_extra()
+    need_extra()
 
     from sparring.arena.pool import open_pool
     from sparring.games.generals.learn import red_team
@@ -79,7 +77,7 @@ def red_team(
         pairs=pairs,
         games=games,
         seed=seed,
-        options=common.game_options(settings, maps),
+        options=flags.game_options(settings, maps),
     )
     outputs = Outputs(force, played_from([bot, *config.attackers], config.options, "generals"))
     with open_pool(workers, cluster) as pool:

@@ -1,41 +1,42 @@
 """Figures from a bot's own games."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean
 
 from sparring.arena.pairings import Pairing
 from sparring.arena.ratings import elo
+from sparring.arena.ratings.estimates import Estimate
 from sparring.arena.runs.repeats import SeenGames
 from sparring.core.outcome import Json
 from sparring.core.records import Record
+from sparring.learn.evaluation import elo_lead
 
 
-def estimate(scores: Sequence[float], distinct: int | None = None) -> dict[str, Json]:
-    """The mean of games that come two to a map, with the 95% interval of `sparring match`."""
-    pairs = Counter(round(2 * sum(pair)) for pair in zip(scores[::2], scores[1::2], strict=True))
-    lead = elo.difference([pairs[points] for points in range(5)], distinct).elo
-    mean = fmean(scores)
-    return {
-        "score": mean,
-        "low": min(mean, elo.expected_score(lead.low)),
-        "high": max(mean, elo.expected_score(lead.high)),
-    }
+def lead(pairing: Pairing) -> Estimate:
+    """The first bot's, in Elo, with the 95% interval of `sparring match`."""
+    return elo_lead(pairing.scores, [each for each in _rounds(pairing) for _ in range(2)])
+
+
+def _rounds(pairing: Pairing) -> list[int]:
+    """A number for each map's two games. Those that only repeat others count as the first."""
+    new = list(map(SeenGames(2).add, pairing.results))
+    return [number * any(pair) for number, pair in enumerate(zip(new[::2], new[1::2], strict=True))]
 
 
 def result(pairing: Pairing) -> dict[str, Json]:
     """For the first bot of an even number of games."""
-    scores, new = pairing.scores, list(map(SeenGames(2).add, pairing.results))
-    distinct = sum(map(any, zip(new[::2], new[1::2], strict=True)))
+    scores, interval = pairing.scores, lead(pairing)
     return {
         "games": len(scores),
         "wins": scores.count(1),
         "draws": scores.count(0.5),
         "losses": scores.count(0),
         "faults": sum(each.bots[f.seat] == 0 for each in pairing.results for f in each.faults),
-        "distinct_rounds": distinct,
-        **estimate(scores, distinct),
+        "distinct_rounds": len(set(_rounds(pairing))),
+        "score": (mean := fmean(scores)),
+        "low": min(mean, elo.expected_score(interval.low)),
+        "high": max(mean, elo.expected_score(interval.high)),
     }
 
 

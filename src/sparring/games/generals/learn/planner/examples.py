@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +28,9 @@ from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.state import new_state
 from sparring.games.generals.engine.fog import look
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_board, view_bytes
-from sparring.games.generals.learn.planner.learner import Floats
 from sparring.games.generals.replays import Playback, Replay
+
+Floats = NDArray[np.floating[Any]]
 
 CANDIDATES, OTHERS = 16, 8
 """An example has this many plausible tiles, the general's first, then this many of any kind."""

@@ -4,51 +4,54 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import expit, softmax
+import torch
+from torch import Tensor
+from torch.nn import functional
 
 from sparring.games.generals.bots.planner.belief.model import GENERAL, MODELS, THEIRS, Models
 from sparring.games.generals.engine.layout import Ints, Record
-from sparring.games.generals.learn.planner.examples import CANDIDATES, Examples
-from sparring.games.generals.learn.planner.learner import Floats, Learner
+from sparring.games.generals.learn.planner.examples import CANDIDATES, Examples, Floats
+from sparring.games.generals.learn.planner.perceptron import Perceptron, randomise
 
-LossGradient = Callable[[Floats, Ints], Floats]
-"""From the logits of a batch and its indexes, the gradient of its loss."""
+Loss = Callable[[Tensor, Ints], Tensor]
+"""From the logits of a batch and its indexes, the sum of its losses."""
 
 _RATE = 4e-3  # At the first step. It falls to 0 along a straight line.
 _DECAY = 0.05  # Of the weights, times the rate. Examples from one game are much alike.
 _BATCH = 128
 _LAND_WEIGHT = 2.0  # Of the loss on who owns a tile, against that on the general's place.
-_ARMY_WEIGHTS = np.array([4, 4, 1], np.float32)  # Who wins is far noisier than the shares.
+_ARMY_WEIGHTS = torch.tensor([4.0, 4, 1])  # Who wins is far noisier than the shares.
 _OUTLIERS = 0.001  # The share of each input's values, at each end, outside its allowed range.
 
 
 def fit(examples: Examples, epochs: int, rng: np.random.Generator) -> Models:
-    def tile_gradient(logits: Floats, batch: Ints) -> Floats:
+    def tile_loss(logits: Tensor, batch: Ints) -> Tensor:
         """A softmax over a uniform sample of the candidates has the same optimum as over all."""
-        grad, searching = np.zeros_like(logits), examples.searching[batch]
-        grad[:, :CANDIDATES, GENERAL] = softmax(logits[:, :CANDIDATES, GENERAL], axis=1)
-        grad[:, 0, GENERAL] -= 1
-        grad[~searching, :, GENERAL] = 0
-        grad[..., THEIRS] = expit(logits[..., THEIRS]) - examples.theirs[batch]
-        grad[searching, :CANDIDATES, THEIRS] = 0  # These are no fair sample of the fog.
-        grad[..., THEIRS] *= _LAND_WEIGHT / logits.shape[1]
-        return grad
+        searching = torch.from_numpy(examples.searching[batch])
+        general = -logits[:, :CANDIDATES, GENERAL].log_softmax(1)[:, 0]
+        theirs = torch.from_numpy(examples.theirs[batch]).float()
+        weights = torch.full_like(theirs, _LAND_WEIGHT / logits.shape[1])
+        weights[searching, :CANDIDATES] = 0  # These are no fair sample of the fog.
+        return (general * searching).sum() + _cross_entropy(logits[..., THEIRS], theirs, weights)
 
-    def army_gradient(logits: Floats, batch: Ints) -> Floats:
+    def army_loss(logits: Tensor, batch: Ints) -> Tensor:
         """Cross-entropy, which for a share as for a chance is least at the mean."""
-        grad: Floats = (expit(logits) - examples.outcomes[batch]) * _ARMY_WEIGHTS
-        return grad
+        return _cross_entropy(logits, torch.from_numpy(examples.outcomes[batch]), _ARMY_WEIGHTS)
 
     models = np.zeros(1, MODELS)[0]
-    _descend(models["tiles"], examples.tiles, tile_gradient, epochs, _BATCH, rng)
-    _descend(models["armies"], examples.armies, army_gradient, epochs, 4 * _BATCH, rng)
+    _descend(models["tiles"], examples.tiles, tile_loss, epochs, _BATCH, rng)
+    _descend(models["armies"], examples.armies, army_loss, epochs, 4 * _BATCH, rng)
     return models
+
+
+def _cross_entropy(logits: Tensor, labels: Tensor, weights: Tensor) -> Tensor:
+    return functional.binary_cross_entropy_with_logits(logits, labels, weights, reduction="sum")
 
 
 def _descend(
     net: Record,
     inputs: Floats,
-    grad: LossGradient,
+    loss: Loss,
     epochs: int,
     size: int,
     rng: np.random.Generator,
@@ -60,8 +63,8 @@ def _descend(
     sample = sample.clip(net["low"], net["high"])
     mean, scale = sample.mean(axis=0), 1 / np.maximum(sample.std(axis=0), 1e-2)
 
-    learner = Learner(net, _DECAY)
-    learner.randomise(rng)
+    randomise(net, rng)
+    perceptron = Perceptron(net, _DECAY)
     edges = [*range(0, len(inputs), size), len(inputs)]
     step, steps = 0, epochs * (len(edges) - 1)
     for _ in range(epochs):
@@ -69,8 +72,8 @@ def _descend(
         for start, end in pairwise(edges):
             batch = order[start:end]
             x = (inputs[batch].astype(np.float32).clip(net["low"], net["high"]) - mean) * scale
-            gradient = grad(learner.forward(x), batch) / len(batch)
-            learner.descend(gradient, _RATE * (1 - step / steps))
+            total = loss(perceptron(torch.from_numpy(x)), batch)
+            perceptron.descend(total / len(batch), _RATE * (1 - step / steps))
             step += 1
     net["weights1"] *= scale
     net["biases1"] -= net["weights1"] @ mean

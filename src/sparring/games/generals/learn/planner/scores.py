@@ -19,8 +19,7 @@ from sparring.games.generals.bots.planner.belief.update import (
 from sparring.games.generals.bots.planner.state import FREE, NEVER
 from sparring.games.generals.engine.fog import look
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_board
-from sparring.games.generals.learn.planner.examples import Viewer
-from sparring.games.generals.learn.planner.learner import Floats
+from sparring.games.generals.learn.planner.examples import Floats, Viewer
 from sparring.games.generals.replays import Playback, Replay
 
 HORIZONS = (0, 25, 50, 100, 200)

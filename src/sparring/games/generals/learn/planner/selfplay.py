@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
+import torch
+from torch import Tensor
+from torch.nn import functional
 
 from sparring.arena.workers.pools import Pool
 from sparring.core import seeds
@@ -21,9 +23,10 @@ from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.select.features import SITUATION_FEATURES
 from sparring.games.generals.bots.planner.select.ranker import RANKER_NET, SHORTLIST, VERSION
 from sparring.games.generals.bots.planner.weights import read_weights, write_weights
-from sparring.games.generals.learn.planner.learner import Floats, Learner
+from sparring.games.generals.learn.planner.perceptron import Perceptron, randomise
 from sparring.games.generals.learn.planner.rollouts import CRITIC_FEATURES, Episode, Rollout
-from sparring.learn.advantages import gae
+from sparring.learn import losses
+from sparring.learn.advantages import Floats, gae
 
 ACTOR_CRITIC = np.dtype(
     [
@@ -76,7 +79,7 @@ def fresh_nets(seed: int) -> Any:
     """A ranker that leaves every score as it is, and a critic that knows nothing."""
     nets = np.zeros(1, ACTOR_CRITIC)[0]
     for name in ("plans", "critic"):
-        Learner(nets[name], 0).randomise(np.random.default_rng([seed, len(name)]))
+        randomise(nets[name], np.random.default_rng([seed, len(name)]))
         nets[name]["weights3"] = 0
         nets[name]["low"], nets[name]["high"] = -_LIMIT, _LIMIT
     return nets
@@ -98,7 +101,7 @@ def ranker_of(nets: Any) -> Any:
 
 def train(nets: Any, config: Config, pool: Pool, seed: int) -> Iterator[Report]:
     """Improve `nets` in place, a round at a time and without end."""
-    ranker, critic = Learner(nets["plans"], decay=0.02), Learner(nets["critic"], decay=0.1)
+    ranker, critic = Perceptron(nets["plans"], decay=0.02), Perceptron(nets["critic"], decay=0.1)
     buffer: deque[Episode] = deque(maxlen=config.buffer_size)
     while True:
         done = nets["progress"]["rounds"].item()
@@ -128,14 +131,26 @@ def train(nets: Any, config: Config, pool: Pool, seed: int) -> Iterator[Report]:
         yield Report(done + 1, means, sum(map(len, advantages)), entropy, kl, explained_variance)
 
 
-def _inputs(features: Any) -> Floats:
-    inputs: Floats = features.astype(np.float32).clip(-_LIMIT, _LIMIT)
-    return inputs
+def _floats(array: Any) -> Tensor:
+    return torch.from_numpy(array).float()
 
 
-def _values(critic: Learner, episode: Episode) -> Floats:
-    values: Floats = np.tanh(critic.forward(_inputs(episode.states))[:, 0])
+def _inputs(features: Any) -> Tensor:
+    return _floats(features).clamp(-_LIMIT, _LIMIT)
+
+
+@torch.no_grad()
+def _values(critic: Perceptron, episode: Episode) -> Floats:
+    values: Floats = critic(_inputs(episode.states))[:, 0].tanh().numpy()
     return values
+
+
+def log_chances(ranker: Perceptron, situations: Any, plans: Any, priors: Any) -> Tensor:
+    """Of each listed plan. The ranker's outputs correct the priors."""
+    inputs = np.dstack([np.repeat(situations[:, None], SHORTLIST, axis=1), plans])
+    listed = np.isfinite(priors)
+    corrections, mask = ranker(_inputs(inputs[listed]))[:, 0], torch.from_numpy(listed)
+    return losses.masked(_floats(priors).index_put((mask,), corrections, accumulate=True), mask)
 
 
 def _advantages(values: Floats, result: float, discount: float, gae_lambda: float) -> Floats:
@@ -145,7 +160,7 @@ def _advantages(values: Floats, result: float, discount: float, gae_lambda: floa
 
 
 def _fit_ranker(
-    ranker: Learner,
+    ranker: Perceptron,
     episodes: Sequence[Episode],
     advantages: Floats,
     config: Config,
@@ -161,26 +176,18 @@ def _fit_ranker(
     advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-6)
     entropies, kl = [], 0.0
     for batch in np.array_split(rng.permutation(len(plans)), max(1, len(plans) // config.batch)):
-        shared = np.repeat(situations[batch, None], SHORTLIST, axis=1)
-        listed = np.isfinite(priors[batch])
-        logits = priors[batch]
-        logits[listed] += ranker.forward(_inputs(np.dstack([shared, plans[batch]])[listed]))[:, 0]
-        odds, taken = softmax(logits, axis=1), (np.arange(len(batch)), choices[batch])
-        surprisal = -np.log(odds + 1e-12)
-        entropy = (odds * surprisal).sum(axis=1, keepdims=True)
-        ratio, advantage = odds[taken] / (chances[batch] + 1e-9), advantages[batch]
-        within = np.where(advantage > 0, ratio < 1 + config.clip, ratio > 1 - config.clip)
-        pull = within * np.minimum(ratio, 3) * advantage
-        grad = odds * (pull[:, None] - config.entropy_coef * (surprisal - entropy))
-        grad[taken] -= pull
-        ranker.descend(grad[listed] / len(batch), rate)
-        entropies.append(entropy.mean())
-        kl = float(np.mean(ratio - 1 - np.log(ratio + 1e-9)))
+        log_probs = log_chances(ranker, situations[batch], plans[batch], priors[batch])
+        taken = log_probs.gather(1, torch.from_numpy(choices[batch, None]))[:, 0]
+        before, entropy = _floats(chances[batch] + 1e-9).log(), losses.entropy(log_probs).mean()
+        surrogate = losses.ppo_loss(taken, before, _floats(advantages[batch]), config.clip)
+        ranker.descend(surrogate.loss - config.entropy_coef * entropy, rate)
+        entropies.append(entropy.item())
+        kl = surrogate.kl.item()
     return float(np.mean(entropies)), kl
 
 
 def _fit_critic(
-    critic: Learner, buffer: Sequence[Episode], config: Config, rng: np.random.Generator
+    critic: Perceptron, buffer: Sequence[Episode], config: Config, rng: np.random.Generator
 ) -> None:
     """Fit the critic to TD(λ) returns, on the newest episodes and a sample of the older ones."""
     picks = {*range(max(0, len(buffer) - config.games), len(buffer))}
@@ -194,5 +201,7 @@ def _fit_critic(
         )
     states, targets = np.concatenate([e.states for e in episodes]), np.concatenate(returns)
     for batch in rng.integers(len(states), size=(config.critic_steps, 512)):
-        values = np.tanh(critic.forward(_inputs(states[batch]))[:, 0])
-        critic.descend((values - targets[batch]) / len(batch), config.critic_rate)
+        # A value is the tanh of the output, and so twice the output is the logit of winning.
+        logits, winning = 2 * critic(_inputs(states[batch]))[:, 0], _floats(1 + targets[batch]) / 2
+        loss = functional.binary_cross_entropy_with_logits(logits, winning)
+        critic.descend(loss, config.critic_rate)

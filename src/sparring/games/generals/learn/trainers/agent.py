@@ -19,13 +19,13 @@ from sparring.games.generals.learn.shipped import locate
 from sparring.games.generals.learn.trainers import critic_features, dataset_sources
 from sparring.games.generals.learn.trainers.tasks import GeneralsTask
 from sparring.learn import nets, recorded
-from sparring.learn.agent import Agent
-from sparring.learn.harness.checkpoint import read_weights
+from sparring.learn.agent import Agent, Request
+from sparring.learn.harness import checkpoint
 from sparring.learn.runtime import ModelInfo
 from sparring.learn.task import Task
 
 _LONG_GAMES = {"discount": 0.999, "gae_lambda": 0.92, "epochs": 0.5, "prioritized": True}
-_SHARED = {"parallel": 8, "play_temperature": 0.5}
+_SHARED = {"parallel": 2, "play_temperature": 0.5}
 
 
 class GeneralsAgent(Agent):
@@ -39,14 +39,16 @@ class GeneralsAgent(Agent):
 
     @cached_property
     def dataset(self) -> Dataset | None:
-        data = self.request.data
-        return Dataset(data) if data and not recorded.names_a_run(data) else None
+        return _dataset(self.request)
+
+    def build(self) -> None:
+        self.start = self.start and str(locate(self.start))
+        super().build()
 
     def load_game(self, encoder: BotSpec | None) -> Game[Any, Any]:
         """On the maps of a match, which an encoder pads. Few long games are worth their time."""
         defaults = {"max_turns": 800 if self.request.method == "dagger" else 1000}
-        recorded_with = {"rules": self.dataset.rules} if self.dataset else self.recorded_options()
-        return load_game(self.request.game, {**defaults, **recorded_with, **self.request.options})
+        return load_game(self.request.game, defaults | game_options(self.request, self.dataset))
 
     def encoder_defaults(
         self, game: Game[Any, Any], encoder: BotSpec | None, net: BotSpec | None
@@ -82,6 +84,10 @@ class GeneralsAgent(Agent):
             return dataset_sources.Replayed(self.task, self.dataset, batch, seed)
         return super().recorded_games(batch, seed)
 
+    def files_read(self) -> list[Path]:
+        start = [checkpoint.find(net := locate(self.start)) or net] if self.start else []
+        return [*start, *super().files_read()]
+
     def info(self, kind: str, facts: Mapping[str, object]) -> ModelInfo:
         info = super().info(kind, facts)
         return msgspec.structs.replace(info, facts=info.facts | self.provenance().as_facts())
@@ -96,10 +102,23 @@ class GeneralsAgent(Agent):
         return own | _provenance_of(locate(self.start)) if self.start else own
 
 
+def game_options(request: Request, data: Dataset | None = None) -> dict[str, object]:
+    """Those of the games that are cloned, and the user's. `data` is the dataset, if it is open."""
+    if data := data or (_dataset(request) if request.method == "clone" else None):
+        return {"rules": data.rules, **request.options}
+    run = recorded.stored_run(request.data, request.db, request.game)
+    return {**(run.plan.options if run else {}), **request.options}
+
+
+def _dataset(request: Request) -> Dataset | None:
+    data = request.data
+    return Dataset(data) if data and not recorded.names_a_run(data) else None
+
+
 def _provenance_of(start: Path) -> Provenance:
     if start.suffix.lower() == ".onnx":
         return Provenance.of_model(start)
-    header = read_weights(start)[1]
+    header = checkpoint.read_weights(start)[1]
     return Provenance.of_info(header.info, unrecorded=header.unrecorded_steps > 0)
 
 

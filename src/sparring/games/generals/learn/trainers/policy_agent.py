@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 import msgspec
@@ -25,7 +24,7 @@ from sparring.games.generals.learn.nets import Design, PolicyNet
 from sparring.games.generals.learn.policy import KINDS, open_model
 from sparring.games.generals.learn.shipped import locate
 from sparring.games.generals.learn.trainers import dataset_sources
-from sparring.games.generals.learn.trainers.agent import GeneralsAgent
+from sparring.games.generals.learn.trainers.agent import GeneralsAgent, game_options
 from sparring.games.generals.learn.trainers.drill_loss import Drills
 from sparring.games.generals.learn.trainers.tasks import PolicyTask
 from sparring.learn import losses, recorded
@@ -41,6 +40,7 @@ _SHARED = {"optimizer": "muon", "legality": 0.2, "play_temperature": 0.3}
 _ROUNDS = {"temperature": 0.5, "parallel": 8, **_SHARED}
 _CLOSE = 6 / (6 + 10.5)
 """In the plane `threat_near`: within ten steps."""
+_Channels = Annotated[int, Field(ge=1, le=9999)]
 _Listed = BeforeValidator(
     lambda text: text.replace(",", " ").split() if isinstance(text, str) else text
 )
@@ -50,11 +50,7 @@ class PolicyAgent(GeneralsAgent):
     class Options(Options):  # type: ignore[misc]
         planes: str = "full"
         without: Annotated[tuple[str, ...], _Listed] = ()
-        channels: Annotated[tuple[Annotated[int, Field(ge=1, le=9999)], ...], _Listed] = (
-            16,
-            24,
-            32,
-        )
+        channels: Annotated[tuple[_Channels, ...], _Listed] = (16, 24, 32)
         blocks: int = Field(1, ge=1, le=64)
         hidden: int = Field(48, ge=1, le=4096)
         wait: bool = False
@@ -77,16 +73,15 @@ class PolicyAgent(GeneralsAgent):
 
     @classmethod
     def for_request(cls, request: Request) -> type[Agent]:
-        """These nets read no encoder, and cannot build."""
+        """These nets read no encoder, and cannot build. Only they have the setting `planes`."""
         if request.net or request.encoder or request.encoder_options:
             return GeneralsAgent
-        if request.start:
-            info = read_start(str(locate(request.start))).info
+        info = read_start(str(locate(request.start))).info if request.start else None
+        if "planes" in request.settings and info and info.encoder:
+            raise UsageError(f"{request.start} reads an encoder. Go on from it with `train clone`.")
+        if request.start or "planes" in request.settings:
             return GeneralsAgent if info and info.encoder else cls
-        is_named = "channels" in request.settings
-        return (
-            GeneralsAgent if request.options.get("rules") == "competition" and not is_named else cls
-        )
+        return GeneralsAgent if game_options(request).get("rules") == "competition" else cls
 
     def build(self) -> None:
         if self.request.method != "clone":
@@ -109,9 +104,8 @@ class PolicyAgent(GeneralsAgent):
         for _ in range(4):  # Until the generals can move.
             board.step()
         encoders = [self.task.encoder(game, seat) for seat in range(2)]
-        self.example = self.task.observe(encoders, [board.view(0), board.view(1)])[0].copy(
-            order="C"
-        )
+        seen = self.task.observe(encoders, [board.view(0), board.view(1)])
+        self.example = np.ascontiguousarray(seen.observations)
 
     def round_options(self, rng: np.random.Generator) -> Mapping[str, object]:
         """The maps of a round share a size, so that they make one batch."""
@@ -183,10 +177,6 @@ class PolicyAgent(GeneralsAgent):
         return (
             self.options.drill_weight * each for each in self._drills.losses(run, 1 + batch // 4)
         )
-
-    def files_read(self) -> list[Path]:
-        start = [checkpoint.find(net := locate(self.start)) or net] if self.start else []
-        return [*start, *super().files_read()]
 
     def about(self) -> str:
         if not self.dataset or self.request.method == "clone":

@@ -3,35 +3,41 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor
 
+from sparring.arena.workers.pools import Pool, Serial
 from sparring.core.errors import SparringError
 from sparring.core.options import Options
 from sparring.games.generals.learn.actions import WAIT
 from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.learn.datasets.games import sampled
 from sparring.games.generals.learn.datasets.provenance import Provenance
+from sparring.games.generals.learn.evaluation import progress
 from sparring.games.generals.learn.features.planes import PLANES_VERSION
+from sparring.games.generals.learn.trainers.dataset_sources import identity
 from sparring.games.generals.learn.transformer import tokens
 from sparring.games.generals.learn.transformer.net import HEADS, DecisionTransformer, OneStep
-from sparring.learn.harness import descent, inputs
-from sparring.learn.harness.config import RunConfig
+from sparring.learn.harness import descent
+from sparring.learn.harness.config import RunConfig, Trained
+from sparring.learn.harness.exporting import to_onnx
 from sparring.learn.harness.muon import Muon
 from sparring.learn.harness.prefetch import Prefetcher
 from sparring.learn.harness.training import Training
 from sparring.learn.losses import masked
+from sparring.learn.runtime import ModelInfo
 
 STEPS = 10_000
-_CHECKS = 10
+_CHECKS, _TESTS = 10, 5
 _VALIDATION = "marks"  # The key of the latest figures in stored checkpoints.
 _CHECK_BATCHES, _FINAL_BATCHES = 20, 200
+_STEPS_A_MAP, _FEWEST_MAPS, _MOST_MAPS = 200, 4, 100
+"""Of a test, which is thus kept to about a tenth of the run's time."""
 
 
 class Settings(Options):
@@ -60,7 +66,14 @@ class Windows:
     """Runs of one player's decisions, all equally likely. A batch has one size of map."""
 
     def __init__(self, dataset: Dataset, split: str, settings: Settings) -> None:
+        if dataset.builds:
+            raise SparringError(
+                f"{dataset.path} has the competition's rules, and a transformer cannot build. "
+                "Use `train clone`."
+            )
         self._dataset, self._settings = dataset, settings
+        self.count = -(-settings.batch // settings.context)
+        """The windows of a batch."""
         by_shape = defaultdict(list)
         for number in dataset.games(split):
             game, actions = dataset.stored(number)
@@ -79,9 +92,8 @@ class Windows:
     def draw(self, rng: np.random.Generator) -> Batch:
         context, wait = self._settings.context, self._settings.wait
         rows = self._groups[rng.choice(len(self._sizes), p=self._sizes / self._sizes.sum())]
-        count = -(-self._settings.batch // context)
         columns = []
-        for game, player, starts in rng.choice(rows, count, p=rows[:, 2] / rows[:, 2].sum()):
+        for game, player, starts in rng.choice(rows, self.count, p=rows[:, 2] / rows[:, 2].sum()):
             start = int(rng.integers(starts))
             run = self._dataset.trajectory(
                 game, player, tokens.PLANES, wait, start, start + context
@@ -130,21 +142,33 @@ def _build(run_config: RunConfig, settings: Settings) -> tuple[DecisionTransform
     return net, Muon(net, settings.rate)
 
 
-def train(run_config: RunConfig, dataset: Dataset, settings: Settings) -> Path:
+def train(
+    run_config: RunConfig,
+    dataset: Dataset,
+    settings: Settings,
+    pool: Pool | None = None,
+    test_games: int | None = None,
+) -> Trained:
     training = Windows(dataset, "train", settings)
     validation = Windows(dataset, "validation", settings) if dataset.games("validation") else None
     net, optimizer = _build(run_config, settings)
-    games = len(dataset.games("train"))
+    games, interface = len(dataset.games("train")), _interface(training, settings)
+    facts = settings.model_dump(include={"context", "width", "wait"})
+    info = ModelInfo(
+        kind=tokens.KIND,
+        planes=tokens.PLANES,
+        planes_version=PLANES_VERSION,
+        facts=facts | Provenance.of_dataset(dataset).as_facts(),
+    )
     with (
         Training(
             run_config,
-            tokens.KIND,
+            info,
             net,
             optimizer,
             settings=settings.model_dump(exclude={"rate"}),
-            inputs=inputs.dataset(dataset),
+            inputs={"dataset": identity(dataset)},
             hints={"games": games + len(dataset.puzzle_games)},
-            provenance=Provenance.of_dataset(dataset),
             default_steps=STEPS,
         ) as run,
         Prefetcher(training.stream(run_config.seed, run.step), run.notes) as prefetcher,
@@ -161,26 +185,42 @@ def train(run_config: RunConfig, dataset: Dataset, settings: Settings) -> Path:
                     net, validation, min(most, 1 + run.step // 10), run.device
                 )
                 run.record(**run.notes[_VALIDATION])
+            if run.due(_TESTS) and (count := _games_to_test(run, test_games)):
+                model = to_onnx(OneStep(net), info, **interface)
+                run.notes["test"] = progress.against_metrics(run, model, pool or Serial(), count)
 
-        example, context = training.draw(run.rng), settings.context
+        measured = run.notes.get(_VALIDATION, {}) | prefetcher.figures()
+        if told := run.notes.get("test"):
+            run.note(f"Against metrics: {told}.")
+            measured["against metrics"] = told
         return run.export(
             OneStep(net),
-            inputs={
-                "planes": example.planes[0, -1:],
-                "returns": example.returns[0],
-                "states": torch.randn(context, settings.width),
-                tokens.ACTIONS_INPUT: example.actions_taken[0],
-                "now": torch.eye(context)[-1],
-            },
-            outputs=["policy", "state"],
-            dynamic={"planes": {2: "height", 3: "width"}, "policy": {1: "actions"}},
-            planes=tokens.PLANES,
-            planes_version=PLANES_VERSION,
-            facts=settings.model_dump(include={"context", "width", "wait"}),
+            **interface,
+            samples=run.step * training.count * settings.context,
             data=f"{games:,} games of the training split of {dataset.path.name}. "
             f"{dataset.header.credit}".strip(),
-            figures=run.notes.get(_VALIDATION, {}) | prefetcher.figures(),
+            figures=measured,
         )
+
+
+def _games_to_test(run: Training, wanted: int | None) -> int:
+    maps = min(run.step // _STEPS_A_MAP, _MOST_MAPS)
+    if wanted is None and (maps >= _FEWEST_MAPS or run.progress == 1):
+        return 2 * max(maps, _FEWEST_MAPS)
+    return wanted or 0
+
+
+def _interface(windows: Windows, settings: Settings) -> dict[str, Any]:
+    """The arguments of an export."""
+    example = windows.draw(np.random.default_rng(0))
+    inputs = {
+        "planes": example.planes[0, -1:],
+        "returns": example.returns[0],
+        "states": torch.randn(settings.context, settings.width),
+        tokens.ACTIONS_INPUT: example.actions_taken[0],
+        "now": torch.eye(settings.context)[-1],
+    }
+    return {"inputs": inputs, "outputs": ["policy", "state"], "dynamic": {"planes": [2, 3]}}
 
 
 def overfit(run_config: RunConfig, dataset: Dataset, settings: Settings) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""The games that the value net learns from and is measured by. Workers need no PyTorch."""
+"""The games that the value net learns from. Workers need no PyTorch."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +17,7 @@ from sparring.games.generals.view import View
 SIBLINGS = 8
 """How many next boards of a view are kept: those that the net values most."""
 _WHOLE_EVERY = 23  # Half-turns between boards that are kept as planes; prime to the cycle.
-_LONGEST_GAME, _LONGEST_TEST = 1000, 2000
+_LONGEST_GAME = 1000
 
 
 @dataclass(frozen=True)
@@ -110,14 +110,3 @@ def _ask(
 
 
 _WEIGHTS = Weights()
-
-
-def against_metrics(weights: Floats, seed: int) -> float:
-    """The net's score in one game. Seeds 2n and 2n + 1 are the two seats of one map."""
-    board, me = Board(maps.generate(seed // 2)), seed % 2
-    lookahead, rival = Lookahead(weights), _metrics(1 - me, np.random.default_rng(seed))
-    while not board.over and board.turn < _LONGEST_TEST:
-        ours = lookahead.play(int(lookahead.look(board.view(me)).argmax()))
-        theirs = rival.act(board.view(1 - me))
-        board.step((theirs, ours) if me else (ours, theirs))
-    return float(me in board.winners) if board.winners else 0.5

@@ -8,7 +8,6 @@ boards of one view is fitted as well, through the dense layers.
 import dataclasses
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -23,7 +22,8 @@ from sparring.arena.workers.pools import Pool, Serial
 from sparring.core.options import Options
 from sparring.core.seeds import derive
 from sparring.core.text import counted
-from sparring.games.generals.learn.evaluation.play import estimate, format_score
+from sparring.games.generals.learn.datasets.provenance import Provenance
+from sparring.games.generals.learn.evaluation import progress
 from sparring.games.generals.learn.value import games
 from sparring.games.generals.learn.value.games import Game
 from sparring.games.generals.learn.value.lookahead import (
@@ -36,13 +36,18 @@ from sparring.games.generals.learn.value.lookahead import (
     Floats,
 )
 from sparring.games.generals.learn.value.net import ValueNet
+from sparring.learn import losses
 from sparring.learn.advantages import gae
 from sparring.learn.harness import descent
-from sparring.learn.harness.config import RunConfig
+from sparring.learn.harness.config import RunConfig, Trained
+from sparring.learn.harness.exporting import to_onnx
 from sparring.learn.harness.training import Training
+from sparring.learn.runtime import ModelInfo
 
-KIND = "value"
-EPISODES = 400
+INFO = ModelInfo(
+    kind="value", planes=PLANES_NAME, planes_version=PLANES_VERSION, facts=Provenance().as_facts()
+)
+EPISODES, TEST_GAMES = 400, 200
 _TESTS = 5  # Times in a run that the net is measured.
 _EARLY_TEST = 20  # The episode after which the net is always measured.
 _POINT = 0.03  # The logit that one point of a `metrics` standing is taken for.
@@ -151,24 +156,22 @@ def fit_order(net: ValueNet, views: Views) -> dict[str, Tensor]:
 def improve_order(net: ValueNet, views: Views, clip: float) -> dict[str, Tensor]:
     """Raise a board over its siblings if its label beat them, by a bounded step, as PPO does."""
     ours, before = preferences(net, views), _odds(views.logits / FINE, views)
-    ratio = (ours[:, 0] - before[:, 0]).clamp(max=5).exp()
     advantage = views.order / (views.order.square().mean().sqrt() + 1e-6)
-    gain = torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
     return {
-        "order_loss": -gain.mean(),
-        "entropy": -(ours.exp() * ours).sum(1).mean(),
+        "order_loss": losses.ppo_loss(ours[:, 0], before[:, 0], advantage, clip).loss,
+        "entropy": losses.entropy(ours).mean(),
         "drift": (before.exp() * (before - ours)).sum(1).mean(),
     }
 
 
 def train(
-    run_config: RunConfig, settings: Settings, pool: Pool | None = None, test_games: int = 200
-) -> Path:
-    """A step of `run_config` is an episode of self-play. The fit is a run of its own, in `fit`.
-
-    The `test_games` against `metrics` come two to a map. Nothing is learned or chosen by them.
-    """
-    pool = pool or Serial()
+    run_config: RunConfig,
+    settings: Settings,
+    pool: Pool | None = None,
+    test_games: int | None = None,
+) -> Trained:
+    """A step of `run_config` is an episode of self-play. The fit is a run of its own, in `fit`."""
+    pool, test_games = pool or Serial(), TEST_GAMES if test_games is None else test_games
     run_config.seed_torch()
     net = ValueNet()
     fit = dataclasses.replace(
@@ -176,7 +179,7 @@ def train(
     )
     optimizer = torch.optim.Adam(net.parameters(), settings.rate)
     fixed = settings.model_dump(exclude={"rate", "fit_rate"})
-    with Training(run_config, KIND, net, optimizer, settings=fixed, default_steps=EPISODES) as run:
+    with Training(run_config, INFO, net, optimizer, settings=fixed, default_steps=EPISODES) as run:
         if not run.step:
             run.note("Fitting the net to the score of metrics.")
             run.charge(_fit(fit, net, settings, pool))
@@ -201,7 +204,7 @@ def _fit(run_config: RunConfig, net: ValueNet, settings: Settings, pool: Pool) -
     """Returns the CPU seconds of earlier starts, which the run around it has not counted."""
     optimizer = torch.optim.Adam(net.parameters(), settings.fit_rate)
     fixed = settings.model_dump(include={"games", "fit_updates", "batch", "boards"})
-    with Training(run_config, KIND, net, optimizer, settings=fixed) as run:
+    with Training(run_config, INFO, net, optimizer, settings=fixed) as run:
         earlier = run.cpu_seconds
         for _ in run.steps():
             episode = _play(run, net, settings, pool, None)
@@ -217,6 +220,7 @@ def _play(
     seeds = [derive(run.seed, str(temperature), run.step, n) for n in range(settings.games)]
     played = list(pool.map(partial(games.self_play, _packed(net), temperature=temperature), seeds))
     run.log(game_length=fmean(len(game.logits) for game in played))
+    run.notes["moves"] = run.notes.get("moves", 0) + sum(2 * len(game.logits) for game in played)
     label = (
         metrics_labels if temperature is None else partial(bellman_labels, td_lambda=settings.trace)
     )
@@ -241,11 +245,7 @@ def _learn(
 
 def _test(run: Training, net: ValueNet, pool: Pool, count: int) -> None:
     if count:
-        first = 2 * derive(run.seed, "test")
-        play = partial(games.against_metrics, _packed(net))
-        score = estimate(list(pool.map(play, range(first, first + count))))
-        run.record(against_metrics=score["score"])
-        told = f"{format_score(score)} in {count:,} games"
+        told = progress.against_metrics(run, to_onnx(net, INFO, **_interface()), pool, count)
         run.notes.setdefault("scores", {})[str(run.step)] = told
         run.note(f"Against metrics after {counted(run.step, 'episode')}: {told}.")
 
@@ -254,20 +254,19 @@ def _packed(net: ValueNet) -> Floats:
     return net.packed().detach().cpu().numpy()
 
 
-def _export(run: Training, net: ValueNet, data: str, figures: dict[str, str]) -> Path:
+def _interface() -> dict[str, Any]:
+    """The arguments of an export."""
     sizes = {"planes": (PLANES, 20, 24), "standing": (STANDING_SIZE,), "changes": (CHANGES_SIZE,)}
-    batch = {0: "batch"}
-    return run.export(
-        net,
-        inputs={name: torch.rand(2, *size) for name, size in sizes.items()},
-        outputs=["chance", "weights"],
-        dynamic=dict.fromkeys([*sizes, "chance"], batch)
-        | {"planes": batch | {2: "rows", 3: "columns"}},
-        planes=PLANES_NAME,
-        planes_version=PLANES_VERSION,
-        data=data,
-        figures=figures,
-    )
+    return {
+        "inputs": {name: torch.rand(2, *size) for name, size in sizes.items()},
+        "outputs": ["chance", "weights"],
+        "dynamic": {"planes": [0, 2, 3], "standing": [0], "changes": [0]},
+    }
+
+
+def _export(run: Training, net: ValueNet, data: str, figures: dict[str, str]) -> Trained:
+    moves = run.notes.get("moves", 0)
+    return run.export(net, **_interface(), samples=moves, data=data, figures=figures)
 
 
 def overfit(run_config: RunConfig, settings: Settings) -> tuple[float, float]:
