@@ -23,6 +23,7 @@ def as_replay(game: Game[Any, Any], record: Record, names: Sequence[str]) -> Rep
         for seat, move in zip(state.to_move, map(game.move_from_json, answers), strict=True):
             if move and move.source in tiles and move.target in tiles:
                 moves.append((seat, *move, turn))
+    moves += map(tuple, position.replay.get("moves", ()))
     deaths = [(seat, turn) for turn, seat in record.forfeits]
     # Land is given up at the end of a half-turn, so before anybody who leaves in the next.
     releases = sorted((seat, turn + delays.get(seat, LEAVING_DELAY)) for seat, turn in deaths)

@@ -151,7 +151,11 @@ class LiveGame:
         """Or lose the connection. If that decides the game, `step` still plays one half-turn."""
         if not self.board.over:
             self.surrender(player)
-            self._plays_on = self.board.over
+            self.play_on()
+
+    def play_on(self) -> None:
+        """If a departure has just decided the game, let `step` play one more half-turn."""
+        self._plays_on = self.board.over
 
     def put_out(self, player: int, delay: int) -> None:
         """A living player dies at once, and keeps their land for `delay` half-turns."""

@@ -17,7 +17,7 @@ class Position(msgspec.Struct, frozen=True):
     leaving: Sequence[tuple[int, Annotated[int, msgspec.Meta(ge=1, le=2**20)]]] = ()
     """Of a live game: each seat that left, with the half-turns for which it kept its land."""
     replay: Mapping[str, Any] = {}
-    """Of a live game: the `id` and `extras` of its replay."""
+    """Of a live game: the `id` and `extras` of its replay, and any `moves` made once it was won."""
 
 
 def as_position(scenario: Scenario, max_turns: int) -> Json:

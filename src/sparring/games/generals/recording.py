@@ -40,6 +40,9 @@ def as_record(
             state.play(made)
             steps.append(list(map(game.move_to_json, made)))
     assert state.outcome is not None
+    for moves in live.history[len(steps) :]:  # The half-turn after a deciding leave.
+        if late := [[seat, *map(int, move), len(steps)] for seat, move in enumerate(moves) if move]:
+            position["replay"]["moves"] = late
     return Record(
         game=game.name,
         rules_version=game.rules_version,
@@ -68,6 +71,8 @@ def relive(replay: Replay, until: int | None = None) -> LiveGame:
             if left == live.board.turn:
                 delay = later[0] - left if later else max(kept, (until or 0) - left + 1)
                 live.put_out(player, delay)
+        if until is None:
+            live.play_on()
         playback.step()
         for queue, move in zip(live.queues, playback.last_moves, strict=True):
             if move is not None:
