@@ -58,7 +58,7 @@ def sleep_to_a_timetable(seconds: float) -> list[float]:
 def choose(board: list[int], me: int) -> tuple[int, int] | None:
     """A random move, onto new land if it can."""
     width, tiles = board[0], board[0] * board[1]
-    army, owner = board[2 : 2 + tiles], board[2 + tiles :]
+    army, owner = board[2 : 2 + tiles], board[2 + tiles : 2 + 2 * tiles]
     moves = [
         (tile, target)
         for tile, who in enumerate(owner)
@@ -89,15 +89,17 @@ async def player(
 
     async def join() -> None:
         await emit("join_private", room, str(id(socket)))
-        await emit("set_force_start", room, True)
 
     await socket.send_str("40")
+    await emit("set_username", str(id(socket)), str(id(socket)))
     await join()
     async for message in socket:
         now = time.monotonic()
         if message.data == "2":
             await socket.send_str("3")
         match json.loads(message.data[2:]) if message.data.startswith("42") else None:
+            case ["queue_update", {"isForcing": False}]:
+                await emit("set_force_start", room, True)
             case ["game_start", start, *_]:
                 game, me, board = start["replay_id"], start["playerIndex"], []
                 last = lengths and random.choice(lengths)
@@ -122,7 +124,11 @@ def flood(url: str) -> None:
             while True:
                 with contextlib.suppress(aiohttp.ClientError, OSError, TypeError):
                     async with http.ws_connect(url) as socket:
-                        for frame in ["40", *[random.choice(frames)] * 5000]:
+                        for frame in [
+                            "40",
+                            '42["set_username","x","flood"]',
+                            *[random.choice(frames)] * 5000,
+                        ]:
                             await socket.send_str(frame)
                         async with asyncio.timeout(10):
                             while (await socket.receive_str()) != "41":

@@ -28,7 +28,7 @@ function patch(old, diff) {
 function choose(map, cities, generals, me) {
   const [width, height] = map;
   const army = map.slice(2, 2 + width * height);
-  const owner = map.slice(2 + width * height);
+  const owner = map.slice(2 + width * height, 2 + 2 * width * height); // Tunnels follow.
   const neighbours = (tile) =>
     [tile - width, tile + width, tile % width ? tile - 1 : -1, (tile + 1) % width ? tile + 1 : -1]
       .filter((next) => owner[next] >= NEUTRAL);
@@ -68,6 +68,7 @@ socket.on("connect", () => {
   socket.emit("join_private", room, userId);
 });
 socket.on("queue_update", (lobby) => {
+  // Whenever somebody joins, all votes are wiped.
   if (!lobby.isForcing) socket.emit("set_force_start", room, true);
 });
 socket.on("game_start", (start) => {

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import json
+import time
 
 import aiohttp
 import socketio
@@ -16,6 +17,34 @@ from sparring.games.generals.online.client import Session
 from sparring.games.generals.online.client.request import Request
 
 PATIENCE = 60
+OPTION_KEYS = """chatRecordingDisabled city_density city_fairness defeat_spectate desert_density
+eventId event_team game_speed height lookout_density map max_players modifier_options modifiers
+mountain_density observatory_density public spawn_fairness spectate_chat stronghold_density
+stronghold_strength_max stronghold_strength_min swamp_density tunnel_density tunnel_limit_max
+tunnel_limit_min width""".split()  # noqa: SIM905
+DEFAULT_OPTIONS = dict.fromkeys(OPTION_KEYS) | {"modifiers": []}
+"""As generals.io's `game_start` has them."""
+
+
+def room_update(names, own, votes=(), owner=0, **options):
+    """generals.io's `queue_update` in a private room."""
+    positions = list(range(len(names)))
+    return {
+        "bans": [],
+        "isForcing": own in votes,
+        "kicks": [],
+        "lobbyIndex": own,
+        "numForce": list(votes),
+        "numPlayers": len(names),
+        "options": {"map": None, "modifiers": []} | options,
+        "owner": owner,
+        "playerCap": 16,
+        "playerColors": positions,
+        "playerIndices": positions,
+        "teamSize": 1,
+        "teams": [position + 1 for position in positions],
+        "usernames": list(names),
+    }
 
 
 async def until(condition):
@@ -40,7 +69,7 @@ class Raw:
         self.socket, self.name, self.id = socket, name, f"secret-of-{name}"
         self.frames, self.events, self.map, self.cities = [], [], [], []
         self.start = self.update = None
-        self._read, self._asked = 0, itertools.count()
+        self._read, self._told, self._asked = 0, 0, itertools.count()
         self.listening = asyncio.create_task(self._listen())
 
     async def _listen(self):
@@ -83,6 +112,12 @@ class Raw:
         await self.ask("nothing")
         return [event[1:] for event in self.events if event[0] == name]
 
+    async def news(self):
+        """The events since the last call."""
+        await self.ask("nothing")
+        news, self._told = self.events[self._told :], len(self.events)
+        return news
+
     async def lobby(self):
         return (await self.heard("queue_update"))[-1][0]
 
@@ -100,7 +135,11 @@ class Raw:
 
     @property
     def owner(self):
-        return self.map[2 + self.map[0] * self.map[1] :]
+        return self.map[2 + len(self.army) :][: len(self.army)]
+
+    @property
+    def tunnels(self):
+        return self.map[2 + 2 * len(self.army) :]
 
     @property
     def general(self):
@@ -150,15 +189,24 @@ class StandIn:
         self.server = socketio.AsyncServer(async_mode="aiohttp", async_handlers=False)
         self.server.on("*", self._receive)
         self.server.attach(app := web.Application())
-        self.serving = serving(app)
+        app.router.add_get("/{path:.*}", self._serve)
+        self.serving, self.files = serving(app), {}
         self.events, self._read = [], 0
         self.name_error, self.known_name = "", None
+        self.first_answers, self.named_at = [], []
+        """Events that answer the next `set_username`s, in place of `name_error`."""
+
+    async def _serve(self, request):
+        body = self.files.get(request.path)
+        return web.Response(body=body, status=200 if body else 404)
 
     async def _receive(self, event, sid, *arguments):
         self.sid = sid
         self.events.append([event, *arguments])
         if event == "set_username":
-            await self.say("error_set_username", self.name_error)
+            self.named_at.append(time.monotonic())
+            usual = "error_set_username", self.name_error
+            await self.say(*self.first_answers.pop(0) if self.first_answers else usual)
         return self.known_name
 
     expect = Raw.expect

@@ -1,6 +1,7 @@
 """The client against a scripted server, which does what has broken other clients."""
 
 import asyncio
+import itertools
 import json
 import os
 import stat
@@ -8,13 +9,20 @@ import stat
 import pytest
 
 from sparring.arena.bots.specs import parse_bots
+from sparring.arena.runs.store import Store
 from sparring.core.errors import SparringError, UsageError
+from sparring.games.generals.export import as_replay
 from sparring.games.generals.game import Generals
 from sparring.games.generals.online.addresses import locate
 from sparring.games.generals.online.client import player
 from sparring.games.generals.online.client.accounts import Accounts
 from sparring.games.generals.online.client.request import Request
-from tests.generals.online.rig import StandIn, until
+from sparring.games.generals.online.protocol import RoomOptions
+from sparring.games.generals.replays import Playback, read
+from sparring.games.generals.replays.writing import as_gior
+from sparring.games.generals.scenario import Modifier
+from tests.generals.online.rig import DEFAULT_OPTIONS, StandIn, room_update, until
+from tests.shared import outside
 
 pytestmark = pytest.mark.anyio
 
@@ -190,7 +198,7 @@ async def test_a_disconnect_before_the_first_update_is_no_game(site, connect, st
     ("event", "words"),
     [
         ("gio_error", "reported an error"),
-        ("error_banned", "banned this account"),
+        ("error_join_queue", "refused to let this player join"),
         ("error_kicked", "host removed"),
         ("error_queue_full", "room is full"),
     ],
@@ -205,7 +213,14 @@ async def test_an_error_before_the_first_update_is_explained(site, connect, star
 
 
 @pytest.mark.parametrize(
-    "changes", [{"map_diff": [99]}, {"scores": None}, {"generals": [50, 0]}, {"turn": "soon"}]
+    "changes",
+    [
+        {"map_diff": [99]},
+        {"map_diff": [0, 11, 4, 1, *[0] * 9]},
+        {"scores": None},
+        {"generals": [50, 0]},
+        {"turn": "soon"},
+    ],
 )
 async def test_a_senseless_update_is_an_error_not_a_view(site, connect, bots, changes):
     client = connect(site.url, "east.py")
@@ -240,13 +255,188 @@ async def test_it_votes_until_its_vote_is_counted(site, connect):
     for _ in range(3):
         assert await site.expect("set_force_start") == ["den", True]
     await site.say("queue_update", lobby | {"numForce": [1]})
+    assert await stops_voting(site, client)
+    await site.say("queue_update", room_update(["host", "[Bot] east", "newcomer"], 1))
+    assert await site.expect("set_force_start") == ["den", True]
+    await site.say("pre_game_start")  # All that the deciding vote brings.
+    assert await stops_voting(site, client)
+
+
+async def stops_voting(site, client):
+    notices = len(client.said("about to restart"))
     await site.say("server_restart")
-    await until(lambda: client.said("about to restart"))
+    await until(lambda: client.said("about to restart")[notices:])
     await client.session.players[0]._connection.emit("marker")
     await site.expect("marker")
     votes = len(site.heard("set_force_start"))
     await asyncio.sleep(10 * player.REPEAT)
-    assert len(site.heard("set_force_start")) == votes
+    return len(site.heard("set_force_start")) == votes
+
+
+async def test_a_game_as_the_live_server_sends_it_with_things_that_are_new(site, connect, bots):
+    client, names = connect(site.url, "east.py"), ["you", "[Bot] east"]
+    await site.expect("join_private")
+    await site.say("chat_message", "chat_custom_queue_den", {"text": "[Bot] east joined."})
+    await site.say("queue_update", room_update(names, 1, weather="rain") | {"season": [1]})
+    await site.say("notify", "Somebody joined", "There are now 2 players.")
+    await site.say("error_of_a_new_kind", {"code": 7})
+    await site.expect("set_force_start")
+    await site.say("pre_game_start")
+    await site.say("chat_message", "game_1", {"text": " Chat is being recorded."})
+    options = DEFAULT_OPTIONS | {"modifiers": [7, 99], "weather": {"rain": 1}}
+    start = {"playerIndex": 1, "playerColors": [0, 9], "usernames": names, "teams": [1, 2]}
+    start |= {"replay_id": "abc", "chat_room": "game_1", "game_type": "custom", "options": options}
+    start |= {"swamps": [], "deserts": [], "lights": [], "moons": [3]}
+    start |= dict.fromkeys(["chessClock", "chessClockConfig", "queue_chat"])
+    await site.say("game_start", start, None)
+
+    def live(turn, map_diff, *, left=False, **more):
+        rows = [{"i": i, "color": 9 * i, "total": 5, "tiles": 1, "has_kill": False} for i in (1, 0)]
+        rows[0] |= {"dead": False, "mood": "good"}
+        rows[1] |= {"dead": left} | ({"neutralize_in": 0.02} if left else {})
+        shape = {"scores": rows, "generals": [-1, 0], "attackIndex": turn - 1, "deserts_diff": [0]}
+        return update(turn, map_diff=map_diff, **shape, **more)
+
+    tiles = [4, 1, 5, 0, 0, 0, 1, -1, FOG, FOG, 0, 60, -1, 0]
+    ratings = {"stars": [0, 0], "alt_stars": [None, None], "uncertainties": [3, 3]}
+    await play(site, live(1, [0, 14, *tiles], **ratings), live(2, [2, 1, 6, 11], pings=[]))
+    await site.say("disable_rematch")
+    await site.say("chat_message", "game_1", {"text": "you left.", "playerColor": 0, "turn": None})
+    await site.say("game_update", live(3, [8, 2, -1, 0, 4], left=True, rawVisible=[2, 2, 1, 1]))
+    await site.say("game_won", None, None)
+    await site.say("chat_message", "game_1", {"text": "[Bot] east wins!", "multiText": None})
+    await site.say("game_over", None, None)
+
+    [game], [played] = await client.done(), bots.games
+    assert (game.outcome.scores, game.outcome.reason, game.steps) == ((0, 1), "surrender", 3)
+    assert (turns(bots), played.seat.move_time, game.ours[0].late) == ([0, 1, 2], 0.5, 0)
+    view = played.views[-1]
+    assert (view.army.tolist(), view.owner.tolist()) == ([[6, 0, 0, 0]], [[1, -1, FOG, FOG]])
+    assert view.modifiers == {7}
+    assert client.said("The server sent error_of_a_new_kind")
+
+
+@pytest.mark.parametrize(
+    ("kind", "path"),
+    [
+        (
+            lambda map: map.version == 19 and Modifier.DEFECTION in map.modifiers,
+            "/replays/abc.gior",
+        ),
+        (lambda map: map.version == 20 and map.strongholds, "/replays/abc.gior"),
+        (lambda map: Modifier.FADING_SMOG in map.modifiers, "/api/replay/abc"),
+    ],
+    ids=["defection", "strongholds", "smog-with-the-bucket-down"],
+)
+async def test_the_moves_of_todays_replays_are_kept(site, connect, db, kind, path):
+    games = read(outside("generals/replays/made-19.tar.xz"))
+    replay = next(each for each in games if kind(each.scenario))
+    board = Playback(replay).run().board
+    site.files = {path: as_gior(replay), "/api/serverSettings": b'{"aws_replay_saving_down":true}'}
+    client = connect(site.url, "east.py")
+    await site.expect("join_private")
+    start = {"playerIndex": board.winners[0], "usernames": replay.names, "replay_id": "abc"}
+    await site.say("game_start", start | {"teams": board.teams.tolist()}, None)
+    [game] = await win(site, client)
+    with Store(db) as store:
+        kept = as_replay(Generals(), store.record(game.run, game.number), replay.names)
+    assert (kept.scenario, len(kept.moves) > 20) == (replay.scenario, True)
+    assert str(Playback(kept).run().board) == str(board)
+
+
+@pytest.mark.parametrize("index", [-1, -100])
+async def test_a_bot_that_is_made_a_spectator_joins_again(site, connect, index):
+    client = connect(site.url, "east.py")
+    await site.expect("join_private")
+    await site.say("game_start", {"playerIndex": index, "usernames": ["a", "b"]}, None)
+    await site.expect("join_private")
+    assert client.said("made this bot a spectator")
+
+
+async def test_two_surrenders_in_one_half_turn_keep_their_order(site, connect):
+    client = connect(site.url, "east.py")
+    await begin(site, "abc")
+    for dead in ([], [2], [2, 1]):
+        await site.say("game_update", update(5, players=3, dead=dead), None)
+    assert (await win(site, client))[0].outcome.places == (1, 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("owner", "echo", "requests", "complaint"),
+    [
+        (1, {}, 1, None),
+        (1, {"game_speed": None, "width": 0.5}, 1, None),
+        (1, {"game_speed": 2}, 3, "The server did not set game_speed."),
+        (0, {"game_speed": 4}, 0, None),
+        (0, {}, 0, "Only the room's host sets options, so it chooses game_speed."),
+    ],
+)
+async def test_an_option_is_refused_only_if_another_value_is_shown(
+    site, connect, owner, echo, requests, complaint
+):
+    wanted = {"game_speed": 4, "width": 0.5, "modifiers": [0, 7]}
+    client = connect(site.url, "east.py", options=RoomOptions.parse(wanted, "room"))
+    await site.expect("join_private")
+    lobby = room_update(["you", "[Bot] east"], 1, owner=owner, modifiers=[7, 0], **echo)
+    await site.say("queue_update", lobby)
+    await until(lambda: client.said("Waiting in") and client.session.players[0].settled)
+    await until(lambda: len(site.heard("set_custom_options")) >= requests)
+    assert [sent["game_speed"] for _, sent in site.heard("set_custom_options")] == [4] * requests
+    assert client.said(" set") == ([f"[Bot] east: {complaint}"] if complaint else [])
+
+
+THROTTLES = [
+    ("error_banned", "Too many connection attempts."),
+    ("error_banned",),
+    ("error_set_username", "Not now."),
+]
+
+
+@pytest.mark.parametrize("refusal", THROTTLES)
+async def test_a_throttle_is_waited_out_with_longer_and_longer_pauses(
+    site, connect, monkeypatch, refusal
+):
+    monkeypatch.setattr(player, "FIRST_RETRY_SECONDS", 0)
+    site.first_answers = [refusal] * 3
+    client = connect(site.url, "east.py")
+    await begin(site)
+    assert len(await win(site, client)) == 1
+    gaps = [after - before for before, after in itertools.pairwise(site.named_at)]
+    assert all(gap >= least for gap, least in zip(gaps, [0.04, 0.08, 0.16], strict=True))
+    assert len({tuple(account) for account in site.heard("set_username")}) == 1
+    assert (len(client.said("Trying again")), client.said("--username")) == (3, [])
+
+
+async def test_a_ban_that_answers_the_join_is_waited_out_too(site, connect):
+    client = connect(site.url, "east.py")
+    await site.expect("join_private")
+    await site.say("error_banned", f"Slow down, {site.heard('set_username')[0][0]}.")
+    await begin(site)
+    assert len(await win(site, client)) == 1
+    assert client.said('It said: "Slow down, ***."')
+
+
+@pytest.mark.parametrize("refusal", THROTTLES)
+async def test_a_refusal_that_does_not_pass_ends_it(site, connect, refusal):
+    site.first_answers = [refusal] * 100
+    with pytest.raises(SparringError, match="wait longer with --retry") as raised:
+        await connect(site.url, "east.py", retry=0.1).done()
+    assert ("--username" in str(raised.value)) == (refusal[0] == "error_set_username")
+
+
+@pytest.mark.parametrize("place", [{"room": "den"}, {"queue": "1v1"}])
+async def test_a_join_that_is_never_answered_is_reported(site, connect, monkeypatch, place):
+    monkeypatch.setattr(player, "JOIN_SECONDS", 0.05)
+    with pytest.raises(SparringError, match=r"not answered the request to join .*(den|queue)\.$"):
+        await connect(site.url, "east.py", retry=0.2, **place).done()
+
+
+async def test_a_queue_that_only_removes_the_bot_is_reported(site, connect):
+    client = connect(site.url, "east.py", queue="2v2", retry=0)
+    await site.expect("join_team")
+    await site.say("removed_from_queue", "team")
+    with pytest.raises(SparringError, match="not let into the 2v2 queue"):
+        await client.done()
 
 
 async def test_it_backs_off_and_then_gives_up(connect, deaf_url, monkeypatch):
@@ -296,6 +486,8 @@ def test_ids_from_the_environment_are_kept_from_the_bots(secret, monkeypatch):
         (["--queue", "1v1", "--team", "1"], "has no teams"),
         (["--set", "game_sped=2"], "game_speed"),
         (["--set", "width=20"], "width"),
+        (["--set", "modifier_options={"], "modifier_options"),
+        (["--set", "rules=competition"], "Online games have the classic rules"),
     ],
 )
 def test_a_wrong_call_is_refused_before_connecting(cli, deaf_url, words, message):

@@ -66,7 +66,8 @@ async def test_a_raw_websocket_client_plays_planner(url, cli):
         http.ws_connect(address) as socket,
     ):
         client = Raw(socket, "raw")
-        await client.write("40", '42["join_private","den","raw"]', '42["set_force_start",null,1]')
+        await client.write("40", '42["set_username","raw","raw"]')
+        await client.write('42["join_private","den","raw"]', '42["set_force_start",null,1]')
         while ["game_over", None, None] not in client.events:
             if client.update and client.general >= 0 and client.army[client.general] > 1:
                 await client.write(f'42["attack",{client.general},{client.doorstep}]')

@@ -15,9 +15,10 @@ pytestmark = pytest.mark.anyio
 
 EVENTS = """attack undo_move clear_moves ping_tile chat_message set_username get_username
 stars_and_rank join_private set_custom_team set_custom_options set_force_start join_1v1 play
-join_team leave_team cancel surrender leave_game unknown""".split()  # noqa: SIM905
+set_custom_host rematch join_team leave_team cancel surrender leave_game unknown""".split()  # noqa: SIM905
 VALUES = [None, True, -1, 3, 2.5, 2**70, 1e400, "", "7", "\ud800", "x" * 300, [], [[1]], {}]
-VALUES += [{key: value} for key in ("game_speed", "modifiers", "map", "width") for value in VALUES]
+KEYS = "game_speed", "modifiers", "map", "width", "modifier_options", "tunnel_limit_max"
+VALUES += [{key: value} for key in KEYS for value in [*VALUES, "[" * 2000]]
 FRAMES = ["4", "42", "42[", "42[]", "42{}", "42[1]", "42[[]]", "42null", "44", "49", "2", "9"]
 FRAMES += ["42/other,[]", '451-["attack",{"_placeholder":true,"num":0}]', b"\x00\xff", "4{}"]
 FRAMES += ["42" + "[" * 5000]
@@ -100,7 +101,7 @@ async def test_malformed_events_are_ignored(server, enter, undisturbed, log, mon
 
     await rogue.write(*FRAMES)
     await rogue.ask("join_private", "den", rogue.id)
-    await pester(["set_custom_team", "set_custom_options", "chat_message"])
+    await pester(["set_custom_team", "set_custom_options", "set_custom_host", "chat_message"])
     await rogue.ask("cancel")
     await gather_in("den", [rogue, rival])
     await pester(EVENTS[:5])
@@ -110,10 +111,14 @@ async def test_malformed_events_are_ignored(server, enter, undisturbed, log, mon
 
 
 @pytest.mark.parametrize("frame", ["", "nonsense", "4" + "[" * 5000, "42" + " " * 16_384])
-async def test_a_frame_that_cannot_be_read_ends_that_connection(server, enter, undisturbed, frame):
+async def test_a_frame_that_cannot_be_read_ends_that_connection(
+    server, enter, clock, undisturbed, frame
+):
     rogue, rival = clients = await enter(server, "rogue", "rival")
     await gather_in("den", clients)
     await rogue.write(frame)
+    await rival.expect("disable_rematch")
+    await clock.run_to(2)
     await rival.expect("game_won")
     await dropped(rogue)
 

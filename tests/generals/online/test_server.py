@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 
 import pytest
 
@@ -68,10 +69,10 @@ async def test_an_account_is_named_once_and_connected_once(server, enter):
 async def test_a_room_needs_two_sides_and_seven_votes_in_ten(server, enter):
     ann, bob, *others = await enter(server, "ann", "bob", "cy", "di")
     await ann.ask("join_private", "den", ann.id)
-    await ann.ask("set_force_start", "den", True)
     await bob.ask("join_private", "den", bob.id)
     await bob.ask("set_custom_team", "den", 1)
-    await bob.ask("set_force_start", "den", True)
+    for client in (ann, bob):
+        await client.ask("set_force_start", "den", True)
     lobby = await ann.lobby()
     assert [lobby[key] for key in ("usernames", "teams", "numForce")] == [
         ["ann", "bob"],
@@ -80,10 +81,12 @@ async def test_a_room_needs_two_sides_and_seven_votes_in_ten(server, enter):
     ]
     for client in others:
         await client.ask("join_private", "den", client.id)
+    for client in (ann, bob):
+        await client.ask("set_force_start", "den", True)
     assert not server.state.matches
     await others[0].ask("set_force_start", "den", True)
     await others[1].reach(1)
-    names = [name for name, *_ in others[1].events if name != "queue_update"]
+    names = [name for name, *_ in others[1].events if name != "chat_message"]
     assert names[-3:] == ["pre_game_start", "game_start", "game_update"]
     assert (others[1].start["teams"], others[1].update["turn"]) == ([1, 1, 2, 3], 1)
 
@@ -105,16 +108,16 @@ async def test_only_the_host_sets_options_and_each_stands_alone(serve, enter):
         "max_players": 2,
         "width": 7,
         "map": "Maze",
-        "modifiers": [8],
+        "modifiers": [99],
         "x": 1,
     }
     await ann.ask("set_custom_options", "den", wishes)
     await ann.ask("set_custom_options", "den", {"game_speed": 11})
-    options = (await bob.lobby())["options"]
-    keys = "game_speed", "max_players", "width", "swamp_density", "modifiers"
-    assert [options[key] for key in keys] == [8, 2, 0.5, 0, []]
+    lobby = await bob.lobby()
+    assert lobby["options"] == {"game_speed": 8, "max_players": 2, "map": None, "modifiers": []}
+    assert lobby["playerCap"] == 2
     told = " ".join(message["text"] for _, message in await ann.heard("chat_message"))
-    assert all(word in told for word in ("custom maps", "Fading Smog", "width", "up to speed 10"))
+    assert all(word in told for word in ("custom maps", "modifiers", "width", "up to speed 10"))
     await cy.ask("join_private", "den", cy.id)
     assert await cy.heard("error_queue_full")
 
@@ -122,7 +125,7 @@ async def test_only_the_host_sets_options_and_each_stands_alone(serve, enter):
 @pytest.mark.parametrize("slider", [0, 1])
 async def test_a_game_starts_with_every_slider_at_its_end(server, enter, slider):
     clients = await enter(server, "ann", "bob", "cy")
-    kinds = "city", "mountain", "swamp", "desert", "lookout", "observatory"
+    kinds = "city", "mountain", "swamp", "desert", "lookout", "observatory", "tunnel"
     densities = {f"{kind}_density": slider for kind in kinds}
     await gather_in("den", clients, width=slider, height=slider, **densities)
     assert clients[0].map[:2] == ([50, 50] if slider else [12, 12])
@@ -229,7 +232,7 @@ async def test_a_leavers_land_is_given_up_later(server, enter, clock, how):
     await (ann.ask(how) if how == "leave_game" else ann.socket.close())
     await until(lambda: game.board.deaths)
     await clock.run_to(50, bob, watcher)
-    assert bob.update["scores"][-1].items() >= {"i": 0, "dead": True, "neutralize_in": 1}.items()
+    assert bob.update["scores"][-1].items() >= {"i": 0, "dead": True, "neutralize_in": 0.98}.items()
     assert (watcher.seat, watcher.owner[ann.general]) == (-100, 0)
     await clock.run_to(51, watcher)
     assert (watcher.owner[ann.general], watcher.update["generals"][0]) == (-1, -1)
@@ -258,7 +261,8 @@ async def test_chat_and_pings_reach_only_their_audience(server, enter):
     await watcher.ask("chat_message", everybody, "behind you")
     await foe.ask("chat_message", allies, "forged")
     await stranger.ask("chat_message", everybody, "forged")
-    heard = [[line["text"] for _, line in await each.heard("chat_message")] for each in clients]
+    lines = [await each.heard("chat_message") for each in clients]
+    heard = [[line["text"] for _, line in own if "username" in line] for own in lines]
     long = "x" * 250
     assert heard == [["first", long, "plan"], [long, "plan"], [long], [long, "behind you"], []]
     assert [await each.heard("ping_tile") for each in clients] == [[], [[7, 0]], [], [], []]
@@ -275,6 +279,8 @@ async def test_a_game_under_way_is_kept_when_the_server_stops(serve, enter, cloc
     again = await serve()
     [game] = await (await http.get(f"{again.url}/api/replaysForUsername?u=ann")).json()
     assert (game["id"], game["turns"]) == (ann.start["replay_id"], 5)
+    assert game["ranking"][0] == {"name": "ann", "currentName": "ann", "stars": 0, "kills": 0}
+    assert abs(game["started"] / 1000 - time.time()) < 600
 
 
 async def test_a_rooms_page_shows_names_as_text(server, enter, http):

@@ -51,8 +51,9 @@ async def resign(server):
         (4, "1212", SMALL),
         (4, "", SMALL),
         (3, "", SMALL | WILD | {"modifiers": "leapfrog,torus,watchtower,silent_war"}),
+        (2, "", SMALL | {"modifiers": "fading_smog,defection", "tunnel_density": 1}),
     ],
-    ids=["1v1", "teams", "free-for-all", "modifiers"],
+    ids=["1v1", "teams", "free-for-all", "modifiers", "smog-and-tunnels"],
 )
 async def test_a_bot_gets_the_same_views_as_in_a_local_game(
     server, connect, bots, lockstep, db, players, teams, options

@@ -58,7 +58,8 @@ def connect(
         Option(
             min=0,
             metavar="SECONDS",
-            help="Give up after this long with no connection. Default: 10 at first, then 600.",
+            help="Give up after being kept out for this long. "
+            "Default: 10 at first, 120 if throttled, and 600 once it has joined.",
         ),
     ] = None,
     seed: Annotated[int | None, Option(metavar="S", help="For the bots' own randomness.")] = None,
@@ -79,6 +80,12 @@ def connect(
     from sparring.games.generals.online.client.request import Request
     from sparring.games.generals.online.protocol import RoomOptions
 
+    options = flags.game_options(settings)
+    if options.pop("rules", "classic") != "classic":
+        raise UsageError(
+            "Online games have the classic rules. "
+            "For the competition's, use sparring match generals --set rules=competition."
+        )
     request = Request(
         address=locate(server),
         bots=parse_bots(Generals(), bots),
@@ -86,7 +93,7 @@ def connect(
         queue=queue and queue.value,
         names=username or (),
         teams=[each.strip() for each in team.split(",")] if team else (),
-        options=RoomOptions.parse(flags.game_options(settings), "room"),
+        options=RoomOptions.parse(options, "room"),
         force_start=force_start,
         players=min_players,
         chat=chat or (),

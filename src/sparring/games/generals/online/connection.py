@@ -13,9 +13,11 @@ from sparring.core.errors import SparringError
 from sparring.games.generals.moves import Move
 from sparring.games.generals.online.addresses import locate
 from sparring.games.generals.online.events import Event, Reader
-from sparring.games.generals.online.protocol import CHAT_LIMIT, lobby_chat
+from sparring.games.generals.online.protocol import CHAT_LIMIT, LIVE_VERSION, lobby_chat
 
 _CONNECT_SECONDS, _ANSWER_SECONDS = 15, 5
+JOIN_SECONDS = 10
+"""A room that has not shown itself by then has not let us in."""
 
 SILENT = logging.Logger(__name__, logging.CRITICAL + 1)
 """For the Socket.IO library, whose own log would hold user ids."""
@@ -35,10 +37,11 @@ class Connection:
         """Without a `user_id`, the account is a new one."""
         self.address, self.name = locate(server), name
         self._user_id = user_id or secrets.token_urlsafe(16)
-        self._reader = Reader(name)
+        self._reader = Reader(name, LIVE_VERSION) if self.address.is_public else Reader(name)
         self._inbox: asyncio.Queue[tuple[str, tuple[Any, ...]] | None] = asyncio.Queue()
         self._named = asyncio.Event()
         self._name_error: Any = None
+        self._ban: tuple[Any, ...] | None = None
         self._room: str | None = None
 
     async def __aenter__(self) -> Self:
@@ -56,8 +59,10 @@ class Connection:
         try:
             await self._connect()
             await self._introduce()
-        except BaseException:
+        except BaseException as error:
             await self.__aexit__()
+            if isinstance(error, DisconnectedError):
+                self._check_ban()
             raise
         return self
 
@@ -149,6 +154,7 @@ class Connection:
         await self.emit("set_username", self._user_id, self.name)
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._named.wait(), _ANSWER_SECONDS)
+        self._check_ban()
         if not self._name_error:
             return
         with contextlib.suppress(socketio.exceptions.SocketIOError):
@@ -159,12 +165,20 @@ class Connection:
         if "already have" not in str(self._name_error):
             self._read("error_set_username", (self._name_error,))
 
+    def _check_ban(self) -> None:
+        """A server that has banned us says so at once, and may answer nothing else."""
+        if self._ban is not None:
+            self._read("error_banned", self._ban)
+
     def _receive(self, event: str, *arguments: Any) -> None:
         if event == "error_set_username":
             self._name_error = next(iter(arguments), None)
             self._named.set()
-        else:
-            self._inbox.put_nowait((event, arguments))
+            return
+        if event == "error_banned":
+            self._ban = arguments
+            self._named.set()
+        self._inbox.put_nowait((event, arguments))
 
     def _lose(self, *_: object) -> None:
         """After the events that came before it, each of which the library hands over in a task."""

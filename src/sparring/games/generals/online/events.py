@@ -1,5 +1,6 @@
 """What a server tells a client, checked and typed. Arguments beyond the known ones are ignored."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
@@ -9,8 +10,8 @@ import msgspec
 from sparring.core.errors import SparringError
 from sparring.core.text import one_line
 from sparring.games.generals import wire
-from sparring.games.generals.online.protocol import MIN_SPEED, SPECTATOR
-from sparring.games.generals.scenario import Modifier
+from sparring.games.generals.online.protocol import MIN_SPEED
+from sparring.games.generals.scenario import DEFAULT_VERSION, Modifier
 from sparring.games.generals.view import View
 
 T = TypeVar("T")
@@ -25,10 +26,16 @@ class Lobby:
     votes: Sequence[int]
     """The positions of those who voted to force the start."""
     position: int | None
-    """Our own. The host is at 0."""
+    """Our own."""
+    host: int
     voted: bool
     options: Mapping[str, Any]
     players: int
+
+
+@dataclass(frozen=True, slots=True)
+class Countdown:
+    """The game is about to start. No update shows the vote that decided it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,22 +83,28 @@ class Notice:
     event: str = ""
 
 
-Event: TypeAlias = Lobby | Start | Update | End | Over | Chat | Notice
+Event: TypeAlias = Lobby | Countdown | Start | Update | End | Over | Chat | Notice
 
 
 class RefusedError(SparringError):
     """The server sent one of its error events."""
 
-    def __init__(self, event: str, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, event: str, text: str) -> None:
+        super().__init__(_ERRORS[event] + _quoted(text))
         self.event = event
+        self.may_pass = event == "error_banned" or (
+            event == "error_set_username" and not _BAD_NAME.search(text)
+        )
+        """The server throttles with these two events, in words that are not known."""
 
 
+_BAD_NAME = re.compile(r"taken|too (long|short)|\[bot\]|profan", re.IGNORECASE)
 _ERRORS = {
     "gio_error": "The server reported an error.",
-    "error_banned": "The server has banned this account.",
+    "error_banned": "The server has banned this account, perhaps for connecting too often.",
     "error_kicked": "The room's host removed this player.",
     "error_user_id": "This account is already connected. Stop the other program that uses it.",
+    "error_join_queue": "The server refused to let this player join.",
     "error_queue_full": "The room is full.",
     "error_set_username": "The server refused the name.",
 }
@@ -100,15 +113,15 @@ _NOTICES = {
     "afk_warning": "The server will soon remove this player for doing too little.",
     "server_restart": "The server is about to restart.",
     "server_down": "The server is shutting down.",
-    "disable_rematch": "There will be no rematch: somebody has left.",
 }
 
 
 class _Queue(msgspec.Struct, rename="camel"):
-    num_players: int = 0
+    num_players: int | None = None
     num_force: list[int] | int | None = None  # A count, on older servers.
     is_forcing: bool | None = None
     lobby_index: int | None = None
+    owner: int | None = None
     usernames: list[str | None] | None = None
     teams: list[int] | None = None
     options: Any = None
@@ -151,8 +164,9 @@ class _Update(msgspec.Struct):
 class Reader:
     """Follows one connection: an update only says what has changed since the one before."""
 
-    def __init__(self, name: str = "") -> None:
-        self.name = name
+    def __init__(self, name: str = "", version: int = DEFAULT_VERSION) -> None:
+        """`version` is that of the server's rules, which it does not tell."""
+        self.name, self._version = name, version
         self.forget_game()
 
     @property
@@ -172,15 +186,19 @@ class Reader:
         match event:
             case "queue_update":
                 return self._lobby(_checked(event, details, _Queue))
+            case "pre_game_start":
+                return Countdown()
             case "game_start":
                 return self._start(_checked(event, first, _Start))
             case "chat_message" if isinstance(second, dict):
-                return Chat(str(second.get("username") or ""), str(second.get("text") or ""))
+                name, text = (str(second.get(key) or "") for key in ("username", "text"))
+                return Chat(name, text.strip())
             case "error_set_username" if not first:
                 return None  # Which is how the server says that all went well.
             case _ if event in _ERRORS:
-                said = f' It said: "{one_line(str(first))[:300]}"' if first else ""
-                raise RefusedError(event, _ERRORS[event] + said)
+                raise RefusedError(event, str(first or ""))
+            case _ if event.startswith("error_"):
+                return Notice(f"The server sent {event[:40]}.{_quoted(str(first or ''))}", event)
             case _ if event in _NOTICES:
                 return Notice(_NOTICES[event], event)
             case "game_update" if self._fixed:
@@ -205,6 +223,7 @@ class Reader:
             queue.teams or [],
             votes,
             position,
+            queue.owner or 0,
             position in votes if queue.is_forcing is None else queue.is_forcing,
             queue.options if isinstance(queue.options, dict) else {},
             queue.num_players or len(names),
@@ -215,11 +234,12 @@ class Reader:
         options = start.options if isinstance(start.options, dict) else {}
         rules, players = _checked("game_start", options, _Rules), len(start.usernames)
         teams = start.teams or list(range(players))
-        if len(teams) != players or start.player not in (SPECTATOR, *range(players)):
+        if len(teams) != players or start.player >= players:
             raise SparringError(f"The server's game_start does not fit its {players} names.")
         self.chat_room = start.chat_room
         self._fixed = {
             "player": max(0, start.player),
+            "version": self._version,
             "teams": teams,
             "swamps": start.swamps or [],
             "deserts": start.deserts or [],
@@ -227,7 +247,7 @@ class Reader:
             "modifiers": [each for each in rules.modifiers or () if each in list(Modifier)],
         }
         return Start(
-            None if start.player == SPECTATOR else start.player,
+            None if start.player < 0 else start.player,
             [name or "Anonymous" for name in start.usernames],
             teams,
             start.replay_id or "",
@@ -251,6 +271,10 @@ class Reader:
             alive=[not score.dead for score in scores],
         )
         return Update(view, update.attack_index or 0)
+
+
+def _quoted(text: str) -> str:
+    return f' It said: "{one_line(text)[:300]}"' if text else ""
 
 
 def _checked(event: str, data: Any, shape: type[T]) -> T:

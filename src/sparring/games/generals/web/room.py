@@ -1,15 +1,16 @@
 """A person in a room of a game server, to which we are one more client."""
 
+import asyncio
 import time
 from collections import deque
 
-from sparring.core.errors import UsageError
+from sparring.core.errors import SparringError, UsageError
 from sparring.core.outcome import Json
 from sparring.core.text import one_line
 from sparring.games.generals.moves import Move, as_move
 from sparring.games.generals.online import events
 from sparring.games.generals.online.addresses import locate
-from sparring.games.generals.online.connection import Connection
+from sparring.games.generals.online.connection import JOIN_SECONDS, Connection
 from sparring.games.generals.view import View
 from sparring.games.generals.web import frames
 from sparring.games.generals.web.adapter import MAX_QUEUE, Command
@@ -70,12 +71,16 @@ class Room(Session):
     async def run(self) -> None:
         async with self._guest as guest:
             await guest.join(self._room)
+            try:
+                async with asyncio.timeout(JOIN_SECONDS):
+                    while self.phase == "loading":
+                        self._on_event(await anext(guest))
+            except TimeoutError:
+                raise SparringError("The server has not answered the request to join.") from None
             while True:
                 try:
                     self._on_event(await anext(guest))
                 except events.RefusedError as error:
-                    if self.phase == "loading":
-                        raise
                     self.tell("server", Notice(str(error), kind="error"))
 
     async def close(self) -> None:

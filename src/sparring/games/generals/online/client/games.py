@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,7 @@ from sparring.core.outcome import Outcome
 from sparring.games.generals.game import Generals
 from sparring.games.generals.online.client.request import Request
 from sparring.games.generals.online.client.results import SeatLog, fetch_record
+from sparring.games.generals.online.events import Chat
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +69,8 @@ class Games:
         self.count = 0
         self._open: dict[str, _Game] = {}
         self._concluded = asyncio.Event()
+        self._chat = deque[tuple[Chat, set[int]]](maxlen=100)
+        """The last lines, each with those of our bots that have heard it."""
 
     @property
     def wants_more(self) -> bool:
@@ -78,6 +82,15 @@ class Games:
             self._concluded.clear()
             await self._concluded.wait()
         return self.wants_more
+
+    def hear(self, bot: int, line: Chat) -> None:
+        """A line that several of our bots hear is shown once."""
+        for known, hearers in self._chat:
+            if known == line and bot not in hearers:
+                hearers.add(bot)
+                return
+        self._chat.append((line, {bot}))
+        self.log(f"{line.name or 'The server'} says: {line.text}")
 
     def begin(self, seat_log: SeatLog) -> int:
         """Returns how many games came before."""

@@ -4,7 +4,13 @@ import asyncio
 import time
 from collections.abc import Sequence
 
-from tenacity import AsyncRetrying, retry_if_exception_type, wait_exponential, wait_random
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception_type,
+    wait_exponential,
+    wait_random,
+)
 
 from sparring.core.contract import Seat
 from sparring.core.errors import SparringError
@@ -12,10 +18,12 @@ from sparring.core.seeds import derive
 from sparring.games.generals.online.client.accounts import Accounts
 from sparring.games.generals.online.client.games import Games
 from sparring.games.generals.online.client.results import SeatLog
-from sparring.games.generals.online.connection import Connection, DisconnectedError
+from sparring.games.generals.online.client.room import RoomSetup
+from sparring.games.generals.online.connection import JOIN_SECONDS, Connection, DisconnectedError
 from sparring.games.generals.online.download import retry_notice
 from sparring.games.generals.online.events import (
     Chat,
+    Countdown,
     End,
     Event,
     Lobby,
@@ -29,14 +37,15 @@ from sparring.games.generals.online.protocol import HALF_TURN, bot_name
 from sparring.games.generals.online.realtime import RealTimeBot, short_name
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 30
-FIRST_RETRY_SECONDS, RETRY_SECONDS = 10, 600
-"""Without a connection: at the start, and once there has been one. In seconds, as are these:"""
+FIRST_RETRY_SECONDS, THROTTLED_SECONDS, RETRY_SECONDS = 10, 120, 600
+"""Kept out: at the start, when throttled, and after a join. In seconds, as are these:"""
 REPEAT = 1.0
 """Before a vote or a request that has had no effect is sent again."""
 SILENCE = 60
 """In a game, before the server is taken for dead."""
-_MOST_REQUESTS = 3
 _LINGER_SECONDS = 2
+_THROTTLED_PAUSES = 4
+"""How many times as long the pauses are for a server that has asked for them."""
 
 
 class Player:
@@ -45,13 +54,18 @@ class Player:
     ) -> None:
         """`party` is its team in the 2v2 queue, and `ours` are all the session's players."""
         self.request, self.index, self.name = games.request, index, games.request.all_names[index]
+        self._shown_as = self.name
+        """An account that was named before keeps that name."""
         self._party, self._accounts, self._games, self._ours = party, accounts, games, ours
         self.runner = RealTimeBot(self.request.bots[index])
         self.in_game = False
         self.settled = False
         """It is in the lobby, with its team and the options as good as they will get."""
         self._lobby: Lobby | None = None
-        self._joined_before = False
+        self._countdown_at: float | None = None
+        self._reached = self._joined_before = False
+        self._throttled = False
+        """The server has told us to wait since it last let us in."""
         self._votes_due: dict[bool, float] = {}
         self._copy, self._lost_at = 1, time.monotonic()
 
@@ -59,11 +73,16 @@ class Player:
         """Returns once the session has its games."""
         self._lost_at = time.monotonic()
         backoff = wait_exponential(FIRST_PAUSE, LONGEST_PAUSE) + wait_random(0, FIRST_PAUSE / 4)
+
+        def pause(state: RetryCallState) -> float:
+            longer = _THROTTLED_PAUSES if self._throttled else 1
+            return min(self._retry_seconds_left(), longer * backoff(state))
+
         try:
             async for attempt in AsyncRetrying(
                 retry=retry_if_exception_type(DisconnectedError),
                 stop=lambda _: self._retry_seconds_left() <= 0,
-                wait=lambda state: min(self._retry_seconds_left(), backoff(state)),
+                wait=pause,
                 before_sleep=lambda state: self._say(retry_notice(state)),
                 reraise=True,
             ):
@@ -72,20 +91,29 @@ class Player:
                     while self._games.wants_more:
                         await self._connect_and_play()
         except DisconnectedError as error:
-            local = not (self._joined_before or self.request.address.is_public)
-            hint = " `sparring generals server` starts one." * local
-            raise SparringError(f"{error}{hint}") from None
+            raise SparringError(f"{error}{self._advice(error.__cause__)}") from None
+
+    def _advice(self, cause: BaseException | None) -> str:
+        if isinstance(cause, RefusedError):
+            name = ", or try another --username" * (cause.event == "error_set_username")
+            return f" That may pass: wait longer with --retry SECONDS{name}."
+        local = not (self._reached or self.request.address.is_public)
+        return " `sparring generals server` starts one." * local
 
     async def _connect_and_play(self) -> None:
         address = self.request.address
         user_id = self._accounts.user_id(self.index, self.name, address)
         try:
             async with Connection(address.socket, self.name, user_id) as self._connection:
-                if self._connection.name != self.name and not self._joined_before:
-                    self._say(f"The account is named {self._connection.name} already, for good.")
+                self._reached, self._shown_as = True, self._connection.name
+                if self._shown_as != self.name and not self._joined_before:
+                    self._say(f"The account is named {self._shown_as} already, for good.")
                 while await self._games.has_vacancy():
                     await self._play(await self._wait())
         except RefusedError as error:
+            if error.may_pass:
+                self._throttled = True
+                raise DisconnectedError(str(error)) from error
             if error.event == "error_user_id" and self._joined_before:
                 # The server has yet to notice that we were cut off.
                 raise DisconnectedError(str(error)) from None
@@ -100,11 +128,15 @@ class Player:
     async def vote(self) -> None:
         """For a start once all our bots are settled, and again until the vote is counted."""
         request, lobby, now = self.request, self._lobby, time.monotonic()
-        if not self.settled or not request.force_start or request.queue == "1v1":
+        if not self.settled or self._countdown_at or not request.force_start:
+            return
+        if request.queue == "1v1":
             return
         ready = self._games.wants_more and all(player.settled for player in self._ours)
         wanted = ready and (lobby.players if lobby else 1) >= request.players
-        if wanted != (lobby is not None and lobby.voted) and now >= self._votes_due[wanted]:
+        if wanted == (lobby is not None and lobby.voted):
+            self._votes_due[wanted] = now  # If a newcomer wipes it, it is cast again at once.
+        elif now >= self._votes_due[wanted]:
             self._votes_due = {wanted: now + REPEAT, not wanted: now}
             await self._connection.force_start(wanted)
 
@@ -116,7 +148,8 @@ class Player:
 
     def _retry_seconds_left(self) -> float:
         if (seconds := self.request.retry) is None:
-            seconds = RETRY_SECONDS if self._joined_before else FIRST_RETRY_SECONDS
+            seconds = THROTTLED_SECONDS if self._throttled else FIRST_RETRY_SECONDS
+            seconds = RETRY_SECONDS if self._joined_before else seconds
         return self._lost_at + seconds - time.monotonic()
 
     async def _wait(self) -> Start:
@@ -129,54 +162,60 @@ class Player:
                     await self._connection.leave()
                     await self._join()
                 case Start() as start:
-                    self.settled, self._lobby, self._joined_before = False, None, True
+                    self.settled, self._lobby = False, None
                     return start
+                case Countdown():
+                    self._countdown_at = time.monotonic()
                 case Lobby() as lobby:
                     if self._lobby is None:
                         self._say(f"Waiting in {self.request.place}.")
-                    self._lobby, self._joined_before = lobby, True
+                    self._lobby, self._countdown_at = lobby, None
+                case Notice(event="removed_from_queue") if self._lobby is None:
+                    raise DisconnectedError(f"It was not let into {self.request.place}.")
                 case Notice(event="removed_from_queue"):
                     await asyncio.sleep(REPEAT)
                     await self._join()
-            self.settled = await self._settle()
+            if self._countdown_at is None:
+                self.settled = await self._settle()
+            elif time.monotonic() > self._countdown_at + SILENCE:
+                raise DisconnectedError("The server announced a game, and has not started it.")
             for player in self._ours:
                 await player.vote()
 
     async def _join(self) -> None:
-        self.settled, self._lobby, self._requests = False, None, 0
-        self._request_due = 0.0
+        request, connection = self.request, self._connection
+        self.settled, self._lobby, self._countdown_at = False, None, None
         self._joined_at, self._votes_due = time.monotonic(), {True: 0.0, False: 0.0}
-        if self.request.room is not None:
-            await self._connection.join(self.request.room)
+        self._told_of_silence = False
+        if request.room is not None:
+            team = request.team_of(self.index)
+            self._setup = RoomSetup(connection, team, request.options, REPEAT, self._say)
+            await connection.join(request.room)
         else:
-            assert self.request.queue
-            await self._connection.queue(self.request.queue, self._party)
+            assert request.queue
+            await connection.queue(request.queue, self._party)
 
     async def _settle(self) -> bool:
-        """Ask for the team and the options. Returns whether they are set, or past hoping for."""
-        request, lobby, now = self.request, self._lobby, time.monotonic()
-        if lobby is None:  # What is sent before the join has been dealt with is lost.
-            return now >= self._joined_at + 2 * REPEAT
-        if request.room is None or self._requests > _MOST_REQUESTS:
+        """Whether it is ready to vote. What is sent before the join has been dealt with is lost."""
+        if (lobby := self._lobby) is None:
+            self._mind_silence(waited := time.monotonic() - self._joined_at)
+            return waited >= 2 * REPEAT
+        if self.request.room is None:
             return True
-        team, position = request.team_of(self.index), lobby.position
-        own = None if position is None else next(iter(lobby.teams[position:]), None)
-        wrong_team = team is not None and own != int(team)
-        options = {k: v for k, v in request.options.chosen().items() if lobby.options.get(k) != v}
-        if not wrong_team and not options:
-            return True
-        if now >= self._request_due:
-            self._requests, self._request_due = self._requests + 1, now + REPEAT
-            if self._requests > _MOST_REQUESTS:
-                unmet = ", ".join(["the team"] * wrong_team + list(options))
-                host = " Only the room's host sets options." * bool(options and position)
-                self._say(f"The server did not set {unmet}.{host}")
-                return True
-            if team is not None and wrong_team:
-                await self._connection.set_team(int(team))
-            if options and not position:
-                await self._connection.set_options(options)
-        return False
+        host = next(iter(lobby.names[lobby.host :]), None)
+        return await self._setup.settle(lobby, any(host == each._shown_as for each in self._ours))
+
+    def _mind_silence(self, waited: float) -> None:
+        """A room always answers a join. Whether each public queue does is not known."""
+        if waited < JOIN_SECONDS:
+            return
+        silence = f"The server has not answered the request to join {self.request.place}."
+        retry = RETRY_SECONDS if self.request.retry is None else self.request.retry
+        if self.request.room is not None or waited >= retry:
+            raise DisconnectedError(silence)
+        if not self._told_of_silence:
+            self._told_of_silence = True
+            self._say(f"{silence} It may still start a game.")
 
     async def _play(self, start: Start) -> None:
         assert start.player is not None
@@ -241,8 +280,10 @@ class Player:
         if self.in_game or self._lobby:
             self._lost_at = time.monotonic()
         match event:
-            case Chat(name=name, text=text) if not name or self.index == 0:
-                self._games.log(f"{name or 'The server'} says: {text}")
+            case Lobby() | Countdown() | Start():
+                self._joined_before, self._throttled = True, False
+            case Chat():
+                self._games.hear(self.index, event)
             case Notice(text=text):
                 self._say(text)
         return event

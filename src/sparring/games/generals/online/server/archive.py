@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import string
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -29,14 +30,29 @@ class Entry:
     run: int
     number: int
     names: Sequence[str]
-    places: Sequence[int]
+    outcome: Outcome
     steps: int
+    started: float
+    """In Unix time. Of an earlier server's game, only the start of its run is known."""
 
     def to_json(self) -> dict[str, Any]:
-        seats = sorted(range(len(self.names)), key=self.places.__getitem__)
-        ranking = [{"name": self.names[seat], "stars": 0} for seat in seats]
-        kind = _KINDS.get(self.id[0], "custom")
-        return {"id": self.id, "type": kind, "turns": self.steps, "ranking": ranking}
+        ranking = [
+            {
+                "name": self.names[seat],
+                "currentName": self.names[seat],
+                "stars": 0,
+                "kills": int(self.outcome.stats[seat]["captures"]),
+            }
+            for seat in sorted(range(len(self.names)), key=self.outcome.places.__getitem__)
+        ]
+        return {
+            "id": self.id,
+            "type": _KINDS.get(self.id[0], "custom"),
+            "ladder_id": None,
+            "started": round(1000 * self.started),
+            "turns": self.steps,
+            "ranking": ranking,
+        }
 
 
 def new_id(kind: str) -> str:
@@ -57,23 +73,26 @@ class Archive:
         with Store(self.recorder.path) as store:
             for run in store.runs():
                 if (run.plan.kind, run.plan.game) == ("server", Generals.name):
+                    started = run.started.timestamp()
                     for each in store.results(run.id):
                         names = [run.plan.bots[bot].name for bot in each.bots]
                         self._entries[each.id] = Entry(
-                            each.id, run.id, each.number, names, each.outcome.places, each.steps
+                            each.id, run.id, each.number, names, each.outcome, each.steps, started
                         )
 
     def keep(
         self, match: Match, times: Sequence[Sequence[float]], faults: Sequence[Fault]
     ) -> asyncio.Future[Outcome]:
+        assert match.began is not None
         extras = match.extras
+        started = time.time() - (asyncio.get_running_loop().time() - match.began)
 
         def write() -> Outcome:
             record = as_record(match.scenario, match.live, id=match.id, extras=extras)
             place = self.recorder.add(match.names, record, id=match.id, times=times, faults=faults)
-            places, steps = record.outcome.places, len(record.steps)
-            self._entries[match.id] = Entry(match.id, *place, match.names, places, steps)
-            return record.outcome
+            outcome, steps = record.outcome, len(record.steps)
+            self._entries[match.id] = Entry(match.id, *place, match.names, outcome, steps, started)
+            return outcome
 
         return asyncio.wrap_future(self._thread.submit(write))
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sparring.games.generals.online.protocol import SPECTATOR_TEAM, RoomOptions
+from sparring.games.generals.online.protocol import SPECTATOR_TEAM, RoomOptions, lobby_chat
 from sparring.games.generals.online.server.members import Member
 
 FFA_PLAYERS = 8
@@ -37,6 +37,7 @@ class Lobby(ABC):
     def __init__(self, options: RoomOptions, bot_names: Sequence[str]) -> None:
         self.options, self.bot_names = options, bot_names
         self.members: list[Member] = []
+        self.announced_at = 0.0
 
     @property
     def is_full(self) -> bool:
@@ -50,7 +51,7 @@ class Lobby(ABC):
         self.members.remove(member)
 
     def announce(self, *, to_voters: bool = True) -> None:
-        shared = self._describe()
+        shared, self.announced_at = self._describe(), time.monotonic()
         for position, member in enumerate(self.members):
             if to_voters or not member.voted:
                 own = {"lobbyIndex": position, "isForcing": member.voted}
@@ -71,11 +72,13 @@ class Lobby(ABC):
 
 
 class Room(Lobby):
-    """Whoever has been here longest is the host."""
+    """The first to come is the host. When the host leaves, whoever has been here longest is."""
 
     def __init__(self, id: str, options: RoomOptions, bot_names: Sequence[str]) -> None:
         super().__init__(options, bot_names)
-        self.id = id
+        self.id, self._defaults = id, options
+        self.host: Member | None = None
+        self._announced_host: Member | None = None
 
     @property
     def players(self) -> list[Member]:
@@ -87,8 +90,39 @@ class Room(Lobby):
         return crowded or len(self.players) >= self.options.max_players
 
     def admit(self, member: Member) -> None:
-        member.team = self._free_teams(1)[0]
+        """Those who are here lose their votes, and are told so before they see the newcomer."""
+        self.say({"text": f"{member.name} joined the custom lobby."}, [*self.members, member])
+        for other in self.members:
+            other.voted = False
+        self.announce()
+        for other in self.members:
+            count = f"There are now {len(self.members) + self._bots + 1} players in the lobby."
+            other.send("notify", f"{member.name} joined the custom game", count)
+        member.team, self.host = self._free_teams(1)[0], self.host or member
         super().admit(member)
+
+    def release(self, member: Member) -> None:
+        super().release(member)
+        if member is self.host:
+            self.host = next(iter(self.members), None)
+
+    def announce(self, *, to_voters: bool = True) -> None:
+        super().announce(to_voters=to_voters)
+        if (host := self.host) and host is not self._announced_host:
+            parts, colour = [host.name, " is the lobby owner."], self.members.index(host)
+            self.say({"text": "".join(parts), "multiText": parts, "multiColors": [colour, None]})
+        self._announced_host = host
+
+    def say(self, message: dict[str, Any], listeners: Sequence[Member] = ()) -> None:
+        """By default to all who are here."""
+        for listener in listeners or self.members:
+            listener.send("chat_message", lobby_chat(self.id), message)
+
+    def options_with(self, key: str, value: Any) -> RoomOptions:
+        """None stands for the default. Raises `UsageError`."""
+        wanted = self.options.chosen() | {key: value}
+        given = {name: each for name, each in wanted.items() if each is not None}
+        return RoomOptions.parse(self._defaults.chosen() | given, "room")
 
     def lineup(self) -> Lineup | None:
         players = self.players
@@ -105,7 +139,12 @@ class Room(Lobby):
             "playerColors": described["playerIndices"],
             "usernames": [member.name for member in self.members] + [*self.bot_names[: self._bots]],
             "teams": [member.team for member in self.members] + self._free_teams(self._bots),
-            "options": self.options.model_dump(mode="json"),
+            "options": self.options.in_lobby(),
+            "owner": self.members.index(self.host) if self.host else 0,
+            "playerCap": self.options.max_players,
+            "teamSize": 1,
+            "bans": [],
+            "kicks": [],
         }
 
     @property

@@ -9,16 +9,15 @@ from sparring.games.generals.board import Board
 from sparring.games.generals.live import Kick, LiveGame, MoveQueue
 from sparring.games.generals.moves import Move
 from sparring.games.generals.online.protocol import HALF_TURN, OFFICIAL_SPEED, SPECTATOR
+from sparring.games.generals.online.server.chat import GameChat
 from sparring.games.generals.online.server.lobbies import Lineup
 from sparring.games.generals.online.server.members import Member
-from sparring.games.generals.online.server.updates import Viewer, scores
+from sparring.games.generals.online.server.updates import Viewer, scores, sight
 from sparring.games.generals.scenario import Modifier, Scenario
 
 QUEUE_LIMIT = 1000
-_COUNTDOWN = 1.5
+_COUNTDOWN = 2.5
 _GOLDEN = (1 + 5**0.5) / 2
-_KEPT_LINES = 2000
-"""Of chat, and of pings, in the replay."""
 _KICKS = {"1v1": Kick.DUEL, "classic": Kick.CUSTOM, "custom": Kick.CUSTOM, "2v2": Kick.TEAM}
 
 
@@ -26,7 +25,7 @@ class Match:
     """`players` are the lineup's, with the server's bots filled in."""
 
     def __init__(self, id: str, lineup: Lineup, players: Sequence[Member]) -> None:
-        self.id, self.kind, self.options = id, lineup.kind, lineup.options
+        self.id, self.lineup, self.kind, self.options = id, lineup, lineup.kind, lineup.options
         self.names = [player.name for player in players]
         self.seats: dict[Member, int | None] = dict.fromkeys(lineup.spectators)
         """Whoever has not left. A spectator's seat is None."""
@@ -34,11 +33,10 @@ class Match:
         self.began: float | None = None
         """When the first update was due, on the event loop's clock. Before it, no board."""
         self.ended = asyncio.Event()
-        self._viewers = {member: Viewer() for member in self.seats}
-        self._teams = list(lineup.teams or range(1, 1 + len(players)))
+        self.rematch_votes: set[Member] = set()
+        self._chat = GameChat(id, self.seats, lineup.teams or range(len(players)), self.options)
         self._deaths_reported = 0
         self._warned: set[int] = set()
-        self._chat, self._pings = list[list[Any]](), list[list[int]]()
 
     @property
     def extras(self) -> dict[str, Any]:
@@ -46,8 +44,8 @@ class Match:
         sliders = ["city_density", "mountain_density", "swamp_density", "city_fairness"]
         sliders += ["spawn_fairness", "desert_density", "lookout_density", "observatory_density"]
         return {
-            "chat": list(self._chat),
-            "pings": list(self._pings),
+            "chat": list(self._chat.lines),
+            "pings": list(self._chat.pings),
             "playerColors": list(range(len(self.names))),
             "settings": [getattr(self.options, name) for name in ("game_speed", *sliders)],
         }
@@ -55,7 +53,9 @@ class Match:
     async def count_down(self) -> None:
         for member in self.seats:
             member.send("pre_game_start")
-        wait = asyncio.sleep(_COUNTDOWN * min(1, OFFICIAL_SPEED / self.options.game_speed))
+        speed = self.options.game_speed
+        seconds = _COUNTDOWN * min(1, OFFICIAL_SPEED / speed)
+        wait = asyncio.sleep(seconds - HALF_TURN / speed / 2)  # `stagger` adds that, on average.
         await asyncio.gather(wait, *(member.get_ready() for member in self.seats))
 
     async def stagger(self, number: int) -> None:
@@ -75,9 +75,12 @@ class Match:
         for player in range(scenario.players):
             if player not in self.seats.values():
                 self.live.surrender(player)
+        self._viewers = {member: Viewer(scenario) for member in self.seats}
         self.began = due = loop.time()
         for member, seat in self.seats.items():
             self._tell(member, "game_start", self._game_start(seat))
+        if self._chat.is_recorded:
+            self._chat.announce("Chat is being recorded.")
         period = HALF_TURN / speed
         while not self.ended.is_set():
             self.live.step()
@@ -86,21 +89,11 @@ class Match:
             due = max(due + period, loop.time() + period / 2)
             await self._rest(due)
 
-    def end(self) -> None:
-        if not self.ended.is_set():
-            self.ended.set()
-            winners = self.board.winners
-            for member, seat in self.seats.items():
-                if seat in winners:
-                    self._tell(member, "game_won")
-            for member in self.seats:
-                self._tell(member, "game_over")
-
     def is_playing(self, member: Member) -> bool:
         seat = self.seats[member]
         if seat is None or self.ended.is_set():
             return False
-        return self.began is None or bool(self.board.alive[seat])
+        return self.began is None or (bool(self.board.alive[seat]) and not self.board.over)
 
     def queue_of(self, member: Member) -> MoveQueue | None:
         seat = self.seats[member]
@@ -112,41 +105,35 @@ class Match:
             queue.append(move, index)
 
     def surrender(self, member: Member) -> None:
-        if self._eliminate(member):
-            self._report()
+        """It is shown at once, in an update that repeats the turn."""
+        seat = self.seats[member]
+        if seat is not None and self.began is not None and self.is_playing(member):
+            self.live.surrender(seat)
+            text = f"{self.names[seat]} surrendered."
+            self._chat.announce(text, playerColor=seat, turn=self.board.turn)
+            self._report(name_winners=False)
 
     def leave(self, member: Member) -> None:
-        died = self._eliminate(member)
-        del self.seats[member], self._viewers[member]
-        if died and self.board.over:
-            self._report()
-        elif self.began is not None and self._is_deserted:
-            self.end()
+        """It is shown in the next update, even if it decides the game."""
+        was_playing, seat = self.is_playing(member), self.seats.pop(member)
+        if self.began is None:
+            return
+        if seat is not None:
+            if was_playing:
+                self.live.leave(seat)
+            for other in self.seats:
+                other.send("disable_rematch")
+            turn = None if self.board.over else self.board.turn
+            self._chat.announce(f"{self.names[seat]} left.", playerColor=seat, turn=turn)
+        if self._is_deserted:
+            self._end()
 
     def chat(self, member: Member, channel: str, text: str, prefix: str) -> None:
-        seat, listeners = self.seats[member], list(self.seats)
-        if seat is not None and channel == self._team_channel(seat):
-            listeners = self._team_of(seat)
-        elif channel != self._channel:
-            return
-        elif seat is None and not self.options.spectate_chat:
-            listeners = [each for each in listeners if self.seats[each] is None]
-        elif seat is not None and len(self._chat) < _KEPT_LINES and not self.ended.is_set():
-            self._chat.append([text, prefix, seat, self.board.turn])
-        message = {"username": member.name, "text": text, "prefix": prefix, "turn": self.board.turn}
-        if seat is not None:
-            message["playerColor"] = seat
-        for listener in listeners:
-            listener.send("chat_message", channel, message)
+        self._chat.say(member, channel, text, prefix, self.board.turn)
 
     def ping(self, member: Member, tile: int) -> None:
-        if (seat := self.seats[member]) is None or not 0 <= tile < self.board.army.size:
-            return
-        if len(self._pings) < _KEPT_LINES:
-            self._pings.append([seat, self.board.turn, tile])
-        for mate in self._team_of(seat):
-            if mate is not member:
-                mate.send("ping_tile", tile, seat)
+        if 0 <= tile < self.board.army.size:
+            self._chat.ping(member, tile, self.board.turn)
 
     async def _rest(self, until: float) -> None:
         with contextlib.suppress(TimeoutError):
@@ -154,39 +141,17 @@ class Match:
                 await self.ended.wait()
 
     @property
-    def _channel(self) -> str:
-        return f"game_{self.id}"
-
-    def _team_channel(self, seat: int) -> str | None:
-        team = self._teams[seat]
-        return f"game_{self.id}_team_{team}" if self._teams.count(team) > 1 else None
-
-    def _team_of(self, seat: int) -> list[Member]:
-        return [
-            member
-            for member, other in self.seats.items()
-            if other is not None and self._teams[other] == self._teams[seat]
-        ]
-
-    @property
     def _is_deserted(self) -> bool:
         """The server's own bots do not play on for nobody."""
         return all(member.is_server_bot for member in self.seats)
 
-    def _eliminate(self, member: Member) -> bool:
-        seat = self.seats[member]
-        if seat is None or self.began is None or not self.is_playing(member):
-            return False
-        self.live.surrender(seat)
-        return True
-
     def _game_start(self, seat: int | None) -> dict[str, Any]:
-        scenario, allies = self.scenario, None if seat is None else self._team_channel(seat)
+        scenario, allies = self.scenario, self._chat.team_channel(seat)
         return {
             "playerIndex": SPECTATOR if seat is None else seat,
             "playerColors": list(range(len(self.names))),
             "replay_id": self.id,
-            "chat_room": self._channel,
+            "chat_room": self._chat.channel,
             **({"team_chat_room": allies} if allies else {}),
             "usernames": self.names,
             **({"teams": list(scenario.teams)} if scenario.teams else {}),
@@ -194,10 +159,11 @@ class Match:
             "swamps": list(scenario.swamps),
             "deserts": list(scenario.deserts),
             "lights": list(scenario.lights),
-            "options": self.options.model_dump(mode="json"),
+            "options": self.options.in_game(),
+            **dict.fromkeys(("chessClock", "chessClockConfig", "queue_chat")),
         }
 
-    def _report(self) -> None:
+    def _report(self, *, name_winners: bool = True) -> None:
         """Losses first, then the update, then the end if it has come."""
         board, live = self.board, self.live
         died = board.deaths[self._deaths_reported :]
@@ -205,24 +171,42 @@ class Match:
         leaderboard = scores(live, Modifier.SILENT_WAR in self.options.modifiers)
         warned = {row["i"] for row in leaderboard if "warn_afk" in row}
         shared = {"scores": leaderboard, "turn": board.turn}
-        if board.turn == 1:
-            shared["stars"] = [0] * board.players
+        fogless = {member for member, seat in self.seats.items() if self._sees_all(seat)}
+        unfogged = shared | {"rawVisible": sight(board)} if fogless else shared
         for member, seat in self.seats.items():
             if seat is not None and seat in died:
                 self._tell(member, "game_lost", self._cause_of_death(seat))
             if seat in warned and seat not in self._warned:
                 self._tell(member, "afk_warning")
-            viewpoint = None if seat is None or self._sees_all(seat) else seat
-            update = self._viewers[member].changes(board, viewpoint, list(self.scenario.deserts))
+            common, viewpoint = (unfogged, None) if member in fogless else (shared, seat)
+            update = self._viewers[member].changes(board, viewpoint)
             index = 0 if seat is None else live.queues[seat].attack_index
-            self._tell(member, "game_update", shared | update | {"attackIndex": index})
+            self._tell(member, "game_update", common | update | {"attackIndex": index})
         self._warned = warned
         if board.over or self._is_deserted:
-            self.end()
+            self._end(name_winners)
 
-    def _sees_all(self, seat: int) -> bool:
+    def _end(self, name_winners: bool = False) -> None:
+        if self.ended.is_set():
+            return
+        self.ended.set()
+        self._chat.is_recorded, winners = False, self.board.winners
+        for member, seat in self.seats.items():
+            if seat in winners:
+                self._tell(member, "game_won")
+        if winners and name_winners:
+            names = " and ".join(self.names[seat] for seat in winners)
+            text = f"{names} {'wins' if len(winners) == 1 else 'win'}!"
+            plain = {"multiText": None, "multiColors": None}
+            self._chat.announce(text, playerColor=winners[0], turn=self.board.turn, **plain)
+        for member in self.seats:
+            self._tell(member, "game_over")
+
+    def _sees_all(self, seat: int | None) -> bool:
         """Not while a teammate is alive, who could be told."""
         board = self.board
+        if seat is None:
+            return True
         if self.kind == "custom" and self.options.defeat_spectate and not board.alive[seat]:
             return board.over or not board.alive[board.teams == board.teams[seat]].any()
         return board.over

@@ -7,7 +7,8 @@ from typing import Any
 
 from sparring.arena.bots.specs import BotSpec
 
-ANONYMOUS = "Anonymous"
+_COMPLAINTS = 10
+"""In the log, for one connection."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,11 +31,16 @@ class Member(ABC):
     is_server_bot = False
 
     def __init__(self) -> None:
-        self.name = ANONYMOUS
+        self.name = "Anonymous"
         self.account: str | None = None
         """Its user id, from when it first joins a lobby. A secret."""
         self.team, self.voted = 0, False
-        self.complaints: set[str] = set()
+        self._complaints: set[str] = set()
+
+    def complain(self, log: Callable[[str], None], what: str) -> None:
+        if what not in self._complaints and len(self._complaints) < _COMPLAINTS:
+            self._complaints.add(what)
+            log(f"Ignored from {self.name}: {what}.")
 
     @abstractmethod
     def send(self, event: str, *arguments: Any) -> None:

@@ -17,8 +17,6 @@ from sparring.games.generals.online.server.members import Member
 from sparring.games.generals.online.server.state import ServerState
 
 _ID_LIMIT, _PREFIX_LIMIT = 200, 20
-_COMPLAINTS = 10
-"""In the log, for one connection."""
 
 
 class _BadEventError(Exception):
@@ -30,14 +28,8 @@ def handle(state: ServerState, member: Member, event: str, arguments: Sequence[A
     try:
         return _handle(state, member, event, *[*arguments, None, None, None, None][:4])
     except _BadEventError as error:
-        complain(state, member, f"{event}: {error}")
+        member.complain(state.settings.log, f"{event}: {error}")
         return None
-
-
-def complain(state: ServerState, member: Member, what: str) -> None:
-    if what not in member.complaints and len(member.complaints) < _COMPLAINTS:
-        member.complaints.add(what)
-        state.settings.log(f"Ignored from {member.name}: {what}.")
 
 
 def _handle(
@@ -57,6 +49,8 @@ def _handle(
         case "leave_game" if game and game.began is not None:
             # One that comes before the start was meant for the last game: bots often send two.
             state.leave_match(member)
+        case "rematch" if game:
+            state.vote_for_rematch(member, game, bool(first))
         case "ping_tile" if game and game.began is not None:
             game.ping(member, _number(first, "a tile"))
         case "chat_message":
@@ -88,6 +82,8 @@ def _handle(
             state.review(lobby)
         case "set_custom_team" if isinstance(lobby, Room):
             _set_team(state, member, lobby, _number(second, "the team"))
+        case "set_custom_host" if isinstance(lobby, Room):
+            _set_host(state, member, lobby, _number(second, "the position"))
         case "set_custom_options" if isinstance(lobby, Room):
             _set_options(state, member, lobby, second)
     return None
@@ -111,27 +107,36 @@ def _set_team(state: ServerState, member: Member, room: Room, team: int) -> None
         state.review(room)
 
 
+def _set_host(state: ServerState, member: Member, room: Room, position: int) -> None:
+    if member is not room.host:
+        raise _BadEventError("only the host may hand the room over")
+    if not 0 <= position < len(room.members):
+        raise _BadEventError("no client is at that position")
+    if room.members[position] is not member:
+        room.host = room.members[position]
+        state.review(room)
+
+
 def _set_options(state: ServerState, member: Member, room: Room, wanted: Any) -> None:
     """Each option stands or falls alone. The host is told in the chat of those that fall."""
-    if member is not room.members[0]:
+    if member is not room.host:
         raise _BadEventError("only the host may set them")
     if not isinstance(wanted, dict):
         raise _BadEventError("the options must be an object")
     before, fastest = room.options, max(protocol.OFFICIAL_SPEED, state.settings.speed)
     for key in sorted(wanted.keys() & RoomOptions.model_fields.keys()):
         try:
-            value = getattr(RoomOptions.parse({key: wanted[key]}, "room"), key)
-            if key == "map" and value:
+            options = room.options_with(key, wanted[key])
+            if options.map:
                 raise UsageError("This server has no custom maps.")
-            if key == "game_speed" and value > fastest:
+            if options.game_speed > fastest:
                 raise UsageError(f"This server goes up to speed {fastest:g}.")
-            if key == "max_players" and value < len(room.players):
+            if options.max_players < len(room.players):
                 raise UsageError(f"There are {len(room.players)} players here already.")
-            room.options = room.options.model_copy(update={key: value})
+            room.options = options
         except UsageError as error:
-            text = _text(str(error), "")[: protocol.CHAT_LIMIT]
-            member.send("chat_message", protocol.lobby_chat(room.id), {"text": text})
-    if room.options.model_dump() != before.model_dump():
+            room.say({"text": _text(str(error), "")[: protocol.CHAT_LIMIT]}, [member])
+    if room.options.in_lobby() != before.in_lobby():
         state.review(room)
 
 
@@ -144,9 +149,7 @@ def _chat(state: ServerState, member: Member, channel: str, text: str, prefix: A
         game.chat(member, channel, text, prefix)
     elif isinstance(room, Room) and channel == protocol.lobby_chat(room.id):
         message = {"username": member.name, "text": text, "prefix": prefix}
-        coloured = message | {"playerColor": room.members.index(member)}
-        for each in room.members:
-            each.send("chat_message", channel, coloured)
+        room.say(message | {"playerColor": room.members.index(member)})
 
 
 def _text(value: Any, what: str) -> str:

@@ -80,6 +80,9 @@ def routes(state: ServerState) -> list[Any]:
         page = entries[: max(0, min(count, _PAGE_SIZE))]
         return web.json_response([entry.to_json() for entry in page])
 
+    async def settings(request: web.Request) -> web.Response:
+        return web.json_response({"aws_replay_saving_down": False})
+
     async def room(request: web.Request) -> web.Response:
         id = request.match_info["id"]
         waiting = ", ".join(member.name for member in state.room(id).members) or "nobody yet"
@@ -100,6 +103,8 @@ def routes(state: ServerState) -> list[Any]:
         web.get("/", front),
         web.get("/games/{id}", room),
         web.get("/replays/{id}", replay),
+        web.get("/api/replay/{id}", replay),
+        web.get("/api/serverSettings", settings),
         web.get("/api/replaysForUsername", games),
     ]
 

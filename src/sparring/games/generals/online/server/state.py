@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import time
 from collections.abc import Callable, Mapping, Sequence
 
 from sparring.core.errors import SparringError
@@ -13,7 +14,7 @@ from sparring.games.generals.online.server.archive import Archive, new_id
 from sparring.games.generals.online.server.bots import BotPool, ServerBot
 from sparring.games.generals.online.server.lobbies import Lineup, Lobby, Room
 from sparring.games.generals.online.server.match import Match
-from sparring.games.generals.online.server.members import ANONYMOUS, Member, Settings
+from sparring.games.generals.online.server.members import Member, Settings
 from sparring.games.generals.online.server.terrain import draw_map
 
 MAX_ACCOUNTS = 10_000
@@ -33,7 +34,9 @@ class ServerState:
         """Until the client leaves it, which may be after its end."""
         self.closed = False
         self._connected: dict[str, Member] = {}
-        self._options = RoomOptions(game_speed=settings.speed)
+        self._options = (
+            RoomOptions() if settings.speed == 1 else RoomOptions(game_speed=settings.speed)
+        )
         self._bot_names = self.bots.names(len(settings.fill))
         bot_names = self._bot_names if settings.fill_room is None else ()
         self.duels = lobbies.DuelQueue(self._options, bot_names)
@@ -57,10 +60,6 @@ class ServerState:
         self.names[account] = name
         if len(self.names) > MAX_ACCOUNTS:
             del self.names[next(iter(self.names))]
-        if member := self._connected.get(account):  # Some bots join first.
-            member.name = name
-            if lobby := self.lobby_of.get(member):
-                lobby.announce()
         return ""
 
     def room(self, id: str) -> Room:
@@ -78,7 +77,10 @@ class ServerState:
         """A player who is alive in a game stays there. Any other leaves where they were."""
         if (match := self.match_of.get(member)) and match.is_playing(member):
             return
-        if self._connected.get(account, member) is not member:
+        if account not in self.names:
+            member.send("gio_error", "You must choose a username to continue playing!")
+            member.complain(self.settings.log, "a join before set_username had named the account")
+        elif self._connected.get(account, member) is not member:
             member.send("error_user_id", "This account is already connected.")
         elif self.lobby_of.get(member) is lobby:
             lobby.announce()
@@ -87,12 +89,13 @@ class ServerState:
         else:
             self.dismiss(member)
             self._connected[account] = member
-            member.account, member.name = account, self.names.get(account, ANONYMOUS)
+            member.account, member.name = account, self.names[account]
             (admit or lobby.admit)(member)
             self.lobby_of[member] = lobby
             if isinstance(lobby, Room):
                 self.rooms[lobby.id] = lobby
-            self.review(lobby)
+            lobby.announce()
+            self.review(lobby, changed=False)
 
     def cancel(self, member: Member) -> None:
         if lobby := self.lobby_of.pop(member, None):
@@ -103,6 +106,16 @@ class ServerState:
         if match := self.match_of.pop(member, None):
             match.leave(member)
 
+    def vote_for_rematch(self, member: Member, match: Match, wanted: bool) -> None:
+        """After a game of the 1v1 or 2v2 queue, if nobody has left. The server's bots agree."""
+        if not match.ended.is_set() or match.kind not in ("1v1", "2v2"):
+            return
+        (match.rematch_votes.add if wanted else match.rematch_votes.discard)(member)
+        players = match.lineup.players
+        agreed = match.rematch_votes & match.seats.keys() == set(filter(None, players))
+        if agreed and not self.closed and self.bots.can_seat(players.count(None)):
+            self._start(match.lineup)
+
     def dismiss(self, member: Member) -> None:
         """As when its connection is lost, which in a game is a surrender."""
         self.cancel(member)
@@ -112,15 +125,15 @@ class ServerState:
             member.account = None
 
     def review(self, lobby: Lobby, *, changed: bool = True) -> None:
-        """Tell its members how things stand, and start the games that are due."""
-        if changed:
-            lobby.announce()
+        """Start the games that are due, and tell those who still wait how things stand."""
         while lobby.members and not self.closed and (lineup := lobby.lineup()):
             if not self.bots.can_seat(lineup.players.count(None)):
                 break
             for member in filter(None, (*lineup.players, *lineup.spectators)):
                 self.lobby_of.pop(member).release(member)
             self._start(lineup)
+            changed = True
+        if changed:
             lobby.announce()
         if isinstance(lobby, Room) and not lobby.members and self.rooms.get(lobby.id) is lobby:
             del self.rooms[lobby.id]
@@ -132,7 +145,8 @@ class ServerState:
         while not self.closed:
             await asyncio.sleep(POLL_SECONDS)
             for lobby in (self.duels, self.free_for_all, self.teams, *self.rooms.values()):
-                lobby.announce(to_voters=False)
+                if time.monotonic() >= lobby.announced_at + POLL_SECONDS:
+                    lobby.announce(to_voters=False)
                 self.review(lobby, changed=False)
 
     async def close(self) -> None:

@@ -12,7 +12,7 @@ from sparring.games.generals.online.protocol import RoomOptions
 from sparring.games.generals.scenario import Scenario
 
 _BEACONS = 0.2
-"""The largest share of the mountains that become lookouts, and likewise observatories."""
+"""The largest share of the mountains that become lookouts; likewise observatories and tunnels."""
 
 
 def draw_map(
@@ -35,14 +35,19 @@ def draw_map(
         scenario = draw(width=_side(options.width, players), height=_side(options.height, players))
     except UsageError:  # No room.
         scenario = draw()
-    peaks = Random(seed).sample(scenario.mountains, len(scenario.mountains))
+    rng = Random(seed)
+    peaks = rng.sample(scenario.mountains, len(scenario.mountains))
     lookouts = round(len(peaks) * _BEACONS * options.lookout_density)
     beacons = lookouts + round(len(peaks) * _BEACONS * options.observatory_density)
+    tunnels = peaks[beacons:][: round(len(peaks) * _BEACONS * options.tunnel_density)]
+    limits = sorted((options.tunnel_limit_min, options.tunnel_limit_max))
     return msgspec.structs.replace(
         scenario,
-        mountains=sorted(peaks[beacons:]),
+        mountains=sorted(peaks[beacons + len(tunnels) :]),
         lookouts=peaks[:lookouts] or (),
         observatories=peaks[lookouts:beacons] or (),
+        tunnels=tunnels or (),
+        tunnel_limits=[rng.randint(*limits) for _ in tunnels] or (),
     )
 
 

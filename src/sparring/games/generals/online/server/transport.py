@@ -155,7 +155,7 @@ class Transport:
                 with contextlib.suppress(Exception):  # Any of many, from the library's parser.
                     await receive(received)
                     return
-            requests.complain(self._state, peer, "a packet that is not a Socket.IO event")
+            peer.complain(self._log, "a packet that is not a Socket.IO event")
             peer.charge(HEAVY - 1)
 
         socket.receive = metered  # The one place that every packet passes.
