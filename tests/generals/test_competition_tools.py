@@ -114,7 +114,7 @@ def test_a_discarded_build_is_explained_and_counted(rules, army, tile, cause):
 def test_each_of_our_bots_plays_legally_against_castles(bot):
     options = RULES | {"width": 9, "height": 9, "max_turns": 160}
     result = sparring.match("generals", bot, builder, games=2, seed=1, options=options, workers=0)
-    ours, theirs = result.bots
+    ours, _ = result.bots
     assert (ours.faults, ours.stats["discarded"]) == (0, 0)
     assert ours.stats["land"] > 1
 
