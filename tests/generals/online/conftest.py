@@ -13,7 +13,7 @@ from sparring.games.generals.moves import as_move
 from sparring.games.generals.online import realtime
 from sparring.games.generals.online.client import player
 from sparring.games.generals.online.server import Server, Settings, match
-from tests.generals.online.rig import Client, Raw, until
+from tests.generals.online.rig import Client, Raw, StandIn, until
 
 
 @pytest.fixture
@@ -182,3 +182,14 @@ def connect(stack, bots, monkeypatch):
         return client
 
     return connect
+
+
+@pytest.fixture
+async def site(stack, write, monkeypatch):
+    """`east.py` always moves from the first tile to the second."""
+    write("east.py", "def act(view):\n    return 0, 1\n")
+    monkeypatch.setattr(player, "REPEAT", 0.02)
+    monkeypatch.setattr("sparring.games.generals.online.client.results._PAUSES", [0])
+    site = StandIn()
+    site.url = await stack.enter_async_context(site.serving)
+    return site

@@ -98,7 +98,7 @@ class RefusedError(SparringError):
         """The server throttles with these two events, in words that are not known."""
 
 
-_BAD_NAME = re.compile(r"taken|too (long|short)|\[bot\]|profan", re.IGNORECASE)
+_BAD_NAME = re.compile(r"taken|too (long|short)|(begin|start) with|profan", re.IGNORECASE)
 _ERRORS = {
     "gio_error": "The server reported an error.",
     "error_banned": "The server has banned this account, perhaps for connecting too often.",
