@@ -1,6 +1,7 @@
 """`sparring stdio generals BOT --grid`: any of our bots, behind the competition's protocol."""
 
 import os
+from typing import cast
 
 import msgspec
 import numpy as np
@@ -29,6 +30,7 @@ def serve(bot: ServedBot, lines: Lines) -> None:
     """Play one game. The protocol does not tell how it ended, so `finish` is not called."""
     start = _start()
     bot.load(start.options)
+    options = cast(GeneralsOptions, bot.game.options)
     if not (line := lines.read()):
         return
     if line.startswith("{"):
@@ -43,7 +45,7 @@ def serve(bot: ServedBot, lines: Lines) -> None:
             np.array([_numbers(lines, lines.read(), width, allowed) for _ in range(height)])
             for allowed in (range(len(_OWNER_OF_KIND)), range(3), _AMOUNTS)
         )
-        view = read_view(bot.game.options, player, scores, kind, side, army)
+        view = read_view(options, player, scores, kind, side, army)
         lines.write(" ".join(map(str, spell(view, bot.act(view, step)))).encode())
 
 
