@@ -9,13 +9,16 @@ import pytest
 
 import sparring
 from sparring import SparringError, UsageError, load_game
+from sparring.arena.workers.pools import Serial
 from sparring.games.generals import Board, Move, View, generate, text
 from sparring.games.generals.encoder import GeneralsEncoder
 from sparring.games.generals.game import Generals
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.datasets import audit
 from sparring.games.generals.learn.datasets.building import build
+from sparring.games.generals.learn.evaluation.agreement import agreement, recorded_sides
 from sparring.games.generals.learn.loader import Loader
+from sparring.games.generals.puzzles import mining
 from sparring.games.generals.replays import Playback, Replay, checksum, read, write
 from sparring.games.generals.web import frames
 
@@ -212,6 +215,17 @@ def test_a_dataset_keeps_the_builds_as_samples(replays, tmp_path):
             moves = (actions.to_move(each, width, height, builds=True) for each in batch.action)
             builds += sum(bool(move and move.builds) for move in moves)
         assert builds == len(data) // 2
+
+
+def test_agreement_counts_a_build_as_a_move(replays, tmp_path):
+    data = build(replays[:1], tmp_path / "games.data")
+    with Serial() as pool:
+        found = [
+            agreement(bot, recorded_sides(data, None, None, 0), pool)["top1"]
+            for bot in (builder, lambda view: None)
+        ]
+    assert found == [1, 0]
+    assert not mining.plain(replays[0].scenario)
 
 
 def test_a_dataset_holds_one_rule_set(replays, tmp_path):

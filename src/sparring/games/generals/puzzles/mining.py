@@ -41,9 +41,10 @@ def reserved(game: Replay) -> bool:
 
 
 def plain(scenario: Scenario) -> bool:
-    """A duel with nothing on the map but mountains and cities, which the searches suppose."""
+    """A classic duel with only mountains and cities on the map, which the searches suppose."""
     return (
         scenario.players == 2
+        and scenario.rules == "classic"
         and None not in scenario.generals
         and min(scenario.city_armies, default=0) >= 0
         and not any(getattr(scenario, name) for name in SCENARIO_LISTS if name not in _PLAIN)

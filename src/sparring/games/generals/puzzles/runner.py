@@ -15,9 +15,10 @@ from sparring.arena.workers.pools import Pool
 from sparring.core.contract import Seat, State
 from sparring.core.outcome import Json
 from sparring.core.seeds import derive
-from sparring.games.generals.game import Generals
+from sparring.games.generals.game import Generals, GeneralsOptions
 from sparring.games.generals.moves import Move
 from sparring.games.generals.puzzles.puzzle import Puzzle, Trial
+from sparring.games.generals.scenario import Rules
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,9 @@ def run_puzzles(
 class SoloRunner(MatchRunner):
     """Runs one bot in states made by a subclass. Its `run` also gets the crash that ends a task."""
 
-    def __init__(self, bot: object, seed: int) -> None:
-        super().__init__(Generals(), [parse_bot(Generals(), bot)])
+    def __init__(self, bot: object, seed: int, rules: Rules = "classic") -> None:
+        game = Generals(GeneralsOptions(rules=rules))
+        super().__init__(game, [parse_bot(game, bot)])
         self.seed = seed
 
     def map(self, tasks: Iterable[Any], pool: Pool) -> Iterator[Any]:

@@ -4,6 +4,7 @@ The arena's referee shows the bot each view of the game in order, so any BOT wor
 hang. What the bot answers is scored and then dropped: the game goes on as it was recorded.
 """
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -51,7 +52,9 @@ def recorded_sides(dataset: Dataset, split: str, games: int | None, seed: int) -
 
 def agreement(bot: object, sides: Iterator[Side], pool: Pool, seed: int = 0) -> dict[str, Json]:
     """Shares of the recorded moves. One that the bot has no means to tell is None."""
-    counts = sum(_AgreementRunner(bot, seed).map(sides, pool), Counter[str]())
+    first = next(sides)
+    runner = _AgreementRunner(bot, seed, first.replay.scenario.rules)
+    counts = sum(runner.map(itertools.chain([first], sides), pool), Counter[str]())
 
     def share(name: str, of: str) -> float | None:
         return counts[name] / counts["moves"] if counts[of] else None
@@ -105,21 +108,24 @@ class _Rerun(State[View, Move | None]):
 
     def _score(self, view: View, answer: Move | None, action: int) -> None:
         width, height, counts = view.width, view.height, self.counts
-        ranking = [actions.from_move(answer, width, height)]
+        builds = view.rules == "competition"
+        ranking = [actions.from_move(answer, width, height, builds)]
         if (scores := self._player.logits()) is not None:
             logits = np.asarray(scores)[:WAIT]
             legal = np.tile(view.legal_mask(), PER_TILE // HALF).ravel()
+            legal = np.append(legal, view.build_mask())[: len(logits)]  # Not every net builds.
             choice = int(logits.argmax())
-            own = view.mine.flat[choice // PER_TILE]
+            chosen = actions.to_move(choice, width, height, builds)
+            own = chosen is not None and view.mine.flat[chosen.source]
             counts.update(unmasked=1, own=int(own), legal=int(legal[choice]), ranked=1)
             allowed = np.flatnonzero(legal)
             ranking = allowed[np.argsort(-logits[allowed], kind="stable")[:_TOP]].tolist()
         elif isinstance(overlay := self._player.overlay(), Overlay) and overlay.moves:
             counts["ranked"] += 1
             for move, _ in sorted(overlay.moves, key=lambda each: -each[1]):
-                if (other := actions.from_move(as_move(move), width, height)) != ranking[0]:
+                if (other := actions.from_move(as_move(move), width, height, builds)) != ranking[0]:
                     ranking.append(other)
-        move, last = actions.to_move(action, width, height), self._last
+        move, last = actions.to_move(action, width, height, builds), self._last
         straight = last and Move(last.target, 2 * last.target - last.source)
         counts.update(
             moves=1,
