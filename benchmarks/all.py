@@ -1,4 +1,4 @@
-"""Runs every benchmark in turn, which takes about three hours on two idle cores.
+"""Runs every benchmark in turn, which takes about four hours on two idle cores.
 
     python benchmarks/all.py [--replays FOLDER] [--positions FOLDER]
 
@@ -23,6 +23,8 @@ def main() -> None:
     commands = [[BENCHMARKS / f"{name}.py"] for name in PLAIN.split()]
     commands += [[BENCHMARKS / "replays.py", given.replays]]
     commands += [[BENCHMARKS / "connect4.py", given.positions]]
+    solved = ["--positions", given.positions] if given.positions else []
+    commands += [[BENCHMARKS / "learn.py", *solved]]
     commands += [[EXAMPLES / "neat/xor.py"], [EXAMPLES / "neat/double_pole.py"]]
     commands += [[EXAMPLES / "neat/double_pole.py", "--blind"]]
     failed = []

@@ -103,3 +103,13 @@ def all_gone(wait_for):
         return False
 
     return lambda pids: wait_for(lambda: not any(map(running, pids)), seconds=10)
+
+
+@pytest.fixture
+def one_thread():
+    import torch
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(before)

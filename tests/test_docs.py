@@ -48,6 +48,7 @@ def test_every_page_is_listed_and_every_link_leads_somewhere():
         ("snake", r"cautious +10 "),
         ("neat", r"\[0\.[89]|\[1\.\]"),
         ("duel", r"^0 \[\(0\.0, 1\.7, 0\.0\)"),
+        ("trainers", r"runs/mine/model.onnx +4 "),
         ("rl", r"\A\Z"),
         ("your-game", r"minimax +\d+ +0 "),
     ],

@@ -19,12 +19,6 @@ pytestmark = pytest.mark.usefixtures("one_thread")
 draw = curves.draw
 
 
-@pytest.fixture(autouse=True)
-def no_pictures(monkeypatch):
-    """They take longer than all the rest."""
-    monkeypatch.setattr(curves, "draw", lambda *_: None)
-
-
 def step_of(path):
     return checkpoint.load(path)[0].curves.step
 

@@ -12,7 +12,7 @@ from sparring.learn.harness.exporting import to_onnx, weights_from_onnx
 from sparring.learn.runtime import Model, ModelInfo
 
 INFO = ModelInfo(kind="toy", planes="basic", planes_version=1, facts={"wait": True})
-AXES = {"x": {0: "batch", 2: "height", 3: "width"}, "y": {0: "batch", 2: "height", 3: "width"}}
+AXES = {"x": (0, 2, 3)}
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def net():
 
 
 def save(net, path, info=INFO):
-    path.write_bytes(to_onnx(net, info, {"x": torch.rand(1, 4, 5, 5)}, ["y"], AXES))
+    path.write_bytes(to_onnx(net, info, {"x": torch.rand(2, 4, 5, 6)}, ["y"], AXES))
     return path
 
 
@@ -61,7 +61,10 @@ def test_bad_models_get_clear_errors(net, tmp_path):
     with pytest.raises(SparringError, match="damaged"):
         Model.from_bytes(path.read_bytes()[:-200])
     model = onnx.load(path)
-    for metadata, message in ({}, "not exported by"), ({"sparring": '{"version":2}'}, "version 2"):
+    for metadata, message in (
+        ({"sparring": "{"}, "damaged"),
+        ({"sparring": '{"version":3}'}, "version 3"),
+    ):
         onnx.helper.set_model_props(model, metadata)
         with pytest.raises(SparringError, match=message):
             Model.from_bytes(model.SerializeToString())

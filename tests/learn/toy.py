@@ -9,13 +9,16 @@ from torch import nn
 from sparring.learn.harness import training
 from sparring.learn.harness.config import RunConfig
 from sparring.learn.harness.training import Training
+from sparring.learn.runtime import ModelInfo
 
 
 def train(run_config, *, width=8, during=lambda run, loss: loss):
     run_config.seed_torch()
     net = nn.Sequential(nn.Linear(3, width), nn.Dropout(0.1), nn.ReLU(), nn.Linear(width, 1))
     optimizer = torch.optim.Adam(net.parameters(), 0.05)
-    with Training(run_config, "toy", net, optimizer, settings={"width": width}) as run:
+    with Training(
+        run_config, ModelInfo(kind="toy"), net, optimizer, settings={"width": width}
+    ) as run:
         for _ in run.steps():
             x = torch.tensor(run.rng.normal(size=(16, 3)), dtype=torch.float32, device=run.device)
             loss = during(run, (net(x)[:, 0] - x[:, 0]).square().mean())

@@ -32,6 +32,7 @@ MODULES = {
     ".arena.pool": "arena",
     ".core.kernels": "architecture",
     ".envs": "rl",
+    ".learn": "trainers",
     ".neat": "neat",
     ".games.connect4": GAMES["connect4"],
     ".games.duel": GAMES["duel"],

@@ -5,6 +5,8 @@ behind the pool that matches use, and play with onnxruntime.
 """
 
 import contextlib
+import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
@@ -21,11 +23,13 @@ from sparring.core.errors import IllegalMoveError, SparringError
 from sparring.core.outcome import Outcome
 from sparring.core.seeds import derive
 from sparring.learn import user_code
-from sparring.learn.episodes import Decisions, Episode, NetSeat
+from sparring.learn.episodes import CUT_SHORT, Decisions, Episode, NetSeat
 from sparring.learn.examples import NO_LABEL
 from sparring.learn.runtime import load_once
 from sparring.learn.task import Task
 from sparring.search.puct import PuctSettings, Root
+
+_STRAGGLERS = 1 / 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +52,9 @@ class Job:
     """Of the moves, those in which its label is played."""
     critic: bool = False
     """Whether to note its features."""
+    cuts_short: bool = False
+    """In a one-player game, whether to end the last few games if they drag on. One of them, such
+    as a snake going in circles, could take longer than all the rest."""
     keeps_episodes: bool = True
 
 
@@ -67,7 +74,7 @@ class Actor(MatchRunner):
 
     def __init__(self, task: Task, bots: Sequence[BotSpec] = ()) -> None:
         super().__init__(task.game, bots)
-        self.task = task
+        self.task = task.for_workers()
 
     def run(self, job: Any) -> list[Played]:
         self.task.game = self.game
@@ -176,17 +183,20 @@ class _Games:
                 player.start(Seat(seat, self.task.players, derive(self.job.seed, "bot", place)))
 
     def play(self) -> list[Played]:
-        playing = self.games
-        while True:
+        playing, last_step = self.games, math.inf
+        for step in itertools.count():
             for game in playing:
                 game.advance()
-            if not (playing := [game for game in playing if game.waiting]):
-                return [self._finish(game) for game in self.games]
+            if not (playing := [game for game in playing if game.waiting]) or step > last_step:
+                break
+            if self.job.cuts_short and len(playing) <= _STRAGGLERS * len(self.games):
+                last_step = min(last_step, 1.5 * step)
             waiting = [(game, seat) for game in playing for seat in game.waiting]
             if own := [(game, seat) for game, seat in waiting if seat.index in game.own]:
                 self._decide([seat for _, seat in own], [game.teachers for game, _ in own])
             if len(own) < len(waiting):
                 self._answer([seat for game, seat in waiting if seat.index not in game.own])
+        return [self._finish(game) for game in self.games]
 
     def _decide(self, seats: list[NetSeat], teachers: list[dict[int, _Bot]]) -> None:
         task, job = self.task, self.job
@@ -236,8 +246,7 @@ class _Games:
             raise SparringError(f"{self.task.name}.mask allowed no action to a seat that moves.")
 
     def _finish(self, game: _Game) -> Played:
-        outcome = game.state.outcome
-        assert outcome is not None
+        outcome = game.state.outcome or CUT_SHORT
         for bot in (*game.rivals.values(), *game.teachers.values()):
             with bot.blamed():
                 bot.player.finish(outcome)

@@ -130,9 +130,9 @@ class Agent:
             self.files |= user_code.copies(spec, role)
             self.sources += filter(None, [spec])
             self.inputs |= inputs.code(role, spec) if spec else {}
+        checks.check_net(self.net, self.example, actions)  # This also gives lazy layers a size.
         if start:
             self._load(start)
-        checks.check_net(self.net, self.example, actions)
 
     def _named(self, start: Start | None) -> tuple[BotSpec | None, BotSpec | None, dict[str, Any]]:
         """The encoder, the net and the encoder's options. Those of `start` are the default."""

@@ -46,8 +46,6 @@ def built(make: Any, shape: tuple[int, ...], actions: int) -> nn.Module:
 
 def check_net(net: nn.Module, observations: Floats, actions: int) -> None:
     name = f"The net {type(net).__name__}"
-    if not any(each.requires_grad for each in net.parameters()):
-        raise UsageError(f"{name} has no weights to train.")
     net.eval()
     for batch in observations, observations[:1]:
         with _blaming(f"{name}, given observations shaped {batch.shape},"):

@@ -15,6 +15,9 @@ from sparring.learn.advantages import gae
 from sparring.learn.examples import NO_LABEL, Examples, Ints
 from sparring.learn.task import Observed, Task
 
+CUT_SHORT = Outcome("cut short", (0.5,), (1,), ({},))
+"""Stands for the outcome of a one-player game that an actor left unfinished."""
+
 
 @dataclass(frozen=True, slots=True)
 class Episode:
@@ -131,9 +134,10 @@ class Decisions:
         """Once all the games are over. `value` rates a batch of one observation."""
         seat.view = seat.state.view(seat.index)
         last = np.asarray(seat.encoder.observe(seat.view), np.float32)
-        seat.collect_reward(outcome)
+        seat.collect_reward(None if outcome is CUT_SHORT else outcome)
         seat.note_features()
         rows = np.array(seat.rows)
+        goes_on = outcome is CUT_SHORT or outcome.reason in seat.encoder.truncations
         *examples, log_probs, labels = (column[rows] for column in self._columns)
         return Episode(
             Examples(self._shape, *examples),
@@ -141,6 +145,6 @@ class Decisions:
             labels,
             np.array(seat.rewards[1:], np.float32),
             np.array(seat.features, np.float32).reshape(len(rows) + 1, -1),
-            float(value(last[None])) if outcome.reason in seat.encoder.truncations else None,
+            float(value(last[None])) if goes_on else None,
             outcome.scores[seat.index],
         )

@@ -1,9 +1,10 @@
 """A game as a net meets it: through an encoder. Workers get this, and need no PyTorch."""
 
+import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,10 +45,12 @@ class Task:
         self.game, self.source, self.players = game, source, players
         self.given_options = dict(options or {})
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A worker loads the game by itself, and the encoder after it."""
-        local = "game", "encoder_class", "options", "first"
-        return {name: value for name, value in vars(self).items() if name not in local}
+    def for_workers(self) -> Self:
+        """A copy that needs its `game` set. A worker loads that by itself, then the encoder."""
+        task = copy.copy(self)
+        for name in "game", "encoder_class", "options", "first":
+            vars(task).pop(name, None)
+        return task
 
     @cached_property
     def encoder_class(self) -> type[AnyEncoder]:

@@ -181,6 +181,7 @@ class Trainer(Training):
             opponents.remember(model)
         each = self.notes.get("decisions_a_game")
         games = config.games or (math.ceil(config.samples / each) if each else _FEWEST)
+        how["cuts_short"] = is_solo
         options, names, jobs = self.agent.round_options(self.rng), [], []
         for size in _split(games, self._group(games, config.parallel, self._actors)):
             names.append(name := None if is_solo else opponents.draw())
@@ -227,7 +228,8 @@ class Trainer(Training):
             figures |= self._rate(played, "" if rival is None else names[rival])
         self._seconds_a_game = (self.seconds - began) / games
         self.record(**(own := self.agent.measure(model, self._plan.search)))
-        self.notes["tests"], self._tested_at = figures | own, self.seconds
+        figures |= {name.replace("_", " "): f"{value:.3g}" for name, value in own.items()}
+        self.notes["tests"], self._tested_at = figures, self.seconds
 
     def _rate(self, played: Sequence[Played], rival: str) -> dict[str, str]:
         scores = [game.outcome.scores[game.seat] for game in played]
@@ -255,9 +257,7 @@ class Trainer(Training):
         """Export the model. `about` says what it learned from."""
         agent, tests = self.agent, self.notes.get("tests", {})
         for name, text in tests.items():
-            self.note(
-                f"{name[0].upper()}{name[1:]}: {text if isinstance(text, str) else f'{text:.3g}'}."
-            )
+            self.note(f"{name[0].upper()}{name[1:]}: {text}.")
         began = f"It began as `{agent.inputs[inputs.START].name}`. " if agent.start else ""
         return self.export(
             self.exported,

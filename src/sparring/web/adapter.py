@@ -49,9 +49,6 @@ class DataFiles(Protocol):
     def __init__(self, datasets: Sequence[Path], models: Sequence[Path]) -> None:
         """Raises `SparringError` for a file that cannot be used."""
 
-    def curves(self, training: Path) -> Json:
-        """Of a training's folder or file. None if it has written none yet."""
-
 
 class Dataset(Protocol):
     def to_json(self) -> Json: ...

@@ -12,14 +12,15 @@ interface Curves {
   curves: Record<string, [number, number][]>;
 }
 
-/** `val_NAME` shares the chart of `NAME`. */
+/** `val_NAME` shares the chart of `NAME`, and so do the ends of its interval. */
 function charts({ curves }: Curves): [string, Line[]][] {
   const found = new Map<string, Line[]>();
   for (const [name, points] of Object.entries(curves)) {
-    const title = name.replace(/^val_/, "");
+    const end = /_(low|high)$/.exec(name)?.[1];
+    const title = name.replace(/^val_|_(low|high)$/g, "");
     const held = title !== name;
     const label = held ? "validation" : `val_${name}` in curves ? "training" : "";
-    const line = { name: label, colour: colour(Number(held)), points };
+    const line = { name: end ? `95%: ${end}` : label, colour: colour(Number(held)), points };
     found.set(title, [...(found.get(title) ?? []), line]);
   }
   return [...found];

@@ -110,7 +110,7 @@ class _Host:
             seed_global_generators(0)
         with self.auditor.loading() if self.auditor else contextlib.nullcontext():
             self.player = build_player(self.game, spec)
-        if spec.kind == "built-in":
+        if spec.is_ours:
             self.player.start(self.practice[0])
             self.player.act(self.practice[1])
         watchdog.keep_time_fairly()

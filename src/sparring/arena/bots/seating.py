@@ -11,7 +11,7 @@ from typing import Any
 from sparring.arena.bots.host import Setting
 from sparring.arena.bots.players import Player, build_player
 from sparring.arena.bots.process import BotProcess, isolated_player, server_for
-from sparring.arena.bots.shared_interpreter import SharedPlayer
+from sparring.arena.bots.shared_interpreter import SharedPlayer, interference
 from sparring.arena.bots.specs import CODE, BotSpec, code_identity
 from sparring.arena.faults import BUILD
 from sparring.arena.versions.audit import Use
@@ -72,12 +72,12 @@ class Players:
         return found
 
     def refuse_interference(self) -> None:
-        for key in self._seated if len(self._shared) > 1 else ():
-            if (player := self._shared.get(key)) and (action := player.interference()):
-                raise UsageError(
-                    f"Bot {player.name} {action}, which cannot be kept from the other bots in one "
-                    "process. Play with --workers 1 or more."
-                )
+        seated = [self._shared[key] for key in self._seated if key in self._shared]
+        if len(self._shared) > 1 and (action := interference(seated)):
+            raise UsageError(
+                f"Bot {action}, which cannot be kept from the other bots in one process. "
+                "Play with --workers 1 or more."
+            )
 
     def close(self) -> None:
         closing = [threading.Thread(target=player.close) for player in self._players.values()]

@@ -32,7 +32,7 @@ class Globals:
     def __init__(self, game: Game[Any, Any], spec: BotSpec, others: Sequence[Path] = ()) -> None:
         self.modules: dict[str, ModuleType] = {}
         self.left_a_thread = False
-        self._is_file = spec.kind == "python"
+        self._is_file = spec.kind != "object"
         self._shared = ("__main__", type(game).__module__.partition(".")[0])
         self._path, self._folder = path_without(others), str(spec.folder)
         kept, raw = inherited(), vars(os.environ)["_data"]
@@ -67,16 +67,6 @@ class Globals:
     def __getstate__(self) -> dict[str, Any]:
         """Modules cannot be pickled as they are, so a copy has none."""
         return {**vars(self), "modules": {}, "_modules_outside": 0}
-
-    def patched(self) -> str | None:
-        """A function of a shared module that the bot has replaced with one of its own."""
-        own = {id(vars(module)) for module in self.modules.values()}
-        for name, module in list(sys.modules.items()) if own else ():
-            if type(module) is ModuleType and (name.count(".") < 2 or "sparring" in name):
-                for key, value in list(vars(module).items()):
-                    if type(value) is FunctionType and id(value.__globals__) in own:
-                        return f"{name}.{key}"
-        return None
 
     def _users_modules(self) -> list[str]:
         return [
@@ -149,16 +139,23 @@ class SharedPlayer:
         hooks = own(start), own(bot.finish), own(bot.overlay), own(bot.logits)
         return Player(own(bot.act), *hooks, foreign=True)
 
-    def interference(self) -> str | None:
-        """What it has done that no swapping keeps from the others."""
-        if self.globals.left_a_thread:
-            return "leaves a thread running"
-        name = self.globals.patched()
-        return name and f"replaces {name}"
-
     def _own(self, hook: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any) -> Any:
             with self.globals, self.auditor:
                 return hook(*arguments)
 
         return call
+
+
+def interference(players: Sequence[SharedPlayer]) -> str | None:
+    """What one of them has done that no swapping keeps from the others."""
+    for player in players:
+        if player.globals.left_a_thread:
+            return f"{player.name} leaves a thread running"
+    owners = {id(vars(own)): each.name for each in players for own in each.globals.modules.values()}
+    for name, module in list(sys.modules.items()) if owners else ():
+        if type(module) is ModuleType and (name.count(".") < 2 or "sparring" in name):
+            for key, value in list(vars(module).items()):
+                if type(value) is FunctionType and id(value.__globals__) in owners:
+                    return f"{owners[id(value.__globals__)]} replaces {name}.{key}"
+    return None

@@ -20,7 +20,7 @@ _PARTS: dict[str, tuple[Callable[[Playthrough], None], str]] = {
     "copy": (parts.check_copy, ""),
     "evaluate": (parts.check_evaluate, "a stronger minimax"),
     "grid": (parts.check_grid, "a board in the browser and the terminal"),
-    "encoder": (parts.check_encoder, "environments for Gymnasium and PettingZoo"),
+    "encoder": (parts.check_encoder, "training, and environments for Gymnasium and PettingZoo"),
 }
 """With the test of each, and what it unlocks."""
 _CORE = str(Path(__file__).parents[1])

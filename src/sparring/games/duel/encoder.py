@@ -12,7 +12,7 @@ from sparring.core.encoder import Encoder, Floats, Mask
 from sparring.core.outcome import Outcome
 from sparring.games.duel.engine import body
 from sparring.games.duel.engine.units import SIDES, Vector
-from sparring.games.duel.engine.vectors import along, minus, scaled
+from sparring.games.duel.engine.vectors import along, limited, minus, scaled
 from sparring.games.duel.kit.tracker import Tracker
 from sparring.games.duel.messages import (
     Command,
@@ -61,6 +61,7 @@ class DuelEncoder(Encoder[View, Move]):
     def __init__(self, game: Game[View, Move], seat: int) -> None:
         super().__init__(game, seat)
         self._world, self._views, self._lead = Tracker(), 0, 0
+        self._orders: dict[tuple[type | None, str | None], Command] = {}
 
     def decides(self, view: View) -> bool:
         return self._views % _STEPS == 0
@@ -95,24 +96,30 @@ class DuelEncoder(Encoder[View, Move]):
     def mask(self, view: View) -> Mask:
         return np.ones(sum(_CHOICES), np.bool_)
 
+    def follow(self, view: View, move: Move) -> None:
+        self._orders |= {(type(it), getattr(it, "hand", None)): it for it in move}
+
     def action(self, view: View, move: Move) -> list[int]:
-        """The nearest one, as moves are continuous. What a move leaves out stays where it is."""
-        me = self._world.me
-        head = next((it.position for it in move if isinstance(it, Lean)), me.head)
+        """The nearest one, as moves are continuous, with all that was `follow`ed since the last.
+
+        The head and the hands go on doing what they were last told.
+        """
+        self.follow(view, move)
+        orders, me = self._orders, self._world.me
+        self._orders = {key: it for key, it in orders.items() if isinstance(it, Lean | Reach)}
+        head = lean.position if isinstance(lean := orders.get((Lean, None)), Lean) else me.head
         action = [
             int(np.abs(np.subtract(choices, wanted)).argmin())
             for choices, wanted in zip((_ACROSS, _HEIGHTS, _ACROSS), head, strict=True)
         ]
         for hand, side in enumerate(SIDES):
-            own = {type(it): it for it in move if getattr(it, "hand", None) == side}
             position, at = (me.left, me.right)[hand], self._aim(0)
-            if isinstance(reach := own.get(Reach), Reach):
+            if isinstance(reach := orders.get((Reach, side)), Reach):
                 position, at = reach.position, reach.at
-            places = [self._place(hand, place) for place in _OFFSETS]
             action += (
-                _FETCH if Grab in own else [*_OFFSETS][_closest(places, position)],
+                _FETCH if (Grab, side) in orders else self._nearest_place(hand, position),
                 _closest([self._aim(aim) for aim in range(len(_AIMS))], at),
-                next((use for use, kind in enumerate(_USES) if kind in own), 0),
+                next((use for use, kind in enumerate(_USES) if (kind, side) in orders), 0),
             )
         return action
 
@@ -168,6 +175,15 @@ class DuelEncoder(Encoder[View, Move]):
     def _place(self, hand: int, place: int) -> Vector:
         shoulder = body.shoulder(self._world.me.head, hand)
         return along(shoulder, _OFFSETS.get(place, _OFFSETS[_READY]), 1)
+
+    def _nearest_place(self, hand: int, position: Vector) -> int:
+        """An empty hand is fetching if it is sent as far toward a weapon as it reaches."""
+        places = [(place, self._place(hand, place)) for place in _OFFSETS]
+        shoulder = body.shoulder(self._world.me.head, hand)
+        for weapon in () if self._world.held[hand] else self._world.floating.values():
+            way = limited(minus(weapon.position, shoulder), body.REACH)
+            places.append((_FETCH, along(shoulder, way, 1)))
+        return min(places, key=lambda each: math.dist(each[1], position))[0]
 
     def _aim(self, aim: int) -> Vector:
         across, up = _AIMS[aim]

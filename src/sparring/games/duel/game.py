@@ -54,6 +54,7 @@ class Duel(Game[View, Move]):
     }
     bot_files: ClassVar[Mapping[str, str]] = {".toml": "profile"}
     encoder = "sparring.games.duel.encoder:DuelEncoder"
+    agent = "sparring.games.duel.learn.agent:DuelAgent"
     commands = "sparring.games.duel.cli:app"
     web = "sparring.games.duel.web.adapter:DuelAdapter"
     starter = "sparring.games.duel.bots.starter"

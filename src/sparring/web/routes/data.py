@@ -8,6 +8,7 @@ from fastapi import APIRouter, Response
 
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.registry import resolve
+from sparring.learn.harness import curves
 from sparring.web.adapter import DataFiles, Dataset, adapter_class
 from sparring.web.menu import installed_games
 from sparring.web.settings import RefusalError
@@ -21,7 +22,7 @@ def router_for(server: ServerState) -> APIRouter:
     router, settings = APIRouter(prefix="/api/data"), server.settings
     datasets: Sequence[Dataset] = ()
     models: Sequence[tuple[str, Path]] = ()
-    if settings.datasets or settings.models or settings.trainings:
+    if settings.datasets or settings.models:
         files = _open(server)
         datasets, models = files.datasets, files.models
     trainings = [path.expanduser() for path in settings.trainings]
@@ -29,7 +30,7 @@ def router_for(server: ServerState) -> APIRouter:
         if not path.exists():
             raise SparringError(f"There is no folder {given}. --training takes a training's --out.")
         if not path.is_dir():
-            files.curves(path)
+            _curves(path)
     game = next((name for name, menu in server.menus.items() if menu.adapter.data), None)
 
     @router.get("")
@@ -55,9 +56,15 @@ def router_for(server: ServerState) -> APIRouter:
     @router.get("/trainings/{index}")
     def training(index: int) -> Response:
         path = _nth(trainings, index, "training")
-        return reply(files.curves(path))
+        return reply(_curves(path))
 
     return router
+
+
+def _curves(training: Path) -> curves.Curves | None:
+    """Of a training's folder or file. None if it has written none yet."""
+    file = training / "curves.json" if training.is_dir() else training
+    return curves.read(file) if file.exists() else None
 
 
 def _open(server: ServerState) -> DataFiles:
@@ -67,7 +74,7 @@ def _open(server: ServerState) -> DataFiles:
         if part := adapter_class(rules).data:
             files: DataFiles = resolve(part)(server.settings.datasets, server.settings.models)
             return files
-    raise UsageError("No installed game has datasets, models or trainings to show.")
+    raise UsageError("No installed game has datasets or models to show.")
 
 
 def _nth(among: Sequence[T], index: int, kind: str) -> T:
