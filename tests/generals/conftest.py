@@ -27,10 +27,5 @@ def play_replays():
 
 
 @pytest.fixture
-def one_thread():
-    import torch
-
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    yield
-    torch.set_num_threads(before)
+def no_pictures(monkeypatch):
+    monkeypatch.setattr("sparring.learn.harness.curves.draw", lambda *_: None)

@@ -17,7 +17,6 @@ from sparring.games.generals.learn.datasets.dataset import Dataset, Sample
 from sparring.games.generals.learn.datasets.games import sampled
 from sparring.games.generals.learn.features.planes import SCALARS
 from sparring.games.generals.web import frames
-from sparring.learn.harness import curves
 
 _SHIPPED = "neural", "resnet", "mlp"
 _LISTED = 1000
@@ -34,10 +33,6 @@ class DataFiles:
         ours = [(name, policy.locate(name)) for name in _SHIPPED if datasets or models]
         self.models = [(str(path), path) for path in models]
         self.models += [(name, path) for name, path in ours if path.is_file()]
-
-    def curves(self, training: Path) -> Json:
-        file = training / "curves.json" if training.is_dir() else training
-        return curves.read(file) if file.exists() else None
 
 
 class Samples:
