@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from sparring.core.options import Options
+from sparring.core import options
 from sparring.games.generals.bots.partners.partner import Alarm, Chase, Gather, Guard, Lead, Partner
 from sparring.games.generals.bots.partners.state import Step
 from sparring.games.generals.bots.partners.tactics import gather_home
@@ -12,7 +12,7 @@ from sparring.games.generals.engine.turn import CYCLE
 class Rusher(Partner):
     """Throws all it has at your general, every cycle from the first bonus on."""
 
-    class Options(Options):
+    class Options(options.Options):
         gather: Gather = 11
         guard: Guard = 0.15
         alarm: Alarm = 7
@@ -29,7 +29,7 @@ class Rusher(Partner):
 class Turtle(Partner):
     """Stays compact behind a large home army, and strikes when you have spent yours."""
 
-    class Options(Options):
+    class Options(options.Options):
         gather: Gather = 13
         guard: Guard = 0.5
         alarm: Alarm = 12
@@ -61,7 +61,7 @@ class Turtle(Partner):
 class Expander(Partner):
     """Gathers early in each cycle, and spends the army on your land just before the bonus."""
 
-    class Options(Options):
+    class Options(options.Options):
         gather: Gather = 12
         guard: Guard = 0.2
         alarm: Alarm = 13
@@ -83,7 +83,7 @@ class Expander(Partner):
 class CityTaker(Partner):
     """Buys cities early, takes yours, and attacks once its production has told."""
 
-    class Options(Options):
+    class Options(options.Options):
         gather: Gather = 24
         guard: Guard = 0.15
         alarm: Alarm = 12
