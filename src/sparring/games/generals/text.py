@@ -27,8 +27,8 @@ _WORD = re.compile(
 )
 
 
-def parse(text: str, *, turn: int = 0, **fields: Any) -> Board:
-    """The board that `text` draws. `fields` are `teams`, `modifiers`, `version` and `rules`.
+def parse(text: str, *, turn: int = 0, **rules: Any) -> Board:
+    """The board that `text` draws. Keywords are `teams`, `modifiers`, `version` and `rules`.
 
     A player with no general is dead.
     """
@@ -55,7 +55,7 @@ def parse(text: str, *, turn: int = 0, **fields: Any) -> Board:
             labelled[SUFFIXES[suffix][0]].append(tile)
         if parts["limit"]:
             tunnels[tile] = int(parts["limit"])
-    players = max(2, owner.max() + 1, len(fields.get("teams") or ()))
+    players = max(2, owner.max() + 1, len(rules.get("teams") or ()))
     return board_from_planes(
         owner,
         army,
@@ -64,7 +64,7 @@ def parse(text: str, *, turn: int = 0, **fields: Any) -> Board:
         tunnels=list(tunnels),
         tunnel_limits=list(tunnels.values()),
         **labelled,
-        **fields,
+        **rules,
     )
 
 

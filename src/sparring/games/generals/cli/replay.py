@@ -45,7 +45,7 @@ class Format(StrEnum):
 
 
 def replay(
-    sources: Annotated[
+    paths: Annotated[
         list[str],
         typer.Argument(
             metavar="PATH...",
@@ -76,8 +76,8 @@ def replay(
     Example: sparring generals replay game.gior --out game.gif
     """
     out = out and out.expanduser()
-    paths = [Path(source) for source in sources if not source.startswith("run:")]
-    inputs = [*game_files(paths), *flags.store_files(db)] if out or kind else []
+    files = [Path(path) for path in paths if not path.startswith("run:")]
+    inputs = [*game_files(files), *flags.store_files(db)] if out or kind else []
     rule = outputs.Outputs(force, inputs)
     kind, said = _format_for(out, kind) if out else kind, outputs.messages(out)
     saver = _Saver(out or Path(), kind, every, player, rule) if kind else None
@@ -96,7 +96,7 @@ def replay(
         else:
             print(one_line(str(error)), file=sys.stderr)
 
-    for game in chain(*[_games_of(source, db, refuse) for source in sources]):
+    for game in chain(*[_games_of(path, db, refuse) for path in paths]):
         if game.scenario.strongholds:
             print(one_line(f"Warning: {game.file}: {_STRONGHOLDS}"), file=sys.stderr)
         try:
