@@ -14,7 +14,8 @@ def run(cli):
 
 def test_a_training_folder_takes_another_run_only_by_force(run, write, tmp_path):
     run("dataset selfplay:expander --games 20 --set max_turns=30 --workers 0")
-    line = f"train mlp out --data {tmp_path}/games.data --hidden 4 --batch 8 --steps 2 --threads 1"
+    line = f"train mlp out --data {tmp_path}/games.data --batch 8 --steps 2 --threads 1"
+    line += " --hidden 4 --planes basic --test-games 0 --workers 0"
     card = Path(write("out/card.md", "my notes"))
     assert "--force" in run(line).stderr
     assert card.read_text() == "my notes"

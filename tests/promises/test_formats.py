@@ -20,12 +20,15 @@ from sparring.games.duel.weapons import load_weapons
 from sparring.games.generals.bots.planner.belief import model
 from sparring.games.generals.bots.planner.select import ranker
 from sparring.games.generals.learn.datasets.dataset import Dataset
+from sparring.games.generals.learn.planner import selfplay
 from sparring.games.generals.online.addresses import Address
 from sparring.games.generals.online.client import accounts
 from sparring.games.generals.puzzles import suite
-from sparring.learn.harness import curves
+from sparring.learn.harness import checkpoint, curves
 
 FROZEN = Path(__file__).with_name("formats-1")
+QUICK = "--threads", 1, "--workers", 0, "--test-games", 0
+ROUNDS = "--start mlp/model.onnx --against random --side 7 --games 2 --max-turns 20 --batch 32"
 
 
 @pytest.fixture(autouse=True)
@@ -62,11 +65,37 @@ def test_a_model_plays_and_its_checkpoint_trains_on(cli):
     )
     assert (played.games, played.faults) == (2, ())
     before = curves.read(Path("mlp/curves.json"))
-    settings = "--data", "games.data", "--hidden", 4, "--planes", "basic", "--threads", 1
+    settings = "--data", "games.data", "--hidden", 4, "--planes", "basic", *QUICK
     assert cli("generals", "train", "mlp", "mlp", *settings, "--steps", 7).exit_code == 0
     after = curves.read(Path("mlp/curves.json"))
     assert (before.step, after.step) == (5, 7)
     assert after.curves["loss"][0] == before.curves["loss"][0]
+
+
+@pytest.mark.parametrize(
+    ("kind", "steps", "words"),
+    [
+        ("ppo", 1, f"{ROUNDS} --config past_selves=1 --self-play 1"),
+        ("dagger", 2, f"{ROUNDS} --teacher metrics"),
+        ("value", 1, "--fit 1 --games 1"),
+        ("transformer", 2, "--data games.data --context 2 --width 16 --layers 1 --batch 8"),
+    ],
+)
+def test_each_trainer_goes_on_from_its_checkpoint(cli, monkeypatch, kind, steps, words):
+    monkeypatch.setattr(curves, "draw", lambda *_: None)
+    before, _ = checkpoint.read_weights(Path(kind))
+    more = "--steps", steps + 1, "--rate", 1e-4, *QUICK
+    done = cli("generals", "train", kind, kind, *words.split(), *more)
+    assert (done.exit_code, f"Going on from step {steps}" in done.stderr) == (0, True)
+    after, _ = checkpoint.read_weights(Path(kind))
+    assert 0 < max((after[name] - before[name]).abs().max() for name in before) < 0.01
+
+
+def test_a_judge_trains_on(cli):
+    before = selfplay.load(Path("judge.npz"))
+    done = cli("generals", "train-judge", "judge.npz", "--rounds", 1, "--games", 1, "--workers", 0)
+    assert f"Round {before['progress']['rounds'].item() + 1}:" in done.stderr
+    assert selfplay.load(Path("judge.npz"))["critic"] != before["critic"]
 
 
 def test_a_tuning_run_goes_on(cli):

@@ -12,9 +12,10 @@ from sparring.games.generals.learn import policy
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design, PolicyNet
 from sparring.games.generals.learn.shipped import SHIPPED
-from sparring.games.generals.learn.trainers import imitation
+from sparring.games.generals.learn.trainers.policy_agent import load_net
 from sparring.games.generals.replays import boards
-from sparring.learn.runtime import METADATA_KEY
+from sparring.learn.runtime import METADATA_KEY, Model
+from tests.generals.learn import rig
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 NAMES = "mlp", "resnet", "neural"
@@ -23,7 +24,7 @@ NAMES = "mlp", "resnet", "neural"
 @pytest.mark.parametrize(
     "design",
     [
-        Design(channels=(), planes="basic"),
+        Design(channels=(), planes="basic", hidden=4),
         Design(channels=(8,), blocks=2, without=("opponent_seen",)),
         Design(wait=True),
     ],
@@ -32,9 +33,8 @@ NAMES = "mlp", "resnet", "neural"
 def test_onnx_equals_pytorch_on_any_size_of_map(data, design, tmp_path):
     torch.manual_seed(0)
     net = PolicyNet(design)
-    model = imitation.as_model(net, "resnet")
-    (tmp_path / "net.onnx").write_bytes(model._data)
-    again = imitation.load_net(str(tmp_path / "net.onnx"))
+    again = load_net(rig.save(net, tmp_path / "net.onnx"))
+    model = Model(tmp_path / "net.onnx")
     for pad in None, 21, 40:
         planes = next(iter(Loader(data, batch_size=4, planes=design.planes, pad=pad))).planes
         for planes in planes, np.zeros_like(planes):  # noqa: B020 (the second has no stack.)

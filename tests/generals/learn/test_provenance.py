@@ -15,18 +15,13 @@ from sparring.games.generals.learn.planner.examples import held_out
 from sparring.games.generals.learn.shipped import SHIPPED
 from sparring.games.generals.puzzles import suite
 from sparring.games.generals.puzzles.puzzle import half_of, reserved_id
-from sparring.learn.harness import checkpoint, curves
+from sparring.learn.harness import checkpoint
 
-pytestmark = pytest.mark.usefixtures("one_thread")
-ROUND = "--side", 7, "--workers", 0, "--games", 1, "--max-turns", 10, "--batch", 8, "--drills", 1
+pytestmark = pytest.mark.usefixtures("one_thread", "no_pictures")
+ROUND = "--side", 7, "--games", 1, "--max-turns", 10, "--batch", 8, "--drills", 1
 FROZEN = Path(__file__).parents[2] / "promises" / "formats-1"
 IDS = [f"game{number}" for number in range(400)]
 IDLE = "def act(view):\n    return None\n"
-
-
-@pytest.fixture(autouse=True)
-def no_pictures(monkeypatch):
-    monkeypatch.setattr(curves, "draw", lambda *_: None)
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +32,8 @@ def puzzles():
 @pytest.fixture
 def train(cli):
     def train(kind, *words, out="run", steps=1):
-        return cli("generals", "train", kind, out, *words, "--steps", steps, "--device", "cpu")
+        quick = "--steps", steps, "--device", "cpu", "--workers", 0, "--test-games", 0
+        return cli("generals", "train", kind, out, *words, *quick)
 
     return train
 

@@ -9,14 +9,15 @@ from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.select.features import PLAN_FEATURES, SITUATION_FEATURES
 from sparring.games.generals.bots.planner.select.ranker import SHIPPED, SHORTLIST
 from sparring.games.generals.learn.planner import selfplay
-from sparring.games.generals.learn.planner.learner import Learner
+from sparring.games.generals.learn.planner.perceptron import Perceptron
 from sparring.games.generals.learn.planner.rollouts import CRITIC_FEATURES, Episode, Rollout
+
+pytestmark = pytest.mark.usefixtures("one_thread")
 
 
 def chances(nets, situations, plans, priors):
-    inputs = np.dstack([np.repeat(situations[:, None], SHORTLIST, axis=1), plans])
-    logits = priors + Learner(nets["plans"], 0).forward(selfplay._inputs(inputs))[..., 0]
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    log_chances = selfplay.log_chances(Perceptron(nets["plans"]), situations, plans, priors)
+    odds = log_chances.detach().double().exp().numpy()
     return odds / odds.sum(axis=1, keepdims=True)
 
 
@@ -42,7 +43,7 @@ def test_the_ranker_comes_to_prefer_what_did_well():
     )
     nets, advantages = selfplay.fresh_nets(0), choices + rng.normal(size=count)
     config = selfplay.Config(batch=100)
-    selfplay._fit_ranker(Learner(nets["plans"], 0), [episode], advantages, config, 3e-3, rng)
+    selfplay._fit_ranker(Perceptron(nets["plans"]), [episode], advantages, config, 3e-3, rng)
     assert chances(nets, states[:1, :SITUATION_FEATURES], plans[:1], priors[:1])[0, 1] > 0.55
 
 

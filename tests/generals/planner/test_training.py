@@ -14,6 +14,8 @@ from sparring.games.generals.learn.planner.scores import score
 from sparring.games.generals.learn.planner.simulation import simulate
 from sparring.games.generals.replays import read, write
 
+pytestmark = pytest.mark.usefixtures("one_thread")
+
 
 @pytest.fixture(scope="module")
 def games():

@@ -1,3 +1,4 @@
+import json
 import threading
 from pathlib import Path
 
@@ -7,12 +8,13 @@ import torch
 
 from sparring import Seat
 from sparring.games.generals import Board, generate
-from sparring.games.generals.learn import actions, curves
+from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.learn.observer import Observer
 from sparring.games.generals.learn.transformer import tokens, train
 from sparring.games.generals.learn.transformer.bot import Transformer, TransformerOptions
 from sparring.games.generals.learn.transformer.net import DecisionTransformer
+from sparring.learn.harness import curves
 from sparring.learn.harness.checkpoint import read_weights
 from sparring.learn.harness.config import RunConfig
 
@@ -25,7 +27,7 @@ def trained(lopsided, tmp_path_factory):
     run_config = RunConfig(
         tmp_path_factory.mktemp("transformer"), steps=120, threads=1, device="cpu"
     )
-    return train.train(run_config, Dataset(lopsided), SMALL)
+    return train.train(run_config, Dataset(lopsided), SMALL, test_games=0).model
 
 
 def test_it_learns_the_moves_and_what_the_return_says_of_them(trained):
@@ -86,7 +88,7 @@ def test_only_the_main_thread_moves_tensors_to_the_device(lopsided, tmp_path, mo
         return move(tensor, *args, **kwargs)
 
     monkeypatch.setattr(torch.Tensor, "to", watched)
-    train.train(RunConfig(tmp_path, steps=2, device="cpu"), Dataset(lopsided), SMALL)
+    train.train(RunConfig(tmp_path, steps=2, device="cpu"), Dataset(lopsided), SMALL, test_games=0)
     assert movers == {threading.current_thread()}
 
 
@@ -96,6 +98,12 @@ def test_the_command_overfits_trains_and_refuses_bad_input(cli, lopsided):
     assert "lower --context" in cli(*command, "--context", 999).stderr
     assert cli(*command, "--width", 33).exit_code == 2
     assert not Path("run").exists()
-    assert cli(*command, "--steps", 2, "--wait").stdout == "run/model.onnx\n"
+    small = "--context", 4, "--width", 32, "--layers", 1, "--wait", "--workers", 0
+    assert cli(*command, *small, "--steps", 1, "--test-games", 2).stdout == "run/model.onnx\n"
+    tested = curves.read(Path("run/curves.json")).curves
+    low, elo, high = (tested[f"elo_against_metrics{end}"][0][1] for end in ("_low", "", "_high"))
+    assert low < elo < min(high, 0)
+    again = cli(*command, *small, "--steps", 2, "--test-games", 0, "--json")
+    assert json.loads(again.stdout)["samples"] == 2 * 192
     result = cli("match", "generals", "value:file=run/model.onnx", "random", "--workers", 0)
     assert (result.exit_code, "is a transformer model" in result.stderr) == (1, True)

@@ -164,7 +164,7 @@ def test_self_play_teaches_whatever_wins(monkeypatch, tmp_path):
         monkeypatch.setattr(games, "Board", Race)
         run_config = RunConfig(tmp_path / pick.__name__, steps=12, device="cpu")
         settings = train.Settings(games=16, updates=6, batch=256, boards=16, rate=0.01)
-        weights = read_weights(train.train(run_config, settings, test_games=0))
+        weights = read_weights(train.train(run_config, settings, test_games=0).model)
         return np.mean([land(weights, seed) for seed in range(10)])
 
     monkeypatch.setattr(games, "maps", SimpleNamespace(generate=small))
@@ -178,6 +178,8 @@ def test_the_command_trains_a_net_that_learns_plays_and_resumes(cli):
     command = "generals", "train", "value", "run", "--fit", 2, "--games", 2, "--workers", 0
     result = cli(*command, "--steps", 1, "--test-games", 2)
     assert (result.exit_code, result.stdout) == (0, "run/model.onnx\n")
+    tested = curves.read(Path("run/curves.json")).curves
+    assert [step for step, _ in tested["elo_against_metrics_high"]] == [0, 1]
     fit = curves.read(Path("run/fit/curves.json")).curves
     assert fit["order_loss"][-1][1] < fit["order_loss"][0][1] / 2
     assert fit["agreement"][-1][1] > 0.8

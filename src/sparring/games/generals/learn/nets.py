@@ -93,7 +93,7 @@ class PolicyNet(nn.Module):
         board = self.board(torch.cat(summary, 1))
         logits = self.tiles(pixels if features is None else features).flatten(0, 2)
         stacks, scores = self.steps(pixels, features, board)
-        logits = logits.index_put((stacks,), logits[stacks] + scores)
+        logits = logits.scatter_add(0, stacks, scores)
         logits = torch.cat((logits.reshape(planes.shape[0], -1), self.wait(board)), 1)
         return logits.float(), self.winning(board).squeeze(1).float()
 
@@ -151,49 +151,47 @@ class Steps(nn.Module):
     def forward(
         self, pixels: Tensor, features: Tensor | None, board: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """The stacks, as flat indices into the batch, and the scores of their actions."""
+        """For each action of each stack: its tile, as a flat index into the batch, and a score."""
         height, width = pixels.shape[1], pixels.shape[2]
-        sample, row, column = (pixels[..., 0] > _STACK).nonzero().unbind(1)
-        rows, columns = row[:, None] + self.offsets[0], column[:, None] + self.offsets[1]
+        at = (pixels[..., 0] > _STACK).nonzero()
+        sample, row, column = at[:, :1], at[:, 1:2], at[:, 2:]
+        rows, columns = row + self.offsets[0], column + self.offsets[1]
         on_board = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
-        sources = (sample * height + row) * width + column
-        targets = ((sample[:, None] * height + rows) * width + columns) * on_board
+        top = sample * height
+        sources, targets = (top + row) * width + column, ((top + rows) * width + columns) * on_board
 
-        tiles = pixels.flatten(0, 2)[:, : self._planes]
-        here, there = _take(sources, tiles), _take(targets, tiles) * on_board[..., None]
+        # Below, each tensor is shaped (stacks, 1 or 4 directions, features).
+        take, tiles = functional.embedding, pixels.flatten(0, 2)[:, : self._planes]
+        exists = on_board[..., None].to(pixels.dtype)
+        here, there = take(sources, tiles), take(targets, tiles) * exists
         sources_see, targets_see = [here], [there, self._relate(here, there)]
         if features is not None:
-            sources_see.append(_take(sources, features.flatten(0, 2)))
-            targets_see.append(_take(targets, features.flatten(0, 2)) * on_board[..., None])
-        shared = _apply(self.source, sources_see) + _take(sample, self.board(board))
-        x = _apply(self.target, targets_see).add_(shared[:, None])
-        whole, half = self.score(self.middle(x.relu_()).relu()).unbind(2)
-        return sources, torch.cat((whole, half), 1)
+            features = features.flatten(0, 2)
+            sources_see.append(take(sources, features))
+            targets_see.append(take(targets, features) * exists.to(features.dtype))
+        shared = _apply(self.source, sources_see) + take(sample, self.board(board))
+        x = _apply(self.target, targets_see).add_(shared)
+        scores = self.score(self.middle(x.relu_()).relu())
+        return sources.expand(-1, PER_TILE), scores.transpose(1, 2).reshape(-1, PER_TILE)
 
     def _relate(self, here: Tensor, there: Tensor) -> Tensor:
         """What is hard to learn from two logarithms: who wins the fight, and which way is down."""
-        here = here[:, None]
         sent = (here[..., :1] * ARMY_SCALE).exp() - 2
         garrison = ((there[..., 1:2] + there[..., 2:3]) * ARMY_SCALE).exp() - 1
         spare = sent - garrison - 0.5
         nearer = (there[..., self._near] - here[..., self._near]).sign()
-        richer = (4 * (there[..., self._haul] - here[..., self._haul])).clamp(-1, 1)
+        richer = (4 * (there[..., self._haul] - here[..., self._haul])).clamp(-1.0, 1.0)
         return torch.cat((spare.clamp(-0.5, 0.5), spare / (sent + garrison), nearer, richer), 2)
 
 
 def _apply(layer: nn.Linear, parts: list[Tensor]) -> Tensor:
     """`layer(torch.cat(parts, -1))`, with no copy and no gradient for parts that need none."""
-    weights = layer.weight.split([int(part.shape[-1]) for part in parts], 1)  # type: ignore[no-untyped-call]
+    edges = itertools.accumulate((part.shape[-1] for part in parts), initial=0)
+    weights = [layer.weight[:, start:end] for start, end in itertools.pairwise(edges)]
     total = functional.linear(parts[0], weights[0], layer.bias)
     for part, weight in zip(parts[1:], weights[1:], strict=True):
         total = total.add_(functional.linear(part, weight))
     return total
-
-
-def _take(indices: Tensor, table: Tensor) -> Tensor:
-    """`table[indices]`, with a faster gradient."""
-    rows = table.index_select(0, indices.flatten())
-    return rows.reshape(-1, 4, table.shape[1]) if indices.dim() == 2 else rows
 
 
 def _span(names: tuple[str, ...], prefix: str) -> slice:

@@ -28,13 +28,14 @@ from sparring.games.generals.learn.trainers.agent import GeneralsAgent, game_opt
 from sparring.games.generals.learn.trainers.drill_loss import Drills
 from sparring.games.generals.learn.trainers.tasks import PolicyTask
 from sparring.learn import losses, recorded
-from sparring.learn.agent import Agent, Outputs, Request, players_of, read_start
+from sparring.learn.agent import Agent, Outputs, Request, players_of
 from sparring.learn.episodes import Episode
 from sparring.learn.examples import NO_LABEL, Examples, Ints
 from sparring.learn.harness import checkpoint
 from sparring.learn.harness.exporting import weights_from_onnx
 from sparring.learn.harness.training import Training
 from sparring.learn.runtime import ModelInfo
+from sparring.learn.start import read_start
 
 _SHARED = {"optimizer": "muon", "legality": 0.2, "play_temperature": 0.3}
 _ROUNDS = {"temperature": 0.5, "parallel": 8, **_SHARED}

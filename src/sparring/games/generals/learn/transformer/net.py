@@ -59,7 +59,7 @@ class DecisionTransformer(nn.Module):
         onward = pixels.flatten(1, 2)[..., _LAST_TARGET, None] * self.onward(intents)[:, None]
         logits = onward.flatten(0, 1).float() + _NO_STACK
         stacks, scores = self.steps(pixels, None, intents)
-        logits = logits.index_put((stacks,), logits[stacks] + scores)
+        logits = logits.scatter_add(0, stacks, scores.float())
         return torch.cat((logits.reshape(pixels.shape[0], -1), self.wait(intents).float()), 1)
 
 
