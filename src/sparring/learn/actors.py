@@ -29,6 +29,8 @@ from sparring.learn.runtime import load_once
 from sparring.learn.task import Task
 from sparring.search.puct import PuctSettings, Root
 
+FEWEST = 8
+"""Games of a job. A user's bot has a process for each, so it gets no more at a time."""
 _STRAGGLERS = 1 / 8
 
 
@@ -86,6 +88,13 @@ class Actor(MatchRunner):
                 raise
             what = f"The game {self.game.name} or its encoder {self.task.name} failed"
             raise user_code.failure(what, error) from None
+
+
+def job_sizes(games: int, most: int, bots: Sequence[BotSpec]) -> list[int]:
+    """Four or more where there are enough. They do not depend on the workers, nor does a run."""
+    is_light = all(bot.is_ours for bot in bots)
+    size = min(most, max(FEWEST, 2 * math.ceil(games / 8)) if is_light else FEWEST)
+    return [min(size, games - done) for done in range(0, games, size)]
 
 
 def after_crash(job: Job, fault: Fault) -> NoReturn:

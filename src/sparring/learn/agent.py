@@ -18,16 +18,17 @@ from sparring.arena.schedule import seats_by_side
 from sparring.arena.workers.pools import Pool
 from sparring.core.contract import Game
 from sparring.core.encoder import Floats, encoder_class
-from sparring.core.errors import SparringError, UsageError
+from sparring.core.errors import UsageError
 from sparring.core.options import Options
 from sparring.core.registry import GameName, built_in_bots, game_class, load_game
 from sparring.learn import checks, fingerprint, losses, nets, recorded, user_code
 from sparring.learn.episodes import Episode
 from sparring.learn.examples import NO_LABEL, Examples
 from sparring.learn.harness import checkpoint, inputs
-from sparring.learn.harness.exporting import Axes, to_onnx, weights_from_onnx
+from sparring.learn.harness.exporting import Axes, to_onnx
 from sparring.learn.harness.training import Training
-from sparring.learn.runtime import ClassName, EncoderInfo, Model, ModelInfo
+from sparring.learn.runtime import EncoderInfo, ModelInfo
+from sparring.learn.start import read_start
 from sparring.learn.task import Task
 from sparring.search.puct import PuctSettings
 
@@ -49,14 +50,6 @@ class Request:
     db: str | os.PathLike[str] | None = None
     settings: Mapping[str, object] = field(default_factory=dict)
     """The method's hyperparameters and the agent's `Options`."""
-
-
-class Start(NamedTuple):
-    """A net that was trained before."""
-
-    folder: Path
-    info: ModelInfo | None
-    weights: dict[str, Tensor]
 
 
 class Outputs(NamedTuple):
@@ -113,10 +106,20 @@ class Agent:
     def build(self) -> None:
         """Set `task`, `net` and `example`."""
         request, start = self.request, read_start(self.start) if self.start else None
-        encoder, net, encoder_options = self._named(start)
+        encoder = start.source("encoder") if start and not request.encoder else None
+        net = start.source("net") if start and not request.net else None
+        if request.encoder:
+            encoder = user_code.as_file(user_code.parse(request.encoder, "encoder"))
+        if request.net:
+            net = user_code.parse(request.net, "net")
         game = self.load_game(encoder)
-        wanted = {**self.encoder_defaults(game, encoder, net), **encoder_options}
-        self.task = self.task_class(game, encoder, wanted, players_of(game, request.players))
+        options = {**self.encoder_defaults(game, encoder, net)}
+        if start:
+            options = start.encoder.options.copy()
+            design = {**start.facts.get("net_options", {}), **request.settings}
+            self.options = self.Options.parse(design, "training")
+        players = players_of(game, request.players)
+        self.task = self.task_class(game, encoder, options | {**request.encoder_options}, players)
         self.example = checks.check_encoder(self.task)
 
         shape, actions = tuple(self.task.first.shape), self.task.first.actions
@@ -132,51 +135,7 @@ class Agent:
             self.inputs |= inputs.code(role, spec) if spec else {}
         checks.check_net(self.net, self.example, actions)  # This also gives lazy layers a size.
         if start:
-            self._load(start)
-
-    def _named(self, start: Start | None) -> tuple[BotSpec | None, BotSpec | None, dict[str, Any]]:
-        """The encoder, the net and the encoder's options. Those of `start` are the default."""
-        request, options = self.request, dict(self.request.encoder_options)
-        encoder = net = None
-        if request.encoder is not None:
-            encoder = user_code.as_file(user_code.parse(request.encoder, "encoder"))
-        if request.net is not None:
-            net = user_code.parse(request.net, "net")
-        if start:
-            if not (start.info and start.info.encoder and "net" in start.info.facts):
-                raise UsageError(
-                    f"{self.start} was not trained with an encoder and a net of this kind. "
-                    "To learn from it, name it as the --teacher of dagger."
-                )
-            was, facts = start.info.encoder, start.info.facts
-            flag, source = "--{} FILE.py:Class".format, msgspec.convert(facts["net"], ClassName)
-            encoder = encoder or user_code.beside(
-                start.folder, was.source, "encoder", flag("encoder")
-            )
-            net = net or user_code.beside(start.folder, source, "net", flag("net"))
-            self.options = self.Options.parse(
-                {**facts.get("net_options", {}), **request.settings}, "training"
-            )
-            options = was.options | options
-        return encoder, net, options
-
-    def _load(self, start: Start) -> None:
-        was, own = start.info and start.info.encoder, self.net.state_dict()
-        assert was is not None
-        if was.game != self.game.name or not fingerprint.matches(self.task, was.fingerprint):
-            raise UsageError(
-                f"{self.start} was trained with the encoder {was.source.name} of {was.game}, "
-                f"and {self.task.name} gives other arrays than that did."
-            )
-        weights = {name: each for name, each in start.weights.items() if name in own}
-        known = {*own, *dict(self.net.named_buffers())}
-        unplaced = [
-            name for name in start.weights if name.endswith(".weight") and name not in known
-        ]
-        if unplaced or not weights or any(own[n].shape != w.shape for n, w in weights.items()):
-            kind = type(self.net).__name__
-            raise UsageError(f"{self.start} holds a net of another shape than {kind}.")
-        self.net.load_state_dict(own | weights)
+            start.load_into(self.net, self.task)
 
     # What a game may change.
 
@@ -362,17 +321,6 @@ class Agent:
     def model(self, net: nn.Module | None = None, *, verify: bool = False) -> bytes:
         """The present weights, for actors."""
         return to_onnx(net or self.net, ModelInfo(kind="actor"), **self.interface, verify=verify)
-
-
-def read_start(source: str) -> Start:
-    """From a model, a checkpoint, or a run's folder."""
-    path = Path(source).expanduser()
-    if path.suffix.lower() == ".onnx":
-        return Start(path.parent, Model(path).info, weights_from_onnx(path))
-    if not path.exists():
-        raise SparringError(f"There is no model or run {source} to start from.")
-    weights, header = checkpoint.read_weights(path)
-    return Start(path if path.is_dir() else path.parent, header.info, weights)
 
 
 def players_of(game: Game[Any, Any], wanted: int | None) -> int:

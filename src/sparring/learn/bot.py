@@ -86,6 +86,7 @@ class NetBot(Bot[Any, Any]):
             encoder.reward(view, None)  # The search must count from here.
             root = Root(encoder, view, observations[0], masks[0])
             visits, values = self._search.search([root], self._rng, deadline)
+            value: float | None
             logits, value = np.log(visits + 1e-9), float(values[0])
         else:
             logits, value = _outputs(self._model, observations, masks.shape[1])

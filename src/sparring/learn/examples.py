@@ -51,8 +51,8 @@ class Examples:
 
 def joined(parts: Sequence[Examples]) -> Examples:
     """They must have one shape."""
-    columns = {name: np.concatenate([getattr(each, name) for each in parts]) for name in _COLUMNS}
-    return replace(parts[0], **columns)
+    columns = (np.concatenate([getattr(each, name) for each in parts]) for name in _COLUMNS)
+    return Examples(parts[0].shape, *columns)
 
 
 def by_shape(parts: Sequence[Examples]) -> dict[Shape, Examples]:

@@ -12,16 +12,14 @@ import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
-from torch.optim import Optimizer, swa_utils
+from torch.optim import Optimizer
 
 from sparring.arena.bots.specs import BotSpec
 from sparring.arena.dispatch import Dispatcher
 from sparring.arena.workers.pools import Pool
 from sparring.core.options import Options
 from sparring.core.seeds import derive
-from sparring.core.text import counted
-from sparring.learn import evaluation
-from sparring.learn.actors import Actor, Job, Played, after_crash
+from sparring.learn.actors import FEWEST, Actor, Job, after_crash, job_sizes
 from sparring.learn.agent import Agent
 from sparring.learn.episodes import Episode
 from sparring.learn.harness import inputs
@@ -29,12 +27,10 @@ from sparring.learn.harness.config import RunConfig, Trained
 from sparring.learn.harness.muon import Muon
 from sparring.learn.harness.training import Training
 from sparring.learn.opponents import Opponents
+from sparring.learn.tester import Tester
 from sparring.search.puct import PuctSettings
 
-_TESTS, _TEST_SHARE = 10, 0.08
-"""How often a run is tested, and in how much of its time."""
-_FEWEST, _MOST_TESTED = 8, 400
-"""Games of a job or a test. A user's bot has a process for each, so it gets no more at a time."""
+_TESTS = 10
 
 
 class Hyperparameters(Options):
@@ -114,10 +110,8 @@ class Trainer(Training):
         self._played_with = inputs.TrackedBots(
             setup.run_config.out, [*setup.rivals, *setup.teachers], is_local=setup.pool.is_local
         )
-        roles = {"teacher": setup.teachers, "rivals": setup.rivals}
-        bots = {
-            k: v for role, own in roles.items() if own for k, v in inputs.bots(role, own).items()
-        }
+        bots = inputs.bots("teacher", setup.teachers) if setup.teachers else {}
+        bots |= inputs.bots("rivals", setup.rivals) if setup.rivals else {}
         hints = {"teacher": setup.teachers[0].name} if setup.teachers else {}
         super().__init__(
             setup.run_config,
@@ -139,9 +133,8 @@ class Trainer(Training):
         actor = Actor(task, self._played_with.versions.specs)
         self._played_with.versions.specs = actor.specs  # With the game's file.
         self._actors = Dispatcher(actor, setup.pool, self._played_with.versions)
-        self._testers = Dispatcher(Actor(task, setup.test_opponents), setup.pool)
+        self._tester = Tester(self, self.agent, setup.test_opponents, setup.pool)
         self._opponents: Opponents | None = None
-        self._tested_at, self._seconds_a_game = self.seconds, math.inf
         return self
 
     def steps(self) -> Iterator[int]:
@@ -149,7 +142,7 @@ class Trainer(Training):
             began, before = time.perf_counter(), self.samples
             yield step
             self.log(samples_a_second=(self.samples - before) / (time.perf_counter() - began))
-            if self.due(_TESTS) and self.config.test_games != 0:
+            if self.due(_TESTS):
                 self._test()
 
     @property
@@ -164,11 +157,10 @@ class Trainer(Training):
         if self.config.average:
             self.notes["updates"] = updates = self.notes.get("updates", 0) + 1
             kept = min(self.config.average, 1 - 1 / updates)  # Or the first weights would linger.
-            ours, theirs = ([*net.state_dict().values()] for net in (self.exported, self.net))
-            swa_utils.get_ema_multi_avg_fn(kept)(  # type: ignore[no-untyped-call]
-                *([each for each in net if each.is_floating_point()] for net in (ours, theirs)),
-                None,
-            )
+            present = self.net.state_dict()
+            for name, average in self.exported.state_dict().items():
+                if average.is_floating_point():
+                    average.lerp_(present[name], 1 - kept)
 
     def play(self, model: bytes, config: SelfPlay, **how: Any) -> list[Episode]:
         """A round of games against the pool. `how` are fields of `Job`."""
@@ -180,13 +172,13 @@ class Trainer(Training):
         if not is_solo:
             opponents.remember(model)
         each = self.notes.get("decisions_a_game")
-        games = config.games or (math.ceil(config.samples / each) if each else _FEWEST)
-        how["cuts_short"] = is_solo
-        options, names, jobs = self.agent.round_options(self.rng), [], []
-        for size in _split(games, self._group(games, config.parallel, self._actors)):
+        games = config.games or (math.ceil(config.samples / each) if each else FEWEST)
+        how |= {"cuts_short": is_solo, "options": self.agent.round_options(self.rng)}
+        names, jobs = [], []
+        for size in job_sizes(games, config.parallel, [*self.setup.rivals, *self.setup.teachers]):
             names.append(name := None if is_solo else opponents.draw())
-            chosen = {"seed": int(self.rng.integers(2**62)), "rival": opponents.rival(name)}
-            jobs.append(Job(games=size, model=model, options=options, **chosen, **how))
+            seed, rival = int(self.rng.integers(2**62)), opponents.rival(name)
+            jobs.append(Job(seed=seed, games=size, model=model, rival=rival, **how))
 
         episodes: list[Episode] = []
         for name, played in zip(names, self._actors.map(jobs, after_crash), strict=True):
@@ -200,50 +192,19 @@ class Trainer(Training):
             self.log(reward=fmean(float(episode.rewards.sum()) for episode in episodes))
         return episodes
 
-    def _group(self, games: int, most: int, actors: Dispatcher) -> int:
-        """The games of a job. It does not depend on the workers, so neither does the run."""
-        is_light = all(s.is_ours or s.kind == "game" for s in actors.versions.specs)
-        return min(most, max(_FEWEST, 2 * math.ceil(games / 8)) if is_light else _FEWEST)
-
     def _test(self) -> None:
-        """Against fixed opponents, on fixed maps. Nothing is learned or chosen by it."""
-        allowed = _TEST_SHARE * (self.seconds - self._tested_at) / self._seconds_a_game
-        if 0 < allowed < _FEWEST and self.progress < 1 and not self.config.test_games:
-            return
-        games = self.config.test_games or 2 * int(min(max(allowed, _FEWEST), _MOST_TESTED) / 2)
-        began, model, figures = self.seconds, self.agent.model(self.exported), {}
-        how: dict[str, Any] = {"temperature": self.config.play_temperature, "keeps_episodes": False}
-        how["options"] = self.agent.test_options()
-        sizes = _split(games, self._group(games, 32, self._testers))
-        names = [bot.name for bot in self.setup.test_opponents]
-        for rival in range(len(names)) if self.agent.task.players > 1 else [None]:
-            jobs = [
-                Job(
-                    seed=seed, games=size, model=model, rival=rival, search=self._plan.search, **how
-                )
-                for number, size in enumerate(sizes)
-                for seed in [derive(self.seed, "test", number)]
-            ]
-            played = [game for each in self._testers.map(jobs, after_crash) for game in each]
-            figures |= self._rate(played, "" if rival is None else names[rival])
-        self._seconds_a_game = (self.seconds - began) / games
-        self.record(**(own := self.agent.measure(model, self._plan.search)))
-        figures |= {name.replace("_", " "): f"{value:.3g}" for name, value in own.items()}
-        self.notes["tests"], self._tested_at = figures, self.seconds
-
-    def _rate(self, played: Sequence[Played], rival: str) -> dict[str, str]:
-        scores = [game.outcome.scores[game.seat] for game in played]
-        digests, games = [game.digest for game in played], counted(len(played), "game")
-        if rival:
-            self.record_interval(
-                f"elo_against_{rival}", lead := evaluation.elo_lead(scores, digests)
+        wanted = self.config.test_games
+        if games := self._tester.affordable_games() if wanted is None else wanted:
+            job = Job(
+                seed=derive(self.seed, "test"),
+                games=games,
+                model=self.agent.model(self.exported),
+                temperature=self.config.play_temperature,
+                options=self.agent.test_options(),
+                search=self._plan.search,
+                keeps_episodes=False,
             )
-            text = f"{fmean(scores):.1%} in {games}: {evaluation.described(lead, '+.0f')} Elo"
-            return {f"against {rival}": text}
-        if measure := self.agent.game.measure:
-            scores = [game.outcome.stats[0][measure] for game in played]
-        self.record_interval(f"test_{measure or 'score'}", mean := evaluation.mean(scores, digests))
-        return {f"mean {measure or 'score'}": f"{evaluation.described(mean, '.3g')} in {games}"}
+            self.notes["tests"] = self._tester.test(job)
 
     def opponents_in_words(self, config: SelfPlay) -> str:
         if self.agent.task.players == 1:
@@ -266,10 +227,6 @@ class Trainer(Training):
             data=f"{began}{about} {agent.about()}".strip(),
             figures={**tests, **(figures or {}), **self.config.model_dump(exclude_none=True)},
         )
-
-
-def _split(games: int, size: int) -> list[int]:
-    return [min(size, games - done) for done in range(0, games, size)]
 
 
 def sample_episodes(setup: Setup, **how: Any) -> list[Episode]:

@@ -1,13 +1,12 @@
 """The shipped model of `sparring connect4 train alphazero`."""
 
 from pathlib import Path
-from typing import Any
 
 from pydantic import Field
 
-from sparring.core.contract import Game
 from sparring.core.errors import UsageError
 from sparring.core.options import Options
+from sparring.games.connect4.game import Connect4
 from sparring.learn.bot import NetBot, NetOptions
 
 MODEL = Path(__file__).with_name("weights") / "alphazero.onnx"
@@ -27,7 +26,7 @@ class AlphaZero(NetBot):
 
     Options = AlphaZeroOptions
 
-    def __init__(self, options: AlphaZeroOptions, game: Game[Any, Any]) -> None:
+    def __init__(self, options: AlphaZeroOptions, game: Connect4) -> None:
         if (game.options.width, game.options.height) != (7, 6):
             raise UsageError(
                 "The bot alphazero knows only the 7×6 board. "

@@ -92,7 +92,7 @@ class Connect4Agent(Agent):
 @functools.cache
 def _solved_positions(width: int, height: int) -> list[tuple[Position, list[int]]]:
     """From random play, each with the moves that keep its value."""
-    solver, rng, found = Solver(table=16), Random(0), []
+    solver, rng, found = Solver(table=16), Random(0), list[tuple[Position, list[int]]]()
     for _ in range(4 * _SOLVED_POSITIONS):
         plies = max(0, width * height - rng.choice(_EMPTY_CELLS))
         position = random_opening(Position("", width, height), plies, rng)
