@@ -152,5 +152,7 @@ def test_a_bot_that_is_killed_from_outside_does_not_lose_for_it(write):
 def test_processes_are_started_afresh_where_they_cannot_be_forked(write, monkeypatch):
     write("sitecustomize.py", "import sparring.arena.bots.fork_server as f\nf.AVAILABLE = False")
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(Path.cwd()), os.environ["PYTHONPATH"]]))
-    source = "import psutil\ndef act(v): return 9 * ('bot_host' in str(psutil.Process().cmdline()))"
+    source = (
+        "import psutil\ndef act(v): return 9 * ('bots.host' in str(psutil.Process().cmdline()))"
+    )
     assert play(write("bot.py", source), "dice", workers=1)[0] == (36, 0)

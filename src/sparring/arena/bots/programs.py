@@ -2,9 +2,10 @@
 
 import contextlib
 from collections.abc import Mapping, Sequence
+from io import BufferedReader
 from pathlib import Path
 from time import perf_counter
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import msgspec
 
@@ -62,12 +63,14 @@ class Program(Bot[Any, Any]):
             with contextlib.suppress(OSError):  # If it has gone, reading finds that out.
                 self._child.input.write(text)
                 self._child.input.flush()
-            room = FLOOD
-            while line := self._child.output.readline(room):
+            room, output = FLOOD, cast(BufferedReader, self._child.output)
+            while line := output.readline(room):
                 if not (room := room - len(line)):
                     raise self.fail("flood", f"sent over {FLOOD >> 20} MB without an answer")
                 if not line.isspace() and (answer := line.decode("utf-8-sig", "replace").strip()):
                     return answer.encode()
+                ahead = output.peek()  # A million blank lines would take a second, one by one.
+                room -= len(output.read(min(len(ahead) - len(ahead.lstrip()), room - 1)))
             raise self.fail()
         finally:
             self._cells[watchdog.DEADLINE] = 0
