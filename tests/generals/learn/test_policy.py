@@ -59,6 +59,9 @@ def test_the_temperature_sharpens_the_moves_and_leaves_waiting_alone():
         legal, odds = policy.action_probabilities(logits, mask, temperature)
         assert legal.tolist() == [0, 2, 3]
         assert odds == pytest.approx(expected, abs=1e-6)
+        masks = np.array([[0, 0, 0, 1], mask, [1, 0, 0, 0]], bool)
+        batch = rig.agent_of("mlp").task.probabilities(np.tile(logits, (3, 1)), masks, temperature)
+        assert batch[masks] == pytest.approx([1, *expected, 1], abs=1e-6)
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -118,7 +118,7 @@ def test_ppo_teaches_an_idler_to_take_land_and_goes_on_from_its_checkpoint(cli):
     idler = PolicyNet(Design(channels=(), wait=True))
     torch.nn.init.constant_(idler.wait.bias, 4.5)
     rig.save(idler, "idler.onnx")
-    words = "--start", "idler.onnx", *TINY, "--games", 8, "--max-turns", 40, "--batch", 32
+    words = "--start", "idler.onnx", *TINY, "--games", 32, "--max-turns", 40, "--batch", 128
     train(cli, "ppo", "run", *words, "--rate", 0.02, "--steps", 3)
     trained = train(cli, "ppo", "run", *words, "--rate", 0.02, "--steps", 5)
     assert land(trained) > land("idler.onnx") + 1

@@ -16,6 +16,7 @@ from sparring.games.generals.learn.datasets import audit
 from sparring.games.generals.learn.datasets.dataset import Dataset, Sample
 from sparring.games.generals.learn.datasets.games import sampled
 from sparring.games.generals.learn.features.planes import SCALARS
+from sparring.games.generals.learn.shipped import locate
 from sparring.games.generals.web import frames
 
 _SHIPPED = "neural", "resnet", "mlp"
@@ -30,7 +31,7 @@ class DataFiles:
         self.datasets = list(map(Samples, datasets))
         for path in models:
             policy.check_predicts(path)
-        ours = [(name, policy.locate(name)) for name in _SHIPPED if datasets or models]
+        ours = [(name, locate(name)) for name in _SHIPPED if datasets or models]
         self.models = [(str(path), path) for path in models]
         self.models += [(name, path) for name, path in ours if path.is_file()]
 

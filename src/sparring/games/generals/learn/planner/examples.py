@@ -77,7 +77,8 @@ def is_duel(replay: Replay) -> bool:
     """Whether it is a game of two, each with a general, under the plain rules."""
     scenario = replay.scenario
     allied = scenario.teams is not None and len(set(scenario.teams)) < 2
-    return scenario.players == 2 and not (None in scenario.generals or scenario.modifiers or allied)
+    plain = scenario.rules == "classic" and not (scenario.modifiers or allied)
+    return plain and scenario.players == 2 and None not in scenario.generals
 
 
 def held_out(replay: Replay) -> bool:

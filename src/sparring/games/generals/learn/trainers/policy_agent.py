@@ -120,8 +120,12 @@ class PolicyAgent(GeneralsAgent):
     def tempered(self, logits: Tensor, masks: Tensor, temperature: float) -> Tensor:
         """The odds of waiting stay as they are."""
         moves = logits.masked_fill(~masks, losses.FORBIDDEN)[:, :WAIT]
-        sharpened = (moves / temperature).log_softmax(1) + moves.logsumexp(1, keepdim=True)
+        sharpened = (moves / temperature).log_softmax(1) + _log_sum_exp(moves)
         return torch.cat((sharpened, logits[:, WAIT:]), 1)
+
+    def illegal_losses(self, outputs: Outputs, batch: Examples) -> Tensor:
+        legal = outputs.logits.masked_fill(~self.tensor(batch.masks), losses.FORBIDDEN)
+        return (_log_sum_exp(outputs.logits) - _log_sum_exp(legal))[:, 0]
 
     def value_losses(self, values: Tensor, returns: Tensor) -> Tensor:
         """Its value is the logit of winning, which only viewers see."""
@@ -197,6 +201,12 @@ class PolicyAgent(GeneralsAgent):
             planes_version=PLANES_VERSION,
             facts=msgspec.to_builtins(design) | self.provenance().as_facts(),
         )
+
+
+def _log_sum_exp(scores: Tensor) -> Tensor:
+    """Of each row. PyTorch's own is several times slower where most actions are masked."""
+    best = scores.argmax(1, keepdim=True)
+    return scores.gather(1, best) - scores.log_softmax(1).gather(1, best)
 
 
 def load_net(source: str) -> PolicyNet:

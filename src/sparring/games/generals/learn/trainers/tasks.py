@@ -8,21 +8,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.core.contract import Game, State
+from sparring.core.contract import State
 from sparring.core.encoder import Encoder, Floats, Mask
 from sparring.core.options import Options
 from sparring.core.registry import resolve
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.actions import TRANSPOSE, WAIT
+from sparring.games.generals.learn.features.memory import memory_bytes, observe
 from sparring.games.generals.learn.features.planes import plane_names
 from sparring.games.generals.learn.loader import turn_actions
-from sparring.games.generals.learn.observer import Observer, render
-from sparring.games.generals.learn.policy import action_probabilities
+from sparring.games.generals.learn.observer import render
 from sparring.games.generals.learn.trainers.critic_features import CriticFeatures
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
 from sparring.learn.examples import Examples, Ints
 from sparring.learn.task import AnyEncoder, Observed, Task
+
+_ONLY = np.zeros(1, np.int64)
 
 
 class GeneralsTask(Task):
@@ -48,19 +50,27 @@ class PolicyEncoder(Encoder[View, Move | None]):
     opponent = "metrics"
     truncations = ("length cap",)
 
-    def __init__(self, game: Game[View, Move | None], seat: int) -> None:
-        super().__init__(game, seat)
-        self.observer = Observer(self.options.planes)
+    memory: NDArray[np.uint8] | None = None
+    size: tuple[int, int]
+
+    def see(self, view: View) -> NDArray[np.uint8]:
+        """Its memory, which is all that the planes are made from."""
+        if self.memory is None:
+            self.size = view.height, view.width
+            self.memory = np.zeros(memory_bytes(view.height * view.width), np.uint8)
+        observe(self.memory, view._buffer)
+        return self.memory
 
     def observe(self, view: View) -> Floats:
-        self.observer.see(view)
-        return self.observer.planes()
+        memories, count = self.see(view)[None], len(plane_names(self.options.planes))
+        planes: Floats = render(memories, _ONLY, _ONLY, self.size, count)[0][0]
+        return planes
 
     def action(self, view: View, move: Move | None) -> int:
-        return actions.from_move(move, view.width, view.height)
+        return actions.from_move(move, self.size[1], self.size[0])
 
     def move(self, view: View, action: int) -> Move | None:
-        return actions.to_move(action, view.width, view.height)
+        return actions.to_move(action, self.size[1], self.size[0])
 
 
 class PolicyTask(GeneralsTask):
@@ -69,11 +79,8 @@ class PolicyTask(GeneralsTask):
     encoder_class = PolicyEncoder
 
     def observe(self, encoders: Sequence[Any], views: Sequence[View]) -> Observed:
-        for encoder, view in zip(encoders, views, strict=True):
-            encoder.observer.see(view)
-        memories = np.concatenate([encoder.observer._memories for encoder in encoders])
-        upright = np.zeros(len(memories), np.int64)
-        planes, masks = self.render(memories, upright, (views[0].height, views[0].width))
+        memories = np.array([each.see(view) for each, view in zip(encoders, views, strict=True)])
+        planes, masks = self.render(memories, np.zeros(len(memories), np.int64), encoders[0].size)
         return Observed(planes, masks, (memories, masks[:, :0]))
 
     def render(
@@ -100,7 +107,21 @@ class PolicyTask(GeneralsTask):
         )
 
     def probabilities(self, logits: Floats, masks: Mask, temperature: float) -> NDArray[Any]:
+        """As `action_probabilities` has them, for a batch. Few actions are legal."""
+        rows, legal = np.divmod(np.flatnonzero(masks), masks.shape[1])
+        scores, moves = logits[rows, legal].astype(np.float64), legal < masks.shape[1] - 1
+        own, movers = _softmax(scores, rows), rows[moves]
+        sharpened = _softmax(scores[moves] / max(temperature, 1e-6), movers)
+        own[moves] = np.bincount(movers, own[moves])[movers] * sharpened
         odds = np.zeros(logits.shape)
-        for row, own, mask in zip(odds, logits, masks, strict=True):
-            legal, row[legal] = action_probabilities(own, mask, temperature)
+        odds[rows, legal] = own
         return odds
+
+
+def _softmax(scores: NDArray[Any], rows: NDArray[Any]) -> NDArray[Any]:
+    """Among the scores of each row."""
+    highest = np.full(rows.max(initial=0) + 1, -np.inf)
+    np.maximum.at(highest, rows, scores)
+    odds: NDArray[Any] = np.exp(scores - highest[rows])
+    odds /= np.bincount(rows, odds)[rows]
+    return odds
