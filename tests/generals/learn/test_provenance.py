@@ -33,7 +33,8 @@ def puzzles():
 def train(cli):
     def train(kind, *words, out="run", steps=1):
         quick = "--steps", steps, "--device", "cpu", "--workers", 0, "--test-games", 0
-        return cli("generals", "train", kind, out, *words, *quick)
+        small = ("--context", 4, "--width", 32, "--layers", 1) * (kind == "transformer")
+        return cli("generals", "train", kind, out, *words, *quick, *small)
 
     return train
 

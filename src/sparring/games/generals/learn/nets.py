@@ -10,14 +10,17 @@ import math
 from typing import Any, Self
 
 import msgspec
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from sparring.core.errors import UsageError, unknown
+from sparring.games.generals import Board, generate
 from sparring.games.generals.engine.tiles import COLUMN_STEP, ROW_STEP
 from sparring.games.generals.learn.actions import PER_TILE
 from sparring.games.generals.learn.features.planes import ARMY_SCALE, SCALARS, plane_names
+from sparring.games.generals.learn.observer import Floats, Observer
 from sparring.learn.nets import ResidualBlock
 
 _STACK = math.log1p(1.5) / ARMY_SCALE
@@ -51,6 +54,16 @@ class Design(msgspec.Struct, frozen=True, kw_only=True):
         return msgspec.convert(
             {k: settings[k] for k in cls.__struct_fields__ if k in settings}, cls
         )
+
+
+def example_planes(planes: str) -> Floats:
+    """A batch of two, on which to export a net."""
+    board, observers = Board(generate(0, width=19, height=18)), [Observer(planes), Observer(planes)]
+    for _ in range(4):  # Until the generals can move.
+        board.step()
+    for player, observer in enumerate(observers):
+        observer.see(board.view(player))
+    return np.ascontiguousarray([observer.planes() for observer in observers])
 
 
 class PolicyNet(nn.Module):

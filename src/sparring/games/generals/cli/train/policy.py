@@ -59,7 +59,8 @@ def mlp(**given: Any) -> None:
 
     Example: sparring generals train mlp runs/mlp --data games.data --wait --minutes 3
     """
-    train.run("clone", **given | {"weighting": given["weighting"].value, "channels": ""})
+    given["weighting"] = given["weighting"].value
+    train.run("clone", channels="", **given)
 
 
 @with_flags(_clone_flags, run_flags)

@@ -27,8 +27,8 @@ class Perceptron(nn.Module):
             nn.ParameterList(torch.from_numpy(net[f"{part}{layer}"]) for layer in _LAYERS)
             for part in ("weights", "biases")
         )
-        groups = [{"params": self.weights, "weight_decay": decay}, {"params": self.biases}]
-        self._optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0)
+        self._optimizer = torch.optim.AdamW(self.weights, betas=(0.9, 0.99), weight_decay=decay)
+        self._optimizer.add_param_group({"params": self.biases, "weight_decay": 0})
 
     def forward(self, x: Tensor) -> Tensor:
         """The last axis holds the features, and then the outputs."""

@@ -58,7 +58,8 @@ class Loaded(_OfDataset):
 
 def as_examples(samples: Samples) -> Examples:
     planes, mask, action, outcome = samples[:4]
-    return Examples(planes.shape[1:], planes, mask, action[:, None], 2 * outcome - 1, mask[:, :0])
+    no_search = np.zeros((len(action), 0), np.float32)
+    return Examples(planes.shape[1:], planes, mask, action[:, None], 2 * outcome - 1, no_search)
 
 
 class Replayed(_OfDataset, RecordedGames):

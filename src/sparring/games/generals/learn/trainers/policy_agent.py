@@ -16,11 +16,10 @@ from sparring.arena.workers.pools import Pool
 from sparring.core.encoder import Floats
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.options import Options
-from sparring.games.generals import Board, generate
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.learn.actions import WAIT, to_move
 from sparring.games.generals.learn.features.planes import PLANES_VERSION, plane_names
-from sparring.games.generals.learn.nets import Design, PolicyNet
+from sparring.games.generals.learn.nets import Design, PolicyNet, example_planes
 from sparring.games.generals.learn.policy import KINDS, open_model
 from sparring.games.generals.learn.shipped import locate
 from sparring.games.generals.learn.trainers import dataset_sources
@@ -48,7 +47,7 @@ _Listed = BeforeValidator(
 
 
 class PolicyAgent(GeneralsAgent):
-    class Options(Options):  # type: ignore[misc]
+    class Options(Options):
         planes: str = "full"
         without: Annotated[tuple[str, ...], _Listed] = ()
         channels: Annotated[tuple[_Channels, ...], _Listed] = (16, 24, 32)
@@ -93,20 +92,14 @@ class PolicyAgent(GeneralsAgent):
         design, game = self.net.design, self.load_game(None)
         if self.options.peril != 1 and "peril" not in plane_names(design.planes):
             raise UsageError("--peril needs the full planes.")
-        if game.options.maps and self.request.method != "clone":
+        if dict(game.options)["maps"] and self.request.method != "clone":
             raise UsageError("This net's games need maps of one size. With maps, name a --net.")
         shown = {"planes": design.planes, "wait": design.wait}
         self.task = PolicyTask(game, None, shown, players_of(game, self.request.players))
         if self.dataset and self.request.method != "clone":
             self.inputs["dataset"] = dataset_sources.identity(self.dataset)
         self._drills: Drills | None = None
-
-        board = Board(generate(0, width=19, height=18))
-        for _ in range(4):  # Until the generals can move.
-            board.step()
-        encoders = [self.task.encoder(game, seat) for seat in range(2)]
-        seen = self.task.observe(encoders, [board.view(0), board.view(1)])
-        self.example = np.ascontiguousarray(seen.observations)
+        self.example = example_planes(design.planes)
 
     def round_options(self, rng: np.random.Generator) -> Mapping[str, object]:
         """The maps of a round share a size, so that they make one batch."""

@@ -20,6 +20,7 @@ from sparring.games.generals.learn.datasets.games import sampled
 from sparring.games.generals.learn.datasets.provenance import Provenance
 from sparring.games.generals.learn.evaluation import progress
 from sparring.games.generals.learn.features.planes import PLANES_VERSION
+from sparring.games.generals.learn.nets import example_planes
 from sparring.games.generals.learn.trainers.dataset_sources import identity
 from sparring.games.generals.learn.transformer import tokens
 from sparring.games.generals.learn.transformer.net import HEADS, DecisionTransformer, OneStep
@@ -152,7 +153,7 @@ def train(
     training = Windows(dataset, "train", settings)
     validation = Windows(dataset, "validation", settings) if dataset.games("validation") else None
     net, optimizer = _build(run_config, settings)
-    games, interface = len(dataset.games("train")), _interface(training, settings)
+    games, interface = len(dataset.games("train")), _interface(settings)
     facts = settings.model_dump(include={"context", "width", "wait"})
     info = ModelInfo(
         kind=tokens.KIND,
@@ -210,14 +211,13 @@ def _games_to_test(run: Training, wanted: int | None) -> int:
     return wanted or 0
 
 
-def _interface(windows: Windows, settings: Settings) -> dict[str, Any]:
+def _interface(settings: Settings) -> dict[str, Any]:
     """The arguments of an export."""
-    example = windows.draw(np.random.default_rng(0))
     inputs = {
-        "planes": example.planes[0, -1:],
-        "returns": example.returns[0],
+        "planes": torch.from_numpy(example_planes(tokens.PLANES)[:1]),
+        "returns": torch.ones(settings.context),
         "states": torch.randn(settings.context, settings.width),
-        tokens.ACTIONS_INPUT: example.actions_taken[0],
+        tokens.ACTIONS_INPUT: torch.rand(settings.context, tokens.ACTION_SIZE),
         "now": torch.eye(settings.context)[-1],
     }
     return {"inputs": inputs, "outputs": ["policy", "state"], "dynamic": {"planes": [2, 3]}}
