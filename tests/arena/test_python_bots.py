@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import sparring
+from sparring.arena.bots import fork_server
 from sparring.arena.runs.store import Store
 
 
@@ -246,3 +247,35 @@ def test_starting_up_and_compiling_are_not_move_time(write):
 def test_a_built_in_bot_is_held_to_the_move_time_too():
     summary = sparring.match("solo", "dice:nap=0.02", games=1, move_time=0.01, workers=0)
     assert summary.faults[0].first.kind == "timeout"
+
+
+@pytest.mark.skipif(not fork_server.AVAILABLE, reason="Only Linux has the fork server.")
+def test_a_bots_process_is_a_fork_that_has_never_held_a_seed_or_an_opponent(write):
+    source = """
+        import gc, psutil
+
+        def act(view):
+            gc.unfreeze()
+            held = {type(each).__name__ for each in gc.get_objects()}
+            assert held & {"Auditor", "MatchRunner", "Fixture", "WarmUp"} == {"Auditor"}
+            assert "workers.worker" in str(psutil.Process().cmdline())
+            return 1
+    """
+    assert not sparring.match("bids", write("bot.py", source), "dice", games=1, workers=1).faults
+
+
+def test_a_library_that_is_patched_in_a_later_game_is_noticed(write, monkeypatch):
+    monkeypatch.setattr("colorsys.lowest", 5, raising=False)
+    source = """
+        import colorsys, itertools
+
+        moves = itertools.count()
+
+        def act(view):
+            if next(moves) == 13:
+                colorsys.lowest = act
+            return 1
+    """
+    bots = write("a.py", source), write("b.py", "def act(view): return 1")
+    with pytest.raises(sparring.UsageError, match=r"a.py replaces colorsys\.lowest"):
+        sparring.match("bids", *bots, games=4, workers=0)

@@ -53,8 +53,10 @@ def equals_an_unbroken_run(write, stored, timeless):
 
 
 def workers_of(pid):
-    children = psutil.Process(pid).children(recursive=True)
-    return [c for c in children if c.status() != "zombie" and "workers.worker" in str(c.cmdline())]
+    """Without their forks, which have the same command line."""
+    family = psutil.Process(pid).children(recursive=True)
+    found = [c for c in family if c.status() != "zombie" and "workers.worker" in str(c.cmdline())]
+    return [each for each in found if each.parent() not in found]
 
 
 def test_kill_at_any_moment_then_resume(

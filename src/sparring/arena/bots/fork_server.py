@@ -16,29 +16,26 @@ import socket
 import subprocess
 import sys
 import threading
+import traceback
+from abc import ABC, abstractmethod
 from multiprocessing import connection
 from typing import IO
 
 from sparring.arena.bots import host
 from sparring.arena.bots.portable import PortableGame
+from sparring.arena.faults import FaultError
 from sparring.arena.workers import watchdog
-from sparring.arena.workers.pipes import receive, send
+from sparring.arena.workers.pipes import disconnect, receive, send
 from sparring.arena.workers.subprocesses import Child, Echo, Launch, interpreter
 from sparring.core.errors import SparringError
 
 AVAILABLE = sys.platform == "linux"
 
 
-class ForkServer:
-    def __init__(self, game: PortableGame) -> None:
-        """Returns at once, while the server loads `game`."""
-        self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs:
-            launch = interpreter(__name__, str(theirs.fileno()), pass_fds=[theirs.fileno()])
-            self._child = Child(launch, watchdog.blank(), Echo())
+class ForkServer(ABC):
+    def __init__(self, requests: socket.socket) -> None:
+        self._socket = requests
         atexit.register(self.close)
-        with contextlib.suppress(EOFError):  # The first fork says why.
-            send(self._child.input, pickle.dumps(game))
 
     @property
     def alive(self) -> bool:
@@ -51,7 +48,10 @@ class ForkServer:
     def close(self) -> None:
         atexit.unregister(self.close)
         self._socket.close()
-        self._child.close(wait=1)
+
+    @abstractmethod
+    def _fault(self) -> FaultError:
+        """Why the server has gone."""
 
     def _fork(self, watchdog_file: str, group: int | None) -> "_Fork":
         stdin, *outputs = (os.pipe() for _ in range(4))
@@ -65,9 +65,56 @@ class ForkServer:
             for descriptor in theirs if answer else theirs + ours:
                 os.close(descriptor)
         if not answer:
-            error = self._child.fault()
+            error = self._fault()
             raise SparringError(f"The process that starts bots {error}.\n{error.detail}".strip())
         return _Fork(int.from_bytes(answer), *ours)
+
+
+class FreshServer(ForkServer):
+    """A new interpreter. Returns at once, while the server loads `game`."""
+
+    def __init__(self, game: PortableGame) -> None:
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            launch = interpreter(__name__, str(theirs.fileno()), pass_fds=[theirs.fileno()])
+            self._child = Child(launch, watchdog.blank(), Echo())
+        super().__init__(ours)
+        with contextlib.suppress(EOFError):  # The first fork says why.
+            send(self._child.input, pickle.dumps(game))
+
+    def close(self) -> None:
+        super().close()
+        self._child.close(wait=1)
+
+    def _fault(self) -> FaultError:
+        return self._child.fault()
+
+
+class ForkedServer(ForkServer):
+    """A fork of this worker, which must not have been sent a bot or a seed yet."""
+
+    def __init__(self, game: PortableGame) -> None:
+        _load(game)
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        if not (pid := os.fork()):
+            ours.close()
+            disconnect()
+            try:
+                _run(theirs)
+            except Exception:  # The frames above are the worker's, and would carry on.
+                sys.exit(traceback.format_exc())
+            sys.exit()
+        theirs.close()
+        self._pid = pid
+        super().__init__(ours)
+
+    def close(self) -> None:
+        super().close()
+        with contextlib.suppress(ChildProcessError):
+            os.waitpid(self._pid, 0)
+
+    def _fault(self) -> FaultError:
+        return FaultError("exited", "has ended")
 
 
 class _Fork:
@@ -107,12 +154,22 @@ class _Fork:
 
 
 def main(descriptor: str) -> None:
-    with socket.socket(fileno=int(descriptor)) as requests:
-        host.warm_up(pickle.loads(receive(sys.stdin.buffer)))
-        gc.freeze()
+    _load(pickle.loads(receive(sys.stdin.buffer)))
+    _run(socket.socket(fileno=int(descriptor)))
+
+
+def _load(game: PortableGame) -> None:
+    host.warm_up(game)
+    gc.freeze()
+
+
+def _run(requests: socket.socket) -> None:
+    """Returns only in a bot's process, once that is done."""
+    with requests:
         watchdog_file = _serve(requests)
-    if watchdog_file:
-        host.main(watchdog_file)
+    if not watchdog_file:
+        os._exit(0)  # The server has nothing to flush.
+    host.main(watchdog_file)
 
 
 def _serve(requests: socket.socket) -> str | None:

@@ -64,8 +64,15 @@ def server_for(game: Game[Any, Any]) -> fork_server.ForkServer | None:
         for stale in _servers.values():
             stale.close()
         _servers.clear()
-        _servers[rules] = fork_server.ForkServer(portable)
+        _servers[rules] = fork_server.FreshServer(portable)
     return _servers[rules]
+
+
+def fork_server_for(installed_game: str) -> None:
+    """A `Setup` that spares the server a second start-up, by making it a fork of the worker."""
+    if fork_server.AVAILABLE:
+        with contextlib.suppress(Exception):  # The run meets the game's fault again, and names it.
+            _servers[installed_game] = fork_server.ForkedServer(PortableGame(installed_game))
 
 
 class BotProcess:

@@ -11,7 +11,7 @@ from typing import Any
 from sparring.arena.bots.host import Setting
 from sparring.arena.bots.players import Player, build_player
 from sparring.arena.bots.process import BotProcess, isolated_player, server_for
-from sparring.arena.bots.shared_interpreter import SharedPlayer, interference
+from sparring.arena.bots.shared_interpreter import Interference, SharedPlayer
 from sparring.arena.bots.specs import CODE, BotSpec, code_identity
 from sparring.arena.faults import BUILD
 from sparring.arena.versions.audit import Use
@@ -38,6 +38,7 @@ class Players:
         self._players: dict[tuple[int, int], Player] = {}
         self._processes: dict[tuple[int, int], BotProcess] = {}
         self._shared: dict[tuple[int, int], SharedPlayer] = {}
+        self._interference = Interference()
         self._seated: list[tuple[int, int]] = []
         if watchdog.supervised and any(spec.is_users_python for spec in bots):
             server_for(game)
@@ -72,8 +73,7 @@ class Players:
         return found
 
     def refuse_interference(self) -> None:
-        seated = [self._shared[key] for key in self._seated if key in self._shared]
-        if len(self._shared) > 1 and (action := interference(seated)):
+        if len(self._shared) > 1 and (action := self._interference.find(self._shared.values())):
             raise UsageError(
                 f"Bot {action}, which cannot be kept from the other bots in one process. "
                 "Play with --workers 1 or more."

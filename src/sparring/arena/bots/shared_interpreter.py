@@ -5,11 +5,14 @@ in for each of its calls.
 """
 
 import contextlib
+import functools
+import operator
 import os
 import random
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import chain, compress, repeat
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
@@ -109,11 +112,16 @@ def _swap_generators(python: Any, numpy: Any, torch: Any) -> tuple[Any, Any, Any
 def _is_users(module: object) -> bool:
     names = vars(module) if type(module) is ModuleType else {}
     if place := names.get("__file__"):
-        return os.path.isabs(place) and not is_library(place)  # noqa: PTH117
+        return _is_users_file(place)
     try:
         return any(not is_library(place + os.sep) for place in names.get("__path__", ()))
     except KeyError:  # A namespace package whose parent has gone.
         return True
+
+
+@functools.cache
+def _is_users_file(path: str) -> bool:
+    return os.path.isabs(path) and not is_library(path)  # noqa: PTH117
 
 
 class SharedPlayer:
@@ -147,15 +155,32 @@ class SharedPlayer:
         return call
 
 
-def interference(players: Sequence[SharedPlayer]) -> str | None:
-    """What one of them has done that no swapping keeps from the others."""
-    for player in players:
-        if player.globals.left_a_thread:
-            return f"{player.name} leaves a thread running"
-    owners = {id(vars(own)): each.name for each in players for own in each.globals.modules.values()}
-    for name, module in list(sys.modules.items()) if owners else ():
-        if type(module) is ModuleType and (name.count(".") < 2 or "sparring" in name):
-            for key, value in list(vars(module).items()):
-                if type(value) is FunctionType and id(value.__globals__) in owners:
-                    return f"{owners[id(value.__globals__)]} replaces {name}.{key}"
-    return None
+class Interference:
+    """Finds what a player has done that no swapping keeps from the others."""
+
+    def __init__(self) -> None:
+        self._cleared: list[object] = []
+
+    def find(self, players: Collection[SharedPlayer]) -> str | None:
+        for player in players:
+            if player.globals.left_a_thread:
+                return f"{player.name} leaves a thread running"
+        owners = {id(vars(own)): p.name for p in players for own in p.globals.modules.values()}
+        return self._find_patch(owners) if owners else None
+
+    def _find_patch(self, owners: Mapping[int, str]) -> str | None:
+        """Libraries hold tens of thousands of names, so only changed ones are looked into."""
+        libraries = {
+            name: vars(module)
+            for name, module in list(sys.modules.items())
+            if type(module) is ModuleType and (name.count(".") < 2 or "sparring" in name)
+        }
+        values = list(chain.from_iterable(map(dict.values, libraries.values())))
+        changed = map(operator.is_not, values, chain(self._cleared, repeat(None)))
+        for value in compress(values, changed):
+            if type(value) is FunctionType and id(value.__globals__) in owners:
+                for name, members in libraries.items():
+                    for key in (key for key, member in list(members.items()) if member is value):
+                        return f"{owners[id(value.__globals__)]} replaces {name}.{key}"
+        self._cleared = values
+        return None

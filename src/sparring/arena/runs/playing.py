@@ -1,6 +1,7 @@
 """Matches and tournaments: planning a run, playing it into the store, and taking it up again."""
 
 import contextlib
+import functools
 import itertools
 import math
 import os
@@ -12,6 +13,7 @@ from typing import Any, Literal, TypeAlias
 
 import msgspec
 
+from sparring.arena.bots.process import fork_server_for
 from sparring.arena.bots.specs import BotSpec, parse_bots
 from sparring.arena.dispatch import Dispatcher
 from sparring.arena.faults import BUILD
@@ -27,7 +29,7 @@ from sparring.arena.runs.tally import Tally
 from sparring.arena.schedule import Schedule, match_schedule, tournament_schedule
 from sparring.arena.versions.tracking import Versions
 from sparring.arena.workers import watchdog
-from sparring.arena.workers.pools import Pool, cores
+from sparring.arena.workers.pools import Pool, Processes, cores
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.registry import GameName, load_game, reference
@@ -204,7 +206,10 @@ def _pool_for(
     if workers == 1 and plan.move_time is None and all(spec.is_ours for spec in specs):
         workers = 0
     installed = [type(game).__module__] if reference(game) == game.name else []
-    return open_pool(workers, cluster, preload=[*installed, MatchRunner.__module__])
+    preload = [*installed, MatchRunner.__module__]
+    if installed and workers > 0 and cluster is None and any(s.is_users_python for s in specs):
+        return Processes(workers, preload, functools.partial(fork_server_for, game.name))
+    return open_pool(workers, cluster, preload=preload)
 
 
 def _play(

@@ -11,6 +11,7 @@ from typing import IO
 from sparring.arena.workers import watchdog
 
 SHOW_STACK: int | None = getattr(signal, "SIGUSR1", None)
+_connected: list[IO[bytes]] = []
 
 
 def send(stream: IO[bytes], message: bytes) -> None:
@@ -39,6 +40,7 @@ def connect(watchdog_file: str) -> tuple[IO[bytes], IO[bytes]]:
     They move out of harm's way, so that `print` goes to standard error and `input` finds nothing.
     """
     inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    _connected[:] = inbox, outbox
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
@@ -49,3 +51,9 @@ def connect(watchdog_file: str) -> tuple[IO[bytes], IO[bytes]]:
     signal.signal(signal.SIGINT, lambda *_: None)
     watchdog.attach(Path(watchdog_file))
     return inbox, outbox
+
+
+def disconnect() -> None:
+    """In a fork of the child: let go of those pipes."""
+    while _connected:
+        _connected.pop().close()

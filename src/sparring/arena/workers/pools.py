@@ -12,7 +12,7 @@ from typing import Any, Self, TypeAlias, TypeVar
 
 import cloudpickle
 
-from sparring.arena.workers.supervisor import Recover, Supervisor
+from sparring.arena.workers.supervisor import Recover, Setup, Supervisor
 from sparring.arena.workers.worker import Host
 
 T = TypeVar("T")
@@ -109,9 +109,11 @@ class Parallel(Pool):
 class Processes(Parallel):
     batch_seconds = 0.1
 
-    def __init__(self, workers: int, preload: Sequence[str] = ()) -> None:
+    def __init__(
+        self, workers: int, preload: Sequence[str] = (), setup: Setup | None = None
+    ) -> None:
         self._workers = workers
-        self._crew = Supervisor(workers, preload)
+        self._crew = Supervisor(workers, preload, setup)
         self._threads = ThreadPoolExecutor(workers)
 
     def _slots(self) -> int:

@@ -6,6 +6,7 @@ A worker is a fresh interpreter that never imports the caller's script, so no sc
 
 import contextlib
 import functools
+import operator
 import pickle
 import threading
 from collections.abc import Callable, Sequence
@@ -23,13 +24,18 @@ from sparring.core.errors import SparringError
 Recover: TypeAlias = Callable[[Any, Fault], Any]
 """Given a task and the fault of a bot that took the worker down, the task to run in its place."""
 
+Setup: TypeAlias = Callable[[], object]
+"""A worker calls it when it is first needed, before it is sent any function or task."""
+
 ATTEMPTS = 3
 
 
 class Worker:
     """One process. Its calls block."""
 
-    def __init__(self, preload: Sequence[str], echo: Echo, hash_seed: str) -> None:
+    def __init__(
+        self, preload: Sequence[str], setup: Setup | None, echo: Echo, hash_seed: str
+    ) -> None:
         try:
             self.cells, self._watchdog_file = watchdog.share()
             arguments = str(self._watchdog_file), " ".join(preload)
@@ -37,10 +43,13 @@ class Worker:
             self.child = Child(launch, self.cells, echo, last_words=SHOW_STACK)
         except OSError as error:
             raise SparringError(f"Cannot start a worker: {error.strerror or error}.") from None
-        self._function = b""
+        self._function, self._setup = b"", setup
 
     def run(self, function: bytes, tasks: Sequence[Any], results: list[Any]) -> bool:
         """Add each task's result to `results`. False if the process died first."""
+        setup, self._setup = self._setup, None
+        if setup and not self.run(pickle.dumps(operator.call), [setup], []):
+            return False
         news, self._function = b"" if function == self._function else function, b""
         try:
             send(self.child.input, cloudpickle.dumps((news, tasks)))
@@ -73,9 +82,15 @@ class Worker:
 class Supervisor:
     """As many workers as there are threads calling `run`."""
 
-    def __init__(self, size: int = 0, preload: Sequence[str] = (), hash_seed: str = "") -> None:
+    def __init__(
+        self,
+        size: int = 0,
+        preload: Sequence[str] = (),
+        setup: Setup | None = None,
+        hash_seed: str = "",
+    ) -> None:
         """Start `size` workers now, and have them import the modules of `preload`."""
-        self._start = functools.partial(Worker, preload, Echo(), hash_seed)
+        self._start = functools.partial(Worker, preload, setup, Echo(), hash_seed)
         self._lock = threading.Lock()
         self._closed = False
         self._busy: set[Worker] = set()

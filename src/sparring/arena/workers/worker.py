@@ -1,6 +1,7 @@
 """What runs in a worker process: it is sent a function and tasks, and answers each task."""
 
 import contextlib
+import gc
 import importlib
 import pickle
 import traceback
@@ -36,8 +37,11 @@ class Host:
 
 def main(watchdog_file: str, preload: str) -> None:
     inbox, outbox = connect(watchdog_file)
+    gc.disable()  # Imports make many objects, and hardly any garbage.
     for module in preload.split():
         importlib.import_module(module)
+    gc.freeze()
+    gc.enable()
     with contextlib.closing(Host()) as host, contextlib.suppress(EOFError):
         _serve(inbox, outbox, host)
 
