@@ -45,7 +45,7 @@ def test_every_page_is_listed_and_every_link_leads_somewhere():
     ("page", "printed"),
     [
         ("connect4", r"Red wins in \d+ \["),
-        ("snake", r"cautious +10 "),
+        ("snake", r"cautious +2 "),
         ("neat", r"\[0\.[89]|\[1\.\]"),
         ("duel", r"^0 \[\(0\.0, 1\.7, 0\.0\)"),
         ("trainers", r"runs/mine/model.onnx +4 "),
@@ -54,8 +54,10 @@ def test_every_page_is_listed_and_every_link_leads_somewhere():
     ],
 )
 def test_a_pages_example_runs(write, capsys, page, printed):
-    [code] = blocks(DOCS / f"{page}.md", "python")
-    runpy.run_path(write("example.py", code), run_name="__main__")
+    examples = blocks(DOCS / f"{page}.md", "python")
+    assert examples
+    for number, code in enumerate(examples):
+        runpy.run_path(write(f"example{number}.py", code), run_name="__main__")
     assert re.search(printed, capsys.readouterr().out)
 
 
