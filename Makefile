@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo play test suite lint wheel installs versions bench app chromium
+.PHONY: demo play test suite kernels lint wheel installs versions bench app chromium
 
 demo: .venv/installed
 	$(BIN)/sparring match generals planner rusher --games 100
@@ -9,24 +9,34 @@ demo: .venv/installed
 play: .venv/installed app
 	$(BIN)/sparring ui
 
-# The build hook makes the app, so that building the wheel leaves it alone while it is tested.
-test: .venv/installed-dev chromium tests/node_modules lint
-	$(BIN)/hatchling build --hooks-only --target wheel
-	$(MAKE) --jobs 2 suite wheel
+# The build hook makes the app first, so that no other step builds it while it is in use. Then the
+# wheel is checked while the tools are still being installed, which keeps a second core busy.
+test: .venv-build/installed frontend/node_modules
+	.venv-build/bin/hatchling build --hooks-only --target wheel
+	$(MAKE) --jobs 3 wheel suite lint
 
-# Kernels are compiled with bounds checks here, and as users get them in `wheel`. The first line
-# compiles the largest once, where each test process would do it for itself. With loadfile, a file's
-# tests stay in one process, so that its fixtures are made once.
-suite: export NUMBA_BOUNDSCHECK = 1
-suite: .venv/installed-dev
-	$(BIN)/sparring match generals planner rusher metrics --games 1 --workers 0 --db .venv/runs.db >/dev/null
-	$(BIN)/pytest -n auto --dist loadfile
+# Here kernels have bounds checks, and are optimised less, which makes them quicker to compile.
+# `wheel` has them as users get them.
+SUITE := NUMBA_BOUNDSCHECK=1 NUMBA_OPT=1 OMP_NUM_THREADS=1
 
-wheel: .venv/installed-dev
-	$(BIN)/python tests/installs.py wheel
+suite: kernels chromium tests/node_modules
+	$(SUITE) $(BIN)/pytest -p tests.scheduling -n auto --dist loadgroup --no-loadscope-reorder
 
-installs: .venv/installed-dev
-	$(BIN)/python tests/installs.py wheel sdist git
+# Tests start hundreds of Pythons, which may be set to write no bytecode.
+kernels: .venv/installed-dev
+	$(BIN)/python -m compileall -q src
+	$(SUITE) $(BIN)/python tests/compile_kernels.py
+
+wheel: .venv-build/installed
+	.venv-build/bin/python tests/installs.py wheel
+
+installs: .venv-build/installed
+	.venv-build/bin/python tests/installs.py wheel sdist git
+
+.venv-build/installed:
+	$(PYTHON) -m venv .venv-build
+	.venv-build/bin/pip install --quiet hatchling
+	touch $@
 
 # Each Python is a version, which uv finds or fetches, or a path. onnxruntime has no wheels for 3.15.
 PYTHON_lowest ?= 3.11
