@@ -23,7 +23,7 @@ EXTRAS = "torch", "gymnasium", "distributed"
 MATCHES = [
     "generals planner neural resnet mlp --set max_turns=60",
     "generals value transformer --set max_turns=60",
-    "connect4 perfect random",
+    "connect4 perfect alphazero",
     "snake celltree neat",
     "duel master novice --set rounds=1 --set round_seconds=15",
 ]

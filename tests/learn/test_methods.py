@@ -11,11 +11,11 @@ import torch
 import sparring
 import sparring.learn
 from sparring.learn.bot import NetBot, NetOptions
-from sparring.learn.episodes import Episode
-from sparring.learn.examples import Examples, ReplayBuffer
 from sparring.learn.harness import checkpoint, curves
 from sparring.learn.losses import ppo_loss
-from sparring.learn.task import Task
+from sparring.learn.play.episodes import Episode
+from sparring.learn.play.examples import Examples, ReplayBuffer
+from sparring.learn.play.task import Task
 
 ECHO = "tiny.py:Echo"
 SMALL = "--batch 64 --rate 0.004 --games 48"

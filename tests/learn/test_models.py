@@ -9,7 +9,7 @@ from torch import nn
 
 from sparring import SparringError
 from sparring.learn.harness.exporting import to_onnx, weights_from_onnx
-from sparring.learn.runtime import Model, ModelInfo
+from sparring.learn.play.runtime import Model, ModelInfo
 
 INFO = ModelInfo(kind="toy", planes="basic", planes_version=1, facts={"wait": True})
 AXES = {"x": (0, 2, 3)}

@@ -9,7 +9,7 @@ from torch import nn
 from sparring.learn.harness import training
 from sparring.learn.harness.config import RunConfig
 from sparring.learn.harness.training import Training
-from sparring.learn.runtime import ModelInfo
+from sparring.learn.play.runtime import ModelInfo
 
 
 def train(run_config, *, width=8, during=lambda run, loss: loss):

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import msgspec
 import numpy as np
@@ -21,15 +21,17 @@ from sparring.core.encoder import Floats, encoder_class
 from sparring.core.errors import UsageError
 from sparring.core.options import Options
 from sparring.core.registry import GameName, built_in_bots, game_class, load_game
-from sparring.learn import checks, fingerprint, losses, nets, recorded, user_code
-from sparring.learn.episodes import Episode
-from sparring.learn.examples import NO_LABEL, Examples
+from sparring.learn import checks, losses, nets, recorded
 from sparring.learn.harness import checkpoint, inputs
 from sparring.learn.harness.exporting import Axes, to_onnx
 from sparring.learn.harness.training import Training
-from sparring.learn.runtime import EncoderInfo, ModelInfo
+from sparring.learn.losses import Outputs
+from sparring.learn.play import fingerprint, user_code
+from sparring.learn.play.episodes import Episode
+from sparring.learn.play.examples import NO_LABEL, Examples
+from sparring.learn.play.runtime import EncoderInfo, ModelInfo
+from sparring.learn.play.task import Task
 from sparring.learn.start import read_start
-from sparring.learn.task import Task
 from sparring.search.puct import PuctSettings
 
 
@@ -50,17 +52,6 @@ class Request:
     db: str | os.PathLike[str] | None = None
     settings: Mapping[str, object] = field(default_factory=dict)
     """The method's hyperparameters and the agent's `Options`."""
-
-
-class Outputs(NamedTuple):
-    """Of the net, for a batch."""
-
-    logits: Tensor
-    log_probs: Tensor
-    """Of every action, among the legal ones."""
-    chosen: Tensor
-    """The log-probability of each example's own action."""
-    values: Tensor
 
 
 class Agent:
@@ -279,16 +270,8 @@ class Agent:
         masks = self.tensor(batch.masks)
         scores = logits if temperature == 1 else self.tempered(logits, masks, temperature)
         log_probs = losses.masked(scores, masks, self.task.parts)
-        return Outputs(
-            logits, log_probs, log_probs.gather(1, self.tensor(batch.actions)).sum(1), values
-        )
-
-    def ranks(self, outputs: Outputs, batch: Examples) -> Tensor:
-        """How many other actions the net likes as well as each example's. The worst part counts."""
-        parts = self.task.parts or (batch.masks.shape[1],)
-        own = outputs.log_probs.gather(1, self.tensor(batch.actions)).unbind(1)
-        pieces = zip(torch.split(outputs.log_probs, [*parts], 1), own, strict=True)
-        return torch.stack([(all_ >= one[:, None]).sum(1) - 1 for all_, one in pieces]).amax(0)
+        parts = self.task.parts or (masks.shape[1],)
+        return Outputs(logits, log_probs, values, masks, self.tensor(batch.actions), parts)
 
     def explained(self, error: Exception) -> Exception:
         """Without the traceback, if it came from the user's net or encoder."""
@@ -297,15 +280,6 @@ class Agent:
             each.filename in files for each in traceback.extract_tb(error.__traceback__)
         )
         return user_code.failure("The net or the encoder failed", error) if is_theirs else error
-
-    def illegal_losses(self, outputs: Outputs, batch: Examples) -> Tensor:
-        """Of the probability that the net would give to illegal actions, were there no mask."""
-        masks, parts = self.tensor(batch.masks), self.task.parts or (batch.masks.shape[1],)
-        legal = outputs.logits.masked_fill(~masks, losses.FORBIDDEN)
-        pairs = zip(
-            *(torch.split(each, [*parts], 1) for each in (outputs.logits, legal)), strict=True
-        )
-        return torch.stack([all_.logsumexp(1) - own.logsumexp(1) for all_, own in pairs]).sum(0)
 
     @property
     def interface(self) -> dict[str, Any]:

@@ -16,9 +16,9 @@ from sparring.core.encoder import Floats, Mask
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.options import Options
 from sparring.core.overlay import Overlay
-from sparring.learn import fingerprint, user_code
-from sparring.learn.runtime import FOREIGN, Model
-from sparring.learn.task import Task
+from sparring.learn.play import fingerprint, user_code
+from sparring.learn.play.runtime import FOREIGN, Model
+from sparring.learn.play.task import Task
 from sparring.search.puct import PuctSettings, Root
 
 _SHOWN = 8

@@ -12,8 +12,8 @@ from sparring.core.conformance.parts import check_encoders
 from sparring.core.conformance.playthrough import ConformanceError
 from sparring.core.encoder import Floats
 from sparring.core.errors import SparringError, UsageError
-from sparring.learn import user_code
-from sparring.learn.task import Task
+from sparring.learn.play import user_code
+from sparring.learn.play.task import Task
 
 _GAMES, _ENOUGH = 5, 100
 """Random games, of which no more are begun after so many observations."""

@@ -20,7 +20,47 @@ def masked(logits: Tensor, mask: Tensor, parts: Sequence[int] = ()) -> Tensor:
 
 
 def entropy(log_probs: Tensor) -> Tensor:
-    return -(log_probs.exp() * log_probs).sum(-1)
+    """Of one choice. Where most actions are masked, `softmax` is quicker than `exp`."""
+    return -(log_probs.softmax(-1) * log_probs).sum(-1)
+
+
+def log_sum_exp(scores: Tensor) -> Tensor:
+    """Of each row. PyTorch's own is several times slower where most actions are masked."""
+    best = scores.argmax(1, keepdim=True)
+    return scores.gather(1, best) - scores.log_softmax(1).gather(1, best)
+
+
+class Outputs(NamedTuple):
+    """What a net makes of a batch. Each method gives a number for each example."""
+
+    logits: Tensor
+    log_probs: Tensor
+    """Of every action, among the legal ones."""
+    values: Tensor
+    masks: Tensor
+    actions: Tensor
+    parts: Sequence[int]
+
+    def chosen(self) -> Tensor:
+        """The log-probability of the example's action."""
+        return self.log_probs.gather(1, self.actions).sum(1)
+
+    def entropy(self) -> Tensor:
+        return torch.stack([entropy(part) for part in self._split()]).sum(0)
+
+    def ranks(self) -> Tensor:
+        """How many other actions the net likes as well as the example's. The worst part counts."""
+        pairs = zip(self._split(), self.log_probs.gather(1, self.actions).T, strict=True)
+        return torch.stack([(each >= own[:, None]).sum(1) - 1 for each, own in pairs]).amax(0)
+
+    def illegal_loss(self) -> Tensor:
+        """Of the probability that the net would give to illegal actions, were there no mask."""
+        legal = self.logits.masked_fill(~self.masks, FORBIDDEN)
+        pairs = zip(self._split(self.logits), self._split(legal), strict=True)
+        return torch.cat([log_sum_exp(each) - log_sum_exp(own) for each, own in pairs], 1).sum(1)
+
+    def _split(self, scores: Tensor | None = None) -> Sequence[Tensor]:
+        return torch.split(self.log_probs if scores is None else scores, [*self.parts], 1)
 
 
 class Surrogate(NamedTuple):

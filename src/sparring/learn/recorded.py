@@ -18,12 +18,12 @@ from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.records import Record
 from sparring.core.registry import GameName, game_class
 from sparring.core.text import counted
-from sparring.learn import user_code
-from sparring.learn.episodes import Decisions, NetSeat
-from sparring.learn.examples import MOST_BYTES, NO_LABEL, Examples, by_shape
 from sparring.learn.harness.inputs import Input, digest_of
 from sparring.learn.harness.training import Training
-from sparring.learn.task import Task
+from sparring.learn.play import user_code
+from sparring.learn.play.episodes import Decisions, NetSeat
+from sparring.learn.play.examples import MOST_BYTES, NO_LABEL, Examples, by_shape
+from sparring.learn.play.task import Task
 
 StorePath: TypeAlias = str | os.PathLike[str] | None
 
@@ -31,7 +31,8 @@ _DISCOUNT = 0.99
 """Of a one-player game's rewards. With rivals the value is the result."""
 _ONE_IN = 20
 """Games that are held out."""
-_PROBED = 20
+_PROBED, _PROBED_SAMPLES = 20, 2000
+"""The games from which the samples of all are estimated."""
 
 
 class Source(Protocol):
@@ -76,8 +77,10 @@ class RecordedGames:
         if not self.has("train"):
             raise SparringError(f"{identity.name} has no game to learn from.")
         task.check_labels()
-        probed = splits["train"][:: math.ceil(len(splits["train"]) / _PROBED)]
-        counts = [sum(map(len, self._examples(game))) for game in probed]
+        counts: list[int] = []
+        for game in splits["train"][:: math.ceil(len(splits["train"]) / _PROBED)]:
+            if sum(counts) < _PROBED_SAMPLES:
+                counts.append(sum(map(len, self._examples(game))))
         self.samples = round(fmean(counts) * len(splits["train"]))
         if not self.samples:
             raise SparringError(f"{task.name}.mask forbids the moves of {identity.name}.")

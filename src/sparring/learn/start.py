@@ -9,11 +9,11 @@ from torch import Tensor, nn
 
 from sparring.arena.bots.specs import BotSpec
 from sparring.core.errors import SparringError, UsageError
-from sparring.learn import fingerprint, user_code
 from sparring.learn.harness import checkpoint
 from sparring.learn.harness.exporting import weights_from_onnx
-from sparring.learn.runtime import ClassName, EncoderInfo, Model, ModelInfo
-from sparring.learn.task import Task
+from sparring.learn.play import fingerprint, user_code
+from sparring.learn.play.runtime import ClassName, EncoderInfo, Model, ModelInfo
+from sparring.learn.play.task import Task
 
 
 class Start(NamedTuple):

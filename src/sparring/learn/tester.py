@@ -11,9 +11,9 @@ from sparring.arena.workers.pools import Pool
 from sparring.core.seeds import derive
 from sparring.core.text import counted
 from sparring.learn import evaluation
-from sparring.learn.actors import FEWEST, Actor, Job, Played, after_crash, job_sizes
 from sparring.learn.agent import Agent
 from sparring.learn.harness.training import Training
+from sparring.learn.play.actors import FEWEST, Actor, Job, Played, after_crash, job_sizes
 
 _SHARE = 0.08
 """Of a run's time."""

@@ -19,14 +19,14 @@ from sparring.arena.dispatch import Dispatcher
 from sparring.arena.workers.pools import Pool
 from sparring.core.options import Options
 from sparring.core.seeds import derive
-from sparring.learn.actors import FEWEST, Actor, Job, after_crash, job_sizes
 from sparring.learn.agent import Agent
-from sparring.learn.episodes import Episode
 from sparring.learn.harness import inputs
 from sparring.learn.harness.config import RunConfig, Trained
 from sparring.learn.harness.muon import Muon
 from sparring.learn.harness.training import Training
 from sparring.learn.opponents import Opponents
+from sparring.learn.play.actors import FEWEST, Actor, Job, after_crash, job_sizes
+from sparring.learn.play.episodes import Episode
 from sparring.learn.tester import Tester
 from sparring.search.puct import PuctSettings
 

@@ -8,9 +8,9 @@ from sparring.arena.bots.specs import parse_bot
 from sparring.arena.dispatch import Dispatcher
 from sparring.arena.workers.pools import Serial
 from sparring.games.generals.learn.trainers.policy_agent import PolicyAgent
-from sparring.learn.actors import Actor, Job, after_crash
 from sparring.learn.agent import Request
 from sparring.learn.harness.exporting import to_onnx
+from sparring.learn.play.actors import Actor, Job, after_crash
 
 
 def agent_of(start=None, options=None, data=None, **settings):

@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 import sparring
 from sparring.games.generals.learn import actions, policy
 from sparring.games.generals.web.samples import DataFiles
-from sparring.learn.runtime import Model
+from sparring.learn.play.runtime import Model
 
 pytestmark = pytest.mark.usefixtures("one_thread", "no_pictures")
 EXAMPLE = Path(__file__).parents[3] / "examples" / "own_net"

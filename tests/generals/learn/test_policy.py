@@ -14,7 +14,7 @@ from sparring.games.generals.learn.nets import Design, PolicyNet
 from sparring.games.generals.learn.shipped import SHIPPED
 from sparring.games.generals.learn.trainers.policy_agent import load_net
 from sparring.games.generals.replays import boards
-from sparring.learn.runtime import METADATA_KEY, Model
+from sparring.learn.play.runtime import METADATA_KEY, Model
 from tests.generals.learn import rig
 
 pytestmark = pytest.mark.usefixtures("one_thread")

@@ -17,11 +17,10 @@ from sparring.games.generals.learn.trainers import drills
 from sparring.games.generals.learn.trainers.dataset_sources import as_examples
 from sparring.games.generals.learn.trainers.policy_agent import load_net, undoing
 from sparring.games.generals.puzzles.opponents import Attacker
-from sparring.learn.agent import Outputs
-from sparring.learn.examples import ReplayBuffer, joined
 from sparring.learn.harness import curves
 from sparring.learn.harness.checkpoint import read_weights
 from sparring.learn.methods import clone
+from sparring.learn.play.examples import ReplayBuffer, joined
 from tests.generals.learn import rig
 
 pytestmark = pytest.mark.usefixtures("one_thread", "no_pictures")
@@ -77,7 +76,8 @@ def test_weighting_favours_good_moves(data, monkeypatch, weighting, leaning):
     """The first player won, as was likely. The second was as likely to lose, and drew."""
     agent, batch = rig.agent_of(channels=""), as_examples(next(iter(Loader(data, "train", 2))))
     chosen, winning = torch.zeros(2, requires_grad=True), torch.tensor([0.9, 0.1]).logit()
-    outputs = Outputs(*agent.forward(batch)[:2], chosen, winning)
+    outputs = agent.forward(batch)
+    outputs = outputs._replace(log_probs=outputs.log_probs + chosen[:, None], values=winning)
     monkeypatch.setattr(agent, "forward", lambda _: outputs)
     batch = replace(batch, values=np.float32([1, 0]))
     clone._loss(agent, batch, clone.Config(weighting=weighting))[0].backward()
@@ -155,7 +155,7 @@ def test_only_the_very_reverse_of_the_last_move_is_an_undoing():
 def test_ppo_rates_a_move_as_the_worker_did_that_drew_it():
     agent = rig.agent_of("resnet")
     [episode, _] = rig.episodes(agent, 1, 70, width=8, temperature=0.6)
-    again = agent.forward(agent.task.unpack(episode.examples), 0.6).chosen
+    again = agent.forward(agent.task.unpack(episode.examples), 0.6).chosen()
     assert again.exp().tolist() == pytest.approx(np.exp(episode.log_probs), abs=1e-3)
 
 

@@ -19,7 +19,7 @@ from sparring.games.generals.learn.value.lookahead import Lookahead
 from sparring.games.generals.learn.value.net import ValueNet
 from sparring.learn.harness import curves
 from sparring.learn.harness.config import RunConfig
-from sparring.learn.runtime import Model
+from sparring.learn.play.runtime import Model
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 MAPS = {

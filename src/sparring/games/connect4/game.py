@@ -94,6 +94,7 @@ class Connect4(Game[Position, int]):
     bots: ClassVar[Mapping[str, str]] = {
         "minimax": "sparring.games.connect4.bots.minimax:Minimax",
         "mcts": "sparring.games.connect4.bots.mcts:Mcts",
+        "alphazero": "sparring.games.connect4.bots.alphazero:AlphaZero",
         "perfect": "sparring.games.connect4.bots.perfect:Perfect",
     }
     encoder = "sparring.games.connect4.encoder:Connect4Encoder"

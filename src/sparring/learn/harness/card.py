@@ -8,7 +8,7 @@ from sparring.core.files import replacing
 from sparring.core.privacy import without_paths
 from sparring.core.text import counted, one_line
 from sparring.learn.harness.checkpoint import Header
-from sparring.learn.runtime import ModelInfo
+from sparring.learn.play.runtime import ModelInfo
 
 
 def write(

@@ -17,7 +17,7 @@ from sparring.core.files import replacing
 from sparring.core.formats import check_version
 from sparring.learn.harness.curves import Curves
 from sparring.learn.harness.inputs import Input
-from sparring.learn.runtime import ModelInfo
+from sparring.learn.play.runtime import ModelInfo
 
 LATEST, PREVIOUS = "checkpoint.safetensors", "checkpoint.previous.safetensors"
 _KEY, VERSION = "sparring-checkpoint", 1

@@ -13,7 +13,7 @@ from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 from torch import Tensor, nn
 
 from sparring.core.errors import SparringError
-from sparring.learn.runtime import METADATA_KEY, Model, ModelInfo
+from sparring.learn.play.runtime import METADATA_KEY, Model, ModelInfo
 
 Axes = Mapping[str, Sequence[int]]
 """By input, the axes whose size may vary. In the example, each must be longer than 1."""

@@ -8,7 +8,7 @@ from sparring.core.files import make_folder, replacing
 from sparring.core.outputs import IsOwn, Outputs, has_near_start, holds, is_plot
 from sparring.learn.harness import checkpoint, curves
 from sparring.learn.harness.config import RunConfig
-from sparring.learn.runtime import Model
+from sparring.learn.play.runtime import Model
 
 MODEL, CARD = "model.onnx", "card.md"
 

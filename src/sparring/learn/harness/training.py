@@ -35,7 +35,7 @@ from sparring.learn.harness.curves import Curves
 from sparring.learn.harness.inputs import Input, TrackedBots, check
 from sparring.learn.harness.logger import Logger
 from sparring.learn.harness.process import cpu_clock, deferred_interrupt, run_lock
-from sparring.learn.runtime import UNRECORDED, ModelInfo
+from sparring.learn.play.runtime import UNRECORDED, ModelInfo
 
 SAVE_SECONDS = 30.0
 _POINTS = 100  # Of a logged figure, in a whole run.

@@ -12,10 +12,10 @@ from pydantic import Field
 from torch import Tensor
 
 from sparring.learn.agent import Agent
-from sparring.learn.episodes import Episode
-from sparring.learn.examples import Examples, ReplayBuffer, joined
 from sparring.learn.harness import descent
 from sparring.learn.harness.config import Trained
+from sparring.learn.play.episodes import Episode
+from sparring.learn.play.examples import Examples, ReplayBuffer, joined
 from sparring.learn.trainer import Plan, SelfPlay, Setup, Trainer, new_optimizer, sample_episodes
 from sparring.search.puct import PuctSettings
 

@@ -11,10 +11,10 @@ from pydantic import Field
 from torch import Tensor
 
 from sparring.learn.agent import Agent
-from sparring.learn.examples import Examples
 from sparring.learn.harness import descent
 from sparring.learn.harness.config import Trained
 from sparring.learn.harness.prefetch import Prefetcher
+from sparring.learn.play.examples import Examples
 from sparring.learn.trainer import Hyperparameters, Plan, Setup, Trainer, new_optimizer
 
 _CHECKED, _TESTED = 4_000, 60_000
@@ -90,16 +90,16 @@ def _loss(agent: Agent, batch: Examples, config: Config) -> tuple[Tensor, dict[s
         good = (returns - expected) / (2 * returns.std(correction=0).clamp(min=1))
         weights = weights * (config.sharpness * (good - good.max())).exp()
     figures = {
-        "loss": -outputs.chosen.mean(),
-        "top1": (agent.ranks(outputs, batch) == 0).float().mean(),
+        "loss": -outputs.chosen().mean(),
+        "top1": (outputs.ranks() == 0).float().mean(),
         "value_loss": agent.value_losses(outputs.values, returns).mean(),
     }
     loss = (
         config.value_weight * figures["value_loss"]
-        - (weights * outputs.chosen).sum() / weights.sum()
+        - (weights * outputs.chosen()).sum() / weights.sum()
     )
     if config.legality:
-        figures["illegal_loss"] = agent.illegal_losses(outputs, batch).mean()
+        figures["illegal_loss"] = outputs.illegal_loss().mean()
         loss = loss + config.legality * figures["illegal_loss"]
     return loss, figures
 
@@ -110,8 +110,8 @@ def measure(agent: Agent, batches: Iterable[Examples]) -> dict[str, float]:
     totals = Counter[str]()
     agent.net.eval()
     for batch in batches:
-        ranks = agent.ranks(outputs := agent.forward(batch), batch)
-        sums = {"loss": -outputs.chosen, "top1": ranks < 1, "top5": ranks < 5}
+        ranks = (outputs := agent.forward(batch)).ranks()
+        sums = {"loss": -outputs.chosen(), "top1": ranks < 1, "top5": ranks < 5}
         sums |= agent.more_agreement(outputs, batch)
         totals.update({name: each.sum().item() for name, each in sums.items()}, moves=len(batch))
     agent.net.train()

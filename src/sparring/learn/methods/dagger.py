@@ -13,10 +13,10 @@ from torch import Tensor
 
 from sparring.core.errors import SparringError
 from sparring.learn.agent import Agent
-from sparring.learn.episodes import Episode
-from sparring.learn.examples import Examples, ReplayBuffer, joined
 from sparring.learn.harness import descent
 from sparring.learn.harness.config import Trained
+from sparring.learn.play.episodes import Episode
+from sparring.learn.play.examples import Examples, ReplayBuffer, joined
 from sparring.learn.trainer import Plan, SelfPlay, Setup, Trainer, new_optimizer, sample_episodes
 
 
@@ -80,15 +80,15 @@ def _labelled(agent: Agent, episodes: Sequence[Episode], config: Config) -> Exam
 
 def _loss(agent: Agent, batch: Examples, config: Config) -> tuple[Tensor, dict[str, Tensor]]:
     outputs = agent.forward(batch)
-    loss = cross_entropy = -outputs.chosen.mean()
+    loss = cross_entropy = -outputs.chosen().mean()
     if config.value_weight:
         value_losses = agent.value_losses(outputs.values, agent.tensor(batch.values))
         loss = loss + config.value_weight * value_losses.mean()
     if config.legality:
-        loss = loss + config.legality * agent.illegal_losses(outputs, batch).mean()
+        loss = loss + config.legality * outputs.illegal_loss().mean()
     return loss, {
         "loss": cross_entropy,
-        "agreement": (agent.ranks(outputs, batch) == 0).float().mean(),
+        "agreement": (outputs.ranks() == 0).float().mean(),
     }
 
 

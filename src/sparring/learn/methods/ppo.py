@@ -18,10 +18,10 @@ from torch.nn import functional
 from sparring.core.encoder import Floats
 from sparring.learn import losses
 from sparring.learn.agent import Agent
-from sparring.learn.episodes import Episode
-from sparring.learn.examples import Examples, Ints, joined
 from sparring.learn.harness import descent
 from sparring.learn.harness.config import Trained
+from sparring.learn.play.episodes import Episode
+from sparring.learn.play.examples import Examples, Ints, joined
 from sparring.learn.trainer import Plan, SelfPlay, Setup, Trainer, new_optimizer, sample_episodes
 
 _CRITIC_NUMBERS, _CRITIC_STEPS, _CRITIC_BATCH, _CRITIC_RATE = 10**7, 60, 1024, 0.002
@@ -80,13 +80,13 @@ def _loss(
 ) -> tuple[Tensor, dict[str, Tensor]]:
     outputs, weight = agent.forward(batch, config.temperature), agent.tensor(weights)
     surrogate = losses.ppo_loss(
-        outputs.chosen, agent.tensor(before), agent.tensor(advantages), config.clip, weight
+        outputs.chosen(), agent.tensor(before), agent.tensor(advantages), config.clip, weight
     )
-    entropy = (weight * losses.entropy(outputs.log_probs)).mean()
+    entropy = (weight * outputs.entropy()).mean()
     value_loss = (weight * agent.value_losses(outputs.values, agent.tensor(batch.values))).mean()
     loss = surrogate.loss + config.value_weight * value_loss - config.entropy * entropy
     if config.legality:
-        loss = loss + config.legality * agent.illegal_losses(outputs, batch).mean()
+        loss = loss + config.legality * outputs.illegal_loss().mean()
     figures = {"kl": surrogate.kl, "clipped": surrogate.clipped, "entropy": entropy}
     return loss, figures | {"value_loss": value_loss}
 
@@ -160,8 +160,10 @@ def overfit(setup: Setup, config: Config) -> tuple[float, float]:
     """Give some of its least likely moves an advantage, unclipped: it must come to play them."""
     agent, episodes = setup.agent, sample_episodes(setup)
     order = np.argsort(np.concatenate([each.log_probs for each in episodes]))
-    batch = agent.task.unpack(joined([each.examples for each in episodes])[order]).distinct(16)
+    batch = agent.task.unpack(joined([each.examples for each in episodes])[order[:256]]).distinct(
+        16
+    )
     optimizer = new_optimizer(agent.net, config.model_copy(update={"rate": 10 * config.rate}))
     return descent.overfit(
-        agent.net, optimizer, lambda: -agent.forward(batch, config.temperature).chosen.mean()
+        agent.net, optimizer, lambda: -agent.forward(batch, config.temperature).chosen().mean()
     )

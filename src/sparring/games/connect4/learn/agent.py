@@ -14,7 +14,7 @@ from sparring.games.connect4.learn.net import LineNet
 from sparring.games.connect4.position import Position
 from sparring.games.connect4.solver.solver import Solver
 from sparring.learn.agent import Agent
-from sparring.learn.runtime import Model
+from sparring.learn.play.runtime import Model
 from sparring.search.puct import PuctSettings, Root
 
 _LONGEST_OPENING = 8

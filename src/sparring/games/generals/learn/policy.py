@@ -22,7 +22,7 @@ from sparring.games.generals.moves import Move
 from sparring.games.generals.replays import boards
 from sparring.games.generals.view import Mask, View
 from sparring.learn.bot import NetBot, NetOptions
-from sparring.learn.runtime import FOREIGN, Model
+from sparring.learn.play.runtime import FOREIGN, Model
 
 if TYPE_CHECKING:
     from sparring.games.generals.learn.datasets.dataset import Dataset

@@ -12,7 +12,7 @@ from sparring.games.generals.learn.datasets.dataset import Dataset, split_of
 from sparring.games.generals.learn.shipped import SHIPPED
 from sparring.games.generals.puzzles import suite
 from sparring.games.generals.puzzles.puzzle import Puzzle, half_of, reserved_id
-from sparring.learn.runtime import UNRECORDED, Model, ModelInfo
+from sparring.learn.play.runtime import UNRECORDED, Model, ModelInfo
 
 FACT = "provenance"
 """Its key among the facts of a model."""

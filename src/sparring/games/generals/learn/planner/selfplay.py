@@ -26,7 +26,7 @@ from sparring.games.generals.bots.planner.weights import read_weights, write_wei
 from sparring.games.generals.learn.planner.perceptron import Perceptron, randomise
 from sparring.games.generals.learn.planner.rollouts import CRITIC_FEATURES, Episode, Rollout
 from sparring.learn import losses
-from sparring.learn.advantages import Floats, gae
+from sparring.learn.play.advantages import Floats, gae
 
 ACTOR_CRITIC = np.dtype(
     [

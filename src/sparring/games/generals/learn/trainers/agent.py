@@ -21,8 +21,8 @@ from sparring.games.generals.learn.trainers.tasks import GeneralsTask
 from sparring.learn import nets, recorded
 from sparring.learn.agent import Agent, Request
 from sparring.learn.harness import checkpoint
-from sparring.learn.runtime import ModelInfo
-from sparring.learn.task import Task
+from sparring.learn.play.runtime import ModelInfo
+from sparring.learn.play.task import Task
 
 _LONG_GAMES = {"discount": 0.999, "gae_lambda": 0.92, "epochs": 0.5, "prioritized": True}
 _SHARED = {"parallel": 2, "play_temperature": 0.5}

@@ -14,11 +14,11 @@ from sparring.games.generals.learn.datasets.provenance import Provenance, on_spl
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design
 from sparring.games.generals.recording import record_of
-from sparring.learn.examples import Examples
 from sparring.learn.harness.inputs import Input
 from sparring.learn.harness.training import Training
+from sparring.learn.play.examples import Examples
+from sparring.learn.play.task import Task
 from sparring.learn.recorded import Recorded, RecordedGames
-from sparring.learn.task import Task
 
 
 def identity(data: Dataset) -> Input:

@@ -11,8 +11,8 @@ from sparring.core.errors import SparringError
 from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.learn.trainers.drills import Drill
 from sparring.learn.agent import Agent
-from sparring.learn.examples import Examples, ReplayBuffer
 from sparring.learn.harness.training import Training
+from sparring.learn.play.examples import Examples, ReplayBuffer
 
 _KEPT, _LEGALITY = 150_000, 0.2
 
@@ -46,4 +46,4 @@ class Drills:
         outputs, repeats = agent.forward(batch), np.diff(answers, prepend=-1) == 0
         right = outputs.log_probs.gather(1, agent.tensor(answers))
         any_right = right.masked_fill(agent.tensor(repeats), -torch.inf).logsumexp(1)
-        return (_LEGALITY * agent.illegal_losses(outputs, batch) - any_right).mean()
+        return (_LEGALITY * outputs.illegal_loss() - any_right).mean()

@@ -23,8 +23,8 @@ from sparring.games.generals.moves import Move
 from sparring.games.generals.puzzles.mining import CHECK_RANGE, SIEGE_TURNS, checking_stack, plain
 from sparring.games.generals.puzzles.puzzle import under_current_rules
 from sparring.games.generals.puzzles.sieges import Siege
-from sparring.learn.examples import Examples
-from sparring.learn.runtime import load_once
+from sparring.learn.play.examples import Examples
+from sparring.learn.play.runtime import load_once
 
 ANSWERS = 6
 """The most right answers that a position keeps."""

@@ -27,13 +27,13 @@ from sparring.games.generals.learn.trainers.agent import GeneralsAgent, game_opt
 from sparring.games.generals.learn.trainers.drill_loss import Drills
 from sparring.games.generals.learn.trainers.tasks import PolicyTask
 from sparring.learn import losses, recorded
-from sparring.learn.agent import Agent, Outputs, Request, players_of
-from sparring.learn.episodes import Episode
-from sparring.learn.examples import NO_LABEL, Examples, Ints
+from sparring.learn.agent import Agent, Request, players_of
 from sparring.learn.harness import checkpoint
 from sparring.learn.harness.exporting import weights_from_onnx
 from sparring.learn.harness.training import Training
-from sparring.learn.runtime import ModelInfo
+from sparring.learn.play.episodes import Episode
+from sparring.learn.play.examples import NO_LABEL, Examples, Ints
+from sparring.learn.play.runtime import ModelInfo
 from sparring.learn.start import read_start
 
 _SHARED = {"optimizer": "muon", "legality": 0.2, "play_temperature": 0.3}
@@ -113,12 +113,8 @@ class PolicyAgent(GeneralsAgent):
     def tempered(self, logits: Tensor, masks: Tensor, temperature: float) -> Tensor:
         """The odds of waiting stay as they are."""
         moves = logits.masked_fill(~masks, losses.FORBIDDEN)[:, :WAIT]
-        sharpened = (moves / temperature).log_softmax(1) + _log_sum_exp(moves)
+        sharpened = (moves / temperature).log_softmax(1) + losses.log_sum_exp(moves)
         return torch.cat((sharpened, logits[:, WAIT:]), 1)
-
-    def illegal_losses(self, outputs: Outputs, batch: Examples) -> Tensor:
-        legal = outputs.logits.masked_fill(~self.tensor(batch.masks), losses.FORBIDDEN)
-        return (_log_sum_exp(outputs.logits) - _log_sum_exp(legal))[:, 0]
 
     def value_losses(self, values: Tensor, returns: Tensor) -> Tensor:
         """Its value is the logit of winning, which only viewers see."""
@@ -153,7 +149,7 @@ class PolicyAgent(GeneralsAgent):
         in_peril = (scalar["peril"] > 0) & (scalar["threat_near"] > _CLOSE)
         return np.where(in_peril, np.float32(self.options.peril), np.float32(1))
 
-    def more_agreement(self, outputs: Outputs, batch: Examples) -> dict[str, Tensor]:
+    def more_agreement(self, outputs: losses.Outputs, batch: Examples) -> dict[str, Tensor]:
         """How often the best of all moves is a legal one, and the winner is foreseen."""
         best = outputs.logits[:, :WAIT].argmax(1, keepdim=True)
         return {
@@ -194,12 +190,6 @@ class PolicyAgent(GeneralsAgent):
             planes_version=PLANES_VERSION,
             facts=msgspec.to_builtins(design) | self.provenance().as_facts(),
         )
-
-
-def _log_sum_exp(scores: Tensor) -> Tensor:
-    """Of each row. PyTorch's own is several times slower where most actions are masked."""
-    best = scores.argmax(1, keepdim=True)
-    return scores.gather(1, best) - scores.log_softmax(1).gather(1, best)
 
 
 def load_net(source: str) -> PolicyNet:

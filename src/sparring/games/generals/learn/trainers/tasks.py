@@ -21,8 +21,8 @@ from sparring.games.generals.learn.observer import render
 from sparring.games.generals.learn.trainers.critic_features import CriticFeatures
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
-from sparring.learn.examples import Examples, Ints
-from sparring.learn.task import AnyEncoder, Observed, Task
+from sparring.learn.play.examples import Examples, Ints
+from sparring.learn.play.task import AnyEncoder, Observed, Task
 
 _ONLY = np.zeros(1, np.int64)
 

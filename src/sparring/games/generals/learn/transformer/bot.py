@@ -19,7 +19,7 @@ from sparring.games.generals.learn.shipped import SHIPPED
 from sparring.games.generals.learn.transformer import tokens
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import Mask, View
-from sparring.learn.runtime import Model
+from sparring.learn.play.runtime import Model
 
 
 class TransformerOptions(options.Options):

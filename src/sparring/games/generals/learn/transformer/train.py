@@ -31,7 +31,7 @@ from sparring.learn.harness.muon import Muon
 from sparring.learn.harness.prefetch import Prefetcher
 from sparring.learn.harness.training import Training
 from sparring.learn.losses import masked
-from sparring.learn.runtime import ModelInfo
+from sparring.learn.play.runtime import ModelInfo
 
 STEPS = 10_000
 _CHECKS, _TESTS = 10, 5

@@ -15,7 +15,7 @@ from sparring.games.generals.learn.value.changes import SOURCE
 from sparring.games.generals.learn.value.lookahead import FINE, Floats, Lookahead
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
-from sparring.learn.runtime import Model
+from sparring.learn.play.runtime import Model
 
 _SHOWN = 8
 

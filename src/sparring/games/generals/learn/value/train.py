@@ -37,12 +37,12 @@ from sparring.games.generals.learn.value.lookahead import (
 )
 from sparring.games.generals.learn.value.net import ValueNet
 from sparring.learn import losses
-from sparring.learn.advantages import gae
 from sparring.learn.harness import descent
 from sparring.learn.harness.config import RunConfig, Trained
 from sparring.learn.harness.exporting import to_onnx
 from sparring.learn.harness.training import Training
-from sparring.learn.runtime import ModelInfo
+from sparring.learn.play.advantages import gae
+from sparring.learn.play.runtime import ModelInfo
 
 INFO = ModelInfo(
     kind="value", planes=PLANES_NAME, planes_version=PLANES_VERSION, facts=Provenance().as_facts()

@@ -20,7 +20,7 @@ from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.registry import resolve
 from sparring.core.scripts import run_script
-from sparring.learn.runtime import ClassName
+from sparring.learn.play.runtime import ClassName
 
 _modules: dict[object, dict[str, Any]] = {}
 """What each version of a file defined."""

@@ -14,9 +14,9 @@ from sparring.core.contract import Game, State
 from sparring.core.encoder import Encoder, Floats, Mask, encoder_class
 from sparring.core.errors import MissingPartError, SparringError, UsageError
 from sparring.core.registry import resolve
-from sparring.learn import user_code
-from sparring.learn.examples import Examples, Ints
-from sparring.learn.runtime import Model
+from sparring.learn.play import user_code
+from sparring.learn.play.examples import Examples, Ints
+from sparring.learn.play.runtime import Model
 from sparring.search.puct import Puct, PuctSettings, only_mover
 
 AnyEncoder: TypeAlias = Encoder[Any, Any]

@@ -22,11 +22,11 @@ from sparring.core.encoder import Floats, Mask
 from sparring.core.errors import IllegalMoveError, SparringError
 from sparring.core.outcome import Outcome
 from sparring.core.seeds import derive
-from sparring.learn import user_code
-from sparring.learn.episodes import CUT_SHORT, Decisions, Episode, NetSeat
-from sparring.learn.examples import NO_LABEL
-from sparring.learn.runtime import load_once
-from sparring.learn.task import Task
+from sparring.learn.play import user_code
+from sparring.learn.play.episodes import CUT_SHORT, Decisions, Episode, NetSeat
+from sparring.learn.play.examples import NO_LABEL
+from sparring.learn.play.runtime import load_once
+from sparring.learn.play.task import Task
 from sparring.search.puct import PuctSettings, Root
 
 FEWEST = 8

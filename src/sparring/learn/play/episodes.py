@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from sparring.core.contract import Game, State
 from sparring.core.encoder import Floats, Mask
 from sparring.core.outcome import Outcome
-from sparring.learn.advantages import gae
-from sparring.learn.examples import NO_LABEL, Examples, Ints
-from sparring.learn.task import Observed, Task
+from sparring.learn.play.advantages import gae
+from sparring.learn.play.examples import NO_LABEL, Examples, Ints
+from sparring.learn.play.task import Observed, Task
 
 CUT_SHORT = Outcome("cut short", (0.5,), (1,), ({},))
 """Stands for the outcome of a one-player game that an actor left unfinished."""

@@ -14,8 +14,8 @@ import numpy as np
 
 from sparring.core.contract import Game, State
 from sparring.core.records import encode
-from sparring.learn.runtime import Fingerprint
-from sparring.learn.task import Task
+from sparring.learn.play.runtime import Fingerprint
+from sparring.learn.play.task import Task
 
 _STEPS = 30
 

@@ -1,0 +1,1 @@
+"""Playing a net through an encoder, in workers and in matches. None of it needs PyTorch."""
