@@ -9,6 +9,7 @@ import pytest
 import sparring
 from sparring import envs
 from sparring.core.encoder import encoder_class
+from sparring.games.duel.messages import Lean, Trigger
 from sparring.games.generals.encoder import GeneralsEncoder
 from sparring.games.generals.learn.observer import render
 from sparring.games.snake.encoder import SnakeEncoder
@@ -44,6 +45,14 @@ def test_the_nearest_action_to_a_duels_move_makes_that_move():
     for encoder, _, view, _ in playout("duel", 300):
         move = encoder.move(view, rng.integers(encoder.action_parts).tolist())
         assert encoder.move(view, encoder.action(view, move)) == move
+
+
+def test_a_duels_action_takes_in_the_moves_of_the_steps_before():
+    [(encoder, _, view, _)] = playout("duel", 1)
+    encoder.follow(view, (Lean(0, (0.6, 1.0, 0.0)), Trigger(0, "right")))
+    first, second = encoder.action(view, ()), encoder.action(view, ())
+    assert first[:3] == second[:3] == [4, 0, 2]
+    assert (first[-1], second[-1]) == (1, 0)
 
 
 @pytest.mark.parametrize(("width", "count"), [(9, 8), (8, 4)])

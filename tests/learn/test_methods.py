@@ -2,7 +2,9 @@
 
 import os
 import signal
+from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ import sparring.learn
 from sparring.learn.bot import NetBot, NetOptions
 from sparring.learn.harness import checkpoint, curves
 from sparring.learn.losses import ppo_loss
+from sparring.learn.opponents import Opponents
 from sparring.learn.play.episodes import Episode
 from sparring.learn.play.examples import Examples, ReplayBuffer
 from sparring.learn.play.task import Task
@@ -122,12 +125,15 @@ def test_from_python_a_run_is_a_bot_and_the_start_of_another(games):
     assert sparring.match("tiny.py:Race", tuned, "random", games=20, workers=0).bots[0].score > 0.8
 
 
-def test_the_net_meets_more_often_the_rival_that_it_loses_to(train, write):
-    write("timid.py", "def act(view):\n    return 1\n")
-    rivals = "--against timid.py --against perfect.py --self-play 0"
-    train(f"ppo out {SMALL} --steps 8 {rivals} --test-games 0")
-    scores = checkpoint.load(Path("out", checkpoint.LATEST))[0].notes["scores"]
-    assert scores["perfect.py"] < 0.5 < scores["timid.py"]
+def test_the_net_meets_more_often_the_rival_that_it_loses_to():
+    run = SimpleNamespace(notes={}, arrays={}, rng=np.random.default_rng(0), step=1, log=dict)
+    pool = Opponents(run, ["weak", "strong"], self_play=0.6, past_selves=0.5)
+    pool.remember(b"first")
+    for _ in range(9):
+        pool.report("weak", [1, 1]), pool.report("strong", [0, 0.5])
+    met = Counter(pool.rival(pool.draw()) for _ in range(4000))
+    shares = [met[rival] / 4000 for rival in (None, b"first", 0, 1)]
+    assert shares == pytest.approx([0.3, 0.3, 0.03, 0.37], abs=0.02)
 
 
 def test_a_game_that_was_cut_short_keeps_its_last_value():

@@ -143,3 +143,11 @@ def test_a_profile_with_its_weapons_and_emotes():
     assert (profile.reaction, profile.taste) == (0.3, {"twin": 2})
     assert profile.emotes[1].keyframes[0].head == (0, 1.1, 0)
     assert [pellet.angle for pellet in twin.pattern] == [(-2, 0), (2, 0)]
+
+
+def test_a_model_that_reads_an_encoder_plays_and_trains_on(cli):
+    shutil.copytree(FROZEN.with_name("formats-2") / "snake-ppo", "run")
+    played = sparring.match("snake", "run/model.onnx", games=2, options={"width": 4}, workers=0)
+    assert (played.games, played.faults) == (2, ())
+    words = "--encoder", "sight=1", "--config", "hidden=4", "--games", 4, "--steps", 3
+    assert "Going on from step 2" in cli("snake", "train", "ppo", "run", *words, *QUICK).stderr

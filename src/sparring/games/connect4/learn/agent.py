@@ -37,7 +37,7 @@ class Connect4Agent(Agent):
             "optimizer": "muon",
             "rate": 0.003,
             "simulations": 96,
-            "play_simulations": 320,
+            "play_simulations": 256,
             "leaves": 4,
             "reuse": 10,
             "td_lambda": 0.6,
