@@ -7,8 +7,11 @@ import sparring
 from sparring.arena.bots.players import build_player
 from sparring.arena.bots.specs import parse_bot
 from sparring.games.connect4 import Position
+from sparring.games.connect4.bots.alphazero import MODEL
 from sparring.games.connect4.learn.net import lines
 from sparring.learn.harness import curves
+from sparring.web.menu import menus_for
+from sparring.web.settings import Settings
 
 GAME = sparring.load_game("connect4")
 
@@ -39,3 +42,9 @@ def test_training_keeps_ever_more_of_the_solvers_values(cli, one_thread, monkeyp
     )
     with pytest.raises(sparring.UsageError, match=r"gives a batch of \(2, 6, 7\)"):
         sparring.match("connect4", json.loads(result.stdout)["model"], "random", workers=0)
+
+
+def test_the_browser_offers_a_model_only_in_its_own_game():
+    menus = menus_for(Settings(bots=[str(MODEL)]))
+    offered = [name for name, menu in menus.items() if any(b.own for b in menu.bots.values())]
+    assert offered == ["connect4"]

@@ -1,7 +1,6 @@
 """Typed settings of games and bots."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -15,10 +14,6 @@ class Options(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
     renamed: ClassVar[Mapping[str, str]] = {}
     """From an option's former name to its present one, so that stored runs and tuning go on."""
-
-    def code_files(self) -> list[Path]:
-        """The files of a user's code that a built-in bot with these options runs."""
-        return []
 
     @classmethod
     def parse(cls, values: Mapping[str, object], owner: str) -> Self:

@@ -43,10 +43,6 @@ class NetOptions(Options, extra="allow"):
         own = {name: value for name, value in values.items() if name in cls.model_fields}
         return cls.model_validate({**values, **super().parse(own, owner).model_dump()})
 
-    def code_files(self) -> list[Path]:
-        source = self.file and _encoder_source(Model(self.file), self.file, self.encoder)
-        return [source.path_of(name) for name in source.files] if source else []
-
 
 class NetBot(Bot[Any, Any]):
     """Plays a model by its policy, or by the search that it guides. Nothing else has a say."""
@@ -68,6 +64,16 @@ class NetBot(Bot[Any, Any]):
         _check_outputs(model, self._task)
         if simulations:
             self._task.check_search()
+
+    @staticmethod
+    def examine_file(options: NetOptions, game: Game[Any, Any]) -> list[Path]:
+        """Refuses a model of another game. Returns the files of a user's code that it would run."""
+        assert options.file is not None
+        _check_game(model := Model(options.file), game)
+        source = _encoder_source(model, options.file, options.encoder)
+        if model.info.kind == FOREIGN and not source:
+            _check_outputs(model, Task(game, None, options.model_extra))
+        return [source.path_of(name) for name in source.files] if source else []
 
     def start(self, seat: Seat) -> None:
         task, self._rng = self._task, np.random.default_rng(seat.seed)
@@ -145,16 +151,20 @@ def _encoder_source(model: Model, file: Path, named: object) -> BotSpec | None:
     return user_code.beside(file.expanduser().parent, model.info.encoder.source, "encoder", flag)
 
 
+def _check_game(model: Model, game: Game[Any, Any]) -> None:
+    if model.info.planes:
+        raise UsageError(f"{model.name} is a model of another game than {game.name}.")
+    if (recorded := model.info.encoder) and recorded.game != game.name:
+        raise UsageError(f"{model.name} plays {recorded.game}, not {game.name}.")
+
+
 def _task(
     model: Model, game: Game[Any, Any], source: BotSpec | None, options: Mapping[str, object]
 ) -> Task:
     """Raises unless the model was made for this encoder, as far as that can be told."""
+    _check_game(model, game)
     if not (recorded := model.info.encoder):
-        if model.info.kind != FOREIGN:
-            raise UsageError(f"{model.name} is a model of another game than {game.name}.")
         return Task(game, source, options)
-    if recorded.game != game.name:
-        raise UsageError(f"{model.name} plays {recorded.game}, not {game.name}.")
     task = Task(game, source, {**recorded.options, **options})
     if not fingerprint.matches(task, recorded.fingerprint):
         raise UsageError(

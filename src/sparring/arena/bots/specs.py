@@ -161,8 +161,8 @@ def read_options(text: str, bot: str) -> dict[str, str]:
 
 
 def _built_in(game: Game[Any, Any], text: str, name: str, options: dict[str, str]) -> BotSpec:
-    schema = getattr(bot_class(game, name), "Options", Options)
-    parsed = schema.parse(options, name)
+    bot = bot_class(game, name)
+    parsed = getattr(bot, "Options", Options).parse(options, name)
     identity = {OPTIONS: parsed.model_dump_json(), **code_identity(game, name)}
     path = None
     if name in bot_suffixes(game).values() and "file" in options:
@@ -170,7 +170,8 @@ def _built_in(game: Game[Any, Any], text: str, name: str, options: dict[str, str
     spec = BotSpec(one_line(text), "built-in", text, name, options, (), path, identity=identity)
     if path:
         spec.files[path.name] = read_file(path, "bot file")
-        spec.files.update({spec.name_of(file): read_file(file) for file in parsed.code_files()})
+        code = bot.examine_file(parsed, game) if hasattr(bot, "examine_file") else ()
+        spec.files.update({spec.name_of(file): read_file(file) for file in code})
     identity |= {name: digest(content) for name, content in spec.files.items()}
     return spec
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core.contract import Game, State
-from sparring.core.encoder import Floats, Mask
+from sparring.core.encoder import Encoder, Floats, Mask
 from sparring.core.outcome import Outcome
 from sparring.learn.play.advantages import gae
 from sparring.learn.play.examples import NO_LABEL, Examples, Ints
@@ -132,12 +132,14 @@ class Decisions:
 
     def episode(self, seat: NetSeat, outcome: Outcome, value: Callable[[Floats], float]) -> Episode:
         """Once all the games are over. `value` rates a batch of one observation."""
-        seat.view = seat.state.view(seat.index)
-        last = np.asarray(seat.encoder.observe(seat.view), np.float32)
+        seat.view, encoder, last_value = seat.state.view(seat.index), seat.encoder, None
+        if outcome is CUT_SHORT or outcome.reason in encoder.truncations:
+            last_value = float(value(np.asarray(encoder.observe(seat.view), np.float32)[None]))
+        elif type(encoder).reward is not Encoder.reward:
+            encoder.observe(seat.view)
         seat.collect_reward(None if outcome is CUT_SHORT else outcome)
         seat.note_features()
         rows = np.array(seat.rows)
-        goes_on = outcome is CUT_SHORT or outcome.reason in seat.encoder.truncations
         *examples, log_probs, labels = (column[rows] for column in self._columns)
         return Episode(
             Examples(self._shape, *examples),
@@ -145,6 +147,6 @@ class Decisions:
             labels,
             np.array(seat.rewards[1:], np.float32),
             np.array(seat.features, np.float32).reshape(len(rows) + 1, -1),
-            float(value(last[None])) if goes_on else None,
+            last_value,
             outcome.scores[seat.index],
         )

@@ -160,17 +160,24 @@ class Net:
     def __new__(cls, options: NetOptions, game: Game[Any, Any]) -> Any:
         model = Model(options.file or locate("neural"))
         if not model.info.planes:
-            return NetBot(_fitted(options, model) if model.info.kind == FOREIGN else options, game)
+            return NetBot(_fitted(options, model), game)
         kind, values = model.info.kind, options.model_dump(exclude_none=True)
         bot = pkgutil.resolve_name(_OTHER_KINDS[kind]) if kind in _OTHER_KINDS else Policy
         return bot(bot.Options.parse(values, f"{kind} model"))
+
+    @staticmethod
+    def examine_file(options: NetOptions, game: Game[Any, Any]) -> list[Path]:
+        model = Model(options.file or locate("neural"))
+        return [] if model.info.planes else NetBot.examine_file(_fitted(options, model), game)
 
 
 def _fitted(options: NetOptions, model: Model) -> NetOptions:
     """The input of a model from elsewhere tells the options of our encoder."""
     sets = {len(plane_names(name)): name for name in PLANE_SETS}
     match options.encoder, list(model.input_shapes.values()):
-        case None, [[_, int(planes), int(height), int(width)]] if planes in sets:
+        case None, [[_, int(planes), int(height), int(width)]] if (
+            model.info.kind == FOREIGN and planes in sets
+        ):
             told = {"planes": sets[planes], "height": height, "width": width}
             return NetOptions.parse(told | options.model_dump(), "net")
     return options
