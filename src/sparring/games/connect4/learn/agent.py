@@ -18,7 +18,7 @@ from sparring.learn.play.runtime import Model
 from sparring.search.puct import PuctSettings, Root
 
 _LONGEST_OPENING = 8
-_SOLVED_POSITIONS, _EMPTY_CELLS = 300, range(12, 29)
+_SOLVED_POSITIONS, _FEWEST_EMPTY, _MOST_EMPTY = 300, 12, 28
 """With no more empty cells than that, the solver takes milliseconds."""
 
 
@@ -77,9 +77,8 @@ class Connect4Agent(Agent):
         rng = np.random.default_rng(0)
         if search:
             roots = [*map(Root, encoders, views, observations, masks)]
-            scores["value_kept_by_search"] = task.search(self.game, net, search).search(roots, rng)[
-                0
-            ]
+            visits, _ = task.search(self.game, net, search).search(roots, rng)
+            scores["value_kept_by_search"] = visits
 
         def share(scores: np.ndarray) -> float:
             actions = task.as_actions(task.draw(task.probabilities(scores, masks, 0), rng))
@@ -91,12 +90,14 @@ class Connect4Agent(Agent):
 
 @functools.cache
 def _solved_positions(width: int, height: int) -> list[tuple[Position, list[int]]]:
-    """From random play, each with the moves that keep its value."""
-    solver, rng, found = Solver(table=16), Random(0), list[tuple[Position, list[int]]]()
+    """Different ones from random play, each with the moves that keep its value."""
+    solver, rng, found = Solver(table=16), Random(0), dict[Position, list[int]]()
+    cells = width * height
+    empties = range(min(_FEWEST_EMPTY, cells // 3), min(_MOST_EMPTY, cells) + 1)
     for _ in range(4 * _SOLVED_POSITIONS):
-        plies = max(0, width * height - rng.choice(_EMPTY_CELLS))
-        position = random_opening(Position("", width, height), plies, rng)
-        if position.empty <= _EMPTY_CELLS[-1] and len(found) < _SOLVED_POSITIONS:
+        position = random_opening(Position("", width, height), cells - rng.choice(empties), rng)
+        if position.empty <= _MOST_EMPTY and len(found) < _SOLVED_POSITIONS:
             best = solver.best_moves(position, weak=True)
-            found += [(position, best)] * (len(best) < len(position.legal_moves()))
-    return found
+            if len(best) < len(position.legal_moves()):
+                found[position] = best
+    return list(found.items())
