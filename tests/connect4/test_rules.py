@@ -38,6 +38,8 @@ def test_random_games_end_as_on_a_plain_grid(size):
         while not position.is_over:
             position = position.play(rng.choice(position.legal_moves()))
             assert position.winner == reference.winner(position)
+            wins = [m for m in position.legal_moves() if position.play(m).winner is not None]
+            assert position.winning_moves() == wins
         assert Position(position.notation, *size) == position
 
 

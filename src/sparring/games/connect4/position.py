@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from sparring.core.errors import IllegalMoveError, MalformedMoveError, SparringError
 from sparring.core.text import one_line
-from sparring.games.connect4.bitboards import fours, shape_of
+from sparring.games.connect4.bitboards import fours, shape_of, threats
 
 COLOURS = ("Red", "Yellow")
 
@@ -98,7 +98,9 @@ class Position:
 
     def winning_moves(self) -> list[int]:
         """The columns that make four at once."""
-        return [column for column in self.legal_moves() if self.play(column)._won]
+        shape = self._shape
+        wins = 0 if self._won else threats(self._mine, shape.steps) & (self._taken + shape.bottom)
+        return [column for column, cells in enumerate(shape.columns, 1) if cells & wins]
 
     def play(self, column: int) -> Self:
         """Raises `IllegalMoveError` for a full or missing column, or after the end."""
