@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Tests start hundreds of Pythons. Each module is compiled once, if and when it is first imported.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo play test suite kernels lint wheel installs versions bench app chromium
 
 demo: .venv/installed
@@ -22,9 +25,7 @@ SUITE := NUMBA_BOUNDSCHECK=1 NUMBA_OPT=1 OMP_NUM_THREADS=1
 suite: kernels chromium tests/node_modules
 	$(SUITE) $(BIN)/pytest -p tests.scheduling -n auto --dist loadgroup --no-loadscope-reorder
 
-# Tests start hundreds of Pythons, which may be set to write no bytecode.
 kernels: .venv/installed-dev
-	$(BIN)/python -m compileall -q src
 	$(SUITE) $(BIN)/python tests/compile_kernels.py
 
 wheel: .venv-build/installed
@@ -110,5 +111,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable ".[dev]"
 	touch $@ .venv/installed
