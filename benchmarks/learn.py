@@ -68,7 +68,7 @@ def othello(given: argparse.Namespace) -> None:
     games = sparring.match(
         OTHELLO, teacher, "random", games=4000, seed=1, workers=given.cores, **small
     )
-    sources = {"dagger": {"teacher": teacher}, "clone": {"data": f"run:{games.run}"}}
+    sources = {"clone": {"data": f"run:{games.run}"}}
     print(f"{teacher} scores {games.bots[0].score:.1%} against random.")
     for method in "ppo", "alphazero", "dagger", "clone":
         run = train(given, OTHELLO, method, 5, net=UsersNet, **small, **sources.get(method, {}))

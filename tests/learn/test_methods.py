@@ -14,8 +14,10 @@ import sparring
 import sparring.learn
 from sparring.learn.bot import NetBot, NetOptions
 from sparring.learn.harness import checkpoint, curves
+from sparring.learn.harness.training import Training
 from sparring.learn.losses import ppo_loss
 from sparring.learn.opponents import Opponents
+from sparring.learn.play.actors import Actor
 from sparring.learn.play.episodes import Episode
 from sparring.learn.play.examples import Examples, ReplayBuffer
 from sparring.learn.play.task import Task
@@ -67,6 +69,19 @@ def test_a_method_learns_and_tests_itself(train, line):
     assert "| against random | " in Path("out/card.md").read_text()
     assert "last_loss" in train(f"{line} --overfit".replace(" out ", " other "))
     assert not Path("other").exists()
+
+
+def test_slow_games_make_short_rounds_so_that_the_minutes_are_kept(train, monkeypatch):
+    now, play = [0.0], Actor.run
+
+    def slowly(actor, job, *others):
+        now[0] += job.games / 8
+        return play(actor, job, *others)
+
+    monkeypatch.setattr(Actor, "run", slowly)
+    monkeypatch.setattr(Training, "seconds", property(lambda _: now[0]))
+    train("dagger out --teacher perfect.py --against random --minutes 1 --test-games 0")
+    assert now[0] == 63  # A first round of 8 games, then 31 of 16.
 
 
 @pytest.mark.parametrize("players", [1, 3])

@@ -31,6 +31,7 @@ from sparring.learn.tester import Tester
 from sparring.search.puct import PuctSettings
 
 _TESTS = 10
+_FEWEST_ROUNDS = 30  # In a budget of minutes, which the last round overruns.
 
 
 class Hyperparameters(Options):
@@ -135,6 +136,7 @@ class Trainer(Training):
         self._actors = Dispatcher(actor, setup.pool, self._played_with.versions)
         self._tester = Tester(self, self.agent, setup.test_opponents, setup.pool)
         self._opponents: Opponents | None = None
+        self._seconds_a_game = 0.0
         return self
 
     def steps(self) -> Iterator[int]:
@@ -171,8 +173,7 @@ class Trainer(Training):
         opponents, is_solo = self._opponents, self.agent.task.players == 1
         if not is_solo:
             opponents.remember(model)
-        each = self.notes.get("decisions_a_game")
-        games = config.games or (math.ceil(config.samples / each) if each else FEWEST)
+        games, began = config.games or self._games_for(config.samples), self.seconds
         how |= {"cuts_short": is_solo, "options": self.agent.round_options(self.rng)}
         names, jobs = [], []
         for size in job_sizes(games, config.parallel, [*self.setup.rivals, *self.setup.teachers]):
@@ -187,10 +188,20 @@ class Trainer(Training):
                 opponents.report(name, [game.outcome.scores[game.seat] for game in played])
         decisions = sum(map(len, episodes))
         self.notes["decisions_a_game"] = max(1, decisions / games)
+        self._seconds_a_game = (self.seconds - began) / games
         self.log(game_length=decisions / max(1, len(episodes)))
         if is_solo:
             self.log(reward=fmean(float(episode.rewards.sum()) for episode in episodes))
         return episodes
+
+    def _games_for(self, samples: int) -> int:
+        """Fewer where they are slow, as with a teacher that searches."""
+        each, minutes = self.notes.get("decisions_a_game"), self.run_config.minutes
+        games: int = math.ceil(samples / each) if each else FEWEST
+        if not minutes:
+            return games
+        fit = self._seconds_a_game and 60 * minutes / _FEWEST_ROUNDS / self._seconds_a_game
+        return min(games, max(FEWEST, int(fit)))
 
     def _test(self) -> None:
         wanted = self.config.test_games
