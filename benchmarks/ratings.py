@@ -1,6 +1,6 @@
 """A round robin of every shipped bot, a game at a time. Snake's table is in `snake.py`.
 
-python benchmarks/ratings.py [generals] [connect4] [duel]
+python benchmarks/ratings.py [--only GAME]...
 """
 
 import argparse

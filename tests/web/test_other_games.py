@@ -33,6 +33,8 @@ def test_a_person_plays_connect_4_second_and_analyses_the_game(serve, visit):
     page.keyboard.press("Escape")
     page.locator("dialog").get_by_role("button", name="Surrender").click()
     page.get_by_role("link", name="Watch the replay").first.click()
+    expect(column(page, 4)).to_be_disabled()
+    expect(column(page, 4)).to_have_css("opacity", "1")
     page.get_by_role("link", name="Analyse").click()
     expect(page.locator(".values tr")).to_have_count(7)
 

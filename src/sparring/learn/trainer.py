@@ -173,10 +173,10 @@ class Trainer(Training):
         opponents, is_solo = self._opponents, self.agent.task.players == 1
         if not is_solo:
             opponents.remember(model)
-        games, began = config.games or self._games_for(config.samples), self.seconds
+        sizes, began = self._job_sizes(config), self.seconds
         how |= {"cuts_short": is_solo, "options": self.agent.round_options(self.rng)}
         names, jobs = [], []
-        for size in job_sizes(games, config.parallel, [*self.setup.rivals, *self.setup.teachers]):
+        for size in sizes:
             names.append(name := None if is_solo else opponents.draw())
             seed, rival = int(self.rng.integers(2**62)), opponents.rival(name)
             jobs.append(Job(seed=seed, games=size, model=model, rival=rival, **how))
@@ -186,7 +186,7 @@ class Trainer(Training):
             episodes += (episode for game in played for episode in game.episodes)
             if name:
                 opponents.report(name, [game.outcome.scores[game.seat] for game in played])
-        decisions = sum(map(len, episodes))
+        decisions, games = sum(map(len, episodes)), sum(sizes)
         self.notes["decisions_a_game"] = max(1, decisions / games)
         self._seconds_a_game = (self.seconds - began) / games
         self.log(game_length=decisions / max(1, len(episodes)))
@@ -194,14 +194,17 @@ class Trainer(Training):
             self.log(reward=fmean(float(episode.rewards.sum()) for episode in episodes))
         return episodes
 
-    def _games_for(self, samples: int) -> int:
-        """Fewer where they are slow, as with a teacher that searches."""
+    def _job_sizes(self, config: SelfPlay) -> list[int]:
+        """Slow games, as with a teacher that searches, make a shorter round of smaller jobs."""
         each, minutes = self.notes.get("decisions_a_game"), self.run_config.minutes
-        games: int = math.ceil(samples / each) if each else FEWEST
-        if not minutes:
-            return games
-        fit = self._seconds_a_game and 60 * minutes / _FEWEST_ROUNDS / self._seconds_a_game
-        return min(games, max(FEWEST, int(fit)))
+        games = config.games or (math.ceil(config.samples / each) if each else FEWEST)
+        most = config.parallel
+        if minutes and not config.games:
+            fit = self._seconds_a_game and 60 * minutes / _FEWEST_ROUNDS / self._seconds_a_game
+            if fit < games:
+                games = max(FEWEST, int(fit))
+                most = min(most, 2 * math.ceil(games / 8))
+        return job_sizes(games, most, [*self.setup.rivals, *self.setup.teachers])
 
     def _test(self) -> None:
         wanted = self.config.test_games

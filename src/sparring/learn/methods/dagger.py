@@ -54,7 +54,9 @@ def train(setup: Setup, config: Config) -> Trained:
             buffer.add(new := _labelled(agent, episodes, config))
             run.count(len(new))
 
-            for _ in range(math.ceil(config.reuse * len(new) / config.batch)):
+            # Where a slow teacher shortens the round, updates are the cheap part.
+            full = len(new) if config.games or not new else max(len(new), config.samples)
+            for _ in range(math.ceil(config.reuse * full / config.batch)):
                 batch = agent.task.unpack(buffer.sample(config.batch, run.rng), run.rng)
                 with run.autocast():
                     loss, figures = _loss(agent, batch, config)
