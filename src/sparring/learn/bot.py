@@ -67,13 +67,8 @@ class NetBot(Bot[Any, Any]):
 
     @staticmethod
     def examine_file(options: NetOptions, game: Game[Any, Any]) -> list[Path]:
-        """Refuses a model of another game. Returns the files of a user's code that it would run."""
         assert options.file is not None
-        _check_game(model := Model(options.file), game)
-        source = _encoder_source(model, options.file, options.encoder)
-        if model.info.kind == FOREIGN and not source:
-            _check_outputs(model, Task(game, None, options.model_extra))
-        return [source.path_of(name) for name in source.files] if source else []
+        return examine_model(Model(options.file), options, game)
 
     def start(self, seat: Seat) -> None:
         task, self._rng = self._task, np.random.default_rng(seat.seed)
@@ -140,6 +135,16 @@ class _Unseated:
 def model_bot(model: str | os.PathLike[str], encoder: object = None, **options: object) -> object:
     """A bot for `sparring.match`, where the model's encoder is a class with no file of its own."""
     return _Unseated(NetOptions.parse({**options, "file": Path(model).absolute()}, "net"), encoder)
+
+
+def examine_model(model: Model, options: NetOptions, game: Game[Any, Any]) -> list[Path]:
+    """Refuses a model of another game. Returns the files of a user's code that it would run."""
+    assert options.file is not None
+    _check_game(model, game)
+    source = _encoder_source(model, options.file, options.encoder)
+    if model.info.kind == FOREIGN and not source:
+        _check_outputs(model, Task(game, None, options.model_extra))
+    return [source.path_of(name) for name in source.files] if source else []
 
 
 def _encoder_source(model: Model, file: Path, named: object) -> BotSpec | None:

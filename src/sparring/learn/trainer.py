@@ -198,13 +198,12 @@ class Trainer(Training):
         """Slow games, as with a teacher that searches, make a shorter round of smaller jobs."""
         each, minutes = self.notes.get("decisions_a_game"), self.run_config.minutes
         games = config.games or (math.ceil(config.samples / each) if each else FEWEST)
-        most = config.parallel
+        bots = [*self.setup.rivals, *self.setup.teachers]
         if minutes and not config.games:
             fit = self._seconds_a_game and 60 * minutes / _FEWEST_ROUNDS / self._seconds_a_game
             if fit < games:
-                games = max(FEWEST, int(fit))
-                most = min(most, 2 * math.ceil(games / 8))
-        return job_sizes(games, most, [*self.setup.rivals, *self.setup.teachers])
+                return job_sizes(max(FEWEST, int(fit)), config.parallel, bots, fewest=2)
+        return job_sizes(games, config.parallel, bots)
 
     def _test(self) -> None:
         wanted = self.config.test_games

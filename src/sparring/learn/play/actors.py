@@ -90,10 +90,11 @@ class Actor(MatchRunner):
             raise user_code.failure(what, error) from None
 
 
-def job_sizes(games: int, most: int, bots: Sequence[BotSpec]) -> list[int]:
+def job_sizes(games: int, most: int, bots: Sequence[BotSpec], fewest: int = FEWEST) -> list[int]:
     """Four or more where there are enough. They do not depend on the workers, nor does a run."""
-    is_light = all(bot.is_ours for bot in bots)
-    size = min(most, max(FEWEST, 2 * math.ceil(games / 8)) if is_light else FEWEST)
+    size = min(most, max(fewest, 2 * math.ceil(games / 8)))
+    if not all(bot.is_ours for bot in bots):
+        size = min(size, FEWEST)
     return [min(size, games - done) for done in range(0, games, size)]
 
 

@@ -21,7 +21,7 @@ from sparring.games.generals.learn.shipped import locate
 from sparring.games.generals.moves import Move
 from sparring.games.generals.replays import boards
 from sparring.games.generals.view import Mask, View
-from sparring.learn.bot import NetBot, NetOptions
+from sparring.learn.bot import NetBot, NetOptions, examine_model
 from sparring.learn.play.runtime import FOREIGN, Model
 
 if TYPE_CHECKING:
@@ -167,8 +167,9 @@ class Net:
 
     @staticmethod
     def examine_file(options: NetOptions, game: Game[Any, Any]) -> list[Path]:
-        model = Model(options.file or locate("neural"))
-        return [] if model.info.planes else NetBot.examine_file(_fitted(options, model), game)
+        assert options.file is not None
+        model = Model(options.file)
+        return [] if model.info.planes else examine_model(model, _fitted(options, model), game)
 
 
 def _fitted(options: NetOptions, model: Model) -> NetOptions:
