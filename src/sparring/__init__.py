@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from sparring.core.outcome import Outcome
     from sparring.core.overlay import Overlay
     from sparring.core.registry import load_game
+    from sparring.core.reviewer import Explanation, Reviewer, TurningPoint
 else:
     __getattr__ = lazy_names(
         __name__,
@@ -33,6 +34,7 @@ else:
             "core.options": "Options",
             "core.overlay": "Overlay",
             "core.registry": "load_game",
+            "core.reviewer": "Explanation Reviewer TurningPoint",
         },
     )
 
@@ -40,17 +42,20 @@ __all__ = [
     "Bot",
     "Cell",
     "Encoder",
+    "Explanation",
     "Game",
     "IllegalMoveError",
     "MalformedMoveError",
     "Options",
     "Outcome",
     "Overlay",
+    "Reviewer",
     "Seat",
     "SparringError",
     "Sprt",
     "State",
     "Summary",
+    "TurningPoint",
     "UsageError",
     "check_game",
     "load_game",

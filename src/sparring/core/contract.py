@@ -134,6 +134,8 @@ class Game(ABC, Generic[ViewT, MoveT]):
     """Its own bots by name, each a class or `module:Class`. One replaces a generic namesake."""
     encoder: ClassVar[Any] = None
     """An `Encoder` class, or `module:Class`."""
+    reviewer: ClassVar[Any] = None
+    """A `Reviewer` class, or `module:Class`, that says why a game was lost."""
     agent: ClassVar[str | None] = None
     """A subclass of `sparring.learn.agent.Agent`, with its own nets and defaults for training."""
     commands: ClassVar[str | None] = None
