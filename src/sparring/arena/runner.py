@@ -50,6 +50,9 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True):
     """Of the record: games with the same start and the same moves have the same digest."""
     hints: tuple[tuple[int, str], ...] = ()
     """Each with its seat. See `Program.hints`."""
+    counts_for: tuple[int, ...] | None = None
+    """Given for a game that moves no rating, such as one that was broken off: the seats for which
+    it still counts as won, drawn or lost."""
 
 
 class WarmUp(msgspec.Struct, frozen=True):

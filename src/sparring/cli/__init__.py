@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from sparring.cli import bots, browser, matches, runs, stdio
+from sparring.cli import bots, browser, matches, review, runs, stdio
 from sparring.cli.games import game_commands
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.registry import game_names
@@ -51,6 +51,7 @@ for command in (
     matches.tournament,
     runs.runs,
     runs.resume,
+    review.review,
     runs.report,
     runs.export,
     bots.bots,

@@ -1,5 +1,6 @@
 """`sparring match` and `sparring tournament`."""
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -7,6 +8,7 @@ from typer import Context, Option
 
 from sparring.cli import flags
 from sparring.core.errors import UsageError
+from sparring.core.text import one_line
 
 if TYPE_CHECKING:
     from sparring.arena.ratings.sprt import Model, Sprt
@@ -49,7 +51,13 @@ def match(
     """
     from sparring.arena.runs import playing
 
-    _play(playing.match, **ctx.params)
+    summary = _play(playing.match, **ctx.params)
+    if not as_json and any(bot.losses for bot in summary.bots):
+        from sparring.arena.runs.store import Store
+
+        with Store(db, create=False) as store:
+            hint = f"To see why games were lost: {store.command('review', summary.run)}"
+        print(f"\n{one_line(hint)}", file=sys.stderr)
 
 
 def tournament(
@@ -88,11 +96,13 @@ def tournament(
     _play(playing.tournament, **ctx.params)
 
 
-def _play(run: Callable[..., "Summary"], game: str, bots: list[str], **given: Any) -> None:
+def _play(run: Callable[..., "Summary"], game: str, bots: list[str], **given: Any) -> "Summary":
     """The flags that are not read here go to `run` under their own names."""
     options = flags.game_options(given.pop("settings"), given.pop("maps"))
     sprt, as_json = _sprt(given.pop("sprt"), given.pop("sprt_model")), given.pop("as_json")
-    flags.show(run(game, *bots, options=options, sprt=sprt, **given), as_json)
+    summary = run(game, *bots, options=options, sprt=sprt, **given)
+    flags.show(summary, as_json)
+    return summary
 
 
 def _sprt(bounds: str | None, model: str) -> "Sprt | None":

@@ -52,6 +52,7 @@ class Reply(msgspec.Struct, array_like=True, omit_defaults=True):
     logits: bytes | None = None
     uses: list[tuple[bytes, str]] = []
     failure: tuple[Kind | Literal["usage", "error"], str, str] | None = None
+    schema: Json = None
 
 
 def warm_up(game: PortableGame) -> tuple[Seat, Any]:
@@ -83,7 +84,7 @@ class _Host:
             with self.auditor or contextlib.nullcontext():
                 reply: Reply = getattr(self, method)(*arguments) or Reply()
         except BaseException as error:
-            if method in ("warm_up", "load") and isinstance(error, SparringError):
+            if method in ("warm_up", "load", "configure") and isinstance(error, SparringError):
                 text = str(error).encode(errors="backslashreplace").decode()
                 reply = Reply(failure=("usage" if type(error) is UsageError else "error", text, ""))
             elif isinstance(error, MalformedMoveError):
@@ -143,6 +144,14 @@ class _Host:
         assert self.player
         scores = self.player.logits()
         return Reply(logits=None if scores is None else np.asarray(scores, np.float64).tobytes())
+
+    def schema(self) -> Reply:
+        assert self.player
+        return Reply(schema=self.player.schema())
+
+    def configure(self, options: dict[str, str]) -> None:
+        assert self.player
+        self.player.configure(options)
 
     def finish(self, outcome: Outcome) -> None:
         assert self.player

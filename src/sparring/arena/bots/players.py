@@ -20,7 +20,7 @@ from sparring.arena.faults import CannotStartError, cannot_start, explain
 from sparring.core.contract import Game, Seat
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.options import Options
-from sparring.core.outcome import Outcome
+from sparring.core.outcome import Json, Outcome
 from sparring.core.registry import bot_class
 from sparring.core.seeds import derive
 
@@ -48,6 +48,10 @@ class Player:
     """The bot itself, if it is the game's own: only such a one may `State.fast_forward`."""
     hints: Callable[[], Sequence[str]] = tuple
     """See `Program.hints`."""
+    schema: Callable[[], Json] = dict
+    """The JSON schema of its options."""
+    configure: Callable[[Mapping[str, str]], None] = _nothing
+    """Gives it other options in mid-game, if it has `Options` and a method `configure`."""
 
 
 def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
@@ -71,6 +75,9 @@ def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
             bot.set_game(game)
         player = _adapt(bot, foreign=spec.kind != "built-in")
         player.built_in = None if player.foreign else bot
+        player.schema = lambda: options_schema(source)
+        if _options_class(source) and callable(getattr(source, "configure", None)):
+            player.configure = lambda new: bot.configure(source.Options.parse(options | new, owner))
         return player
     except (UsageError, CannotStartError):
         raise
@@ -128,13 +135,37 @@ def _adapt(bot: Any, *, foreign: bool) -> Player:
 def _construct(source: Any, game: Game[Any, Any], options: Mapping[str, str], owner: str) -> Any:
     given = {"game": game} if _asks_for_game(source) and "game" not in options else {}
     if inspect.isclass(source):
-        schema, make = getattr(source, "Options", None), cast(Any, source)
-        if inspect.isclass(schema) and issubclass(schema, Options):
-            return make(schema.parse(options, owner), **given)
+        if schema := _options_class(source):
+            return cast(Any, source)(schema.parse(options, owner), **given)
         return source(**given, **_keywords(source, options, owner, skip=0))
     if keywords := given | _keywords(source, options, owner, skip=1):
         return lambda view: source(view, **keywords)
     return source
+
+
+def options_schema(source: Any) -> Json:
+    """In JSON Schema: a bot's `Options`, or else its parameters whose defaults are numbers."""
+    if not (schema := _options_class(source)):
+        hints, fields = _hints(source), dict[str, Any]()
+        with contextlib.suppress(TypeError, ValueError):  # Not everything has a signature.
+            for name, each in inspect.signature(source).parameters.items():
+                if isinstance(each.default, bool | int | float) and not name.startswith("_"):
+                    fields[name] = hints.get(name, type(each.default)), each.default
+        schema = create_model("Keywords", __base__=Options, **fields)
+    return schema.model_json_schema()
+
+
+def _options_class(source: Any) -> type[Options] | None:
+    schema = getattr(source, "Options", None) if inspect.isclass(source) else None
+    return schema if inspect.isclass(schema) and issubclass(schema, Options) else None
+
+
+def _hints(source: Any) -> dict[str, Any]:
+    try:
+        function = source.__init__ if inspect.isclass(source) else source
+        return get_type_hints(function, include_extras=True)
+    except (NameError, TypeError):
+        return {}
 
 
 def _asks_for_game(source: Any) -> bool:
@@ -152,11 +183,7 @@ def _keywords(source: Any, options: Mapping[str, str], owner: str, skip: int) ->
     """Options as keyword arguments, each of the type of its annotation or else of its default."""
     if not options:
         return {}
-    try:
-        hints = get_type_hints(source.__init__ if inspect.isclass(source) else source)
-    except (NameError, TypeError):
-        hints = {}
-    fields: dict[str, Any] = {}
+    hints, fields = _hints(source), dict[str, Any]()
     for name, parameter in list(inspect.signature(source).parameters.items())[skip:]:
         if name in options:
             plain = isinstance(parameter.default, bool | int | float)

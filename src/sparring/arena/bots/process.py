@@ -143,6 +143,13 @@ class BotProcess:
         scores = self._call(watchdog.PATIENCE, "logits").logits
         return None if scores is None else np.frombuffer(scores)
 
+    def schema(self) -> Json:
+        return self._call(watchdog.PATIENCE, "schema").schema
+
+    def configure(self, options: dict[str, str]) -> None:
+        """Raises `UsageError` for a value that the bot does not take."""
+        self._call(watchdog.PATIENCE, "configure", options)
+
     def finish(self, outcome: Outcome) -> None:
         self._call(watchdog.STARTUP, "finish", outcome)
 

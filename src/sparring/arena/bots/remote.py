@@ -12,7 +12,7 @@ from sparring.arena.bots.specs import BotSpec
 from sparring.arena.faults import FaultError
 from sparring.arena.workers import watchdog
 from sparring.core.contract import Game, Seat
-from sparring.core.outcome import Outcome
+from sparring.core.outcome import Json, Outcome
 
 T = TypeVar("T")
 
@@ -72,6 +72,14 @@ class RemoteBot:
     async def show(self, views: Sequence[tuple[int, Any]]) -> None:
         """Let it act on each view, given with its step. The moves are dropped."""
         await self._run(lambda: [self._act(view, step, False) for step, view in views])
+
+    async def schema(self) -> Json:
+        """See `Player.schema`."""
+        return await self._run(self._process.schema)
+
+    async def configure(self, options: dict[str, str]) -> None:
+        """See `Player.configure`. Raises `UsageError`."""
+        await self._run(self._process.configure, options)
 
     async def finish(self, outcome: Outcome) -> None:
         await self._run(self._process.finish, outcome)

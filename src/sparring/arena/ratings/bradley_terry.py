@@ -123,11 +123,14 @@ class BradleyTerry:
         rounds.sums += points
         rounds.products += points[:, None] * points
 
-    def ratings(self, anchor: int | None = None) -> list[Estimate]:
-        """Elo relative to the `anchor` bot, or else to the average bot."""
+    def ratings(
+        self, anchor: int | None = None, among: Sequence[int] | None = None
+    ) -> list[Estimate]:
+        """Of all bots or those `among`: Elo relative to the `anchor`, or else to their average."""
         rounds, identity = self._rounds.values(), np.eye(self._bots)
+        rated = identity if among is None else identity[list(among)]
         if not rounds:
-            return [Estimate.around(0, Z * PRIOR_ELO)] * self._bots
+            return [Estimate.around(0, Z * PRIOR_ELO)] * len(rated)
         posterior = _Posterior(rounds, self._bots)
         best = posterior.peak(np.zeros(self._bots))
         inverse = np.linalg.inv(posterior.curvature(best))
@@ -142,7 +145,7 @@ class BradleyTerry:
             ends = (posterior.edge(best, contrast, way * stride, drop) for way in (-1, 1))
             return Estimate(*(ELO_PER_LOGIT * x for x in (float(contrast @ best), *ends)))
 
-        return list(map(rate, identity - (1 / self._bots if anchor is None else identity[anchor])))
+        return list(map(rate, rated - (rated.mean(0) if anchor is None else identity[anchor])))
 
 
 def _chances(leads: Floats) -> Floats:

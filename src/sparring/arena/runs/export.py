@@ -93,6 +93,7 @@ def _json_line(
         "ms_per_move": [_ms(result, seat) for seat in range(len(result.bots))],
         "faults": faults,
         **({"id": result.id} if result.id else {}),
+        **({} if result.counts_for is None else {"counts_for": result.counts_for}),
         "record": store.record(run.id, result.number),
     }
     return encode(line) + b"\n"

@@ -249,6 +249,7 @@ def _play(
         fixtures = (schedule.fixture(plan.seed, n) for n in numbers if n not in stored)
         try:
             with (
+                store.playing(run),
                 live_progress(run, tally, progress) as show,
                 contextlib.closing(dispatcher.batches(fixtures)) as batches,
             ):

@@ -16,9 +16,11 @@ from sparring.arena.runs.store import Store
 from sparring.arena.schedule import Schedule
 from sparring.core.contract import Game
 from sparring.core.outcome import Outcome
-from sparring.core.records import Record
+from sparring.core.records import Record, encode
 from sparring.core.registry import reference
 
+UNFINISHED = "unfinished"
+"""The reason of a game that was broken off."""
 MAX_NAMES = 200
 """In one run, as its ratings take memory by the square. A further name begins another run."""
 
@@ -37,7 +39,7 @@ class Recorder:
         with Store(db) as store:
             self.path = store.path
         self.run: int | None = None
-        self._games, self._lock = 0, threading.Lock()
+        self._games, self._last, self._lock = 0, b"", threading.Lock()
         self._plan = self._blank = Plan(
             kind=kind,
             game=game.name,
@@ -61,6 +63,8 @@ class Recorder:
         id: str = "",
         times: Sequence[Sequence[float]] | None = None,
         faults: Sequence[Fault] = (),
+        outcome: Outcome | None = None,
+        counts_for: Sequence[int] | None = None,
     ) -> tuple[int, int]:
         """Keep a game, and return its run and its number there, counted from 0.
 
@@ -69,33 +73,58 @@ class Recorder:
             record: Or, where the moves are not known, the number of steps and the outcome.
             id: What the game is called outside the store.
             times: For each seat, the seconds that each move took, as far as they are known.
+            outcome: The result that stands, if it is not the record's: see `adjudicated`.
+            counts_for: See `Result.counts_for`.
         """
         if isinstance(record, Record):
-            steps, outcome = len(record.steps), record.outcome
+            steps, by_the_rules = len(record.steps), record.outcome
             packed, digest = record.pack(), record.digest()
         else:
-            steps, outcome, packed, digest = *record, b"", ""
+            steps, by_the_rules, packed, digest = *record, b"", ""
         names, times = distinct(names), times or [()] * len(names)
         with self._lock, Store(self.path) as store:
             run, number, plan = self.run, self._games, self._plan
-            if len({*plan.names, *names}) > MAX_NAMES:
+            if len({*plan.names, *names}) > MAX_NAMES or not self._is_still_in(store):
                 run, number, plan = None, 0, self._blank
             plan = _admit(plan, names)
             result = Result(
                 number,
                 tuple(map(plan.names.index, names)),
                 steps,
-                outcome,
+                outcome or by_the_rules,
                 list(faults),
                 seconds=[float(sum(own)) for own in times],
                 moves=[len(own) for own in times],
                 slowest=[max(own, default=0.0) for own in times],
                 id=id,
                 digest=digest,
+                counts_for=None if counts_for is None else tuple(counts_for),
             )
             self.run = store.append(run, plan, result, packed)
-            self._games, self._plan = number + 1, plan
+            self._games, self._plan, self._last = number + 1, plan, encode(result)
             return self.run, number
+
+    def _is_still_in(self, store: Store) -> bool:
+        """If the file has been replaced, our run's number is now that of somebody else's."""
+        last = store.result(self.run, self._games - 1) if self.run else None
+        return encode(last) == self._last
+
+
+def adjudicated(outcome: Outcome, losers: Sequence[int], *, finished: bool) -> Outcome:
+    """`losers` gave up, which is a loss whatever became of their sides.
+
+    Of a game that was not `finished`, the other seats share a result that counts for nothing.
+    """
+    seats = range(len(outcome.scores))
+    if not finished:
+        outcome = Outcome(UNFINISHED, (0.5,) * len(seats), (1,) * len(seats), outcome.stats)
+    demoted, last = [seat for seat in losers if outcome.scores[seat]], max(outcome.places) + 1
+    return Outcome(
+        outcome.reason,
+        tuple(0.0 if seat in demoted else outcome.scores[seat] for seat in seats),
+        tuple(last if seat in demoted else outcome.places[seat] for seat in seats),
+        outcome.stats,
+    )
 
 
 def distinct(names: Sequence[str]) -> list[str]:

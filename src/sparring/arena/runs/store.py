@@ -132,6 +132,35 @@ class Store:
             ["sparring", name, str(run), *(() if usual else ("--db", str(self.path)))]
         )
 
+    @contextlib.contextmanager
+    def playing(self, run: int) -> Iterator[None]:
+        """While this is entered, any process finds that the run `is_being_played`."""
+        import filelock
+
+        with contextlib.ExitStack() as held:
+            with contextlib.suppress(OSError):  # Such as a timeout: another process plays it too.
+                held.enter_context(filelock.FileLock(self._lock_file(run), timeout=0.2))
+                held.callback(self._forget_lock, run)
+            yield
+
+    def is_being_played(self, run: int) -> bool:
+        import filelock
+
+        try:
+            if self._lock_file(run).exists():
+                with filelock.FileLock(self._lock_file(run), blocking=False):
+                    self._forget_lock(run)  # Its process was killed.
+        except OSError as error:
+            return isinstance(error, filelock.Timeout)
+        return False
+
+    def _lock_file(self, run: int) -> Path:
+        return Path(f"{os.path.realpath(self.path)}-run{run}.lock")
+
+    def _forget_lock(self, run: int) -> None:
+        with contextlib.suppress(OSError):
+            self._lock_file(run).unlink()
+
     def begin(self, plan: Plan) -> int:
         with self._writing():
             return self._begin(plan)

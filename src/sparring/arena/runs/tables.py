@@ -28,7 +28,7 @@ def results(summary: RunResults) -> Table:
             [
                 bot.name,
                 *(f"{count:,}" for count in (bot.wins, bot.draws, bot.losses, bot.faults)),
-                f"{bot.score:.1%}",
+                f"{bot.score:.1%}" if bot.wins + bot.draws + bot.losses else "",
                 _number(bot.ms_per_move),
             ]
             for bot in summary.bots

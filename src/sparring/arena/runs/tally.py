@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, get_args
 
 from sparring.arena.ratings.bradley_terry import BradleyTerry, points_by_place
 from sparring.arena.ratings.elo import difference
 from sparring.arena.ratings.estimates import Estimate, Mean, Sample
 from sparring.arena.runner import Result
-from sparring.arena.runs.plan import Plan
+from sparring.arena.runs.plan import LiveKind, Plan
 from sparring.arena.runs.repeats import SeenGames
 from sparring.arena.runs.results import (
     BotSummary,
@@ -145,7 +145,8 @@ class Tally:
             totals.slowest = max(totals.slowest, result.slowest[seat])
             for name, value in outcome.stats[seat].items():
                 totals.stats[name].add(value)
-            if result.bots.index(bot) == seat:
+            counts = result.counts_for is None or seat in result.counts_for
+            if counts and result.bots.index(bot) == seat:
                 score = outcome.scores[seat]
                 totals.points += score
                 totals.wins += score == 1
@@ -174,6 +175,8 @@ class Tally:
         placings = defaultdict[tuple[int, ...], list[list[int]]](list)
         distinct = set[tuple[int, ...]]()
         for result, is_distinct in results:
+            if result.counts_for is not None:
+                continue
             seats = zip(result.bots, result.outcome.places, strict=True)
             places = {self._team_of[bot]: place for bot, place in seats}
             group = tuple(sorted(places))
@@ -208,6 +211,7 @@ class Tally:
             self.sprt = replace(self.sprt, exhausted=True)
 
     def _compare_alone(self, results: list[tuple[Result, bool]]) -> None:
+        results = [(each, new) for each, new in results if each.counts_for is None]
         values = {each.bots[0]: (_measured(self._measure, each), new) for each, new in results}
         baseline, new_baseline = values.get(self.plan.anchor or 0, (None, False))
         for bot, (value, new) in values.items():
@@ -239,15 +243,23 @@ class Tally:
     def _ratings(self, head_to_head: HeadToHead | None) -> tuple[Rating, ...]:
         """Those of two bots are their Elo difference again, so that the two cannot disagree."""
         anchor = None if self.plan.anchor is None else self._team_of[self.plan.anchor]
+        names, rated = self.plan.team_names, list(range(len(self._meetings)))
+        if self.plan.kind in get_args(LiveKind):  # Some may have been in no rated game.
+            rated = [team for team in rated if any(self._meetings[team])]
         if head_to_head is None:
-            elos = self._fit.ratings(anchor)
+            elos = self._fit.ratings(anchor, rated)
         else:
             lead, zero = head_to_head.elo, Estimate(0.0, 0.0, 0.0)
             halves = [lead.times(0.5), lead.times(-0.5)]
             elos = {None: halves, 0: [zero, lead.times(-1)], 1: [lead, zero]}[anchor]
         return tuple(
-            Rating(name, elo, tuple(self._points[team]), tuple(self._meetings[team]))
-            for team, (name, elo) in enumerate(zip(self.plan.team_names, elos, strict=True))
+            Rating(
+                names[team],
+                elo,
+                tuple(self._points[team][other] for other in rated),
+                tuple(self._meetings[team][other] for other in rated),
+            )
+            for team, elo in zip(rated, elos, strict=True)
         )
 
     def _solo_means(self) -> tuple[SoloMean, ...]:

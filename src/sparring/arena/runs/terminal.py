@@ -19,7 +19,7 @@ def print_summary(console: Console, summary: RunResults) -> None:
     for table in filter(None, shown):
         console.print()
         print_table(console, table)
-    if not summary.head_to_head:
+    if not summary.head_to_head and (summary.ratings or summary.means):
         shown = [tables.ratings(summary)]
         shown += [tables.cross_table(summary)] if len(summary.ratings) > 2 else []
         for table in filter(None, shown):
