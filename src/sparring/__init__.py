@@ -6,6 +6,8 @@ from sparring.core.lazy import lazy_names
 
 if TYPE_CHECKING:
     from sparring.arena.ratings.sprt import Sprt
+    from sparring.arena.review.loss import Loss
+    from sparring.arena.review.reviewing import Review, review
     from sparring.arena.runs.playing import match, resume, tournament
     from sparring.arena.runs.summary import Summary
     from sparring.core.conformance import check_game
@@ -23,6 +25,8 @@ else:
         __name__,
         {
             "arena.ratings.sprt": "Sprt",
+            "arena.review.loss": "Loss",
+            "arena.review.reviewing": "Review review",
             "arena.runs.playing": "match resume tournament",
             "arena.runs.summary": "Summary",
             "core.conformance": "check_game",
@@ -45,10 +49,12 @@ __all__ = [
     "Explanation",
     "Game",
     "IllegalMoveError",
+    "Loss",
     "MalformedMoveError",
     "Options",
     "Outcome",
     "Overlay",
+    "Review",
     "Reviewer",
     "Seat",
     "SparringError",
@@ -61,6 +67,7 @@ __all__ = [
     "load_game",
     "match",
     "resume",
+    "review",
     "tournament",
 ]
 

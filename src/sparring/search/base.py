@@ -5,9 +5,10 @@ Values run from -1 to 1. In a one-player game with a `Game.measure`, they are th
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from random import Random
 from time import perf_counter
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from pydantic import Field
 
@@ -35,6 +36,16 @@ class OutOfBudgetError(Exception):
     """Unwinds a search, which then answers with what it has."""
 
 
+class SimultaneousMovesError(UsageError):
+    """The searches need one seat to move at a time."""
+
+
+class Appraisal(NamedTuple):
+    move: Any
+    value: float
+    """Of that move, for the seat that makes it."""
+
+
 class Search(Bot[Any, Any]):
     """It knows the rules and its own view, and samples everything else."""
 
@@ -51,6 +62,18 @@ class Search(Bot[Any, Any]):
         self._seconds = max(limit / 2, limit - _SPARE_SECONDS)
 
     def act(self, view: Any) -> Any:
+        self._begin(view)
+        if len(moves := self.shuffled_moves(view)) > 1:
+            return self.choose(view, moves).move
+        self.thought = Overlay(text="The only move.", moves=[(moves[0], 1.0)])
+        return moves[0]
+
+    def appraise(self, view: Any, moves: Sequence[Any] = ()) -> Appraisal:
+        """The best of these moves, or else of all, and its value."""
+        self._begin(view)
+        return self.choose(view, list(moves) or self.shuffled_moves(view))
+
+    def _begin(self, view: Any) -> None:
         self._deadline, self.steps = perf_counter() + self._seconds, 0
         seat = self.mover(sample := self.game.sample_state(view, self.rng))
         if seat is None or (seat != self.seat and self.key(sample.view(seat)) != self.key(view)):
@@ -59,14 +82,10 @@ class Search(Bot[Any, Any]):
                 "is not to move. `sparring check` tests a game."
             )
         self.seat = seat  # Where views do not tell the seat, as in Nim, a sample may give another.
-        if len(moves := self.shuffled_moves(view)) > 1:
-            return self.choose(view, moves)
-        self.thought = Overlay(text="The only move.", moves=[(moves[0], 1.0)])
-        return moves[0]
 
     @abstractmethod
-    def choose(self, view: Any, moves: list[Any]) -> Any:
-        """Search among two or more moves, and set `thought`."""
+    def choose(self, view: Any, moves: list[Any]) -> Appraisal:
+        """Search among these moves, and set `thought`."""
 
     def overlay(self) -> Overlay | None:
         return self.thought
@@ -74,7 +93,7 @@ class Search(Bot[Any, Any]):
     def mover(self, state: AnyState) -> int | None:
         """None once the game is over."""
         if len(seats := state.to_move) > 1:
-            raise UsageError(
+            raise SimultaneousMovesError(
                 f"The bot {type(self).__name__.lower()} needs one seat to move at a time, "
                 f"but {self.game.name} has simultaneous moves."
             )

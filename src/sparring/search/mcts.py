@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import Field
 
 from sparring.core.overlay import Overlay
-from sparring.search.base import AnyState, OutOfBudgetError, Search, SearchOptions
+from sparring.search.base import AnyState, Appraisal, OutOfBudgetError, Search, SearchOptions
 
 _FEWEST, _MOST, _STEPS = 200, 1000, 5000
 """By default the simulations go on until they have played this many steps, within these bounds."""
@@ -58,8 +58,9 @@ class Mcts(Search):
 
     options: Options
 
-    def choose(self, view: Any, moves: list[Any]) -> Any:
-        root, count = _Node(self.seat, moves), 0
+    def choose(self, view: Any, moves: list[Any]) -> Appraisal:
+        self.root = root = _Node(self.seat, moves)
+        count = 0
         self._tree: dict[tuple[int, int, bytes], _Node] = {}
         self._lowest, self._highest = math.inf, -math.inf
         with contextlib.suppress(OutOfBudgetError):
@@ -74,7 +75,7 @@ class Mcts(Search):
             winning=self.chance_of_winning(value),
             moves=[(move, n / count) for move, n in zip(moves, root.visits, strict=True) if n],
         )
-        return moves[best]
+        return Appraisal(moves[best], value)
 
     def _goes_on(self, count: int, moves: int) -> bool:
         if self.options.simulations:

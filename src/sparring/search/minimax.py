@@ -14,7 +14,7 @@ from pydantic import Field
 
 from sparring.core.overlay import Overlay
 from sparring.core.sampling import WatchedRandom
-from sparring.search.base import AnyState, OutOfBudgetError, Search, SearchOptions
+from sparring.search.base import AnyState, Appraisal, OutOfBudgetError, Search, SearchOptions
 
 _DEEPEST = 200
 _SOONER = 1e-5
@@ -45,7 +45,7 @@ class Minimax(Search):
 
     options: Options
 
-    def choose(self, view: Any, moves: list[Any]) -> Any:
+    def choose(self, view: Any, moves: list[Any]) -> Appraisal:
         self._table: dict[tuple[int, bytes, int], _Entry] = {}
         self._best: dict[tuple[int, bytes], int] = {}
         self._watched, self._nodes = WatchedRandom(self.rng.getrandbits(64)), math.inf
@@ -67,7 +67,7 @@ class Minimax(Search):
             winning=self.chance_of_winning(value),
             moves=[(moves[0], 1.0)],
         )
-        return moves[0]
+        return Appraisal(moves[0], value)
 
     def _samples(self, view: Any) -> list[AnyState]:
         """One is enough if a game can be played from the view with nothing drawn."""

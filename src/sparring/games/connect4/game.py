@@ -98,6 +98,7 @@ class Connect4(Game[Position, int]):
         "perfect": "sparring.games.connect4.bots.perfect:Perfect",
     }
     encoder = "sparring.games.connect4.encoder:Connect4Encoder"
+    reviewer = "sparring.games.connect4.review:Connect4Reviewer"
     agent = "sparring.games.connect4.learn.agent:Connect4Agent"
     commands = "sparring.games.connect4.cli:app"
     web = "sparring.games.connect4.web.adapter:Connect4Adapter"

@@ -54,6 +54,7 @@ class Duel(Game[View, Move]):
     }
     bot_files: ClassVar[Mapping[str, str]] = {".toml": "profile"}
     encoder = "sparring.games.duel.encoder:DuelEncoder"
+    reviewer = "sparring.games.duel.review:DuelReviewer"
     agent = "sparring.games.duel.learn.agent:DuelAgent"
     commands = "sparring.games.duel.cli:app"
     web = "sparring.games.duel.web.adapter:DuelAdapter"

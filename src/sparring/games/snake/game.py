@@ -73,6 +73,7 @@ class Snake(Game["View", Move]):
     }
     bot_files: ClassVar[Mapping[str, str]] = {".json": "neat"}
     encoder = "sparring.games.snake.encoder:SnakeEncoder"
+    reviewer = "sparring.games.snake.review:SnakeReviewer"
     agent = "sparring.games.snake.learn.agent:SnakeAgent"
     commands = "sparring.games.snake.cli:app"
     web = "sparring.games.snake.web.adapter:SnakeAdapter"

@@ -49,6 +49,8 @@ class Solver:
         self._deadline = math.inf
         self.nodes = 0
         """How many it has searched in all."""
+        self.node_limit = math.inf
+        """Once `nodes` is past this, time is up. Unlike `seconds`, it stops at the same place."""
 
     def prepare(self, width: int = 7, height: int = 6) -> None:
         """Load the kernels now, and not while a clock runs. Queries do so by themselves."""
@@ -137,7 +139,7 @@ class Solver:
             self.nodes += self._searched.item(0)
             if score != UNFINISHED:
                 return score
-            if time.monotonic() > self._deadline:
+            if time.monotonic() > self._deadline or self.nodes > self.node_limit:
                 raise OutOfTimeError("The time limit ran out before the position was solved.")
             taken = -1
 

@@ -1,10 +1,14 @@
 """`sparring snake postmortem`."""
 
-import dataclasses
 import json
+from statistics import median
+from typing import TYPE_CHECKING, Any
 
 from sparring.cli import flags
 from sparring.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from sparring.arena.review.loss import Loss
 
 _HEADER = "bot", "ending", "games", "shortest", "median length", "longest", "such as game"
 
@@ -14,31 +18,42 @@ def postmortem(run: flags.Run, db: flags.Db = None, as_json: flags.Json = False)
 
     Example: sparring snake postmortem 3
     """
+    from sparring.arena.review.reviewing import review
     from sparring.arena.runs.store import Store
     from sparring.core.console import Table, plain_console, print_table
-    from sparring.games.snake.postmortem import endings
 
     with Store(db, create=False) as store:
-        plan = store.run(run).plan
-        if plan.game != "snake":
-            raise UsageError(f"Run {run} is of {plan.game}, not of snake.")
-        found = {
-            name: endings(
-                (result.number + 1, record)
-                for result in store.results(run)
-                if result.bots == (bot,) and (record := store.record(run, result.number))
-            )
-            for bot, name in enumerate(plan.names)
-        }
+        if (game := store.run(run).plan.game) != "snake":
+            raise UsageError(f"Run {run} is of {game}, not of snake.")
+    reviewed = review(run, db=db)
+    found = {
+        bot: [
+            _ending([loss for loss in reviewed.losses if (loss.bot, loss.cause) == (bot, cause)])
+            for cause in causes
+        ]
+        for bot, causes in reviewed.causes.items()
+    }
     if as_json:
-        print(json.dumps(found, default=dataclasses.asdict))
+        print(json.dumps(found))
         return
     rows = [
-        [name, each.cause, *(f"{figure:,.0f}" for figure in dataclasses.astuple(each)[1:])]
-        for name, own in found.items()
-        for each in own
+        [bot, cause, *(f"{figure:,.0f}" for figure in figures)]
+        for bot, own in found.items()
+        for cause, *figures in map(dict.values, own)
     ]
     if rows:
         print_table(plain_console(), Table("", _HEADER, rows), numbers=False)
     else:
         print("Every game was won.")
+
+
+def _ending(losses: list["Loss"]) -> dict[str, Any]:
+    lengths = [1 + int(loss.outcome.stats[0]["score"]) for loss in losses]
+    return {
+        "cause": losses[0].cause,
+        "games": len(losses),
+        "shortest": min(lengths),
+        "median": median(lengths),
+        "longest": max(lengths),
+        "example": losses[0].game,
+    }

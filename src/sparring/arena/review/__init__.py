@@ -1,0 +1,1 @@
+"""Why the games of a stored run were lost."""

@@ -1,0 +1,167 @@
+"""One lost game of one bot: why it was lost, what the bot saw, and keeping that as a test."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+
+from sparring.arena.bots.seating import Players
+from sparring.arena.bots.specs import parse_bot
+from sparring.core.contract import Game, Seat
+from sparring.core.errors import SparringError, UsageError
+from sparring.core.files import make_folder, read_file, replacing
+from sparring.core.formats import check_json_version, json_text
+from sparring.core.outcome import Json, Outcome
+from sparring.core.records import Record, encode
+from sparring.core.registry import GameName, game_names, load_game
+from sparring.core.reviewer import Curves, Explanation, Tables, TurningPoint
+
+VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    """All that is needed to show a bot the game again."""
+
+    game: Game[Any, Any]
+    record: Record
+    seed: int
+    """The bot's."""
+
+
+class _Saved(msgspec.Struct, kw_only=True):
+    version: int = VERSION
+    game: int
+    bot: str
+    seat: int
+    explanation: Explanation
+    seed: int
+    options: dict[str, Json]
+    record: Record
+
+
+class Loss:
+    """`game` counts from 1, and `seat` and `step` from 0."""
+
+    def __init__(
+        self,
+        game: int,
+        bot: str,
+        seat: int,
+        outcome: Outcome,
+        found: Explanation,
+        played: Callable[[], Played],
+    ) -> None:
+        """Losses come from `review`, or from `Loss.load`."""
+        self.game, self.bot, self.seat, self.outcome = game, bot, seat, outcome
+        self.cause, self.step, self.detail = found.cause, found.step, found.detail
+        self.curves: Curves = found.curves
+        self.tables: Tables = found.tables
+        self._found, self._fetch = found, played
+
+    def __repr__(self) -> str:
+        return f"<{self.bot}, game {self.game}, step {self.step}: {self.cause}. {self.detail}>"
+
+    def to_json(self) -> dict[str, Json]:
+        found = msgspec.to_builtins(self._found, str_keys=True)
+        return {"game": self.game, "bot": self.bot, **found, "seat": self.seat}
+
+    @property
+    def better(self) -> list[Any]:
+        """Moves that would have done better at `step`, if any are known."""
+        return self._as_moves(self._found.better)
+
+    @property
+    def turning_points(self) -> list[TurningPoint]:
+        """Other than the one at `step`."""
+        return [replace(at, better=self._as_moves(at.better)) for at in self._found.turning_points]
+
+    @property
+    def move(self) -> Any:
+        """What it played at `step`. Raises `SparringError` if it made no move there."""
+        game, record = self._played.game, self._played.record
+        for step, state in zip(range(len(record.steps)), record.replay(game), strict=False):
+            if step == self.step and self.seat in state.to_move:
+                return game.move_from_json(record.steps[step][[*state.to_move].index(self.seat)])
+        raise SparringError(f"{self.bot} made no move at step {self.step}.")
+
+    def view(self, step: int | None = None) -> Any:
+        """What it saw where it went wrong, or at another step."""
+        for view in self._shown(step):  # noqa: B007
+            pass
+        return view
+
+    def views(self, step: int | None = None) -> list[Any]:
+        """Each that it was shown, in order, and last that of `view`."""
+        return list(self._shown(step))
+
+    def ask(self, bot: object, step: int | None = None) -> Any:
+        """What a BOT plays there. It starts with the seed of then, and is shown all of `views`."""
+        game, seats = self._played.game, len(self._played.record.outcome.scores)
+        with contextlib.closing(Players(game, [parse_bot(game, bot)])) as players:
+            [player] = players.seat([0])
+            player.start(Seat(self.seat, seats, self._played.seed))
+            for view in self._shown(step):
+                answer = player.act(view)
+            return game.check_move(answer) if player.foreign else answer
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Keep it, with its whole game, in a JSON file that needs no store."""
+        played, path = self._played, Path(path).expanduser()
+        saved = _Saved(
+            game=self.game,
+            bot=self.bot,
+            seat=self.seat,
+            explanation=self._found,
+            seed=played.seed,
+            options=played.game.options.model_dump(mode="json", exclude_defaults=True),
+            record=played.record,
+        )
+        make_folder(path.parent)
+        with replacing(path) as file:
+            file.write(encode(saved) + b"\n")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], game: GameName | None = None) -> Self:
+        """One that was saved. Name the GAME unless it is installed."""
+        try:
+            text = json_text(read_file(Path(path).expanduser()))
+            check_json_version(path, text, VERSION)
+            saved = msgspec.json.decode(text, type=_Saved)
+            if not 0 <= saved.seat < len(saved.record.outcome.scores):
+                raise ValueError(f"its game has no seat {saved.seat}")
+        except (msgspec.DecodeError, ValueError) as error:
+            raise SparringError(f"{path} is not a saved loss: {error}.") from None
+        if game is None and (name := saved.record.game) not in game_names():
+            raise UsageError(f'{path} is of {name}. Name its file: Loss.load(PATH, "FILE.py").')
+        played = Played(
+            load_game(game or saved.record.game, saved.options), saved.record, saved.seed
+        )
+        who = saved.game, saved.bot, saved.seat
+        return cls(*who, saved.record.outcome, saved.explanation, lambda: played)
+
+    @cached_property
+    def _played(self) -> Played:
+        return self._fetch()
+
+    def _as_moves(self, moves: Any) -> list[Any]:
+        return [self._played.game.move_from_json(move) for move in moves]
+
+    def _shown(self, until: int | None) -> Iterator[Any]:
+        game, record = self._played.game, self._played.record
+        until = self.step if until is None else until
+        if not 0 <= until <= len(record.steps):
+            raise UsageError(f"This game has steps 0 to {len(record.steps)}, not {until}.")
+        # A seat that faulted was shown its last view before it was put out.
+        kept = [forfeit for forfeit in record.forfeits if forfeit[0] < until]
+        if (until, self.seat) not in record.forfeits:
+            kept = record.forfeits
+        states = msgspec.structs.replace(record, forfeits=kept).replay(game)
+        for step, state in zip(range(until + 1), states, strict=False):
+            if step == until or self.seat in state.to_move:
+                yield state.view(self.seat)

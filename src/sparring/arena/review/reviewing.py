@@ -1,0 +1,135 @@
+"""Reviewing a stored run on all cores."""
+
+import functools
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from sparring.arena.bots.portable import PortableGame
+from sparring.arena.pool import open_pool
+from sparring.arena.review.explainer import Explainer, LostSeat, lost_seats
+from sparring.arena.review.loss import Loss, Played
+from sparring.arena.review.rules import RunRules
+from sparring.arena.review.terminal import as_text
+from sparring.arena.review.totals import Totals
+from sparring.arena.runner import seats_of
+from sparring.arena.runs.store import Store
+from sparring.arena.workers.pools import cores
+from sparring.core.errors import SparringError, UsageError
+from sparring.core.progress import Progress
+from sparring.core.registry import GameName, load_game
+
+
+class Review:
+    """Why the games of a run were lost. Print it for what the command line shows."""
+
+    def __init__(
+        self,
+        run: int,
+        bot: str | None = None,
+        limit: int | None = None,
+        db: str | os.PathLike[str] | None = None,
+        game: GameName | None = None,
+    ) -> None:
+        """It only finds the lost games. `explained` reviews them."""
+        if limit is not None and limit < 1:
+            raise UsageError(f"The limit must be at least 1, not {limit}.")
+        self.run, self.losses = run, list[Loss]()
+        self.without_record = set[int]()
+        """The games of which only the result is known."""
+        self._waiting: list[LostSeat] = []
+        with Store(db, create=False) as store:
+            self.db, self._plan = store.path, store.run(run).plan
+            names = self._plan.names
+            self.bots = {
+                name: Totals(name) for name in ([_named(bot, names)] if bot is not None else names)
+            }
+            for result in store.results(run):
+                for name in self.bots.keys() & {names[each] for each in result.bots}:
+                    self.bots[name].played += 1
+                for lost in lost_seats(result):
+                    if totals := self.bots.get(names[result.bots[lost.seat]]):
+                        totals.lost += 1
+                        if limit is None or totals.lost <= limit:
+                            self._waiting.append(lost)
+        self._rules = RunRules(self._plan, game)
+        self._game = None if game is None else PortableGame.of(load_game(game, self._plan.options))
+
+    def __repr__(self) -> str:
+        return as_text(self.run, self.bots.values(), self.losses)
+
+    @property
+    def causes(self) -> dict[str, dict[str, int]]:
+        """For each bot, how many games it lost by each cause, the commonest first."""
+        return {bot: {c.name: c.games for c in own.causes} for bot, own in self.bots.items()}
+
+    def explained(self, workers: int | None = None, progress: bool = True) -> Iterator[Loss]:
+        """The losses in the order of their games, each as soon as it is known."""
+        waiting, self._waiting = self._waiting, []
+        if not waiting and (workers is None or workers >= 0):
+            return
+        size = min(cores() if workers is None else workers, len(waiting) or 1)
+        with open_pool(size) as pool, Progress(f"Reviewing run {self.run}", len(waiting)) as bar:
+            findings = pool.map(Explainer(self.db, self.run, self._game), waiting)
+            if progress:
+                bar.update(0)
+            for done, (lost, finding) in enumerate(zip(waiting, findings, strict=True), 1):
+                number, name = lost.result.number + 1, self._plan.names[lost.result.bots[lost.seat]]
+                self.bots[name].add(finding)
+                if not finding.has_record:
+                    self.without_record.add(number)
+                played = functools.partial(self._played, lost)
+                who = number, name, lost.seat
+                self.losses.append(Loss(*who, lost.result.outcome, finding.explanation, played))
+                if progress:
+                    bar.update(done)
+                yield self.losses[-1]
+
+    def _played(self, lost: LostSeat) -> Played:
+        plan, number = self._plan, lost.result.number
+        with Store(self.db, create=False) as store:
+            record = store.record(self.run, number)
+        if record is None:
+            raise SparringError(f"Of game {number + 1}, only the result is known.")
+        seat = seats_of(plan.schedule.fixture(plan.seed, number), None)[lost.seat]
+        return Played(self._rules.for_record(record), record, seat.seed)
+
+
+def review(
+    run: int,
+    bot: str | None = None,
+    *,
+    limit: int | None = None,
+    workers: int | None = None,
+    db: str | os.PathLike[str] | None = None,
+    game: GameName | None = None,
+    progress: bool = True,
+) -> Review:
+    """Say why the games of a stored run were lost. No game is played.
+
+    Args:
+        run: Its number, as in `Summary.run`.
+        bot: Only this one's losses. Default: every bot's.
+        limit: Only the first so many losses of each bot.
+        workers: Processes: one a core by default. 0 runs in this one, to debug.
+        db: The store.
+        game: The game's class, if the run was played with one that has no file.
+        progress: Whether to show it on standard error.
+    """
+    found = Review(run, bot, limit, db, game)
+    for _ in found.explained(workers, progress):
+        pass
+    return found
+
+
+def _named(wanted: str, names: list[str]) -> str:
+    """A bot may also be named without its folder, its suffix or its options, if that is clear."""
+
+    def stem(name: str) -> str:
+        return Path(name.partition(":")[0]).stem
+
+    wanted = os.fspath(wanted)
+    close = [name for name in names if stem(name) == stem(wanted) and ":" not in wanted]
+    if wanted in names or len(close) == 1:
+        return wanted if wanted in names else close[0]
+    raise UsageError(f"This run has no bot {wanted!r}. Choose from: {', '.join(close or names)}.")
