@@ -6,6 +6,7 @@ import "./styles/arena.css";
 import "./styles/figures.css";
 import "./styles/games.css";
 import "./styles/grid.css";
+import "./styles/options.css";
 import { render } from "preact";
 import { App } from "./app/App";
 

@@ -25,7 +25,8 @@ def files(tmp_path_factory):
 
 
 @pytest.fixture
-def serve(db):
+def serve(db, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))  # For a room's account.
     with contextlib.ExitStack() as stack:
         yield lambda **given: stack.enter_context(
             helpers.serving(Settings(**{"db": db, "countdown": 0} | given))
@@ -47,20 +48,25 @@ def built():
 
 
 @pytest.fixture(scope="module")
-def browser(built):
+def playwright(built):
     """Not for the whole session: while Playwright runs, no other test can start an event loop."""
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=TIMEOUT)
-    with sync_playwright() as playwright:
-        on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
-        program = next(filter(None, on_path), playwright.chromium.executable_path)
-        if not Path(program).is_file():
-            lacking("There is no Chromium. `make chromium` installs it.")
-        with playwright.chromium.launch(
-            executable_path=program, args=["--disable-gpu", "--enable-unsafe-swiftshader"]
-        ) as chromium:
-            yield chromium
+    with sync_playwright() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    on_path = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    program = next(filter(None, on_path), playwright.chromium.executable_path)
+    if not Path(program).is_file():
+        lacking("There is no Chromium. `make chromium` installs it.")
+    with playwright.chromium.launch(
+        executable_path=program, args=["--disable-gpu", "--enable-unsafe-swiftshader"]
+    ) as chromium:
+        yield chromium
 
 
 @pytest.fixture

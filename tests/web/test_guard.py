@@ -27,7 +27,7 @@ def test_only_our_own_names_and_pages_are_answered(serve):
     assert app.api("games") == []
 
 
-def test_no_request_can_name_a_command_a_file_or_an_option(serve, write, tmp_path):
+def test_no_request_can_name_a_command_a_file_or_a_games_option(serve, write, tmp_path):
     write("trap.py", "open('sprung', 'w')\ndef act(view): return 1")
     app = serve(game="bids")
     for bot in ("trap.py", str(tmp_path / "trap.py"), "cmd:notify sprung", "dice:file=trap.py"):

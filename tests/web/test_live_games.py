@@ -50,9 +50,9 @@ def test_a_slow_or_crashing_bot_holds_nobody_up_and_the_page_is_told(lane, db):
         assert [(fault.seat, fault.kind) for fault in store.result(1, 0).faults] == [(1, "exited")]
 
 
-def test_a_closed_tab_frees_its_game_and_its_bot(lane, files, wait_for, all_gone):
-    app = lane(grace=3)
-    id = app.start("generals", "Lamb", speed=32)
+def test_in_public_a_closed_tab_frees_its_game_and_its_bot(lane, files, wait_for, all_gone):
+    app = lane(grace=2, public=True, bots=[f"{files / 'bots.py'}:Lamb"])
+    id = app.start("generals", "bots", speed=4)
     with app.follow(id) as tab:
         later(tab, 3)
     [game] = wait_for(lambda: app.api("recent"))
@@ -74,7 +74,7 @@ def test_a_team_shares_its_sight_and_plays_on_without_its_person(lane):
         tab.until("status", lambda status: status["out"])
         assert FOG in later(tab, 3)["frame"]["owner"]  # Or they could tell their ally.
         tab.send("end")
-        assert tab.phase("over")["outcome"]["scores"] == [0.5, 0.5, 0.5]
+        assert tab.phase("over")["outcome"]["scores"] == [0, 0.5, 0.5]
 
 
 def test_a_bot_that_cannot_start_is_named_with_its_cause(serve, write):

@@ -10,7 +10,7 @@ import sparring
 from sparring.arena.runs.store import Store
 from sparring.games.duel.bots.clips import load_clip
 from tests.web.helpers import Tab
-from tests.web.test_pages import PHONE, button, wait_for_step
+from tests.web.test_pages import PHONE, button, drop, wait_for_step
 
 IWER = Path(__file__).parents[2] / "frontend/node_modules/iwer/build/iwer.js"
 SMALL = {"viewport": {"width": 720, "height": 420}}  # Without a GPU, each pixel costs.
@@ -22,9 +22,13 @@ def column(page, number):
 
 
 def test_a_person_plays_connect_4_second_and_analyses_the_game(serve, visit):
-    page = visit(serve(game="connect4", against=["perfect"]), "/play")
+    page = visit(serve(game="connect4"), "/play")
+    page.get_by_label("Full").check()
     page.get_by_label("Red, who moves first").select_option(label="The second player")
+    yellow = "rgb(242, 213, 60)"
+    expect(page.locator(".seats .swatch").first).to_have_css("background-color", yellow)
     button(page, "Start the game").click()
+    expect(page.locator(".own .swatch")).to_have_css("background-color", yellow)
     expect(column(page, 4)).to_have_attribute("aria-label", "Column 4: Red")
     for stones, move in enumerate([1, 1], 1):
         expect(page.locator("[data-player='0']")).to_have_count(stones)
@@ -32,7 +36,14 @@ def test_a_person_plays_connect_4_second_and_analyses_the_game(serve, visit):
     expect(page.locator("[data-player='0']")).to_have_count(3)  # Red's fourth would win.
     page.keyboard.press("Escape")
     page.locator("dialog").get_by_role("button", name="Surrender").click()
+    expect(page.locator(".result")).to_contain_text("perfect won by surrender.")
+    expect(page.locator(".orders")).to_contain_text("The game is over")
     page.get_by_role("link", name="Watch the replay").first.click()
+    with page.expect_download() as download:
+        page.get_by_label("Download the replay").click()
+    drop(page, "mine.json", download.value.path().read_bytes())
+    expect(page.get_by_role("heading", name="mine.json")).to_be_visible()
+    expect(page.locator(".scoreboard bdi")).to_have_text(["perfect", "You"])
     expect(column(page, 4)).to_be_disabled()
     expect(column(page, 4)).to_have_css("opacity", "1")
     page.get_by_role("link", name="Analyse").click()
@@ -44,6 +55,11 @@ def test_the_analysis_board_gives_each_columns_value_on_a_phone(serve, visit):
     expect(page.locator(".rack .above")).to_have_text(["−2", "−1", "0", "+1", "0", "−1", "−2"])  # noqa: RUF001
     button(page, "Best move").click()
     expect(page.locator(".side h1")).to_have_text("Red wins in 20")
+    page.evaluate(  # All before the server can answer the first.
+        """() => [...'4536'].forEach((key) =>
+            document.body.dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true })))"""
+    )
+    expect(page.get_by_label("Moves")).to_have_value("44536")
     page.get_by_label("Moves").fill("40")
     expect(page.get_by_text("columns count from 1")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -57,6 +73,9 @@ def test_a_person_steers_the_snake_into_a_wall(serve, visit):
     expect(page.get_by_text("hit the wall")).to_be_visible()
     last = int(page.locator("svg.field").get_attribute("data-head"))
     assert last in (first % 10, 90 + first % 10)  # A snake that faced down goes on down.
+    app = serve(game="bids")
+    again = app.api("uploads", app.api("replays/run-1-1/file").decode().encode("utf-16"))["source"]
+    assert app.api(f"replays/{again}")["outcome"]["reason"] == "wall"
 
 
 def test_the_net_lights_up_and_a_tour_player_shows_its_tour(serve, visit):

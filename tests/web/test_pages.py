@@ -1,8 +1,10 @@
 """The app in a real Chromium. `visit` fails a test whose page logs an error."""
 
+import io
 import itertools
 import json
 import re
+import zipfile
 
 import numpy as np
 import pytest
@@ -124,6 +126,25 @@ def test_a_game_is_won_by_mouse_and_keys_with_a_reload_in_the_middle(lane, visit
     expect(page.get_by_role("heading", name="Defeat")).to_be_visible()
     page.get_by_role("link", name="Watch the replay").first.click()
     expect(page.get_by_role("heading", name="Run 1, game 2")).to_be_visible()
+
+
+def test_controls_and_the_page_share_the_keys(serve, visit):
+    sparring.match("bids", "dice", "dice", games=1, workers=0, progress=False)
+    page = visit(serve(game="bids"), "/watch/run-1-1?t=0")
+    speed = page.get_by_label("Speed")
+    chosen = speed.input_value()
+    speed.dispatch_event("pointerdown")  # As a list is left that was opened and closed again.
+    speed.focus()
+    page.keyboard.press("ArrowRight")
+    expect_step(page, 1)
+    assert speed.input_value() == chosen
+
+    speed.focus()  # As by Tab.
+    page.keyboard.press("ArrowDown")
+    expect(speed).not_to_have_value(chosen)
+    page.keyboard.press("v")
+    expect(page.get_by_label("Point of view")).to_have_value("1")
+    expect_step(page, 1)
 
 
 def test_a_castle_is_built_by_key_under_the_competitions_rules(lane, visit, db):
@@ -255,6 +276,41 @@ def test_uploads_show_their_cause_or_their_names_as_text_and_a_bots_overlay(lane
     assert next(replays.read(download.value.path())).names == MAP["usernames"]
 
 
+def test_a_link_to_an_upload_opens_at_its_moment_once_the_file_is_dropped_again(lane, visit):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("about.txt", "Our games")
+        archive.writestr("lane.json", json.dumps(MAP))
+    source = lane().api("uploads", content.getvalue())["source"]
+    page = visit(lane(), f"/watch/{source}?t=7", expected="status of 404")
+    page.get_by_text("Drop its file on the page again").wait_for()
+    drop(page, "games.zip", content.getvalue())
+    expect_step(page, 7)
+
+
+def test_a_bots_thoughts_come_back_after_a_lost_connection_and_are_never_old(lane, visit):
+    app = lane()
+    page = visit(app, "/watch")
+    lines = []
+
+    def relay(line):
+        """The first connection answers for its first step only."""
+        lines.append(line)
+        if len(lines) > 1:
+            line.connect_to_server()
+        else:
+            overlay = {"text": "Old", "winning": None, "heat": {}, "paths": {}, "moves": []}
+            line.send(json.dumps({"step": 3, "overlay": overlay}))
+
+    page.route_web_socket(re.compile("overlays"), relay)
+    source = app.api("uploads", json.dumps(MAP).encode())["source"]
+    page.goto(f"/watch/{source}?t=3&think=0&bot={app.bot('Lamb')}")
+    expect(page.locator("blockquote")).to_have_text("Old")
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_text("The bot is reading the game.")).to_be_visible()
+    lines[0].close()
+    expect(page.locator("blockquote")).to_have_text("<i>Grazing</i> at 4")
+
+
 def test_a_live_game_between_bots_shows_a_crash_and_what_planner_thought(lane, visit):
     page = visit(lane(options={}), "/watch/new")
     page.get_by_label("Player 1", exact=True).select_option(label="planner")
@@ -302,9 +358,10 @@ def flawed(files, tmp_path):
     return path
 
 
-def test_samples_are_stepped_through_and_invalid_ones_found(serve, visit, flawed, tmp_path):
+def test_samples_are_stepped_through_and_invalid_ones_found(serve, visit, flawed, files, tmp_path):
     points = {"loss": [(1, 2.0), (2, 1.25)], "val_loss": [(2, 1.5)]}
-    curves.write(curves.Curves(kind="mlp", step=2, curves=points), tmp_path / "curves.json")
+    (tmp_path / "fit").mkdir()  # The first stage of a run, which itself has no curves yet.
+    curves.write(curves.Curves(kind="value", step=2, curves=points), tmp_path / "fit/curves.json")
     page = visit(serve(game="bids", datasets=[flawed], trainings=[tmp_path]), "/data")
     sample = page.get_by_role("region", name="Sample")
     expect(sample).to_contain_text("(0, 4) down")
@@ -320,6 +377,12 @@ def test_samples_are_stepped_through_and_invalid_ones_found(serve, visit, flawed
     expect(page.locator(".sample")).to_have_attribute("data-sample", "2")
     expect(page.get_by_role("alert")).to_contain_text("Invalid")
 
+    page.wait_for_url(re.compile("sample=2"))
+    build(replays.read(files / "lane.json"), tmp_path / "again.data")
+    (tmp_path / "again.data").replace(flawed)
+    button(page, "Find invalid samples").click()
+    expect(page.get_by_text("All are valid")).to_be_visible()
+
     page.get_by_role("link", name="Training").click()
     expect(page.locator("figcaption")).to_have_text("Losstraining 1.25validation 1.5")
 
@@ -328,9 +391,15 @@ def test_a_person_chats_and_plays_in_a_room_of_a_game_server(serve, visit, launc
     words = "--port", 0, "--speed", 4, "--fill", "random", "--no-kicks", "--seed", 1
     server = launch("generals", "server", *words)
     url = next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
-    page = visit(serve(game="generals", server=url), "/room/den")
+    app = serve(game="generals", server=url)
+    for name, cause in ((" ", "Give a name"), ("x" * 19, "18 characters")):
+        assert cause in app.refusal("rooms", {"game": "generals", "room": "den", "name": name})[1]
+    page = visit(app, "/room/den")
+    expect(page.get_by_label("Your name")).to_have_attribute("maxlength", "18")
     page.get_by_label("Your name").fill("<b>Ann</b>")
-    button(page, "Join").click()
+    for name in ("Join", "Leave", "Join"):
+        button(page, name).click()
+    expect(page.get_by_label("Message")).to_have_attribute("maxlength", "250")
     expect(page.get_by_label("In the room")).to_contain_text("random")
     page.get_by_label("Message").fill(MARKUP)
     page.keyboard.press("Enter")
@@ -350,4 +419,8 @@ def test_a_person_chats_and_plays_in_a_room_of_a_game_server(serve, visit, launc
     wait_for(has_grown)
     button(page, "Surrender").click()
     page.get_by_role("dialog").get_by_role("button", name="Surrender").click()
-    expect(page.get_by_role("heading", name="Defeat")).to_be_visible()
+    expect(page.locator(".result")).to_contain_text("Defeat[Bot] random won by surrender.")
+    replay = page.get_by_role("link", name="Watch the replay").first.get_attribute("href")
+    assert app.api(replay.replace("/watch", "replays"))["names"] == ["<b>Ann</b>", "[Bot] random"]
+    button(page, "Rematch").click()
+    expect(page.get_by_label("In the room")).to_contain_text("<b>Ann</b>")

@@ -11,6 +11,11 @@ from sparring.games.generals.replays.formats import MAX_BYTES
 from sparring.games.generals.web.adapter import GeneralsAdapter
 from tests.web.helpers import MAP, unpack
 
+RECORD = {
+    **{"version": 1, "game": "bids", "rules_version": 1, "position": {}, "steps": []},
+    **{"forfeits": [], "outcome": {"reason": "", "scores": [], "places": [], "stats": []}},
+}
+
 
 def planes(position):
     return position.owner.ravel().tolist(), position.army.ravel().tolist()
@@ -55,9 +60,11 @@ def test_real_replays_end_as_they_did_and_can_be_taken_over_anywhere(replay_sets
         (b"Dear diary", "replay"),
         (json.dumps(MAP).encode()[:-30], "JSON"),
         (json.dumps(MAP | {"generals": [0, 400]}).encode(), "400"),
+        (json.dumps(RECORD).encode(), "damaged"),
+        (json.dumps(RECORD | {"game": "trap.py"}).encode(), "--game"),
         (gzip.compress(bytes(1 << 20), 1) * 65, "64 MB"),
     ],
-    ids=["empty", "text", "cut", "off the map", "huge inside"],
+    ids=["empty", "text", "cut", "off the map", "bad record", "unknown game", "huge inside"],
 )
 def test_a_bad_upload_is_refused_with_its_cause(serve, content, cause):
     status, error = serve(game="generals").refusal("uploads", content)

@@ -4,6 +4,7 @@ import { rendererOf } from "../games";
 import { DataPage } from "../pages/data/DataPage";
 import { GamePage } from "../pages/play/GamePage";
 import { RoomPage } from "../pages/play/RoomPage";
+import { WayBack } from "../pages/play/Running";
 import { QuickStart, SetupPage } from "../pages/play/SetupPage";
 import { RunPage } from "../pages/runs/RunPage";
 import { RunsPage } from "../pages/runs/RunsPage";
@@ -15,7 +16,7 @@ import { Icon, type IconName } from "../ui/Icon";
 import { Empty, Failure, Loading } from "../ui/states";
 import { type About, cause } from "./api";
 import { AboutContext, useGet } from "./hooks";
-import { usePath } from "./router";
+import { usePlace } from "./router";
 import { toggleTheme, useDark } from "./theme";
 
 type Section = [path: string, label: string, icon: IconName];
@@ -69,7 +70,7 @@ function Guarded({ children }: { children: ComponentChildren }) {
 }
 
 export function App() {
-  const path = usePath();
+  const { path, visit } = usePlace();
   const { data: about, error } = useGet<About>("about");
   const dark = useDark();
   const here = path[0] === "room" ? "play" : (path[0] ?? "play");
@@ -92,6 +93,7 @@ export function App() {
               </a>
             ))}
         </nav>
+        {about && <WayBack path={path} visit={visit} />}
         <IconButton
           icon={dark ? "sun" : "moon"}
           label={dark ? "Light colours" : "Dark colours"}
@@ -103,7 +105,7 @@ export function App() {
         {!about && !error && <Loading />}
         {about && (
           <AboutContext.Provider value={about}>
-            <Guarded key={path.join("/")}>{page(path, about)}</Guarded>
+            <Guarded key={visit}>{page(path, about)}</Guarded>
             {!about.public && <FileDrop />}
           </AboutContext.Provider>
         )}

@@ -1,5 +1,32 @@
 /** The server's API: its shapes, and calling it. */
 
+/** How a bot presents itself. */
+export interface Character {
+  name: string;
+  about: string;
+  colour: string | null;
+}
+
+export type OptionValue = boolean | number | string;
+
+/** An option of a bot that a page may set. */
+export interface BotOption {
+  name: string;
+  about: string;
+  kind: "boolean" | "integer" | "number" | "choice";
+  /** Null where the bot decides for itself. */
+  value: OptionValue | null;
+  least: { value: number; exclusive: boolean } | null;
+  most: { value: number; exclusive: boolean } | null;
+  choices: OptionValue[];
+}
+
+export interface Adjustable {
+  options: BotOption[];
+  /** Whether the bot can be saved as a file. */
+  exportable: boolean;
+}
+
 export interface Bot {
   id: string;
   name: string;
@@ -7,6 +34,7 @@ export interface Bot {
   about: string;
   level: number | null;
   own: boolean;
+  character: Character | null;
 }
 
 export interface Menu {
@@ -16,6 +44,8 @@ export interface Menu {
   least: number;
   most: number;
   teams: boolean;
+  /** Those of the command line, if any. */
+  givenTeams: number[];
   stepSeconds: number;
   /** A bot has one overlay for each stretch of so many steps. */
   overlayInterval: number;
@@ -28,10 +58,14 @@ export interface Menu {
 
 export interface About {
   public: boolean;
-  /** For each game that has rooms, the address of its server. */
-  rooms: Record<string, string>;
+  /** For each game that has rooms, its server. */
+  rooms: Record<string, { address: string; nameLimit: number; chatLimit: number }>;
   seed: string | null;
   speed: number;
+  /** The seconds for which a public game, or a place in a room's lobby, waits for its page. */
+  grace: number;
+  /** The seconds without a move after which a game is lost. */
+  idle: number | null;
   games: Menu[];
 }
 
@@ -58,13 +92,13 @@ export interface Fault {
 
 export interface Room {
   name: string;
+  ownName: string;
   names: string[];
   teams: number[];
   votes: number[];
   position: number | null;
   voted: boolean;
   chat: { name: string; text: string }[];
-  won: boolean | null;
 }
 
 export interface Status {
@@ -85,6 +119,9 @@ export interface Status {
   /** Whether the person may see the overlay of their opponent. */
   revealsOverlay?: boolean;
   outcome?: Outcome | null;
+  characters?: (Character | null)[];
+  /** The bots whose options can be changed as they play. */
+  adjustable?: (Adjustable & { seat: number })[];
   room?: Room;
 }
 
@@ -108,6 +145,7 @@ export interface GameLine {
   scores: number[];
   reason: string;
   steps: number;
+  rated: boolean;
   faults: { seat: number; step: number; kind: string }[];
 }
 
@@ -142,9 +180,24 @@ export async function get<T>(path: string): Promise<T> {
   return (await request(path)).json();
 }
 
-export async function post<T>(path: string, body: unknown = {}): Promise<T> {
+function send(path: string, body: unknown): Promise<Response> {
   const headers = { "Content-Type": "application/json" };
-  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  return request(path, { method: "POST", headers, body: JSON.stringify(body) });
+}
+
+export async function post<T>(path: string, body: unknown = {}): Promise<T> {
+  return (await send(path, body)).json();
+}
+
+/** Save the answer as the file that the server names. */
+export async function download(path: string, body: unknown = {}): Promise<void> {
+  const response = await send(path, body);
+  const link = document.createElement("a");
+  const name = response.headers.get("Content-Disposition")?.split("''")[1];
+  link.download = decodeURIComponent(name ?? "");
+  link.href = URL.createObjectURL(await response.blob());
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
 export function connect(path: string): WebSocket {

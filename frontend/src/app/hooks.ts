@@ -7,12 +7,17 @@ export const AboutContext = createContext<About>({
   rooms: {},
   seed: null,
   speed: 1,
+  grace: 0,
+  idle: null,
   games: [],
 });
 
 export const useAbout = () => useContext(AboutContext);
 
 export const useMenu = (game: string) => useAbout().games.find((each) => each.name === game);
+
+/** In ms, after a request or a socket has failed. */
+export const RETRY = 1000;
 
 export interface Loaded<T> {
   data: T | undefined;
@@ -21,7 +26,8 @@ export interface Loaded<T> {
   stale: boolean;
 }
 
-/** The result of `load`, which runs whenever `key` changes, and again `every` so many ms. */
+/** The result of `load`, which runs whenever `key` changes, and again `every` so many ms. If a
+ * repeat fails, the last data stays beside the error. */
 export function useLoad<T>(key: string | null, load: () => Promise<T>, every = 0): Loaded<T> {
   const [state, setState] = useState<{ key?: string; data?: T; error?: string }>({});
   useEffect(() => {
@@ -34,8 +40,8 @@ export function useLoad<T>(key: string | null, load: () => Promise<T>, every = 0
         (error) => ({ key, error: cause(error) }),
       );
       if (!wanted) return;
-      setState(found);
-      if (every) timer = setTimeout(run, "error" in found ? 5 * every : every);
+      setState((last) => (last.key === key ? { data: last.data, ...found } : found));
+      if (every) timer = setTimeout(run, "error" in found ? Math.max(every, RETRY) : every);
     };
     run();
     return () => {
@@ -99,17 +105,34 @@ export function useLatest<T>(value: T): { readonly current: T } {
   return box;
 }
 
-/** Keys pressed anywhere but in a field or a dialog. `handle` says whether it used one. */
+const STEPPING = /^(Arrow|Page|Home$|End$)/;
+const PRESSING = /^( |Enter)$/;
+
+/** Whether the control that has the focus needs this key for itself. */
+function isTaken({ target, key }: KeyboardEvent): boolean {
+  const control = target as Element;
+  if (control.closest("dialog")) return true;
+  if (control.matches("select")) {
+    if (CSS.supports("selector(:open)") && control.matches(":open")) return true;
+    return !control.hasAttribute("data-clicked") && (STEPPING.test(key) || PRESSING.test(key));
+  }
+  if (control.matches("[data-page-keys]")) return false;
+  if (control.matches("[type=range], [type=radio]")) return STEPPING.test(key);
+  if (control.closest("button, a, summary, [type=checkbox]")) return PRESSING.test(key);
+  return control.matches("input, textarea");
+}
+
+/** Keys that no control needs. `handle` says whether it used one. */
 export function useKeys(handle: (event: KeyboardEvent) => boolean): void {
   const latest = useLatest(handle);
   useLayoutEffect(() => {
     const listen = (event: KeyboardEvent) => {
-      const target = event.target as Element;
-      if (event.ctrlKey || event.metaKey || event.altKey) return;
-      if (target.closest("input:not([type=range], [type=checkbox]), select, dialog")) return;
-      const pressable = target.closest("button, a, summary, [type=checkbox]");
-      if (pressable && [" ", "Enter"].includes(event.key)) return;
-      if (latest.current(event)) event.preventDefault();
+      if (event.ctrlKey || event.metaKey || event.altKey || isTaken(event)) return;
+      if (!latest.current(event)) return;
+      event.preventDefault();
+      if (event.target instanceof HTMLSelectElement && event.target.dataset.clicked) {
+        event.target.blur(); // Firefox lets no page stop a list from taking the key too.
+      }
     };
     addEventListener("keydown", listen);
     return () => removeEventListener("keydown", listen);

@@ -2,7 +2,7 @@
 
 import { useEffect, useRef, useState } from "preact/hooks";
 import { address, connect, type Menu, type Overlay, type Status } from "./api";
-import { useLatest } from "./hooks";
+import { RETRY, useLatest } from "./hooks";
 
 export interface Update {
   step: number;
@@ -19,11 +19,11 @@ export interface Live {
   update?: Update;
   link: "up" | "down" | "gone";
   stored?: string | null;
+  /** Whether a game that has gone can be played again. */
+  rematch?: boolean;
   error?: string;
   send(type: string, data?: unknown): void;
 }
-
-const RETRY = 1000;
 
 export function useLive(id: string | null, seat: number | null, heard?: (u: Update) => void): Live {
   const [state, setState] = useState<Omit<Live, "send">>({ link: "up" });
@@ -64,7 +64,7 @@ export function useLive(id: string | null, seat: number | null, heard?: (u: Upda
         }
         if (type === "gone") {
           socket.onclose = null;
-          setState((last) => ({ ...last, link: "gone", stored: message.stored }));
+          setState((last) => ({ ...last, link: "gone", ...message }));
         }
       };
     };
@@ -97,7 +97,8 @@ export interface OverlayState {
   error?: string;
 }
 
-/** How far an overlay may lag, so that it does not flicker while the next is fetched. */
+/** For so many ms a nearby step's overlay stands in, so that it does not flicker. */
+const PATIENCE = 500;
 const [LAG_STEPS, LAG_SECONDS] = [4, 1];
 
 /** What a bot thinks at `step`. With no `bot`, the one that is playing that seat. */
@@ -113,31 +114,48 @@ export function useOverlay(
       seat: asking.seat,
       bot: asking.bot,
     });
-  type Answer = { path: string; step: number; overlay: Overlay | null; error?: string };
+  type Answer = { path: string; step: number | null; overlay: Overlay | null; error?: string };
   const [answer, setAnswer] = useState<Answer>();
-  const line = useRef<WebSocket | null>(null);
+  const [outdated, setOutdated] = useState<Answer>();
+  const line = useRef<WebSocket>(undefined);
   const wanted = useLatest(step);
 
   useEffect(() => {
     if (path === null) return;
-    const socket = connect(path);
-    line.current = socket;
-    socket.onopen = () => socket.send(String(wanted.current));
-    socket.onmessage = (event) => {
-      const { step = wanted.current, overlay = null, error } = JSON.parse(event.data);
-      const problem = error ?? overlay?.error;
-      setAnswer({ path, step, overlay: problem ? null : overlay, error: problem });
+    let timer: number | undefined;
+    const open = () => {
+      const socket = connect(path);
+      line.current = socket;
+      socket.onopen = () => socket.send(String(wanted.current));
+      socket.onclose = () => {
+        timer = setTimeout(open, RETRY);
+      };
+      socket.onmessage = (event) => {
+        const { step = null, overlay = null, error } = JSON.parse(event.data);
+        if (error) socket.onclose = null; // The server has given up on this bot.
+        const problem = error ?? overlay?.error;
+        setAnswer({ path, step, overlay: problem ? null : overlay, error: problem });
+      };
     };
-    return () => closeSocket(socket);
+    open();
+    return () => {
+      clearTimeout(timer);
+      closeSocket(line.current);
+    };
   }, [path]);
   useEffect(() => {
     if (line.current?.readyState === WebSocket.OPEN) line.current.send(String(step));
   }, [step]);
+  const lag = Math.abs((answer?.step ?? step) - step);
+  useEffect(() => {
+    const timer = lag ? setTimeout(() => setOutdated(answer), PATIENCE) : undefined;
+    return () => clearTimeout(timer);
+  }, [answer, lag > 0]);
 
-  if (answer?.path !== path) return { overlay: null, waiting: path !== null };
-  const near =
-    Math.abs(answer.step - step) <= Math.max(LAG_STEPS, LAG_SECONDS / (menu?.stepSeconds ?? 1));
-  return { overlay: near ? answer.overlay : null, waiting: !near, error: answer.error };
+  const most =
+    outdated === answer ? 0 : Math.max(LAG_STEPS, LAG_SECONDS / (menu?.stepSeconds ?? 1));
+  if (answer?.path !== path || lag > most) return { overlay: null, waiting: path !== null };
+  return { overlay: answer.overlay, waiting: false, error: answer.error };
 }
 
 /** Closing a socket that is still opening would be logged as a failure. */

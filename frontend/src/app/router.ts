@@ -1,10 +1,20 @@
 /** The address bar is the app's state. Links are plain anchors, taken over here. */
 
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 
 const MOVED = "sparring:moved";
 
+/** The page's state, if the address bar does not show it yet. */
+let unwritten: string | null = null;
+
+function write(): void {
+  if (unwritten !== null) history.replaceState(null, "", unwritten);
+  unwritten = null;
+}
+
+/** The page is made afresh, even if it is the one that is shown. */
 export function go(address: string, { replace = false } = {}): void {
+  write();
   history[replace ? "replaceState" : "pushState"](null, "", address);
   if (!replace) scrollTo(0, 0);
   dispatchEvent(new Event(MOVED));
@@ -21,13 +31,12 @@ export function askedNumber(key: string): number | null {
 
 /** Keep `address` in the address bar without going there. Browsers limit how often. */
 export function useAddress(address: string): void {
-  useEffect(() => {
-    const timer = setTimeout(() => history.replaceState(null, "", address), 150);
-    const forget = () => clearTimeout(timer);
-    addEventListener(MOVED, forget);
+  useLayoutEffect(() => {
+    unwritten = address;
+    const timer = setTimeout(write, 150);
     return () => {
-      forget();
-      removeEventListener(MOVED, forget);
+      clearTimeout(timer);
+      unwritten = null;
     };
   }, [address]);
 }
@@ -40,16 +49,21 @@ function parts(): string[] {
   }
 }
 
-export function usePath(): string[] {
-  const [path, setPath] = useState(parts);
+/** The parts of the path, and a number that goes up with each move. */
+export function usePlace(): { path: string[]; visit: number } {
+  const [place, setPlace] = useState(() => ({ path: parts(), visit: 0 }));
   useEffect(() => {
-    const update = () => setPath(parts());
+    const update = () => {
+      unwritten = null;
+      setPlace(({ visit }) => ({ path: parts(), visit: visit + 1 }));
+    };
     const follow = (event: MouseEvent) => {
       const link = (event.target as Element).closest("a");
       if (!link || link.origin !== location.origin || link.hasAttribute("download")) return;
-      if (link.hash || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      go(link.href);
+      if (link.hash) document.getElementById(link.hash.slice(1))?.focus();
+      else go(link.href);
     };
     addEventListener("popstate", update);
     addEventListener(MOVED, update);
@@ -60,5 +74,5 @@ export function usePath(): string[] {
       removeEventListener("click", follow);
     };
   }, []);
-  return path;
+  return place;
 }

@@ -1,3 +1,4 @@
+import type { Character } from "../app/api";
 import type { Renderer, Score } from "../games/renderer";
 import { Player } from "../ui/colours";
 import { capital, whole } from "../ui/format";
@@ -6,7 +7,9 @@ interface Props {
   renderer: Renderer<unknown>;
   step: number;
   names: string[];
+  /** One less than the number of each seat's team. */
   sides: number[];
+  characters?: (Character | null)[];
   scores: Score[];
   /** The person's seat. */
   own?: number | null;
@@ -19,14 +22,14 @@ export function clock(renderer: Renderer<unknown>, step: number): string {
 }
 
 /** The strongest come first, with teammates together. */
-export function Scoreboard({ renderer, step, names, sides, scores, own, onPoint }: Props) {
+export function Scoreboard(props: Props) {
+  const { renderer, step, names, sides, characters, scores, own, onPoint } = props;
   const inTeams = new Set(sides).size < sides.length;
-  const teams = [...new Set(sides)];
   const seats = names.map((_, seat) => seat);
   const strength = (seat: number) => scores[seat]?.values[0] ?? 0;
   const together = (seat: number) =>
     seats.reduce((sum, other) => sum + (sides[other] === sides[seat] ? strength(other) : 0), 0);
-  const team = (seat: number) => teams.indexOf(sides[seat] ?? 0);
+  const team = (seat: number) => sides[seat] ?? 0;
   const ranked = seats.toSorted(
     (a, b) => together(b) - together(a) || team(a) - team(b) || strength(b) - strength(a),
   );
@@ -49,7 +52,11 @@ export function Scoreboard({ renderer, step, names, sides, scores, own, onPoint 
           >
             <th scope="row">
               <div class="row">
-                <Player seat={renderer.palette?.[seat] ?? seat} name={names[seat]} />
+                <Player
+                  seat={renderer.palette?.[seat] ?? seat}
+                  name={names[seat]}
+                  colour={characters?.[seat]?.colour}
+                />
                 {inTeams && <span class="tag">Team {team(seat) + 1}</span>}
                 {scores[seat]?.out && <span class="unseen">is out</span>}
               </div>

@@ -20,20 +20,28 @@ const ENDINGS: Record<string, string> = {
   time: "on time",
 };
 
-/** To the rules, a bot that faults has surrendered. */
+export const UNFINISHED = "unfinished";
+
+/** The rules have one word for a person who gives up and a bot that faults. We have two. */
 export function verdict(
   renderer: string,
   outcome: Ending,
   names: string[],
   faulted: boolean,
 ): string {
-  const own = rendererOf(renderer).verdict?.(outcome, names);
+  const gaveUp = ["surrender", "forfeit"].includes(outcome.reason);
+  const reason = gaveUp ? (faulted ? "forfeit" : "surrender") : outcome.reason;
+  const [winners = [], drawers = [], losers = []] = [1, 0.5, 0].map((score) =>
+    names.filter((_, seat) => outcome.scores[seat] === score).map((name) => name || "Anonymous"),
+  );
+  if (reason === UNFINISHED) {
+    return `${losers.length ? `${listed(losers)} lost, and the` : "The"} game was left unfinished.`;
+  }
+  const own = rendererOf(renderer).verdict?.({ ...outcome, reason }, names);
   if (own) return own;
-  const { scores, reason } = outcome;
-  const winners = names.filter((_, seat) => scores[seat] === 1);
-  if (!winners.length) return scores.some(Boolean) ? "A draw." : "Nobody won.";
-  const how = ENDINGS[faulted && reason === "surrender" ? "forfeit" : reason];
-  return `${listed(winners)} won ${how ?? `(${reason})`}.`;
+  if (winners.length) return `${listed(winners)} won ${ENDINGS[reason] ?? `(${reason})`}.`;
+  if (losers.length === names.length) return "Nobody won.";
+  return drawers.length && losers.length ? `A draw between ${listed(drawers)}.` : "A draw.";
 }
 
 export function KeysPanel({ keys }: { keys: KeyList }) {

@@ -1,13 +1,17 @@
 /** What a game gives the shell. To add a game, export a `Renderer` from `NAME/index.ts`. */
 
 import type { ComponentType } from "preact";
-import type { Outcome, Overlay, Status } from "../app/api";
+import type { Character, Outcome, Overlay, Status } from "../app/api";
 import type { KeyList } from "../ui/controls";
 import type { IconName } from "../ui/Icon";
 
 export interface BoardProps<Frame> {
   frame: Frame;
   names?: string[];
+  /** By seat. */
+  characters?: (Character | null)[];
+  /** Whether the game has ended here, which after a surrender the frame does not show. */
+  over?: boolean;
   /** The speed at which the game is going by: 0 while it stands still. */
   pace?: number;
   overlay?: Overlay | null;

@@ -18,16 +18,22 @@ export const isStriped = (seat: number) => seat >= COLOURS.length;
 /** For text on that colour. */
 export const ink = (seat: number) => (PALE.includes(seat % COLOURS.length) ? "#15171c" : "#ffffff");
 
-export function Swatch({ seat }: { seat: number }) {
+interface Paint {
+  seat: number;
+  /** In place of the seat's. */
+  colour?: string | null;
+}
+
+export function Swatch({ seat, colour: own }: Paint) {
   const kind = isStriped(seat) ? "swatch striped" : "swatch";
-  return <span class={kind} style={{ backgroundColor: colour(seat) }} />;
+  return <span class={kind} style={{ backgroundColor: own ?? colour(seat) }} />;
 }
 
 /** A name as its owner wrote it, kept from reordering the text around it. */
-export function Player({ seat, name }: { seat: number; name: string | undefined }) {
+export function Player({ name, ...paint }: Paint & { name: string | undefined }) {
   return (
     <span class="player" title={name}>
-      <Swatch seat={seat} />
+      <Swatch {...paint} />
       <bdi>{name || "Anonymous"}</bdi>
     </span>
   );

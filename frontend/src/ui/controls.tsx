@@ -83,23 +83,18 @@ export function Segments<T>({ label, options, value, onChange }: ChoiceProps<T>)
   );
 }
 
-/** A pointer's choice hands the keys back to the page. A keyboard's keeps its place. */
+/** Once closed, a list that was clicked leaves the keys to the page. A keyboard keeps its place. */
 export function Select<T>({ label, options, value, onChange }: ChoiceProps<T>) {
-  const byPointer = useRef(false);
   return (
     <select
       aria-label={label}
       value={options.findIndex(([each]) => each === value)}
-      onPointerDown={() => {
-        byPointer.current = true;
-      }}
-      onKeyDown={() => {
-        byPointer.current = false;
-      }}
+      onPointerDown={({ currentTarget }) => currentTarget.setAttribute("data-clicked", "true")}
+      onBlur={({ currentTarget }) => currentTarget.removeAttribute("data-clicked")}
       onChange={({ currentTarget }) => {
         const chosen = options[currentTarget.selectedIndex];
         if (chosen) onChange(chosen[0]);
-        if (byPointer.current) currentTarget.blur();
+        if (currentTarget.dataset.clicked) currentTarget.blur();
       }}
     >
       {options.map(([, text], index) => (

@@ -1,9 +1,9 @@
 """All that the app knows of a game. `Game.web` names a subclass of `WebAdapter`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, TypeAlias, TypeVar
 
 import msgspec
 from fastapi import APIRouter
@@ -20,6 +20,8 @@ from sparring.web.replay_source import ReplaySource
 from sparring.web.session import Session
 
 T = TypeVar("T")
+KeepReplay: TypeAlias = Callable[[Record, Sequence[str]], str]
+"""Takes a game and its players' names, and returns the source under which it can be watched."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,15 +31,30 @@ class Choice:
     """The game's options that it stands for. A page names the choice, never an option."""
 
 
+@dataclass(frozen=True, slots=True)
+class Character:
+    """How a bot presents itself."""
+
+    name: str
+    about: str = ""
+    colour: str | None = None
+    """As `#rrggbb`."""
+    options: Mapping[str, Json] = field(default_factory=dict)
+    """The values in effect for those of its options that are left unset."""
+
+
 class Rooms(Protocol):
     """A game server on which a person plays through the app."""
 
     address: str
+    name_limit: int
+    chat_limit: int
+    """In characters, as JavaScript counts them."""
 
     def __init__(self, server: str | None) -> None:
         """`server` is `--server` as it was typed. Raises `UsageError`."""
 
-    def join(self, room: str, name: str, owner: str) -> Session: ...
+    def join(self, room: str, name: str, owner: str, keep: KeepReplay) -> Session: ...
 
 
 class DataFiles(Protocol):
@@ -78,6 +95,11 @@ class WebAdapter:
     reveals_overlay: ClassVar[bool] = False
     """Whether a person may see the overlay of the bot that they are playing."""
     has_teams: ClassVar[bool] = False
+    """Whether the game has an option `teams`, with a number for each seat."""
+    hidden_options: ClassVar[Collection[str]] = ()
+    """The options of its bots that no page offers."""
+    live_options: ClassVar[Collection[str]] = ()
+    """Those that may change in mid-game, for a built-in bot with a method `configure(options)`."""
     default_bot: ClassVar[str | None] = None
     """The BOT that a newcomer meets first."""
     upload_limit: ClassVar[int] = 0
@@ -106,9 +128,15 @@ class WebAdapter:
         if teams is not None:
             if not self.has_teams:
                 raise UsageError(f"{self.game.name} has no teams to choose.")
-            options["teams"] = teams
+            if teams or "teams" in options:
+                options["teams"] = teams
         # Ours may have read a large file of maps already.
         return self.game if options == self.options else load_game(type(self.game), options)
+
+    def sides(self, game: Game[Any, Any], players: int) -> Sequence[int]:
+        """For each seat, one less than the number by which pages call its team."""
+        sides = game.sides(players)
+        return [team - 1 for team in game.options.teams] or sides if self.has_teams else sides
 
     def seating(self, chosen: Mapping[str, str], players: list[T]) -> list[T]:
         """The players in the order of their seats. A person comes first in `players`."""
@@ -124,6 +152,14 @@ class WebAdapter:
     def live_spec(self, spec: BotSpec) -> BotSpec:
         """A bot as it is to play a live game."""
         return spec
+
+    def character(self, spec: BotSpec) -> Character | None:
+        """Optional. It may raise `SparringError`."""
+        return None
+
+    def export_bot(self, spec: BotSpec) -> tuple[str, bytes] | None:
+        """Optional: the name and the content of a file that plays as this bot, with its options."""
+        return None
 
     def begin(self, game: Game[Any, Any], position: Json) -> Match:
         return self.match(game, position)

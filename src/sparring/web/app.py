@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from sparring.core.errors import SparringError
 from sparring.core.text import one_line
 from sparring.web.guard import Guard
-from sparring.web.routes import data, play, runs, watch
+from sparring.web.routes import bots, data, play, rooms, runs, uploads, watch
 from sparring.web.settings import RefusalError, Settings
 from sparring.web.state import ServerState, reply
 
@@ -44,23 +44,30 @@ def create_app(settings: Settings) -> FastAPI:
     for router in (play.router, watch.router, runs.router):
         app.include_router(router)
     if not settings.public:
-        for router in (play.private, watch.private, runs.private, data.router_for(server)):
-            app.include_router(router)
+        for module in (bots, rooms, runs, uploads, watch):
+            app.include_router(module.private)
+        app.include_router(data.router_for(server))
     for name, menu in server.menus.items():
         if type(menu.game).web:
             app.include_router(menu.adapter.routes(settings.public), prefix=f"/api/games/{name}")
 
-    about = {
-        "public": settings.public,
-        "rooms": {name: each.address for name, each in server.rooms.items()},
-        "seed": None if settings.seed is None else str(settings.seed),
-        "speed": settings.speed,
-        "games": [menu.to_json() for menu in server.menus.values()],
-    }
-
     @app.get("/api/about")
-    async def describe() -> Response:
-        return reply(about)
+    def describe() -> Response:
+        rooms = {
+            name: {"address": it.address, "nameLimit": it.name_limit, "chatLimit": it.chat_limit}
+            for name, it in server.rooms.items()
+        }
+        return reply(
+            {
+                "public": settings.public,
+                "rooms": rooms,
+                "seed": None if settings.seed is None or settings.public else str(settings.seed),
+                "speed": settings.speed,
+                "grace": settings.grace,
+                "idle": settings.idle,
+                "games": [menu.to_json() for menu in server.menus.values()],
+            }
+        )
 
     @app.get("/{path:path}")
     async def page(path: str) -> Response:

@@ -5,26 +5,35 @@ import contextlib
 import logging
 import time
 from collections import OrderedDict
+from dataclasses import dataclass
 
 from sparring.arena.faults import explain
 from sparring.core.errors import SparringError
+from sparring.web.runner import GameRunner, Lineup
 from sparring.web.session import Notice, Session
 from sparring.web.settings import RefusalError, Settings
 
 _POLL_SECONDS = 0.25
 """Between two looks at a session."""
-_REMATCH_SECONDS = 120
-"""For so long an ended session keeps its bots for a rematch."""
 _REMEMBERED = 10_000
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Past:
+    """What is left of a closed session."""
+
+    owner: str = ""
+    stored: str | None = None
+    lineup: Lineup | None = None
+    """For a rematch."""
 
 
 class Lobby:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.sessions: dict[str, Session] = {}
-        self.past = OrderedDict[str, tuple[str, str]]()
-        """By the id of a closed session: its owner, and its source in the store."""
+        self._past = OrderedDict[str, Past]()
         self._tasks: dict[str, asyncio.Task[None]] = {}
 
     def open(self, session: Session) -> None:
@@ -37,9 +46,14 @@ class Lobby:
         # Those that are still closing hold processes too, so they cannot be left to pile up.
         crowded = len(self.sessions) >= 2 * settings.max_games
         if crowded or len(others) - len(spare[:1]) >= settings.max_games:
-            raise RefusalError(503, "The server is full. Try again in a few minutes.")
+            raise RefusalError(
+                503,
+                "The server is full. Try again in a few minutes."
+                if settings.public
+                else "The app has as many games as --max-games allows. End one on the Play page.",
+            )
         for each in (*mine, *spare[:1]):
-            each.dismissed.set()
+            each.dismiss(given_up=True)
         self.sessions[session.id] = session
         self._tasks[session.id] = asyncio.create_task(self._keep(session))
 
@@ -49,19 +63,24 @@ class Lobby:
             raise RefusalError(404, "This game is no longer running.")
         return session
 
-    def stored_as(self, id: str, visitor: str) -> str | None:
-        owner, source = self.past.get(id, ("", None))
-        return source if self.may_see(owner, visitor) else None
+    def past(self, id: str, visitor: str) -> Past:
+        """It is blank for a session that is open, unknown or somebody else's."""
+        past = self._past.get(id, Past())
+        return past if self.may_see(past.owner, visitor) else Past()
+
+    async def leave(self, session: Session) -> None:
+        """As its person asks. Returns once it has closed."""
+        session.dismiss(given_up=True)
+        await session.until(lambda: session.closed)
 
     def sources_of(self, visitor: str) -> list[str]:
         """The stored games that a visitor has played, newest first."""
-        live = ((each.owner, each.stored) for each in self.sessions.values())
-        games = [*self.past.values(), *live]
-        return [source for owner, source in reversed(games) if owner == visitor and source]
+        games: list[Past | Session] = [*self._past.values(), *self.sessions.values()]
+        return [each.stored for each in reversed(games) if each.owner == visitor and each.stored]
 
     async def close(self) -> None:
         for session in self.sessions.values():
-            session.dismissed.set()
+            session.dismiss()
         await asyncio.gather(*self._tasks.values())
 
     def may_see(self, owner: str, visitor: str) -> bool:
@@ -77,10 +96,10 @@ class Lobby:
         except Exception:
             _log.exception("A game could not be closed.")
         finally:
-            if session.stored:
-                self.past[session.id] = session.owner, session.stored
-                if len(self.past) > _REMEMBERED:
-                    self.past.popitem(last=False)
+            lineup = session.lineup if isinstance(session, GameRunner) else None
+            self._past[session.id] = Past(session.owner, session.stored, lineup)
+            if len(self._past) > _REMEMBERED:
+                self._past.popitem(last=False)
             del self.sessions[session.id], self._tasks[session.id]
             session.closed = True
             session.notify()
@@ -105,20 +124,19 @@ class Lobby:
 
     async def _wait_until_unwanted(self, session: Session) -> None:
         """Return once there is no reason to keep the session."""
-        settings, alive_at = self._settings, 0.0
+        settings = self._settings
         while not session.dismissed.is_set():
             now = time.monotonic()
             if session.phase == "loading":
                 session.active_at = now
-            if not session.ended or not alive_at:
-                alive_at = now
-            if now - alive_at > _REMATCH_SECONDS:
-                return
             if not session.viewers and now - session.left_at > settings.grace:
-                return
+                if session.waits:
+                    session.hold()
+                else:
+                    session.dismiss(given_up=True)
             if settings.idle and not session.ended and now - session.active_at > settings.idle:
                 text = f"The game was ended after {settings.idle:g} seconds without a move."
                 session.tell("idle", Notice(text, kind="warning"))
-                return
+                session.dismiss(given_up=True)
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(session.dismissed.wait(), _POLL_SECONDS)

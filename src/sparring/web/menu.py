@@ -1,5 +1,6 @@
 """The games and bots on offer. A page names a bot by its id here, and in no other way."""
 
+import contextlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,7 @@ from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.outcome import Json
 from sparring.core.registry import game_class, game_names
-from sparring.web.adapter import adapter_class
+from sparring.web.adapter import WebAdapter, adapter_class
 from sparring.web.menu_bots import MenuBot, built_in, default_opponent, opponents, summary
 from sparring.web.settings import Settings
 
@@ -27,6 +28,8 @@ class Menu:
         self.game = game = self.adapter.game
         self.recorder = Recorder(game, "play", settings.db)
         self.bots = {bot.id: bot for bot in built_in(game)}
+        self.schemas: dict[str, tuple[Mapping[str, str], Json]] = {}
+        """By the id of a user's bot: its identity when it was last loaded, and its options."""
         self.default_bot = self.adapter.default_bot or default_opponent(game)
         self.opponents = [self.default_bot] * opponents(game)
         most = min(max(game.players), _PUBLIC_PLAYERS if settings.public else 99)
@@ -50,6 +53,14 @@ class Menu:
             raise UsageError(f"This server offers no bot {id[:80]!r}.")
         return self.bots[id]
 
+    def character(self, bot: MenuBot) -> Json:
+        """None too if its file is at fault, which the start of its game will tell."""
+        if type(self.adapter).character is not WebAdapter.character:  # Making a spec is slow.
+            with contextlib.suppress(SparringError):
+                if found := self.adapter.character(bot.spec(self.game)):
+                    return {"name": found.name, "about": found.about, "colour": found.colour}
+        return None
+
     def to_json(self) -> Json:
         adapter = self.adapter
         keys = "id", "name", "family", "about", "level", "own"
@@ -61,6 +72,7 @@ class Menu:
             "least": min(self.game.players),
             "most": self.most,
             "teams": adapter.has_teams,
+            "givenTeams": self.game.options.teams if adapter.has_teams else (),
             "stepSeconds": adapter.step_seconds,
             "overlayInterval": adapter.overlay_interval,
             "realTime": adapter.real_time,
@@ -68,7 +80,10 @@ class Menu:
                 heading: [choice.label for choice in among]
                 for heading, among in adapter.choices().items()
             },
-            "bots": [{key: getattr(bot, key) for key in keys} for bot in bots],
+            "bots": [
+                {key: getattr(bot, key) for key in keys} | {"character": self.character(bot)}
+                for bot in bots
+            ],
             "opponents": self.opponents,
             "defaultBot": self.default_bot,
         }

@@ -1,11 +1,13 @@
 """The bots that a person can choose to play."""
 
+import contextlib
 import inspect
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
-from sparring.arena.bots.specs import BotSpec, parse_bot
+from sparring.arena.bots.specs import BotSpec, parse_bot, read_options
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError
 from sparring.core.registry import bot_class, built_in_bots
@@ -22,10 +24,22 @@ class MenuBot:
     level: int | None = None
     own: bool = False
     """It was named on the command line."""
+    adjusted: tuple[tuple[str, str], ...] = ()
+    """The options that a page has set."""
+
+    def with_options(self, options: Mapping[str, str]) -> Self:
+        """Named as the BOT with these options is, so that it is never rated as the plain one."""
+        if not options:
+            return self
+        stem, *given = re.split(r":(?=\s*[\w-]+\s*=)", self.name, maxsplit=1)
+        pairs = (read_options("".join(given), self.name) | dict(options)).items()
+        name = f"{stem}:{','.join(f'{key}={value}' for key, value in pairs)}"
+        return replace(self, name=name, adjusted=tuple({**dict(self.adjusted), **options}.items()))
 
     def spec(self, game: Game[Any, Any]) -> BotSpec:
         """Files are read anew, so that each game meets the bot as it was last saved."""
-        return replace(parse_bot(game, self.text), name=self.name)
+        spec = parse_bot(game, self.text)
+        return replace(spec, name=self.name, options={**spec.options, **dict(self.adjusted)})
 
 
 def built_in(game: Game[Any, Any]) -> Iterator[MenuBot]:
@@ -61,7 +75,11 @@ def default_opponent(game: Game[Any, Any]) -> str:
 
 def opponents(game: Game[Any, Any]) -> int:
     """How many bots a person meets by default."""
-    return next((count for count in game.players if count > 1), 1) - 1
+    for count in game.players:
+        with contextlib.suppress(SparringError):  # Its options may call for a certain number.
+            if count > 1 and game.sides(count):
+                return count - 1
+    return min(game.players) - 1
 
 
 def summary(thing: object) -> str:

@@ -1,6 +1,5 @@
-"""Finding the game that a source names: `run-3-7`, `upload-DIGEST` or `live-ID`."""
+"""Finding the game that a source names: `run-3-7`, `upload-DIGEST`, `room-ID` or `live-ID`."""
 
-import functools
 import re
 import threading
 from collections import OrderedDict
@@ -14,6 +13,7 @@ from sparring.arena.runs.plan import LiveKind, Plan
 from sparring.arena.runs.store import Store
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError
+from sparring.core.records import encode
 from sparring.core.seeds import derive
 from sparring.web.menu import Menu
 from sparring.web.replay_source import ReplaySource
@@ -41,33 +41,40 @@ class ReplayIndex:
     def __init__(self, db: Path, game_of: Callable[[Plan], tuple[Game[Any, Any], Menu]]) -> None:
         self._db, self._game_of, self._lock = db, game_of, threading.Lock()
         self._uploads = OrderedDict[str, ReplayEntry]()
-        self._stored = functools.lru_cache(_KEPT)(self._from_store)
+        self._stored = OrderedDict[object, ReplayEntry]()
+        """By all that the store says of a game, as its file may be replaced at any time."""
 
-    def add(self, digest: str, replay: ReplaySource, menu: Menu, title: str) -> str:
-        source = f"upload-{digest[:16]}"
-        with self._lock:
-            self._uploads[source] = ReplayEntry(replay, menu, title, [0] * len(replay.names))
-            self._uploads.move_to_end(source)
-            if len(self._uploads) > _KEPT:
-                self._uploads.popitem(last=False)
+    def add(self, source: str, replay: ReplaySource, menu: Menu, title: str) -> str:
+        """A game that is not in the store. Returns `source`."""
+        self._keep(self._uploads, source, ReplayEntry(replay, menu, title, [0] * len(replay.names)))
         return source
 
     def get(self, source: str) -> ReplayEntry:
         if found := re.fullmatch(r"run-(\d{1,15})-(\d{1,15})", source):
-            return self._stored(int(found[1]), int(found[2]) - 1)
+            return self._from_store(int(found[1]), int(found[2]) - 1)
         if entry := self._uploads.get(source):
             return entry
-        raise RefusalError(404, "That replay is no longer here. Drop its file on the page again.")
+        advice = " Drop its file on the page again." * source.startswith("upload-")
+        raise RefusalError(404, f"That replay is no longer here.{advice}")
+
+    def _keep(self, entries: OrderedDict[Any, ReplayEntry], key: Any, entry: ReplayEntry) -> None:
+        with self._lock:
+            entries[key] = entry
+            entries.move_to_end(key)
+            if len(entries) > _KEPT:
+                entries.popitem(last=False)
 
     def _from_store(self, run: int, number: int) -> ReplayEntry:
         with Store(self._db, create=False) as store:
             plan = store.run(run).plan
-            result, record = store.result(run, number), store.record(run, number)
-        if result is None:
-            raise RefusalError(404, f"Run {run} has no game {number + 1}.")
-        if record is None:
-            raise SparringError("This game was played online, and only its result is known.")
-        names, seats = [plan.names[bot] for bot in result.bots], range(len(result.bots))
+            if (result := store.result(run, number)) is None:
+                raise RefusalError(404, f"Run {run} has no game {number + 1}.")
+            names, seats = [plan.names[bot] for bot in result.bots], range(len(result.bots))
+            key = encode((run, plan.seed, plan.options, plan.game_file, names, result))
+            if entry := self._stored.get(key):
+                return entry
+            if (record := store.record(run, number)) is None:
+                raise SparringError("This game was played online, and only its result is known.")
         if plan.kind in get_args(LiveKind):
             seeds = [bot_seed(result.id, seat) for seat in seats]
         else:
@@ -76,4 +83,9 @@ class ReplayIndex:
         with self._lock:
             game, menu = self._game_of(plan)
         replay = menu.adapter.replay(game, record, names)
-        return ReplayEntry(replay, menu, f"Run {run}, game {number + 1}", seeds, result.faults, run)
+        replay.outcome = result.outcome
+        entry = ReplayEntry(
+            replay, menu, f"Run {run}, game {number + 1}", seeds, result.faults, run
+        )
+        self._keep(self._stored, key, entry)
+        return entry

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from sparring.core.contract import Game
 from sparring.core.outcome import Outcome
 from sparring.core.records import Record, encode
@@ -42,11 +44,14 @@ class ReplaySource:
         return match
 
     def download(self) -> tuple[str, bytes]:
-        """The suffix and the content of its replay file."""
+        """The suffix and the content of its replay file. A plain record gets the players' names."""
         with tempfile.TemporaryDirectory() as folder:
             self.export(Path(folder, "game"))
             file = next(Path(folder).iterdir())
-            return file.suffix, file.read_bytes()
+            suffix, content = file.suffix, file.read_bytes()
+        if type(self).export is ReplaySource.export and not self.game.has("export"):
+            content = encode(msgspec.json.decode(content) | {"names": self.names})
+        return suffix, content
 
     def export(self, stem: Path) -> None:
         self.game.export(self._record, self.names, stem)

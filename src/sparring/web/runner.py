@@ -6,20 +6,21 @@ import functools
 import itertools
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sparring.arena.bots.remote import RemoteBot
 from sparring.arena.faults import START, Fault, FaultError
-from sparring.arena.runs.recorder import distinct
+from sparring.arena.runs.recorder import adjudicated, distinct
 from sparring.core.contract import Seat
 from sparring.core.errors import IllegalMoveError, SparringError, UsageError
 from sparring.core.outcome import Json, Outcome
 from sparring.web.adapter import checked
+from sparring.web.adjusting import live_options_of
 from sparring.web.match import Match
 from sparring.web.menu import Menu
 from sparring.web.menu_bots import MenuBot
 from sparring.web.replay_source import ReplaySource
-from sparring.web.seats import BotSeat, bot_seed, in_words
+from sparring.web.seats import Adjustment, BotSeat, bot_seed, in_words
 from sparring.web.session import Message, Notice, Session, Viewer
 from sparring.web.settings import Settings
 
@@ -45,19 +46,17 @@ class GameRunner(Session):
     def __init__(self, lineup: Lineup, match: Match, owner: str, settings: Settings) -> None:
         self.adapter = lineup.menu.adapter
         super().__init__(match.game.name, self.adapter.renderer, owner)
-        self.lineup, self.match, self.speed = lineup, match, lineup.speed
+        self.lineup, self.match = lineup, match
         self._settings, self._first_step = settings, match.step
         players = lineup.players
-        names = [each if isinstance(each, str) else each.name for each in players]
-        for index, name in enumerate(lineup.earlier.names if lineup.earlier else ()):
-            if match.is_out(index):  # No bot has played that seat.
-                names[index] = name or "Anonymous"
-        self.names = distinct(names)
+        self._entrants = [index for index in range(len(players)) if not match.is_out(index)]
+        """All seats, but for those that were out before a game was taken over."""
+        self.names = self._names()
         self.person = next((i for i, each in enumerate(players) if isinstance(each, str)), None)
         self.seats = {
             index: BotSeat(index, each, self.adapter, watched=self.person is None)
             for index, each in enumerate(players)
-            if isinstance(each, MenuBot) and not match.is_out(index)
+            if isinstance(each, MenuBot) and index in self._entrants
         }
         if self.person is not None and lineup.coach:
             coach = BotSeat(self.person, lineup.coach, self.adapter, watched=True, coach=True)
@@ -66,7 +65,25 @@ class GameRunner(Session):
         self._faults: list[Fault] = []
         self._outcome: Outcome | None = None
         self._storing: asyncio.Task[None] | None = None
-        self._count, self._cut_short = 0, False
+        self._count = 0
+        self._cut_short = self._surrendered = self._ended_by_surrender = self._adjusted = False
+
+    @property
+    def speed(self) -> float:
+        return self.lineup.speed
+
+    @property
+    def step(self) -> int:
+        return self.match.step
+
+    @property
+    def waits(self) -> bool:
+        return not self.ended and not self._settings.public
+
+    def hold(self) -> None:
+        """A game that awaits the person's move stands still as it is."""
+        if self.person is not None and self.phase in ("countdown", "running") and self.match.ready:
+            self.enter("paused")
 
     def may_see(self, seat: int | None) -> bool:
         return self.person in (None, seat) or self.match.is_spectator(self.person or 0)
@@ -83,6 +100,15 @@ class GameRunner(Session):
             "coach": self.lineup.coach and self.lineup.coach.name,
             "revealsOverlay": self.adapter.reveals_overlay and not self._settings.public,
             "outcome": self._outcome,
+            "characters": [
+                seat.character if (seat := self.seats.get(index)) and not seat.coach else None
+                for index in range(len(self.names))
+            ],
+            "adjustable": [
+                {"seat": index, "options": seat.options, "exportable": seat.exportable}
+                for index, seat in self.seats.items()
+                if seat.options
+            ],
         }
 
     def frame(self, viewer: Viewer) -> Json:
@@ -111,10 +137,16 @@ class GameRunner(Session):
             if playing:
                 self.phase = "paused" if checked(sent.data, bool) else "running"
         elif sent.type == "speed":
-            self.speed = self._settings.checked_speed(checked(sent.data, float))
+            speed = self._settings.checked_speed(checked(sent.data, float))
+            self.lineup = replace(self.lineup, speed=speed)
+        elif sent.type == "away":
+            if len(self.viewers) == 1:
+                self.hold()
+        elif sent.type == "adjust":
+            await self._adjust(checked(sent.data, Adjustment))
         elif sent.type == "surrender":
-            if self.person is not None and playing:
-                self._put_out(self.person)
+            if playing:
+                self._surrender()
                 self.phase = "running"
         elif sent.type == "end":
             self._cut_short = playing and (self.person is None or match.is_out(self.person))
@@ -143,11 +175,11 @@ class GameRunner(Session):
         await asyncio.gather(*map(self._finish, self.seats.values()))
 
     async def close(self) -> None:
-        """A person who leaves has surrendered. A game that nobody played in is not kept."""
+        """A game that nobody played in is not kept."""
         try:
             if self._storing or (self.person is not None and self.match.step > self._first_step):
-                if self.person is not None:
-                    self._put_out(self.person)
+                if self.given_up and not self._storing:
+                    self._surrender()
                 await self._store()
         finally:
             bots = [*self.spares, *(seat.bot for seat in self.seats.values() if seat.bot)]
@@ -164,7 +196,35 @@ class GameRunner(Session):
                     raise result
         while self.spares:
             await self.spares.pop().close()
-        await asyncio.gather(*map(self._start, seats))
+        await asyncio.gather(*map(self._start, seats), *map(self._describe, seats))
+
+    async def _describe(self, seat: BotSeat) -> None:
+        menu = self.lineup.menu
+        seat.character = await asyncio.to_thread(menu.character, seat.menu_bot)
+        if not (seat.coach or self._settings.public):
+            seat.options = await live_options_of(menu, seat.menu_bot)
+
+    async def _adjust(self, asked: Adjustment) -> None:
+        """It holds for a rematch too, so it may still be done once the game is over."""
+        if (seat := self.seats.get(asked.seat)) is None or not seat.options:
+            raise UsageError("The player in that seat cannot be adjusted during a game.")
+        try:
+            await seat.adjust(asked.options)
+        except FaultError as error:
+            return None if self.ended else self._blame(seat, error)
+        players = list(self.lineup.players)
+        players[seat.index] = seat.menu_bot
+        self.lineup = replace(self.lineup, players=players)
+        if not self._storing:
+            self.names, self._adjusted = self._names(), True
+        return None
+
+    def _names(self) -> list[str]:
+        names = [each if isinstance(each, str) else each.name for each in self.lineup.players]
+        for index, name in enumerate(self.lineup.earlier.names if self.lineup.earlier else ()):
+            if index not in self._entrants:  # No bot has played that seat.
+                names[index] = name or "Anonymous"
+        return distinct(names)
 
     async def _start(self, seat: BotSeat) -> None:
         views = self.lineup.earlier.views(seat.index) if self.lineup.earlier else ()
@@ -267,6 +327,11 @@ class GameRunner(Session):
             self._faults.append(Fault(seat.index, when, error.kind, str(error), error.detail))
             self._put_out(seat.index)
 
+    def _surrender(self) -> None:
+        if self.person is not None and self.match.to_move and not self.match.is_out(self.person):
+            self._put_out(self.person)
+            self._surrendered, self._ended_by_surrender = True, not self.match.to_move
+
     def _put_out(self, index: int) -> None:
         if self.match.to_move and not self.match.is_out(index):
             self.match.forfeit(index)
@@ -279,12 +344,17 @@ class GameRunner(Session):
 
     async def _write(self) -> None:
         record = await asyncio.to_thread(self.match.snapshot().record)
-        self._outcome = record.outcome
+        self._outcome, counts_for = self._result(record.outcome)
         times: list[Sequence[float]] = [()] * len(self.names)
         for index, seat in self.seats.items():
             times[index] = () if seat.coach else seat.times
         add = functools.partial(
-            self.lineup.menu.recorder.add, id=self.id, times=times, faults=self._faults
+            self.lineup.menu.recorder.add,
+            id=self.id,
+            times=times,
+            faults=self._faults,
+            outcome=self._outcome,
+            counts_for=counts_for,
         )
         try:
             run, number = await asyncio.to_thread(add, self.names, record)
@@ -294,6 +364,19 @@ class GameRunner(Session):
             self.tell("store", Notice(f"The game could not be stored.{cause}", kind="error"))
         self.phase = "over"
         self.notify(frame=True)
+
+    def _result(self, by_the_rules: Outcome) -> tuple[Outcome, Sequence[int] | None]:
+        """The outcome that stands, and `Result.counts_for`."""
+        people = [] if self.person is None else [self.person]
+        if self.match.to_move:
+            losers = [seat for seat in people if self.match.is_out(seat)]
+            return adjudicated(by_the_rules, losers, finished=False), losers
+        outcome = adjudicated(by_the_rules, people if self._surrendered else (), finished=True)
+        if self._ended_by_surrender:
+            outcome = replace(outcome, reason="surrender")
+        if self._adjusted:
+            return outcome, people
+        return outcome, self._entrants if self.lineup.earlier else None
 
     async def _finish(self, seat: BotSeat) -> None:
         assert self._outcome

@@ -4,7 +4,8 @@ import asyncio
 import contextlib
 import itertools
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sparring.arena.bots.remote import RemoteBot
@@ -14,6 +15,7 @@ from sparring.core.outcome import Json
 from sparring.core.records import encode
 from sparring.core.seeds import derive
 from sparring.web.adapter import WebAdapter
+from sparring.web.bot_options import BotOption, as_texts
 from sparring.web.menu_bots import MenuBot
 
 _CATCH_UP = 10.0
@@ -47,6 +49,14 @@ class Overlays:
         return zlib.decompress(packed) if packed else b"null"
 
 
+@dataclass(frozen=True, slots=True)
+class Adjustment:
+    """From a page."""
+
+    seat: int
+    options: dict[str, Json]
+
+
 class BotSeat:
     def __init__(
         self,
@@ -65,11 +75,15 @@ class BotSeat:
         self.answered = -1
         """The last step whose view it has answered."""
         self.missed = 0
-        self.failed = False
+        self.failed = self.exportable = False
+        self.character: Json = None
+        self.options: list[BotOption] = []
+        """Those that a page may change while it plays."""
 
     async def load(self, game: Game[Any, Any], spares: list[RemoteBot]) -> None:
         """Take the bot from `spares`, which are running already, or else start it."""
         spec = self._adapter.live_spec(await asyncio.to_thread(self.menu_bot.spec, game))
+        self.exportable = await asyncio.to_thread(self._adapter.export_bot, spec) is not None
         for spare in spares:
             if spare.spec == spec and spare.alive and not spare.busy:
                 spares.remove(spare)
@@ -97,6 +111,19 @@ class BotSeat:
         if wanted:
             self.overlays.add(step, answer.overlay)
         return answer.move
+
+    async def adjust(self, values: Mapping[str, Json]) -> None:
+        """Between two of its moves. Raises `UsageError` or `FaultError`."""
+        texts = as_texts(self.options, values)
+        menu_bot = self.menu_bot.with_options(texts)
+        if (bot := self.bot) and not self.failed:
+            options = {**bot.spec.options, **texts}
+            await bot.configure(options)
+            bot.spec = replace(bot.spec, name=menu_bot.name, options=options)
+        self.menu_bot = menu_bot
+        self.options = [
+            replace(each, value=values.get(each.name, each.value)) for each in self.options
+        ]
 
     def slowness(self) -> str:
         taking = f": its last move took {self.times[-1]:.2g} s" if self.times else ""

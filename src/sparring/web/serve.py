@@ -14,9 +14,7 @@ from sparring.core.errors import SparringError
 from sparring.web.app import STATIC, create_app
 from sparring.web.guard import is_loopback
 from sparring.web.routes.sockets import MAX_MESSAGE
-from sparring.web.settings import Settings
-
-USUAL_PORT = 8420
+from sparring.web.settings import USUAL_PORT, Settings
 
 
 def listen(host: str, port: int | None) -> socket.socket:

@@ -51,6 +51,8 @@ class Session(ABC):
         """Its source, once it is in the store."""
         self.viewers: set[Viewer] = set()
         self.dismissed, self.closed = asyncio.Event(), False
+        self.given_up = False
+        """Whether it was dismissed in a way that counts as the person's surrender."""
         self.frames = 0
         """Goes up whenever there is a new frame."""
         self.left_at = self.active_at = time.monotonic()
@@ -59,6 +61,15 @@ class Session(ABC):
     @property
     def ended(self) -> bool:
         return self.phase in ("over", "failed")
+
+    @property
+    @abstractmethod
+    def step(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def waits(self) -> bool:
+        """Whether it is kept, however long no page looks at it."""
 
     @abstractmethod
     async def run(self) -> None:
@@ -85,6 +96,13 @@ class Session(ABC):
             "notices": list(self.notices.values()),
             "stored": self.stored,
         }
+
+    def hold(self) -> None:
+        """Its person has gone away: if it can, stand still until they ask to go on."""
+
+    def dismiss(self, *, given_up: bool = False) -> None:
+        self.given_up |= given_up
+        self.dismissed.set()
 
     def join(self, viewer: Viewer) -> None:
         self.viewers.add(viewer)

@@ -8,6 +8,7 @@ from pathlib import Path
 from sparring.core.errors import IllegalMoveError, MalformedMoveError, SparringError, UsageError
 from sparring.core.text import printable
 
+USUAL_PORT = 8420
 SLOWEST, FASTEST, FASTEST_IN_PUBLIC = 0.25, 32, 4
 
 
@@ -32,7 +33,7 @@ class Settings:
     idle: float | None = None
     """Seconds without a move after which a person's game is ended."""
     grace: float = 15
-    """Seconds for which a game waits for its page to come back."""
+    """Seconds without a page after which a game is paused; or in public, given up."""
     countdown: int = 3
 
     server: str | None = None

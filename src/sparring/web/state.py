@@ -1,6 +1,7 @@
 """What the routes share."""
 
 import asyncio
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 from fastapi import Depends, Response
@@ -11,7 +12,8 @@ from sparring.arena.runs.store import Store
 from sparring.core.contract import Game
 from sparring.core.errors import UsageError, unknown
 from sparring.core.records import encode
-from sparring.core.registry import resolve
+from sparring.core.registry import game_class, game_names, resolve
+from sparring.core.text import one_line
 from sparring.web.adapter import Rooms
 from sparring.web.lobby import Lobby
 from sparring.web.menu import Menu, menus_for
@@ -45,6 +47,15 @@ class ServerState:
             raise unknown("game", game[:40], self.menus)
         return self.menus[game]
 
+    def menu_to_watch(self, game: str) -> Menu:
+        """Of a game that is on offer, or else installed. The name is never taken for a file."""
+        if game in self.menus:
+            return self.menus[game]
+        if game not in game_names():
+            name = one_line(game[:40])
+            raise UsageError(f"This is a game of {name}. Start the app with --game and its file.")
+        return self._other_menu(game_class(game), {})
+
     def runner(self, id: str, visitor: str) -> GameRunner:
         if not isinstance(runner := self.lobby.find(id, visitor), GameRunner):
             raise RefusalError(404, "That is a room on a game server, not a game of ours.")
@@ -54,7 +65,7 @@ class ServerState:
         """Raises `SparringError` unless the visitor may see the whole of that game."""
         if source.startswith("live-"):
             id = source.removeprefix("live-")
-            if not (stored := self.lobby.stored_as(id, visitor)):
+            if not (stored := self.lobby.past(id, visitor).stored):
                 return await self._so_far(self.runner(id, visitor))
             source = stored
         if self.settings.public and source not in self.lobby.sources_of(visitor):
@@ -70,11 +81,15 @@ class ServerState:
         is_offered = offered is not None and type(offered.game) is rules
         if offered and is_offered and (game.web or offered.game.options == game.options):
             return game, offered
+        menu = self._other_menu(rules, options)
+        if offered and is_offered:
+            menu.bots = offered.bots
+        return game, menu
+
+    def _other_menu(self, rules: type[Game[Any, Any]], options: Mapping[str, object]) -> Menu:
         if (key := (rules, encode(options))) not in self._stored_menus:
             self._stored_menus[key] = Menu(rules, options, self.settings)
-            if offered and is_offered:
-                self._stored_menus[key].bots = offered.bots
-        return game, self._stored_menus[key]
+        return self._stored_menus[key]
 
     @staticmethod
     async def _so_far(runner: GameRunner) -> ReplayEntry:

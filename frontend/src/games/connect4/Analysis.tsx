@@ -1,6 +1,6 @@
 /** A board on which to try moves, with the exact value of each column. */
 
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { address } from "../../app/api";
 import { useGet, useKeys, useTitle } from "../../app/hooks";
 import { asked, useAddress } from "../../app/router";
@@ -15,6 +15,10 @@ interface Values {
   columns: { column: number; score: number; verdict: string }[];
 }
 
+/** A number is a column. */
+type Action = number | "undo" | "best";
+
+const ARROWS: Record<string, Action> = { ArrowLeft: "undo", ArrowRight: "best" };
 const KEYS = [
   ["1 … 7", "Drop a stone"],
   ["←", "Take a move back"],
@@ -33,17 +37,31 @@ export function Analysis() {
   if (board.data && board.data !== lastGood) setLastGood(board.data);
   const frame = board.data ?? lastGood;
   const sound = !board.stale && !board.error;
-  const answer = useGet<Values>(sound ? address("games/connect4/analysis", { moves }) : null);
+  /** Each waits here for the position that the one before it leads to. */
+  const [actions, setActions] = useState<Action[]>([]);
+  const [next] = actions;
+  const solving = sound && (next === undefined || next === "best");
+  const answer = useGet<Values>(solving ? address("games/connect4/analysis", { moves }) : null);
   const values = answer.stale || !sound ? undefined : answer.data;
   const top = Math.max(...(values?.columns.map(({ score }) => score) ?? []));
 
-  const write = (all: number[]) => setMoves(all.join(frame && widthOf(frame) > 9 ? "," : ""));
-  const drop = (column?: number) => frame && column && write([...frame.moves, column]);
-  const undo = () => write(frame?.moves.slice(0, -1) ?? []);
-  const playBest = () => drop(values?.columns.find(({ score }) => score === top)?.column);
+  const act = (action: Action) => setActions((waiting) => [...waiting, action]);
+  const start = (typed: string) => {
+    setActions([]);
+    setMoves(typed);
+  };
+  useLayoutEffect(() => {
+    if (next === undefined || board.stale || (next === "best" && solving && answer.stale)) return;
+    setActions((waiting) => waiting.slice(1));
+    const write = (all: number[]) => setMoves(all.join(frame && widthOf(frame) > 9 ? "," : ""));
+    const column =
+      next === "best" ? values?.columns.find(({ score }) => score === top)?.column : next;
+    if (column === "undo") write(frame?.moves.slice(0, sound ? -1 : undefined) ?? []);
+    else if (sound && column && frame?.legal.includes(column)) write([...frame.moves, column]);
+  });
   useKeys(({ key }) => {
-    const action = { ArrowLeft: undo, ArrowRight: playBest }[key];
-    action?.();
+    const action = /^[1-9]$/.test(key) ? Number(key) : ARROWS[key];
+    if (action) act(action);
     return Boolean(action);
   });
   const above = (column: number) => {
@@ -57,16 +75,16 @@ export function Analysis() {
     <div class="arena">
       <div class="board-area">
         <div class="board">
-          {frame && <Rack frame={frame} onDrop={sound ? drop : undefined} above={above} />}
+          {frame && <Rack frame={frame} onDrop={board.error ? undefined : act} above={above} />}
           {!frame && !board.error && <Loading />}
           <div class="orders">
-            <Button icon="undo" disabled={!moves} onClick={undo}>
+            <Button icon="undo" disabled={!moves} onClick={() => act("undo")}>
               Back
             </Button>
-            <Button icon="bulb" disabled={!values?.columns.length} onClick={playBest}>
+            <Button icon="bulb" disabled={!values?.columns.length} onClick={() => act("best")}>
               Best move
             </Button>
-            <Button icon="clear" disabled={!moves} onClick={() => setMoves("")}>
+            <Button icon="clear" disabled={!moves} onClick={() => start("")}>
               Clear
             </Button>
           </div>
@@ -83,7 +101,7 @@ export function Analysis() {
             aria-label="Moves"
             placeholder="Moves, such as 4453"
             value={moves}
-            onInput={(event) => setMoves(event.currentTarget.value)}
+            onInput={(event) => start(event.currentTarget.value)}
           />
           <Problem text={board.error ?? answer.error} />
         </div>

@@ -1,10 +1,10 @@
-import { useAbout } from "../../app/hooks";
+import { useAbout, useKeys } from "../../app/hooks";
 import { percent } from "../../ui/format";
 import type { BoardProps } from "../renderer";
 import { COLOURS, type Frame } from "./frame";
 import { Rack } from "./Rack";
 
-export function Board({ frame, controls, overlay, still, names }: BoardProps<Frame>) {
+export function Board({ frame, controls, overlay, still, over }: BoardProps<Frame>) {
   const about = useAbout();
   const mover = frame.moves.length % 2;
   const mine = controls?.seat === mover;
@@ -13,18 +13,19 @@ export function Board({ frame, controls, overlay, still, names }: BoardProps<Fra
     const share = overlay?.moves.find(([move]) => move === column)?.[1];
     return share ? <b class="good">{percent(share)}</b> : undefined;
   };
-  const turn = mine ? "Your move" : `${names?.[mover] ?? COLOURS[mover]} is to move`;
+  const drop = mine && pending === undefined ? controls.send : undefined;
+  useKeys(({ key }) => {
+    const wanted = Boolean(drop) && frame.legal.includes(Number(key));
+    if (wanted) drop?.(Number(key));
+    return wanted;
+  });
+  const turn = mine ? "Your move" : `${COLOURS[mover]} is to move`;
   return (
     <div class="board">
-      <Rack
-        frame={frame}
-        pending={pending}
-        onDrop={mine && pending === undefined ? controls.send : undefined}
-        above={above}
-      />
+      <Rack frame={frame} pending={pending} onDrop={drop} above={above} />
       {!still && (
         <div class="orders">
-          <bdi role="status">{frame.legal.length ? turn : "The game is over"}</bdi>
+          <span role="status">{over || !frame.legal.length ? "The game is over" : turn}</span>
           {!controls && !about.public && (
             <a class="button" href={`/analysis?moves=${frame.moves.join(",")}`}>
               Analyse

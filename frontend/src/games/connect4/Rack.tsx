@@ -1,7 +1,6 @@
 /** The board itself, with a button for each column. */
 
 import type { ComponentChildren } from "preact";
-import { useKeys } from "../../app/hooks";
 import { colour } from "../../ui/colours";
 import { COLOURS, type Frame, landing, PALETTE, widthOf } from "./frame";
 
@@ -20,11 +19,6 @@ const paint = (player: number) => ({ backgroundColor: colour(PALETTE[player] ?? 
 export function Rack({ frame, onDrop, pending, above }: Props) {
   const [width, mover] = [widthOf(frame), frame.moves.length % 2];
   const last = frame.moves.at(-1);
-  useKeys(({ key }) => {
-    const wanted = Boolean(onDrop) && frame.legal.includes(Number(key));
-    if (wanted) onDrop?.(Number(key));
-    return wanted;
-  });
 
   const cell = (column: number, row: number) => {
     const next = landing(frame, column);

@@ -7,7 +7,8 @@ const ENDINGS: Record<string, string> = {
   stalled: "stalled",
   wall: "hit the wall",
   body: "hit its own body",
-  forfeit: "gave up",
+  surrender: "was given up",
+  forfeit: "lost its bot to a fault",
 };
 const MOVES: Record<string, string> = { U: "Up", R: "Right", D: "Down", L: "Left" };
 
@@ -25,7 +26,7 @@ const snake: Renderer<Frame> = {
   ],
   subtitle: "Choose a board. A coach can show you the way.",
   pace: 2,
-  verdict: ({ reason }, names) => `The snake of ${names[0]} ${ENDINGS[reason] ?? reason}.`,
+  verdict: ({ reason }) => `The snake ${ENDINGS[reason] ?? reason}.`,
   headline: ({ reason, stats }) => (reason === "won" ? "Victory" : `Score ${stats[0]?.score ?? 0}`),
   Board,
   scores,

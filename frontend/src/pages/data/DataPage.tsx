@@ -1,21 +1,23 @@
 import { useGet, useTitle } from "../../app/hooks";
-import { Empty, Failure, Loading } from "../../ui/states";
+import { Empty, Failure, Loading, Problem } from "../../ui/states";
 import { type DatasetInfo, Samples } from "./Samples";
 import { Training } from "./Training";
 
 interface Catalogue {
   /** The first game on offer that has such files. */
   game: string | null;
+  /** Goes up whenever a dataset or a model has been written anew. */
+  edition: number;
   datasets: DatasetInfo[];
   models: string[];
   trainings: string[];
 }
 
 export function DataPage({ tab }: { tab: string | undefined }) {
-  const { data, error } = useGet<Catalogue>("data");
+  const { data, error } = useGet<Catalogue>("data", 2000);
   useTitle("Data");
-  if (error) return <Failure title="The data cannot be shown" cause={error} />;
-  if (!data) return <Loading />;
+  if (!data)
+    return error ? <Failure title="The data cannot be shown" cause={error} /> : <Loading />;
   const { datasets, models, trainings } = data;
   const game = data.game ?? "GAME";
   const curves = tab ? tab === "training" : !datasets.length && trainings.length > 0;
@@ -37,7 +39,10 @@ export function DataPage({ tab }: { tab: string | undefined }) {
           </a>
         </nav>
       </header>
-      {!curves && datasets.length > 0 && <Samples datasets={datasets} models={models} />}
+      {!curves && <Problem text={error} />}
+      {!curves && datasets.length > 0 && (
+        <Samples key={data.edition} datasets={datasets} models={models} />
+      )}
       {!curves && !datasets.length && (
         <Empty icon="layers" title="No dataset is open">
           <p>

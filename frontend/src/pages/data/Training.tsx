@@ -26,34 +26,49 @@ function charts({ curves }: Curves): [string, Line[]][] {
   return [...found];
 }
 
-export function Training({ index, name }: { index: number; name: string }) {
-  const { data, error } = useGet<Curves | null>(`data/trainings/${index}`, 3000);
+function Stage({ name, data }: { name: string; data: Curves }) {
   return (
     <section class="card flush" aria-label={name}>
       <header>
         <h2>
-          <bdi>{name}</bdi> {data && <span class="tag">{data.kind}</span>}
+          <bdi>{name}</bdi> <span class="tag">{data.kind}</span>
         </h2>
-        {data && (
-          <span class="progress quiet">
-            {counted(data.step, "step")} in {counted(Math.ceil(data.seconds / 60), "minute")}
-            {data.progress < 1 && (
-              <span class="bar" title={percent(data.progress)}>
-                <i style={{ width: percent(data.progress, 1) }} />
-              </span>
-            )}
-          </span>
-        )}
+        <span class="progress quiet">
+          {counted(data.step, "step")} in {counted(Math.ceil(data.seconds / 60), "minute")}
+          {data.progress < 1 && (
+            <span class="bar" title={percent(data.progress)}>
+              <i style={{ width: percent(data.progress, 1) }} />
+            </span>
+          )}
+        </span>
       </header>
-      <Problem text={error} />
-      {data === null && <footer class="quiet">No curves have been written there yet.</footer>}
-      {data && (
-        <div class="charts">
-          {charts(data).map(([title, lines]) => (
-            <Chart key={title} title={capital(title.replaceAll("_", " "))} lines={lines} />
-          ))}
-        </div>
-      )}
+      <div class="charts">
+        {charts(data).map(([title, lines]) => (
+          <Chart key={title} title={capital(title.replaceAll("_", " "))} lines={lines} />
+        ))}
+      </div>
     </section>
+  );
+}
+
+/** A training may go through stages, each with curves of its own. */
+export function Training({ index, name }: { index: number; name: string }) {
+  const path = `data/trainings/${index}`;
+  const { data, error } = useGet<{ stage: string; curves: Curves }[]>(path, 3000);
+  return (
+    <>
+      <Problem text={error} />
+      {data?.length === 0 && (
+        <section class="card" aria-label={name}>
+          <h2>
+            <bdi>{name}</bdi>
+          </h2>
+          <p class="quiet">No curves have been written there yet.</p>
+        </section>
+      )}
+      {data?.map(({ stage, curves }) => (
+        <Stage key={stage} name={stage ? `${name}, stage ${stage}` : name} data={curves} />
+      ))}
+    </>
   );
 }

@@ -1,72 +1,26 @@
 /** What lies over the board while a person cannot simply play on. */
 
 import { useState } from "preact/hooks";
-import { post, type Status } from "../../app/api";
-import { useAction } from "../../app/hooks";
+import type { Status } from "../../app/api";
 import type { Live } from "../../app/live";
-import { go } from "../../app/router";
-import { verdict } from "../../arena/parts";
+import { UNFINISHED, verdict } from "../../arena/parts";
 import { rendererOf } from "../../games";
 import { Button, IconButton } from "../../ui/controls";
 import { Icon } from "../../ui/Icon";
-import { Problem } from "../../ui/states";
-import { ownName } from "./plan";
-import { enter } from "./RoomPage";
+import { NextSteps } from "./NextSteps";
 
 interface Props {
   live: Live;
   status: Status;
 }
 
-function headline({
-  renderer,
-  outcome,
-  room,
-  seat,
-  names,
-  phase,
-  faulted = false,
-}: Status): [string, string] {
-  if (room && room.won !== null) {
-    return [room.won ? "Victory" : "Defeat", phase === "over" ? "" : "The game goes on."];
-  }
-  if (!outcome || seat === null) return ["Game over", ""];
-  const score = outcome.scores[seat];
+function headline({ renderer, outcome, seat, names, faulted = false }: Status): [string, string] {
+  if (!outcome) return ["Game over", ""];
+  const text = verdict(renderer, outcome, names, faulted);
+  const score = seat === null ? null : outcome.scores[seat];
+  if (seat === null || (score && outcome.reason === UNFINISHED)) return ["Game over", text];
   const usual = score === 1 ? "Victory" : score ? "Draw" : "Defeat";
-  const title = rendererOf(renderer).headline?.(outcome, seat) ?? usual;
-  return [title, verdict(renderer, outcome, names, faulted)];
-}
-
-export async function rematch(status: Status): Promise<void> {
-  if (status.room) return enter(status.game, status.room.name, ownName());
-  const { id } = await post<{ id: string }>(`games/${status.id}/rematch`);
-  return go(`/play/${id}`, { replace: true });
-}
-
-/** The ways on from a game that is over. */
-export function NextSteps({ live, status }: Props) {
-  const stored = live.stored ?? status.stored;
-  const again = useAction(() => rematch(status));
-  return (
-    <>
-      <div class="row wrap">
-        {(status.room || live.link !== "gone") && (
-          <Button primary icon="again" disabled={again.busy} onClick={again.run}>
-            Rematch
-          </Button>
-        )}
-        {stored && (
-          <a class="button" href={`/watch/${stored}`}>
-            Watch the replay
-          </a>
-        )}
-        <a class="button" href="/play">
-          New game
-        </a>
-      </div>
-      <Problem text={again.error} />
-    </>
-  );
+  return [rendererOf(renderer).headline?.(outcome, seat) ?? usual, text];
 }
 
 export function Banner({ live, status }: Props) {
@@ -74,8 +28,7 @@ export function Banner({ live, status }: Props) {
   const [dismissed, setDismissed] = useState<boolean>();
   if (over || status.out) {
     if (dismissed === over) return null;
-    const [title, text] =
-      over || status.room ? headline(status) : ["You are out", "The others play on."];
+    const [title, text] = over ? headline(status) : ["You are out", "The others play on."];
     return (
       <div class={`banner result ${title.toLowerCase()}`} role="status">
         <span class="emblem">
@@ -84,7 +37,7 @@ export function Banner({ live, status }: Props) {
         <h1>{title}</h1>
         {text && <p>{text}</p>}
         {over || status.room ? (
-          <NextSteps live={live} status={status} />
+          <NextSteps id={status.id} live={live} />
         ) : (
           <div class="row wrap">
             <Button primary icon="eye" onClick={() => setDismissed(over)}>

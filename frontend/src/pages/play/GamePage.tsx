@@ -1,25 +1,31 @@
 /** A person's game, here or in a room. */
 
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Status } from "../../app/api";
-import { useAction, useKeys, useMenu, useTitle } from "../../app/hooks";
+import { useAction, useKeys, useLatest, useMenu, useTitle } from "../../app/hooks";
 import { type Live, type Update, useLive, useOverlay } from "../../app/live";
 import { go } from "../../app/router";
+import { LiveAdjustments } from "../../arena/BotOptions";
 import { OverlayPanel, useLayers } from "../../arena/OverlayPanel";
 import { KeysPanel, Notices, Panel } from "../../arena/parts";
 import { Scoreboard } from "../../arena/Scoreboard";
 import { rendererOf } from "../../games";
 import { Button, Dialog, Select, speedOptions } from "../../ui/controls";
 import { Empty, Failure, Loading, Problem } from "../../ui/states";
-import { Banner, NextSteps, rematch } from "./Banner";
-import { Chat, Waiting } from "./RoomPage";
+import { Banner } from "./Banner";
+import { Limits } from "./Limits";
+import { NextSteps, rematch } from "./NextSteps";
+import { Chat, Leave, Waiting } from "./RoomPage";
 import { PLAYING_SPEEDS } from "./SetupPage";
 
 export function GamePage({ id }: { id: string }) {
   const newest = useRef<unknown>(null);
+  // Before `useLive`, so that on leaving it is said before the socket closes.
+  useLayoutEffect(() => () => latest.current.send("away"), []);
   const live = useLive(id, null, ({ frame }) => {
     newest.current = frame;
   });
+  const latest = useLatest(live);
   const { status, update } = live;
   const betweenBots = status?.seat === null && !status.room;
   useTitle(status?.room ? `Room ${status.room.name}` : "Playing");
@@ -29,18 +35,12 @@ export function GamePage({ id }: { id: string }) {
 
   if (status?.phase === "failed" || (live.link === "gone" && !update)) {
     return (
-      <Empty icon="flag" title={status ? "The game cannot go on" : "This game is over"}>
+      <Empty
+        icon="flag"
+        title={status?.phase === "failed" ? "The game cannot go on" : "This game is over"}
+      >
         <Notices live={live} />
-        <div class="row wrap">
-          {live.stored && (
-            <a class="button" href={`/watch/${live.stored}`}>
-              Watch the replay
-            </a>
-          )}
-          <a class="button primary" href="/play">
-            New game
-          </a>
-        </div>
+        <NextSteps id={id} live={live} />
       </Empty>
     );
   }
@@ -54,12 +54,14 @@ export function GamePage({ id }: { id: string }) {
             </h1>
             <p>The game starts once enough players have voted.</p>
           </div>
+          <Leave id={id} />
         </header>
         <Notices live={live} />
         <Waiting room={status.room} send={live.send} />
         <div class="card">
-          <Chat room={status.room} send={live.send} />
+          <Chat game={status.game} room={status.room} send={live.send} />
         </div>
+        <Limits inRoom />
       </div>
     );
   }
@@ -84,7 +86,7 @@ function Game({ live, status, update, newest }: Props) {
   const send = (command: unknown) => live.send("command", command);
   const steer = (command: unknown) => live.send("steer", command);
   const controls = playing ? { seat, pending: update.pending, send, steer } : undefined;
-  const again = useAction(() => rematch(status));
+  const again = useAction(() => rematch(status.id, status));
   const session = {
     phase,
     newest,
@@ -124,6 +126,8 @@ function Game({ live, status, update, newest }: Props) {
           <renderer.Board
             frame={update.frame}
             names={status.names}
+            characters={status.characters}
+            over={!going && phase !== "loading"}
             pace={phase === "running" && going ? status.speed : 0}
             controls={controls}
             session={session}
@@ -140,6 +144,7 @@ function Game({ live, status, update, newest }: Props) {
           step={update.step}
           names={status.names}
           sides={status.sides}
+          characters={status.characters}
           scores={update.problem ? [] : renderer.scores(update.frame)}
           own={seat}
         />
@@ -165,13 +170,15 @@ function Game({ live, status, update, newest }: Props) {
                   Surrender
                 </Button>
               )}
+              {room && !playing && <Leave id={status.id} />}
               {status.out && !room && (
                 <Button onClick={() => live.send("end")}>End the game</Button>
               )}
             </div>
           )}
           <Problem text={again.error} />
-          {!going && phase !== "loading" && <NextSteps live={live} status={status} />}
+          {!going && phase !== "loading" && <NextSteps id={status.id} live={live} />}
+          {playing && !room && <Limits />}
         </div>
         {coached !== null && <Panel title={`What ${status.coach} would do`}>{overlayPanel}</Panel>}
         {rival !== null && (
@@ -182,7 +189,8 @@ function Game({ live, status, update, newest }: Props) {
             {revealing && overlayPanel}
           </div>
         )}
-        {room && <Chat room={room} send={live.send} />}
+        <LiveAdjustments live={live} />
+        {room && <Chat game={status.game} room={room} send={live.send} />}
         <KeysPanel keys={keys} />
       </aside>
       {surrendering && playing && (

@@ -2,12 +2,14 @@
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { post, type Room } from "../../app/api";
-import { useAbout, useAction, useKept, useKeys, useTitle } from "../../app/hooks";
+import { recall, remember, useAbout, useAction, useKept, useKeys, useTitle } from "../../app/hooks";
 import { go } from "../../app/router";
 import { Panel } from "../../arena/parts";
 import { Player } from "../../ui/colours";
 import { Button, Field, Select } from "../../ui/controls";
 import { Failure, Problem } from "../../ui/states";
+import { Limits } from "./Limits";
+import { leave } from "./Running";
 import { NameField } from "./Seats";
 
 const TEAMS = Array.from({ length: 12 }, (_, nth) => [nth + 1, `Team ${nth + 1}`] as const);
@@ -17,15 +19,34 @@ interface Props {
   send(type: string, data?: unknown): void;
 }
 
-export async function enter(game: string, room: string, name: string): Promise<void> {
-  go(`/play/${(await post<{ id: string }>("rooms", { game, room, name })).id}`);
+export async function enter(game: string, room: string, name: string, replace = false) {
+  go(`/play/${(await post<{ id: string }>("rooms", { game, room, name })).id}`, { replace });
+}
+
+export function Leave({ id }: { id: string }) {
+  const quit = useAction(async () => {
+    await leave(id);
+    go("/room", { replace: true });
+  });
+  return (
+    <>
+      <Button icon="close" disabled={quit.busy} onClick={quit.run}>
+        Leave
+      </Button>
+      <Problem text={quit.error} />
+    </>
+  );
 }
 
 export function RoomPage({ name: given }: { name: string }) {
   const [game = "", server] = Object.entries(useAbout().rooms)[0] ?? [];
-  const [room, setRoom] = useState(given);
-  const [name, setName] = useKept("name", "");
-  const join = useAction(() => enter(game, room.trim(), name));
+  const [room, setRoom] = useState(given || recall("room", ""));
+  const [typed, setName] = useKept("name", "");
+  const name = typed.slice(0, server?.nameLimit);
+  const join = useAction(async () => {
+    remember("room", room.trim());
+    await enter(game, room.trim(), name);
+  });
   useTitle("Join a room");
   if (!server) return <Failure title="There are no rooms" cause="No game here has any." />;
   return (
@@ -34,7 +55,7 @@ export function RoomPage({ name: given }: { name: string }) {
         <div>
           <h1>Join a room</h1>
           <p>
-            Play whoever is in it, people or bots, on <code>{server}</code>.
+            Play whoever is in it, people or bots, on <code>{server.address}</code>.
           </p>
         </div>
       </header>
@@ -54,14 +75,15 @@ export function RoomPage({ name: given }: { name: string }) {
             onInput={(event) => setRoom(event.currentTarget.value)}
           />
         </Field>
-        <Field label="Your name">
-          <NameField name={name} onName={setName} />
+        <Field label={`Your name, of up to ${server.nameLimit} characters`}>
+          <NameField name={name} onName={setName} limit={server.nameLimit} required />
         </Field>
         <Problem text={join.error} />
         <Button primary icon="people" disabled={join.busy}>
           Join
         </Button>
       </form>
+      <Limits inRoom />
       <p class="quiet">
         <code>sparring {game} server</code> starts a server on this machine, and{" "}
         <code>sparring ui --server URL</code> names another.
@@ -98,7 +120,8 @@ export function Waiting({ room, send }: Props) {
   );
 }
 
-export function Chat({ room, send }: Props) {
+export function Chat({ game, room, send }: Props & { game: string }) {
+  const limit = useAbout().rooms[game]?.chatLimit;
   const [text, setText] = useState("");
   const log = useRef<HTMLDivElement>(null);
   useLayoutEffect(
@@ -130,12 +153,13 @@ export function Chat({ room, send }: Props) {
           ref={field}
           aria-label="Message"
           placeholder="Say something"
-          maxLength={500}
+          maxLength={limit}
           value={text}
           onInput={(event) => setText(event.currentTarget.value)}
         />
         <Button>Send</Button>
       </form>
+      {text.length === limit && <p class="quiet">A message has {limit} characters at most.</p>}
     </Panel>
   );
 }

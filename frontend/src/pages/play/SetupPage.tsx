@@ -12,6 +12,7 @@ import {
   speedOptions,
 } from "../../ui/controls";
 import { Failure, Loading, Problem } from "../../ui/states";
+import { Limits } from "./Limits";
 import { fits, inMode, type Mode, ownName, type Plan, setup, start, usualPlan } from "./plan";
 import { Running } from "./Running";
 import { Seats } from "./Seats";
@@ -67,7 +68,7 @@ export function SetupPage({ betweenBots = false }) {
           </a>
         )}
       </header>
-      <Running betweenBots={betweenBots} />
+      <Running />
       <Setup key={menu.name} menu={menu} betweenBots={betweenBots} />
     </div>
   );
@@ -78,9 +79,11 @@ function Setup({ menu, betweenBots }: { menu: Menu; betweenBots: boolean }) {
   const people = Number(!betweenBots);
   const [typed, setName] = useKept("name", "");
   const name = betweenBots ? null : typed;
-  // A server that was started with other bots begins afresh.
-  const own = menu.bots.filter((bot) => menu.opponents.includes(bot.id)).map((bot) => bot.name);
-  const key = ["setup", menu.name, people, about.public, ...own].join(".");
+  // A server that was started with other bots or teams begins afresh.
+  const own = menu.bots.filter((bot) => bot.own).map((bot) => bot.name);
+  const key = ["plan", menu.name, people, about.public, menu.opponents, own, menu.givenTeams].join(
+    ".",
+  );
   const [kept, setPlan] = useKept<Plan | null>(key, null);
   const plan = kept && fits(kept, menu, people) ? kept : usualPlan(menu, betweenBots, about.speed);
   const begin = useAction(() => start(menu, plan, name, { seed: about.seed }));
@@ -140,6 +143,7 @@ function Setup({ menu, betweenBots }: { menu: Menu; betweenBots: boolean }) {
             </Field>
           )}
         </div>
+        {!betweenBots && <Limits />}
         <Problem text={begin.error} />
         <Button primary icon={betweenBots ? "eye" : "swords"} disabled={begin.busy}>
           Start the game
@@ -161,7 +165,7 @@ function Preview({ menu, plan, name }: { menu: Menu; plan: Plan; name: string | 
   const { Board, seesAll, previews = seesAll, caption } = rendererOf(menu.renderer);
   const [round, setRound] = useState(0);
   const body = setup(menu, plan, name && "");
-  const key = JSON.stringify([round, { ...body, bots: plan.bots.length }]);
+  const key = JSON.stringify([round, { ...body, bots: body.bots.length }]);
   const { data, error } = useLoad(previews ? key : null, () => post<unknown>("preview", body));
   if (!previews) return null;
   return (

@@ -3,14 +3,21 @@
 import { type Menu, post } from "../../app/api";
 import { recall } from "../../app/hooks";
 import { go } from "../../app/router";
+import type { Values } from "../../arena/BotOptions";
 import { paceOf } from "../../games";
 
 export type Mode = "duel" | "crowd" | "teams";
 
+/** A bot on the menu, with the options that were changed. */
+export interface Entrant {
+  id: string;
+  options: Values;
+}
+
 export interface Plan {
   mode: Mode;
-  /** The ids of the bots. A person sits before them. */
-  bots: string[];
+  /** A person comes before them. */
+  entrants: Entrant[];
   /** One for each seat. */
   teams: number[];
   chosen: Record<string, string>;
@@ -29,11 +36,11 @@ export function usualPlan(menu: Menu, betweenBots: boolean, speed: number): Plan
     bots.push(bots.length ? ((rival ?? menu.bots[0])?.id ?? "") : menu.defaultBot);
   }
   const players = bots.length + Number(!betweenBots);
-  const mode = players > 2 ? "crowd" : "duel";
+  const teams = menu.givenTeams.length === players && players > 2 ? menu.givenTeams : [];
   return {
-    mode,
-    bots,
-    teams: [],
+    mode: teams.length ? "teams" : players > 2 ? "crowd" : "duel",
+    entrants: bots.map((id) => ({ id, options: {} })),
+    teams,
     chosen: {},
     speed: betweenBots ? paceOf(menu.renderer) : speed,
     coach: null,
@@ -44,19 +51,19 @@ export function usualPlan(menu: Menu, betweenBots: boolean, speed: number): Plan
 export function fits(plan: Plan, menu: Menu, people: number): boolean {
   const offered = (id: string) => menu.bots.some((bot) => bot.id === id);
   return (
-    plan.bots.length + people >= menu.least &&
-    plan.bots.length + people <= menu.most &&
-    [...plan.bots, ...(plan.coach ? [plan.coach] : [])].every(offered) &&
+    plan.entrants.length + people >= menu.least &&
+    plan.entrants.length + people <= menu.most &&
+    [...plan.entrants.map(({ id }) => id), ...(plan.coach ? [plan.coach] : [])].every(offered) &&
     Object.entries(plan.chosen).every(([heading, label]) => menu.choices[heading]?.includes(label))
   );
 }
 
 /** With `players` seats, of which `people` are not bots. */
 export function resized(plan: Plan, players: number, people: number): Plan {
-  const last = plan.bots.at(-1) ?? "";
+  const last = { id: plan.entrants.at(-1)?.id ?? "", options: {} };
   return {
     ...plan,
-    bots: Array.from({ length: players - people }, (_, nth) => plan.bots[nth] ?? last),
+    entrants: Array.from({ length: players - people }, (_, nth) => plan.entrants[nth] ?? last),
     teams: Array.from({ length: players }, (_, seat) => plan.teams[seat] ?? 1 + (seat % 2)),
   };
 }
@@ -64,7 +71,7 @@ export function resized(plan: Plan, players: number, people: number): Plan {
 export function inMode(plan: Plan, mode: Mode, menu: Menu, people: number): Plan {
   const players = Math.min(
     menu.most,
-    mode === "duel" ? 2 : Math.max(4, menu.least, plan.bots.length + people),
+    mode === "duel" ? 2 : Math.max(4, menu.least, plan.entrants.length + people),
   );
   const teams = Array.from({ length: players }, (_, seat) => (2 * seat < players ? 1 : 2));
   return resized({ ...plan, mode, teams }, players, people);
@@ -72,8 +79,14 @@ export function inMode(plan: Plan, mode: Mode, menu: Menu, people: number): Plan
 
 /** As the server takes it. `name` is null for a game between bots. */
 export function setup(menu: Menu, plan: Plan, name: string | null) {
-  const teams = plan.mode === "teams" ? plan.teams : null;
-  return { game: menu.name, name, bots: plan.bots, teams, chosen: plan.chosen };
+  const teams = plan.mode === "teams" ? plan.teams : menu.teams ? [] : null;
+  return {
+    game: menu.name,
+    name,
+    bots: plan.entrants.map(({ id }) => id),
+    teams,
+    chosen: plan.chosen,
+  };
 }
 
 export async function start(
@@ -82,7 +95,8 @@ export async function start(
   name: string | null,
   { seed, replace = false }: { seed: string | null; replace?: boolean },
 ): Promise<void> {
-  const body = { ...setup(menu, plan, name), speed: plan.speed, coach: plan.coach, seed };
+  const options = plan.entrants.map((entrant) => entrant.options);
+  const body = { ...setup(menu, plan, name), options, speed: plan.speed, coach: plan.coach, seed };
   const { id } = await post<{ id: string }>("games", body);
   go(name === null ? `/watch/live-${id}?think=0` : `/play/${id}`, { replace });
 }

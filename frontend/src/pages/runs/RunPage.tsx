@@ -8,7 +8,7 @@ import { counted, moment } from "../../ui/format";
 import { Failure, Loading, Note, Problem } from "../../ui/states";
 import { GameList } from "../watch/GameList";
 import { Progress } from "./RunsPage";
-import { type Details, type Filter, kindOf, useGrowing } from "./run";
+import { type Details, type Filter, kindOf } from "./run";
 import { CrossTable, Ratings, Results } from "./tables";
 
 const PAGE = 50;
@@ -23,7 +23,7 @@ const VERDICTS: [string | null, string][] = [
 export function RunPage({ id }: { id: string }) {
   const { data: run, error } = useGet<Details>(`runs/${encodeURIComponent(id)}`, 1000);
   useTitle(`Run ${id}`);
-  if (run) return <Report run={run} />;
+  if (run) return <Report run={run} error={error} />;
   if (!error) return <Loading />;
   return (
     <Failure title="This run cannot be shown" cause={error}>
@@ -32,19 +32,22 @@ export function RunPage({ id }: { id: string }) {
   );
 }
 
-function Report({ run }: { run: Details }) {
+/** The filter, and how many of its games come before this page. */
+type Listing = Filter & { skip: number | null };
+
+function Report({ run, error }: { run: Details; error: string | undefined }) {
   const { summary } = run;
   const renderer = rendererOf(run.game);
-  const growing = useGrowing(run);
-  const [filter, setFilter] = useState<Filter>({
+  const [listing, setListing] = useState<Listing>({
     only: asked("only"),
     bot: askedNumber("bot"),
     against: askedNumber("against"),
+    skip: askedNumber("skip"),
   });
-  useAddress(address(`/runs/${run.run}`, { ...filter }));
+  useAddress(address(`/runs/${run.run}`, { ...listing }));
   const list = useRef<HTMLDivElement>(null);
   const show = (wanted: Filter) => {
-    setFilter(wanted);
+    setListing({ ...wanted, skip: null });
     list.current?.scrollIntoView({ behavior: "smooth" });
   };
   return (
@@ -59,9 +62,10 @@ function Report({ run }: { run: Details }) {
         </div>
         <Progress run={run} />
       </header>
-      {!run.finished && !growing && (
+      {error && <Note kind="warning" text={`These figures may be out of date. ${error}`} />}
+      {!run.finished && !run.running && (
         <p class="quiet">
-          If it was stopped, <code>{run.resume}</code> plays the rest.
+          It was stopped. <code>{run.resume}</code> plays the rest.
         </p>
       )}
       {run.conclusions.length > 0 && (
@@ -89,17 +93,16 @@ function Report({ run }: { run: Details }) {
         </>
       )}
       <div ref={list} class="listing">
-        <Games run={run} filter={filter} onChange={setFilter} />
+        <Games run={run} listing={listing} onChange={setListing} />
       </div>
     </div>
   );
 }
 
-function Games(props: { run: Details; filter: Filter; onChange(filter: Filter): void }) {
-  const { run, filter, onChange } = props;
-  const key = JSON.stringify(filter);
-  const [paging, setPaging] = useState({ key, skip: 0 });
-  const skip = paging.key === key ? paging.skip : 0;
+function Games(props: { run: Details; listing: Listing; onChange(listing: Listing): void }) {
+  const { run, listing, onChange } = props;
+  const [filter, skip] = [{ ...listing, skip: null }, listing.skip ?? 0];
+  const turnTo = (first: number) => onChange({ ...filter, skip: first > 0 ? first : null });
   const path = address(`runs/${run.run}/games`, { ...filter, skip });
   const load = () => get<{ games: GameLine[]; more: boolean }>(path);
   const { data, error } = useLoad(
@@ -141,18 +144,10 @@ function Games(props: { run: Details; filter: Filter; onChange(filter: Filter): 
       {data?.games.length === 0 && <footer class="quiet">There are no such games.</footer>}
       {(skip > 0 || data?.more) && (
         <footer class="row">
-          <Button
-            icon="back"
-            disabled={!skip}
-            onClick={() => setPaging({ key, skip: skip - PAGE })}
-          >
+          <Button icon="back" disabled={!skip} onClick={() => turnTo(skip - PAGE)}>
             Earlier
           </Button>
-          <Button
-            icon="next"
-            disabled={!data?.more}
-            onClick={() => setPaging({ key, skip: skip + PAGE })}
-          >
+          <Button icon="next" disabled={!data?.more} onClick={() => turnTo(skip + PAGE)}>
             Later
           </Button>
         </footer>

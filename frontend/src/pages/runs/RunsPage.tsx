@@ -1,20 +1,21 @@
 import { useState } from "preact/hooks";
+import { address } from "../../app/api";
 import { useGet, useTitle } from "../../app/hooks";
+import { askedNumber, useAddress } from "../../app/router";
 import { titleOf } from "../../games";
 import { Button } from "../../ui/controls";
 import { counted, moment, percent, whole } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { Empty, Loading, Problem } from "../../ui/states";
-import { kindOf, type Run, useGrowing } from "./run";
+import { kindOf, type Run } from "./run";
 
 const PAGE = 50;
 
 export function Progress({ run }: { run: Run }) {
-  const growing = useGrowing(run);
   if (run.finished) return <span class="progress quiet">{counted(run.games, "game")}</span>;
   return (
     <span class="progress">
-      <span class={growing ? "tag live" : "tag"}>{growing ? "Running" : "Unfinished"}</span>
+      <span class={run.running ? "tag live" : "tag"}>{run.running ? "Running" : "Unfinished"}</span>
       {whole(run.games)} of {run.planned ? whole(run.planned) : "?"}
       {run.planned && (
         <span class="bar">
@@ -27,7 +28,8 @@ export function Progress({ run }: { run: Run }) {
 
 export function RunsPage() {
   const { data: runs, error } = useGet<Run[]>("runs", 1500);
-  const [shown, setShown] = useState(PAGE);
+  const [shown, setShown] = useState(askedNumber("shown") ?? PAGE);
+  useAddress(address("/runs", { shown: shown === PAGE ? null : shown }));
   useTitle("Runs");
   return (
     <div class="page">

@@ -1,6 +1,5 @@
 /** A stored run, as the server describes it. */
 
-import { useRef } from "preact/hooks";
 import type { Fault } from "../../app/api";
 
 export interface Estimate {
@@ -18,6 +17,8 @@ export interface Run {
   games: number;
   planned: number | null;
   finished: boolean;
+  /** Whether a process is playing it now. */
+  running: boolean;
 }
 
 export interface Rating {
@@ -41,20 +42,22 @@ export interface Summary {
   mean_length: number;
   bots: BotSummary[];
   anchor: string | null;
+  /** In a match of two: the lead of the first. */
+  head_to_head: { elo: Estimate } | null;
   ratings: Rating[];
   means: { name: string; measure: string; mean: Estimate | null }[];
   faults: { bot: string; count: number; first_game: number; first: Fault }[];
 }
 
 export interface Details extends Run {
-  /** For each rating, the bots of its team. */
-  teams: number[][];
+  /** By the name of a rating, the bots of its team. */
+  teams: Record<string, number[]>;
   resume: string;
   summary: Summary | null;
   conclusions: string[];
 }
 
-/** Which games to list. `only` is said of `bot`, or of anybody. */
+/** Which games to list. `only` is said of `bot`, or of anybody, and compares it with `against`. */
 export interface Filter {
   only: string | null;
   bot: number | null;
@@ -66,13 +69,5 @@ const KINDS: Record<string, string> = {
   server: "on the server",
   online: "played online",
 };
-const QUIET = 30_000;
 
 export const kindOf = (run: Run) => KINDS[run.kind] ?? run.kind;
-
-/** The store does not know whether a run was stopped, but we can see whether it grows. */
-export function useGrowing({ games, finished }: Run): boolean {
-  const seen = useRef({ games, at: -Infinity });
-  if (games !== seen.current.games) seen.current = { games, at: performance.now() };
-  return !finished && performance.now() - seen.current.at < QUIET;
-}

@@ -1,6 +1,6 @@
 /** A run's figures. Each count of games is a button that lists them. */
 
-import { figure, percent, signed, whole } from "../../ui/format";
+import { counted, figure, percent, signed, whole } from "../../ui/format";
 import type { Details, Estimate, Filter, Summary } from "./run";
 
 interface Props {
@@ -77,6 +77,18 @@ export function Ratings({ summary }: Props) {
       />
     );
   }
+  if (summary.head_to_head) {
+    const pair = summary.ratings.map(({ name }) => name).join(" against ");
+    return (
+      <Intervals
+        title="Ratings"
+        note="The lead in Elo, with its 95% interval"
+        rows={[[pair, summary.head_to_head.elo]]}
+        format={signed}
+      />
+    );
+  }
+  if (!summary.ratings.length) return null;
   return (
     <Intervals
       title="Ratings"
@@ -89,7 +101,7 @@ export function Ratings({ summary }: Props) {
 
 export function CrossTable({ run, summary, show }: Props) {
   const order = ranked(summary).slice(0, CROSSED);
-  const bot = (index: number) => run.teams[index]?.[0] ?? index;
+  const bot = (name: string) => run.teams[name]?.[0] ?? null;
   if (order.length < 2) return null;
   return (
     <section class="card flush" aria-label="Cross table">
@@ -125,9 +137,9 @@ export function CrossTable({ run, summary, show }: Props) {
                         type="button"
                         class={score < 0.5 ? "behind" : "ahead"}
                         style={{ "--lead": percent(Math.abs(score - 0.5)) }}
-                        title={`${row.name} against ${name}, in ${whole(games)} games`}
+                        title={`${row.name} against ${name}, in ${counted(games, "game")}`}
                         onClick={() =>
-                          show({ only: "lost", bot: bot(row.index), against: bot(index) })
+                          show({ only: "lost", bot: bot(row.name), against: bot(name) })
                         }
                       >
                         {percent(score)}
@@ -192,7 +204,7 @@ export function Results({ summary, show }: Props) {
                   </td>
                 ))}
                 <td>
-                  <b>{percent(each.score, 1)}</b>
+                  {each.wins + each.draws + each.losses > 0 && <b>{percent(each.score, 1)}</b>}
                 </td>
                 <td class="quiet">{each.ms_per_move ? figure(each.ms_per_move) : ""}</td>
               </tr>

@@ -1,4 +1,5 @@
 import { useMemo } from "preact/hooks";
+import type { Character } from "../../app/api";
 import type { Frames, Renderer } from "../../games/renderer";
 import { Chart, type Line } from "../../ui/Chart";
 import { colour, isStriped } from "../../ui/colours";
@@ -10,10 +11,11 @@ interface Props {
   renderer: Renderer<unknown>;
   frames: Frames<unknown>;
   names: string[];
+  characters?: (Character | null)[];
   head: Playhead;
 }
 
-export function Curves({ renderer, frames, names, head }: Props) {
+export function Curves({ renderer, frames, names, characters, head }: Props) {
   const charts = useMemo(() => {
     const count = Math.min(POINTS, frames.length);
     const steps = Array.from({ length: count }, (_, nth) =>
@@ -24,7 +26,7 @@ export function Curves({ renderer, frames, names, head }: Props) {
       names.map(
         (name, seat): Line => ({
           name,
-          colour: colour(seat),
+          colour: characters?.[seat]?.colour ?? colour(renderer.palette?.[seat] ?? seat),
           dashed: isStriped(seat),
           points: steps.flatMap((step, nth) => {
             const value = scores[nth]?.[seat]?.values[measure] ?? -1;
@@ -33,7 +35,7 @@ export function Curves({ renderer, frames, names, head }: Props) {
         }),
       ),
     );
-  }, [frames, frames.length]);
+  }, [frames, frames.length, characters?.map((each) => each?.colour).join()]);
   if (!renderer.measures.length) return null;
   return (
     <section class="panel" aria-label="Curves">

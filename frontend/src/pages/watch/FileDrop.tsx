@@ -23,7 +23,9 @@ export function FileDrop() {
         const to = address("uploads", { name: file.name });
         const { source } = await (await request(to, { method: "POST", body: file })).json();
         setOpening(undefined);
-        go(`/watch/${source}`);
+        // A link to a moment of this very file waits for it.
+        const again = location.pathname === `/watch/${source}`;
+        go(again ? location.href : `/watch/${source}`, { replace: again });
       } catch (error) {
         setOpening({ name: file.name, error: cause(error) });
       }

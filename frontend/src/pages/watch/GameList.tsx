@@ -21,6 +21,7 @@ export function GameList({ games, runs = false }: { games: GameLine[]; runs?: bo
               <Players names={game.names} palette={rendererOf(game.game).palette} />
               <span class="ending">
                 {fault && <span class="tag bad">Fault: {fault.kind}</span>}
+                {!game.rated && <span class="tag">Not rated</span>}
                 <bdi>{verdict(game.game, game, game.names, Boolean(fault))}</bdi>
               </span>
               <span class="quiet length">{counted(game.steps, rendererOf(game.game).step)}</span>

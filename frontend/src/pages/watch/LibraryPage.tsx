@@ -62,7 +62,7 @@ export function LibraryPage() {
           </a>
         </div>
       )}
-      <Running betweenBots />
+      <Running />
       <section class="card flush">
         <header>
           <h2>Newest games</h2>

@@ -1,18 +1,20 @@
 /** Watching one game: a stored one, an upload, or a live one between bots. */
 
 import { useEffect, useMemo, useState } from "preact/hooks";
-import { address, type Menu, type Replay } from "../../app/api";
+import { address, type Bot, type Menu, type Replay } from "../../app/api";
 import { useAbout, useGet, useKeys, useTitle } from "../../app/hooks";
 import { useOverlay } from "../../app/live";
 import { asked, askedNumber, go, useAddress } from "../../app/router";
+import { LiveAdjustments } from "../../arena/BotOptions";
 import { OverlayPanel, useLayers } from "../../arena/OverlayPanel";
-import { Notices, Panel, verdict } from "../../arena/parts";
+import { Notices, Panel, UNFINISHED, verdict } from "../../arena/parts";
 import { Scoreboard } from "../../arena/Scoreboard";
 import { paceOf, rendererOf } from "../../games";
 import { Button, botOptions, Field, IconButton, Select } from "../../ui/controls";
 import { whole } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { Failure, Loading, Note } from "../../ui/states";
+import { NextSteps } from "../play/NextSteps";
 import { Curves } from "./Curves";
 import { TakeOver } from "./TakeOver";
 import { Transport, usePlayhead } from "./Transport";
@@ -33,11 +35,17 @@ export function ReplayPage({ source }: { source: string }) {
   return replay ? <Watching source={source} replay={replay} /> : <Loading />;
 }
 
-/** The bot that played under that name, or else the best one that has levels. */
-function likeliest(menu: Menu | undefined, name = ""): string | undefined {
-  const bots = menu?.bots ?? [];
-  const named = bots.find((bot) => bot.name === name.replace(/#\d+$/, ""));
-  return (named ?? bots.findLast((bot) => bot.level))?.id ?? menu?.defaultBot;
+/** The bot that played under that name, perhaps with options of its own. */
+function namesake({ bots }: Menu, name = ""): Bot | undefined {
+  const isKin = (stem: string) =>
+    name.startsWith(stem) && /^($|[:,#])/.test(name.slice(stem.length));
+  const kin = bots.filter((bot) => isKin(bot.name));
+  return kin.toSorted((a, b) => b.name.length - a.name.length)[0];
+}
+
+/** That bot, or else the best one that has levels. */
+function likeliest(menu: Menu, name = ""): string {
+  return (namesake(menu, name) ?? menu.bots.findLast((bot) => bot.level))?.id ?? menu.defaultBot;
 }
 
 function Watching({ source, replay }: { source: string; replay: Replay }) {
@@ -45,9 +53,10 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
   const offered = replay.menu;
   const menu = about.public ? undefined : offered;
   const renderer = rendererOf(offered.renderer);
-  const { names } = replay;
-  const seats = names.map((name, seat): [number, string] => [seat, name || "Anonymous"]);
-  const askedSeat = (key: string) => seats[askedNumber(key) ?? -1]?.[0] ?? null;
+  const askedSeat = (key: string) => {
+    const seat = askedNumber(key);
+    return seat !== null && seat < replay.names.length ? seat : null;
+  };
 
   const [overlaySeat, setOverlaySeat] = useState(menu ? askedSeat("think") : null);
   const first = askedSeat("view") ?? (renderer.seesAll ? null : (overlaySeat ?? 0));
@@ -62,6 +71,10 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
     if (!renderer.seesAll && seat !== null) setViewed(seat);
   };
   const { frames, error, live } = useFrames(source, viewed, renderer);
+  const names = live?.status?.names ?? replay.names;
+  const seats = names.map((name, seat): [number, string] => [seat, name || "Anonymous"]);
+  const characters =
+    live?.status?.characters ?? names.map((name) => namesake(offered, name)?.character ?? null);
   const tempo = { stepSeconds: offered.stepSeconds, pace: paceOf(offered.renderer) };
   const last = frames ? frames.length - 1 : replay.length;
   const head = usePlayhead(askedNumber("t"), last, tempo, live);
@@ -69,7 +82,7 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
   const frame = useMemo(() => frames?.at(step), [frames, step]);
 
   const [chosen, setChosen] = useState(asked("bot"));
-  const bot = live ? undefined : (chosen ?? likeliest(menu, names[overlaySeat ?? 0]));
+  const bot = live ? undefined : (chosen ?? likeliest(offered, names[overlaySeat ?? 0]));
   const overlayState = useOverlay(
     overlaySeat === null ? null : { source, seat: overlaySeat, bot },
     step,
@@ -88,7 +101,10 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
 
   const views: [number | null, string][] = [
     ...(renderer.seesAll ? [[null, "Everything"] as [null, string]] : []),
-    ...seats.map(([seat, name]): [number, string] => [seat, `Seen by ${name}`]),
+    ...seats.map(([seat, name]): [number, string] => [
+      seat,
+      `Seen by ${name === "You" ? "you" : name}`,
+    ]),
   ];
   useKeys(({ code }) => {
     const next = views[(views.findIndex(([seat]) => seat === viewed) + 1) % views.length];
@@ -108,6 +124,8 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
         <renderer.Board
           frame={frame}
           names={names}
+          characters={characters}
+          over={ended}
           pace={head.playing && !ended ? head.speed : 0}
           overlay={layers.shown}
           overlaySeat={overlaySeat}
@@ -122,7 +140,7 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
         )}
         {outcome && ended && (
           <div class="banner slim" role="status">
-            <Icon name="crown" />
+            <Icon name={outcome.scores.includes(1) ? "crown" : "flag"} />
             <bdi>{verdict(offered.renderer, outcome, names, faulted)}</bdi>
           </div>
         )}
@@ -153,6 +171,7 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
           step={step}
           names={names}
           sides={replay.sides}
+          characters={characters}
           scores={scores}
           onPoint={setSpotlight}
         />
@@ -167,12 +186,18 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
             })}
           </div>
         )}
+        {live?.status && ["over", "failed"].includes(live.status.phase) && (
+          <div class="panel">
+            <NextSteps id={live.status.id} live={live} />
+          </div>
+        )}
+        {live && <LiveAdjustments live={live} />}
         <div class="panel row controls">
           <Select label="Point of view" options={views} value={viewed} onChange={view} />
           {menu && (
             <Button
               icon="swords"
-              disabled={ended}
+              disabled={ended && outcome?.reason !== UNFINISHED}
               onClick={() => {
                 head.nudge(0);
                 setTaking(step);
@@ -216,7 +241,13 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
             )}
           </Panel>
         )}
-        <Curves renderer={renderer} frames={frames} names={names} head={head} />
+        <Curves
+          renderer={renderer}
+          frames={frames}
+          names={names}
+          characters={characters}
+          head={head}
+        />
       </aside>
       {menu && taking !== undefined && (
         <TakeOver

@@ -34,7 +34,7 @@ export function TakeOver({ source, menu, step, moment, seats, viewed, onClose }:
       <p class="quiet">
         You start at {moment}
         {menu.realTime && ", paused"}. The bot plays everybody else, and knows only what they have
-        seen.
+        seen. Such a game moves no rating.
       </p>
       <div class="fields">
         <Field label="Play as" wide>

@@ -118,6 +118,7 @@ export function Transport({ head, unit }: { head: Playhead; unit: string }) {
       </div>
       <input
         type="range"
+        data-page-keys
         aria-label={capital(unit)}
         max={last}
         value={step}

@@ -1,9 +1,8 @@
-"""Starting games, joining rooms, and the socket through which a page follows one."""
+"""Starting and leaving games, and the socket through which a page follows one."""
 
 import asyncio
 import itertools
 import secrets
-from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Response, WebSocket
@@ -13,6 +12,7 @@ from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.seeds import derive
 from sparring.core.text import counted, one_line
+from sparring.web.adjusting import adjusted
 from sparring.web.menu import Menu
 from sparring.web.menu_bots import MenuBot
 from sparring.web.routes.sockets import either, messages, send
@@ -22,26 +22,22 @@ from sparring.web.state import Server, ServerState, Visitor, reply
 
 router = APIRouter(prefix="/api")
 """What a visitor of a public server may use too."""
-private = APIRouter(prefix="/api")
 Name = Annotated[str, Field(max_length=40)]
 
 
 class Setup(BaseModel, extra="forbid"):
     game: str
     bots: list[str] = Field(max_length=32)
+    options: list[dict[str, Any]] = []
+    """For each of the bots, the options to set."""
     name: Name | None = "You"
     """The person's, who takes the first seat. None for a game between bots."""
-    teams: list[Annotated[int, Field(ge=1, le=16)]] | None = None
+    teams: list[Annotated[int, Field(ge=-(2**31), lt=2**31)]] | None = None
+    """None for those of the command line, and empty for no teams."""
     chosen: dict[str, str] = {}
     seed: int | None = None
     speed: float = 1
     coach: str | None = None
-
-
-class RoomEntry(BaseModel, extra="forbid"):
-    game: str
-    room: str = Field(min_length=1, max_length=64)
-    name: Name
 
 
 @router.post("/games")
@@ -49,8 +45,13 @@ async def start(setup: Setup, server: Server, visitor: Visitor) -> Response:
     menu, public = server.menu(setup.game), server.settings.public
     if public and (setup.name is None or setup.coach):
         raise UsageError("This server is for playing against its bots, and for nothing else.")
+    if public and (setup.seed is not None or any(setup.options)):
+        raise UsageError("This server chooses the maps, and its bots play as they are.")
+    if len(setup.options) > len(setup.bots):
+        raise UsageError("There are options for more bots than are to play.")
     players: list[MenuBot | str] = [] if setup.name is None else [person(setup.name)]
-    players += map(menu.bot, setup.bots)
+    for id, values in itertools.zip_longest(setup.bots, setup.options):
+        players.append(await adjusted(menu, menu.bot(id), values))
     game, rounds = _rules(menu, setup, len(players)), itertools.count()
 
     def new_match() -> Any:
@@ -62,7 +63,7 @@ async def start(setup: Setup, server: Server, visitor: Visitor) -> Response:
     lineup = Lineup(
         menu=menu,
         players=menu.adapter.seating(setup.chosen, players),
-        sides=game.sides(len(players)),
+        sides=menu.adapter.sides(game, len(players)),
         new_match=new_match,
         speed=server.settings.checked_speed(setup.speed),
         coach=menu.bot(setup.coach) if setup.coach else None,
@@ -72,18 +73,27 @@ async def start(setup: Setup, server: Server, visitor: Visitor) -> Response:
 
 @router.post("/games/{id}/rematch")
 async def rematch(id: str, server: Server, visitor: Visitor) -> Response:
+    """Also of a game that has been closed, or that could not start."""
+    if lineup := server.lobby.past(id, visitor).lineup:
+        return await open_game(server, lineup, visitor)
     last = server.runner(id, visitor)
-    return await open_game(server, replace(last.lineup, speed=last.speed), visitor, last)
+    return await open_game(server, last.lineup, visitor, last)
 
 
-@private.post("/rooms")
-async def join(entry: RoomEntry, server: Server, visitor: Visitor) -> Response:
-    """The game server is the one that the command line named."""
-    if entry.game not in server.rooms:
-        raise UsageError("That game has no rooms to join here.")
-    room = server.rooms[entry.game].join(one_line(entry.room), person(entry.name), visitor)
-    server.lobby.open(room)
-    return reply({"id": room.id})
+@router.post("/games/{id}/leave")
+async def leave(id: str, server: Server, visitor: Visitor) -> Response:
+    """A person who is still playing has surrendered."""
+    if id in server.lobby.sessions:
+        await server.lobby.leave(server.lobby.find(id, visitor))
+    return reply({})
+
+
+@router.post("/seating")
+async def seating(setup: Setup, server: Server) -> Response:
+    """The seat that each player will get. A person comes first."""
+    players = list(range(len(setup.bots) + (setup.name is not None)))
+    seated = server.menu(setup.game).adapter.seating(setup.chosen, players) if players else []
+    return reply([seated.index(player) for player in players])
 
 
 @router.post("/preview")
@@ -97,12 +107,11 @@ async def preview(setup: Setup, server: Server) -> Response:
 
 @router.get("/games")
 async def running(server: Server, visitor: Visitor) -> Response:
-    runners = (each for each in server.lobby.sessions.values() if isinstance(each, GameRunner))
     return reply(
         [
-            {**runner.status(), "step": runner.match.step}
-            for runner in runners
-            if not runner.ended and server.lobby.may_see(runner.owner, visitor)
+            {**each.status(), "step": each.step}
+            for each in server.lobby.sessions.values()
+            if not each.ended and server.lobby.may_see(each.owner, visitor)
         ]
     )
 
@@ -115,7 +124,8 @@ async def follow(
     try:
         session = server.lobby.find(id, visitor)
     except SparringError:
-        await send(socket, "gone", stored=server.lobby.stored_as(id, visitor))
+        past = server.lobby.past(id, visitor)
+        await send(socket, "gone", stored=past.stored, rematch=past.lineup is not None)
         return
     viewer = Viewer(seat)
     session.join(viewer)
@@ -137,7 +147,7 @@ async def open_game(
     if runner.person is not None and (match.is_out(runner.person) or not match.to_move):
         raise UsageError("That player is out of the game by then. Go back a little.")
     if last:
-        last.dismissed.set()
+        last.dismiss(given_up=True)
     server.lobby.open(runner)
     runner.spares = last.hand_over() if last else []
     return reply({"id": runner.id})
@@ -160,7 +170,7 @@ async def _listen(socket: WebSocket, server: ServerState, session: Session, view
 
 
 async def _report(socket: WebSocket, session: Session, viewer: Viewer) -> None:
-    status, frames = None, -1
+    status, frames, can_rematch = None, -1, isinstance(session, GameRunner)
     while True:
         viewer.stale.clear()
         closed = session.closed
@@ -171,5 +181,5 @@ async def _report(socket: WebSocket, session: Session, viewer: Viewer) -> None:
             if frame := session.frame(viewer):
                 await send(socket, "frame", handled=viewer.handled, **frame)
         if closed:
-            return await send(socket, "gone", stored=session.stored)
+            return await send(socket, "gone", stored=session.stored, rematch=can_rematch)
         await viewer.stale.wait()

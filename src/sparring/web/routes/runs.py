@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 
+from sparring.arena.ratings.bradley_terry import points_by_place
 from sparring.arena.runner import Result
 from sparring.arena.runs import tables
 from sparring.arena.runs.store import Run, Store
@@ -18,6 +19,7 @@ from sparring.arena.runs.tally import Tally
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError
 from sparring.core.outcome import Json
+from sparring.core.records import encode
 from sparring.web.state import Server, Visitor, reply
 
 router = APIRouter(prefix="/api")
@@ -31,7 +33,7 @@ _tallies, _lock = OrderedDict[object, tuple[Tally, object]](), threading.Lock()
 @private.get("/runs")
 def runs(server: Server) -> Response:
     with Store(server.db, create=False) as store:
-        return reply([run.to_json() for run in reversed(store.runs())])
+        return reply([_outline(store, run) for run in reversed(store.runs())])
 
 
 @private.get("/runs/{id}")
@@ -41,9 +43,9 @@ def run(id: int, server: Server) -> Response:
         summary = _summary(store, stored) if stored.games else None
         return reply(
             {
-                **stored.to_json(),
+                **_outline(store, stored),
                 "options": stored.plan.options,
-                "teams": stored.plan.schedule.teams,
+                "teams": dict(zip(stored.plan.team_names, stored.plan.schedule.teams, strict=True)),
                 "resume": store.command("resume", id),
                 "summary": summary,
                 "conclusions": tables.conclusions(summary) if summary else [],
@@ -60,15 +62,16 @@ def games(
     against: int | None = None,
     skip: Annotated[int, Query(ge=0, lt=2**40)] = 0,
 ) -> Response:
-    """A page of games. `only` is said of `bot`, or of anybody if none is named."""
+    """A page of games. `only` is said of `bot`, or of anybody, and compares it with `against`."""
 
     def is_wanted(result: Result) -> bool:
-        seats = [seat for seat, each in enumerate(result.bots) if bot in (None, each)]
+        seats = [n for n, each in enumerate(result.bots) if bot in (None, each) and each != against]
         if against is not None and against not in result.bots:
             return False
+        rival = None if against is None else result.bots.index(against)
         if only == "faulted":
             return any(fault.seat in seats for fault in result.faults)
-        return any(only in (None, _verdict(result.outcome.scores[seat])) for seat in seats)
+        return any(only in (None, _verdict(result, seat, rival)) for seat in seats)
 
     with Store(server.db, create=False) as store:
         stored = store.run(id)
@@ -96,7 +99,17 @@ def _recent(db: Path, own: list[str] | None) -> list[Json]:
         return [_line(run, result) for run, result in results if result]
 
 
-def _verdict(score: float) -> str:
+def _outline(store: Store, run: Run) -> dict[str, Json]:
+    return run.to_json() | {"running": not run.finished and store.is_being_played(run.id)}
+
+
+def _verdict(result: Result, seat: int, rival: int | None) -> str | None:
+    """As the results count it; or against a `rival`, as the cross table does."""
+    if result.counts_for is not None and (rival is not None or seat not in result.counts_for):
+        return None
+    score, places = result.outcome.scores[seat], result.outcome.places
+    if rival is not None:
+        score = points_by_place(places[seat], places[rival])
     return "won" if score == 1 else "drawn" if score else "lost"
 
 
@@ -109,6 +122,7 @@ def _line(run: Run, result: Result) -> Json:
         "scores": result.outcome.scores,
         "reason": result.outcome.reason,
         "steps": result.steps,
+        "rated": result.counts_for is None,
         "faults": [
             {"seat": each.seat, "step": each.step, "kind": each.kind} for each in result.faults
         ],
@@ -125,7 +139,7 @@ def _game_of(run: Run) -> Game[Any, Any] | None:
 
 def _summary(store: Store, run: Run) -> Summary:
     """A page asks each second while a run goes on, so only the new games are added up."""
-    key = store.path, run.id, run.started
+    key = store.path, run.id, run.started, encode(store.result(run.id, 0))
     with _lock:
         tally, game = _tallies.pop(key, (None, None))
         if tally is None or tally.plan != run.plan:

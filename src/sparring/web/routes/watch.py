@@ -2,25 +2,20 @@
 
 import asyncio
 import functools
-import hashlib
-import tempfile
-from pathlib import Path
 
 import msgspec
-from fastapi import APIRouter, Request, Response, WebSocket
+from fastapi import APIRouter, Response, WebSocket
 from pydantic import BaseModel, Field
 
 from sparring.arena.faults import FaultError, explain
+from sparring.arena.runs.recorder import UNFINISHED
 from sparring.core.errors import SparringError, UsageError
-from sparring.core.text import one_line
-from sparring.web.guard import UPLOADS
 from sparring.web.replay_source import ReplaySource
 from sparring.web.routes.overlays import from_live_bot, from_replay
 from sparring.web.routes.play import Name, open_game, person
 from sparring.web.routes.sockets import either, messages, send
 from sparring.web.runner import Lineup
 from sparring.web.seats import in_words
-from sparring.web.settings import RefusalError
 from sparring.web.state import Server, Visitor, reply
 
 router = APIRouter()
@@ -43,7 +38,7 @@ async def describe(source: str, server: Server, visitor: Visitor) -> Response:
     return reply(
         {
             "game": replay.game.name,
-            "menu": entry.menu.to_json(),
+            "menu": await asyncio.to_thread(entry.menu.to_json),
             "title": entry.title,
             "run": None if public else entry.run,
             "names": replay.names,
@@ -82,7 +77,8 @@ async def download(source: str, server: Server, visitor: Visitor) -> Response:
 async def take_over(source: str, asked: TakeOver, server: Server, visitor: Visitor) -> Response:
     entry = await server.replay(source, visitor)
     replay, menu, seat = entry.replay, entry.menu, _seat(entry.replay, asked.seat)
-    if asked.step >= replay.length + source.startswith("live-"):
+    goes_on = source.startswith("live-") or replay.outcome.reason == UNFINISHED
+    if asked.step >= replay.length + goes_on:
         raise UsageError("The game is over by then. Go back a little.")
     bot, name = menu.bot(asked.bot), person(asked.name)
     lineup = Lineup(
@@ -94,31 +90,6 @@ async def take_over(source: str, asked: TakeOver, server: Server, visitor: Visit
         earlier=replay,
     )
     return await open_game(server, lineup, visitor)
-
-
-@private.post(UPLOADS)
-async def upload(request: Request, server: Server, name: str = "Replay") -> Response:
-    """The body is the file. `name` is only a title."""
-    menus = [menu for menu in server.menus.values() if menu.adapter.upload_limit]
-    if not menus:
-        raise UsageError("No game here has replay files.")
-    limit, digest = max(menu.adapter.upload_limit for menu in menus), hashlib.sha256()
-    if int(request.headers.get("content-length", 0)) > limit:
-        raise RefusalError(413, f"The file is larger than {limit >> 20} MB.")
-    with tempfile.TemporaryDirectory() as folder:
-        with (path := Path(folder, "upload")).open("wb") as file:
-            async for chunk in request.stream():
-                file.write(chunk)
-                digest.update(chunk)
-        refusals = []
-        for menu in menus:
-            try:
-                replay = await asyncio.to_thread(menu.adapter.read, path)
-                source = server.replays.add(digest.hexdigest(), replay, menu, one_line(name))
-                return reply({"source": source})
-            except SparringError as error:
-                refusals.append(error)
-    raise refusals[0]
 
 
 @private.websocket("/api/replays/{source}/overlays")

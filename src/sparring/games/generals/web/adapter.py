@@ -154,7 +154,7 @@ class GeneralsReplay(ReplaySource):
         self.game = Generals(GeneralsOptions(rules=replay.scenario.rules))
         self._replay, self.names = replay, replay.names
         self.length, self.outcome = length, outcome
-        self.sides = Board(replay.scenario).teams.tolist()
+        self.sides = [team - 1 for team in replay.scenario.teams or ()] or range(len(self.names))
 
     def frames(self, seat: int | None) -> bytes:
         boards = self._boards()
@@ -218,12 +218,12 @@ class GeneralsAdapter(WebAdapter):
         return GeneralsReplay(as_replay(game, record, names), len(record.steps), record.outcome)
 
     def read(self, file: Path) -> ReplaySource:
-        """Of an archive, the first game."""
-        try:
-            with contextlib.closing(replays.read(file)) as found:  # type: ignore[type-var]
-                replay = next(found)
-        except replays.ReplayError as error:
-            raise SparringError(error.cause) from None
+        """Of an archive, the first game that can be read."""
+        refusals: list[replays.ReplayError] = []
+        found: Any = replays.read(file, on_error=lambda error: refusals or refusals.append(error))
+        with contextlib.closing(found):
+            if (replay := next(found, None)) is None:
+                raise SparringError(refusals[0].cause)
         played = replays.Playback(replay).run()
         board, seats = played.board, range(replay.scenario.players)
         end = played.end or "afk"

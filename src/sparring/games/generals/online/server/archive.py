@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sparring.arena.faults import Fault
-from sparring.arena.runs.recorder import Recorder
+from sparring.arena.runs.recorder import Recorder, adjudicated
 from sparring.arena.runs.store import Store
 from sparring.core.outcome import Outcome
 from sparring.games.generals.export import as_replay
@@ -89,8 +89,19 @@ class Archive:
 
         def write() -> Outcome:
             record = as_record(match.scenario, match.live, id=match.id, extras=extras)
-            place = self.recorder.add(match.names, record, id=match.id, times=times, faults=faults)
-            outcome, steps = record.outcome, len(record.steps)
+            outcome, steps, losers = record.outcome, len(record.steps), None
+            if not match.board.over:  # Everybody has left, or the server is closing.
+                losers = [each.player for each in match.live.departures]
+                outcome = adjudicated(outcome, losers, finished=False)
+            place = self.recorder.add(
+                match.names,
+                record,
+                id=match.id,
+                times=times,
+                faults=faults,
+                outcome=outcome,
+                counts_for=losers,
+            )
             self._entries[match.id] = Entry(match.id, *place, match.names, outcome, steps, started)
             return outcome
 
