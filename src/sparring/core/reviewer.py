@@ -12,6 +12,7 @@ import msgspec
 
 from sparring.core.contract import Game, MoveT, ViewT
 from sparring.core.errors import SparringError
+from sparring.core.outcome import Outcome
 from sparring.core.records import Record, encode
 from sparring.core.registry import resolve
 
@@ -78,6 +79,11 @@ class Reviewer(ABC, Generic[ViewT, MoveT]):
             if seat in (to_move := state.to_move):
                 move = record.steps[step][list(to_move).index(seat)]
                 yield Decision(step, state.view(seat), self.game.move_from_json(move))
+
+
+def has_lost(outcome: Outcome, seat: int) -> bool:
+    """One who plays alone has lost unless they have won."""
+    return outcome.scores[seat] < 1 if len(outcome.scores) == 1 else outcome.scores[seat] <= 0
 
 
 def reviewer_classes(game: Game[Any, Any]) -> list[type[Reviewer[Any, Any]]]:

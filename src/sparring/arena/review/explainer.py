@@ -1,5 +1,6 @@
 """The function that workers map over lost games: a forfeit, or else each reviewer in turn."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,11 +10,18 @@ from sparring.arena.bots.portable import PortableGame
 from sparring.arena.faults import FINISH, Fault, explain
 from sparring.arena.review.rules import RunRules
 from sparring.arena.runner import Result
+from sparring.arena.runs.plan import Plan
 from sparring.arena.runs.store import Store
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError
 from sparring.core.records import Record
-from sparring.core.reviewer import Explanation, Reviewer, in_plain_values, reviewer_classes
+from sparring.core.reviewer import (
+    Explanation,
+    Reviewer,
+    has_lost,
+    in_plain_values,
+    reviewer_classes,
+)
 from sparring.core.text import counted
 
 _FAULTS = {
@@ -41,15 +49,17 @@ class Finding(NamedTuple):
     has_record: bool = True
 
 
-def lost_seats(result: Result) -> list[LostSeat]:
-    """One for each bot that lost: of several, its seat that faulted, or else its first.
+def counted_seats(result: Result) -> Sequence[int]:
+    """A game that was broken off counts only for some."""
+    return range(len(result.bots)) if result.counts_for is None else result.counts_for
 
-    A bot that plays alone has lost unless it has won.
-    """
-    scores, seats = result.outcome.scores, dict[int, int]()
-    for seat, (bot, score) in enumerate(zip(result.bots, scores, strict=True)):
-        has_lost = score < 1 if len(scores) == 1 else score <= 0
-        if has_lost and (bot not in seats or _fault_of(result, seat)):
+
+def lost_seats(result: Result) -> list[LostSeat]:
+    """One for each bot that lost: of several, its seat that faulted, or else its first."""
+    seats = dict[int, int]()
+    for seat in counted_seats(result):
+        bot = result.bots[seat]
+        if has_lost(result.outcome, seat) and (bot not in seats or _fault_of(result, seat)):
             seats[bot] = seat
     return [LostSeat(result, seat) for seat in seats.values()]
 
@@ -58,12 +68,12 @@ def lost_seats(result: Result) -> list[LostSeat]:
 class Explainer:
     db: Path
     run: int
+    plan: Plan
     game: PortableGame | None = None
     """In place of the run's own."""
 
     def __enter__(self) -> Self:
         self._store = Store(self.db, create=False)
-        self._plan = self._store.run(self.run).plan
         self._reviewers: dict[Game[Any, Any], list[Reviewer[Any, Any]]] = {}
         self._known: dict[tuple[str, int], Finding] = {}
         return self
@@ -73,7 +83,7 @@ class Explainer:
 
     @cached_property
     def _rules(self) -> RunRules:
-        return RunRules(self._plan, type(self.game.load()) if self.game else None)
+        return RunRules(self.plan, type(self.game.load()) if self.game else None)
 
     def __call__(self, lost: LostSeat) -> Finding:
         result, seat = lost

@@ -2,12 +2,13 @@
 
 import functools
 import os
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 
 from sparring.arena.bots.portable import PortableGame
 from sparring.arena.pool import open_pool
-from sparring.arena.review.explainer import Explainer, LostSeat, lost_seats
+from sparring.arena.review.explainer import Explainer, Finding, LostSeat, counted_seats, lost_seats
 from sparring.arena.review.loss import Loss, Played
 from sparring.arena.review.rules import RunRules
 from sparring.arena.review.terminal import as_text
@@ -37,7 +38,7 @@ class Review:
         self.run, self.losses = run, list[Loss]()
         self.without_record = set[int]()
         """The games of which only the result is known."""
-        self._waiting: list[LostSeat] = []
+        self.waiting = deque[LostSeat]()
         with Store(db, create=False) as store:
             self.db, self._plan = store.path, store.run(run).plan
             names = self._plan.names
@@ -45,13 +46,14 @@ class Review:
                 name: Totals(name) for name in ([_named(bot, names)] if bot is not None else names)
             }
             for result in store.results(run):
-                for name in self.bots.keys() & {names[each] for each in result.bots}:
+                seated = {names[result.bots[seat]] for seat in counted_seats(result)}
+                for name in self.bots.keys() & seated:
                     self.bots[name].played += 1
                 for lost in lost_seats(result):
                     if totals := self.bots.get(names[result.bots[lost.seat]]):
                         totals.lost += 1
                         if limit is None or totals.lost <= limit:
-                            self._waiting.append(lost)
+                            self.waiting.append(lost)
         self._rules = RunRules(self._plan, game)
         self._game = None if game is None else PortableGame.of(load_game(game, self._plan.options))
 
@@ -65,25 +67,27 @@ class Review:
 
     def explained(self, workers: int | None = None, progress: bool = True) -> Iterator[Loss]:
         """The losses in the order of their games, each as soon as it is known."""
-        waiting, self._waiting = self._waiting, []
-        if not waiting and (workers is None or workers >= 0):
+        if not (count := len(self.waiting)):
             return
-        size = min(cores() if workers is None else workers, len(waiting) or 1)
-        with open_pool(size) as pool, Progress(f"Reviewing run {self.run}", len(waiting)) as bar:
-            findings = pool.map(Explainer(self.db, self.run, self._game), waiting)
-            if progress:
-                bar.update(0)
-            for done, (lost, finding) in enumerate(zip(waiting, findings, strict=True), 1):
-                number, name = lost.result.number + 1, self._plan.names[lost.result.bots[lost.seat]]
-                self.bots[name].add(finding)
-                if not finding.has_record:
-                    self.without_record.add(number)
-                played = functools.partial(self._played, lost)
-                who = number, name, lost.seat
-                self.losses.append(Loss(*who, lost.result.outcome, finding.explanation, played))
-                if progress:
-                    bar.update(done)
-                yield self.losses[-1]
+        size = min(cores() if workers is None else workers, count)
+        with open_pool(size) as pool, Progress(f"Reviewing run {self.run}", count) as bar:
+            show = bar.update if progress else lambda _: None
+            show(0)
+            explainer = Explainer(self.db, self.run, self._plan, self._game)
+            for done, finding in enumerate(pool.map(explainer, list(self.waiting)), 1):
+                show(done)
+                yield self.add(finding)
+
+    def add(self, finding: Finding) -> Loss:
+        """Take in what was found for the first of `waiting`."""
+        result, seat = lost = self.waiting.popleft()
+        number, name = result.number + 1, self._plan.names[result.bots[seat]]
+        self.bots[name].add(finding)
+        if not finding.has_record:
+            self.without_record.add(number)
+        played = functools.partial(self._played, lost)
+        self.losses.append(Loss(number, name, seat, result.outcome, finding.explanation, played))
+        return self.losses[-1]
 
     def _played(self, lost: LostSeat) -> Played:
         plan, number = self._plan, lost.result.number

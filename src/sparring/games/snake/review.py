@@ -33,13 +33,15 @@ class SnakeReviewer(Reviewer[View, Move]):
         "stalled": "It lived, but did not fill the board in the moves allowed.",
     }
 
-    def explain(self, record: Record, seat: int) -> Explanation:
+    def explain(self, record: Record, seat: int) -> Explanation | None:
         reason, length = record.outcome.reason, 1 + int(record.outcome.stats[0]["score"])
         if reason == "stalled":
             self.game.start(record.position).fast_forward(whole := _Recorded(record.steps))
             idle = f"{len(record.steps) - whole.fed:,}"
             detail = f"It stayed at length {length} from here on, for its last {idle} moves."
             return Explanation("stalled", min(whole.fed, len(record.steps) - 1), detail)
+        if reason not in _NEEDLESS:
+            return None
 
         ending = self._ending(record, min(2 * length + 2, _ENDING))
         end, last, _ = ending[-1]
