@@ -76,3 +76,13 @@ def test_an_install_that_cannot_be_written_to(run, write, tmp_path):
     assert run("print(twice(1))") == ("3", 0)
     assert list(tmp_path.glob(".cache/numba/*/*.nbc"))
     assert run("print(twice(1))", XDG_CACHE_HOME=str(tmp_path / "toy/__pycache__")) == ("3", 1)
+
+
+def test_kernels_that_were_cached_for_different_records_stay_apart(run, write):
+    padding = "\n".join(["    if rows[0].cells[0]: print(1)"] * 12)  # Or it is inlined.
+    head = "from sparring.core.kernels import kernel\n@kernel\ndef size(rows):"
+    tail = "    return len(rows[0].cells)\n@kernel\ndef both(rows): return size(rows) + size(rows)"
+    write("toy/sizes.py", f"{head}\n{padding}\n{tail}")
+    code = "from toy.sizes import *; print([both(np.zeros(1, [('cells', 'i8', n)])) for n in {}])"
+    printed = [run(code.format(lengths))[0] for lengths in ([2], [3], [2, 3])]
+    assert printed == ["[4]", "[6]", "[4, 6]"]

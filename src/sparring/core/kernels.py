@@ -2,9 +2,10 @@
 
 Numba turns every function into optimised machine code with a Python wrapper, and then optimises it
 again inside each caller. Here only a kernel that Python calls becomes machine code, which halves
-the time to compile. This module and `kernel_cache` are the only ones that use Numba's internals.
+the time to compile. Only this module and the kernels' caches use Numba's internals.
 """
 
+import hashlib
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -16,6 +17,12 @@ from numba.core.registry import CPUDispatcher
 from sparring.core.kernel_cache import KernelCache
 
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+
+# Numba names a record in machine code by a counter of the process. Two cached kernels that were
+# compiled for different records, in different processes, would then be taken for each other.
+types.Record.mangling_args = property(
+    lambda kind: ("Record", (hashlib.sha256(kind.name.encode()).hexdigest()[:16],))
+)
 
 
 def kernel(function: FunctionT) -> FunctionT:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from sparring.core.conformance import parts
 from sparring.core.conformance.playthrough import ConformanceError, Playthrough
+from sparring.core.conformance.reviewer import check_reviewer
 from sparring.core.conformance.rules import check_rules
 from sparring.core.contract import Game, State
 from sparring.core.text import counted
@@ -21,6 +22,7 @@ _PARTS: dict[str, tuple[Callable[[Playthrough], None], str]] = {
     "evaluate": (parts.check_evaluate, "a stronger minimax"),
     "grid": (parts.check_grid, "a board in the browser and the terminal"),
     "encoder": (parts.check_encoder, "training, and environments for Gymnasium and PettingZoo"),
+    "reviewer": (check_reviewer, ""),
 }
 """With the test of each, and what it unlocks."""
 _CORE = str(Path(__file__).parents[1])
@@ -78,7 +80,7 @@ def examine(
                 continue
         elif not game.has(part):
             has_own_board = part == "grid" and game.web
-            if not has_own_board:
+            if unlocks and not has_own_board:
                 yield Finding("absent", part, f"would give {unlocks}")
             continue
         try:
