@@ -163,7 +163,7 @@ def another_database(path):
 def newer_store(path):
     with Store(path):
         pass
-    sqlite3.connect(path).execute("PRAGMA user_version = 2").connection.close()
+    sqlite3.connect(path).execute("PRAGMA user_version = 3").connection.close()
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def newer_store(path):
         (lambda path: path.write_text("x"), "not a Sparring store"),
         (lambda path: path.write_text("my thesis\n" * 999), "not a Sparring store"),
         (another_database, "not a Sparring store"),
-        (newer_store, "version 2; upgrade"),
+        (newer_store, "version 3; upgrade"),
     ],
 )
 def test_a_file_that_is_not_our_store_is_left_alone(cli, db, make, message):

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sparring.arena.bots.specs import parse_bots
+from sparring.arena.bots.packing import named_bots
 from sparring.arena.dispatch import Dispatcher
 from sparring.arena.faults import CannotStartError
 from sparring.arena.pool import open_pool
 from sparring.arena.runner import MatchRunner, Result
+from sparring.arena.sandbox.limits import Sandbox
 from sparring.arena.schedule import group_schedule
 from sparring.core.contract import Game
 from sparring.core.records import Record
@@ -48,10 +49,11 @@ def check_bot(
     seed: int,
     options: Mapping[str, object],
     move_time: float | None,
+    sandbox: bool | Mapping[str, object] = False,
 ) -> Iterator[Step]:
     """Ends at the first step that fails. Nothing is stored."""
     rules = load_game(game, options)
-    specs = parse_bots(rules, [bot, "random"])
+    specs = named_bots(rules, [bot, "random"], Sandbox.asked_for(sandbox))
     players = min(rules.players)
     schedule = group_schedule(rules, [[0] + [1] * (len(set(rules.sides(players))) - 1)], players)
     fixtures = [schedule.fixture(seed, number) for number in range(games)]

@@ -43,9 +43,14 @@ class FaultError(Exception):
 class CannotStartError(SparringError):
     """Unlike a fault, this ends the run."""
 
+    bot = ""
+    """Its name, if that is known."""
+
 
 def cannot_start(name: str, cause: str, detail: str = "") -> CannotStartError:
-    return CannotStartError(f"Bot {name} cannot start: {cause}\n{detail}".rstrip())
+    error = CannotStartError(f"Bot {name} cannot start: {cause}\n{detail}".rstrip())
+    error.bot = name
+    return error
 
 
 def explain(error: BaseException) -> tuple[Kind, str, str]:

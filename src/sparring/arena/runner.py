@@ -7,6 +7,7 @@ import os
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Self
 
 import msgspec
@@ -18,7 +19,7 @@ from sparring.arena.bots.specs import BotSpec, game_file
 from sparring.arena.faults import BUILD, FINISH, START, Fault, FaultError, cannot_start, explain
 from sparring.arena.referee import referee
 from sparring.arena.schedule import Fixture
-from sparring.arena.versions.audit import Auditor, Use, outputs_file
+from sparring.arena.versions.audit import OUTPUT, Auditor, Use, outputs_file
 from sparring.arena.versions.fingerprints import digest
 from sparring.arena.versions.snapshots import unpack
 from sparring.arena.workers import watchdog
@@ -162,11 +163,20 @@ class MatchRunner:
                 f"A worker has {self._name} rules version {self.game.rules_version}, "
                 f"not {self._rules_version}. Install the same Sparring everywhere."
             )
-        players = Players(self.game, self.bots, outputs_file(self._run))
+        players = Players(self.game, self.bots, outputs_file(self._run), self._game_data())
         self.players, self._is_loaded = (
             self._opened.enter_context(contextlib.closing(players)),
             True,
         )
+
+    def _game_data(self) -> dict[str, Path]:
+        """The files in its folder that a game's file has read as it loaded."""
+        if not (self._auditor and self.game_file):
+            return {}
+        home, here = self.game_file.home, self._auditor.snapshot.here
+        used = {Path(path) for path, what in self._auditor.uses if what != OUTPUT}
+        own = [path for path in used if home in path.parents and here(path).is_file()]
+        return {self.game_file.name_of(path): here(path) for path in own}
 
     def run(self, fixture: Any) -> Any:
         """Play a game. Returns the result, and the packed record."""
@@ -205,14 +215,17 @@ class MatchRunner:
                 raise cannot_start(name, f"it {crash.message}.", crash.detail)
         return self.players.seat(fixture.bots)
 
+    def _to_warm_up(self, task: WarmUp) -> list[Player]:
+        return self._seat(task.fixture)
+
     def _warm_up(self, task: WarmUp) -> str:
         """Users' bots are only loaded: they see no game but the real ones."""
         fixture, game, rng = task.fixture, self.game, random.Random(0)
         with self._auditor or contextlib.nullcontext():
             position = game.setup(fixture.map_seed, len(fixture.bots))
             state = game.start(position)
-        players = self._seat(fixture)
-        waiting = dict(enumerate(seats_of(fixture, self.move_time)))
+        players = self._to_warm_up(task)
+        waiting = dict(enumerate(seats_of(fixture, self.move_time)[: len(players)]))
         for _ in range(_WARM_UP_STEPS):
             views = {seat: state.view(seat) for seat in state.to_move}
             for seat in sorted(views.keys() & waiting.keys()):

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from sparring.cli import bots, browser, matches, review, runs, stdio
+from sparring.cli import bots, browser, league, matches, review, runs, stdio
 from sparring.cli.games import game_commands
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.registry import game_names
@@ -49,6 +49,7 @@ app = typer.Typer(
 for command in (
     matches.match,
     matches.tournament,
+    league.league,
     runs.runs,
     runs.resume,
     review.review,

@@ -121,20 +121,22 @@ def check(
     seed: flags.Seed = 0,
     settings: flags.Settings = None,
     move_time: flags.MoveTime = None,
+    sandbox: flags.Sandbox = False,
+    limits: flags.Limits = None,
 ) -> None:
     """Walk a bot through a few games, or test a game against the contract, and name what fails.
 
     Example: sparring check generals "cmd:node bot.js"
     """
-    options = flags.game_options(settings)
+    options, confined = flags.game_options(settings), flags.sandbox(sandbox, limits)
     if bot is None:
-        if move_time is not None:
-            raise UsageError("--move-time needs a BOT.")
+        if move_time is not None or confined:
+            raise UsageError(f"{'--sandbox' if confined else '--move-time'} needs a BOT.")
         lines = _check_game(game, options, games, seed or 0)
     else:
         from sparring.arena.compliance import check_bot
 
-        steps = check_bot(game, bot, games or _GAMES, seed or 0, options, move_time)
+        steps = check_bot(game, bot, games or _GAMES, seed or 0, options, move_time, confined)
         lines = (("ok" if step.passed else "FAILED", step.text, step.detail) for step in steps)
 
     from sparring.arena.runs.terminal import excerpt

@@ -5,13 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from sparring.core.errors import UsageError
+
 if TYPE_CHECKING:
     from sparring.arena.bots.specs import BotSpec
     from sparring.arena.runs.summary import Summary
 
 _BOT = (
     "A built-in name, NAME:KEY=VALUE,..., FILE.py, FILE.py:Class, "
-    "a model, a folder with a run.sh, or a program as cmd:COMMAND or grid:COMMAND."
+    "a model, a folder with a run.sh, or a program as cmd:COMMAND or grid:COMMAND. "
+    "NAME=BOT gives it a name to show."
 )
 
 Game = Annotated[str, Argument(metavar="GAME", help="A game's name, such as generals.")]
@@ -38,6 +41,17 @@ Maps = Annotated[
 MoveTime = Annotated[
     float | None, Option(metavar="SECONDS", help="A bot that takes longer for a move loses.")
 ]
+Sandbox = Annotated[
+    bool, Option("--sandbox", help="Run all but built-in bots in a sandbox, as a league does.")
+]
+Limits = Annotated[
+    list[str] | None,
+    Option(
+        "--limit",
+        metavar="KEY=N",
+        help="Of each sandbox: memory=2048 or disk=256, in MB, or processes=64.",
+    ),
+]
 Db = Annotated[
     Path | None,
     Option(metavar="FILE", help="The store. Default: $SPARRING_DB, or one in your data folder."),
@@ -55,6 +69,14 @@ def game_options(pairs: list[str] | None, maps: str | None = None) -> dict[str, 
     from sparring.arena.bots.specs import settings
 
     return settings(pairs or (), "--set") | ({} if maps is None else {"maps": maps})
+
+
+def sandbox(wanted: bool, limits: list[str] | None) -> bool | dict[str, str]:
+    from sparring.arena.bots.specs import settings
+
+    if limits and not wanted:
+        raise UsageError("--limit needs a sandbox.")
+    return settings(limits, "--limit") if limits else wanted
 
 
 def store_files(db: Path | None) -> list[Path]:

@@ -39,6 +39,8 @@ def match(
     move_time: flags.MoveTime = None,
     sprt: Bounds = None,
     sprt_model: EloModel = "logistic",
+    sandbox: flags.Sandbox = False,
+    limits: flags.Limits = None,
     db: flags.Db = None,
     cluster: flags.Cluster = None,
     as_json: flags.Json = False,
@@ -83,6 +85,8 @@ def tournament(
     move_time: flags.MoveTime = None,
     sprt: Bounds = None,
     sprt_model: EloModel = "logistic",
+    sandbox: flags.Sandbox = False,
+    limits: flags.Limits = None,
     db: flags.Db = None,
     cluster: flags.Cluster = None,
     as_json: flags.Json = False,
@@ -100,6 +104,7 @@ def _play(run: Callable[..., "Summary"], game: str, bots: list[str], **given: An
     """The flags that are not read here go to `run` under their own names."""
     options = flags.game_options(given.pop("settings"), given.pop("maps"))
     sprt, as_json = _sprt(given.pop("sprt"), given.pop("sprt_model")), given.pop("as_json")
+    given["sandbox"] = flags.sandbox(given["sandbox"], given.pop("limits"))
     summary = run(game, *bots, options=options, sprt=sprt, **given)
     flags.show(summary, as_json)
     return summary

@@ -17,10 +17,13 @@ _LOG_SECONDS = 30
 class Progress:
     """Enter it, and call `update` as often as you like. It leaves nothing on the screen."""
 
-    def __init__(self, title: str, total: float | None = None, *, counts: bool = True) -> None:
+    def __init__(
+        self, title: str, total: float | None = None, *, counts: bool = True, shown: bool = True
+    ) -> None:
         """Without `counts`, what is done is shown only as a share of `total`."""
         self._title, self._total, self._counts = title, total, counts
         self._console, self._logged_at = plain_console(stderr=True), time.monotonic()
+        self._console.quiet = not shown
         self._bar: rich.progress.Progress | None = None
 
     def __enter__(self) -> Self:

@@ -9,7 +9,7 @@ import pickle
 import random
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal
@@ -20,7 +20,7 @@ import numpy as np
 from sparring.arena.bots.overlays import read_overlay
 from sparring.arena.bots.players import Player, build_player, seed_global_generators
 from sparring.arena.bots.portable import PortableGame
-from sparring.arena.bots.specs import BotSpec
+from sparring.arena.bots.specs import BotSpec, parse_bot
 from sparring.arena.faults import FaultError, Kind, explain
 from sparring.arena.versions.audit import Auditor
 from sparring.arena.versions.snapshots import Snapshot
@@ -84,7 +84,9 @@ class _Host:
             with self.auditor or contextlib.nullcontext():
                 reply: Reply = getattr(self, method)(*arguments) or Reply()
         except BaseException as error:
-            if method in ("warm_up", "load", "configure") and isinstance(error, SparringError):
+            if method in ("warm_up", "load", "load_packed", "configure") and isinstance(
+                error, SparringError
+            ):
                 text = str(error).encode(errors="backslashreplace").decode()
                 reply = Reply(failure=("usage" if type(error) is UsageError else "error", text, ""))
             elif isinstance(error, MalformedMoveError):
@@ -97,6 +99,26 @@ class _Host:
 
     def warm_up(self, game: PortableGame) -> None:
         self.practice = warm_up(game)
+
+    def try_warm_up(self, game: PortableGame) -> None:
+        """A sandbox may lack a file that only the referee's part of the game needs."""
+        game.load()
+        with contextlib.suppress(Exception):
+            self.warm_up(game)
+
+    def load_packed(self, game: PortableGame, spec: BotSpec) -> None:
+        """This is where a packed bot is first looked into. Its files cannot change."""
+        assert spec.packing
+        os.chdir(spec.folder / spec.packing.start)
+        self.game = game.load()
+        watchdog.keep_time_fairly()
+        own = replace(spec, kind="object")
+        if spec.packing.bot:
+            own = replace(parse_bot(self.game, spec.packing.bot), name=spec.name)
+        game_files.forget_helpers_in(own.home)
+        seed_global_generators(0)
+        self.player = build_player(self.game, own)
+        watchdog.keep_time_fairly()
 
     def load(self, game: PortableGame, spec: BotSpec, snapshot: Snapshot, setting: Setting) -> None:
         """A built-in bot gets a practice move, to load its kernels. Users' bots see only games."""

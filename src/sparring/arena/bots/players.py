@@ -77,7 +77,9 @@ def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
         player.built_in = None if player.foreign else bot
         player.schema = lambda: options_schema(source)
         if _options_class(source) and callable(getattr(source, "configure", None)):
-            player.configure = lambda new: bot.configure(source.Options.parse(options | new, owner))
+            player.configure = lambda new: bot.configure(
+                source.Options.parse({**options, **new}, owner)
+            )
         return player
     except (UsageError, CannotStartError):
         raise

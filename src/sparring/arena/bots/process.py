@@ -5,7 +5,9 @@ import io
 import os
 import pickle
 import pkgutil
+import sys
 from dataclasses import dataclass
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -78,6 +80,12 @@ def fork_server_for(installed_game: str) -> None:
 class BotProcess:
     """Its calls block, and those of a game raise `FaultError`. An exception leaves it running."""
 
+    always_fresh = False
+    """See `Player`."""
+    longest_reply = sys.maxsize
+    _hook_seconds: float | None = None
+    _watchdog_file: Path | None = None
+
     def __init__(
         self,
         game: Game[Any, Any],
@@ -95,6 +103,15 @@ class BotProcess:
     @property
     def alive(self) -> bool:
         return self._child is not None
+
+    @property
+    def first_move(self) -> float:
+        """The seconds that are added to the first move after it was loaded."""
+        return watchdog.FIRST_MOVE
+
+    def wake(self) -> bool:
+        """Call it before a game. False if it has to be loaded first."""
+        return self.alive
 
     def launch(self) -> None:
         server = server_for(self.game) if self._forked else None
@@ -123,7 +140,7 @@ class BotProcess:
 
     def start(self, seat: Seat) -> None:
         self._cells[watchdog.STEP] = START
-        self._call(watchdog.STARTUP, "start", seat)
+        self._call(self._hook_seconds or watchdog.STARTUP, "start", seat)
 
     def act(self, view: Any, step: int, seconds: float, *, overlay: bool = False) -> Answer:
         """After `seconds` it has hung. The move is well formed, though it may be illegal."""
@@ -151,7 +168,7 @@ class BotProcess:
         self._call(watchdog.PATIENCE, "configure", options)
 
     def finish(self, outcome: Outcome) -> None:
-        self._call(watchdog.STARTUP, "finish", outcome)
+        self._call(self._hook_seconds or watchdog.STARTUP, "finish", outcome)
 
     def kill(self) -> None:
         """Any thread may call this, which ends a call that is under way."""
@@ -162,7 +179,8 @@ class BotProcess:
         if child := self._child:
             self._child = None
             child.close(wait=2)
-            self._watchdog_file.unlink(missing_ok=True)
+            if self._watchdog_file:
+                self._watchdog_file.unlink(missing_ok=True)
 
     def _act_call(self, view: Any, overlay: bool) -> bytes:
         with contextlib.suppress(*_UNPICKLABLE):
@@ -182,14 +200,26 @@ class BotProcess:
         self._cells[watchdog.DEADLINE] = perf_counter() + seconds
         try:
             send(child.input, call)
-            reply = _decode(receive(child.output))
-        except (EOFError, msgspec.DecodeError):
-            error = child.fault()
-            self.was_killed_from_outside = child.was_killed_from_outside
-            self.close()
-            raise error from None
+            reply = _decode(receive(child.output, self.longest_reply))
+        except EOFError:
+            raise self._post_mortem(child) from None
+        except OverflowError:
+            raise self._post_mortem(child, "flood", "sent too long an answer") from None
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            raise self._post_mortem(child, "malformed", "sent what is no answer") from None
         finally:
             self._cells[watchdog.DEADLINE] = 0.0
+        self._check(reply)
+        return reply
+
+    def _post_mortem(self, child: Child, *reason: Any) -> FaultError:
+        """Ends the process. See `Child.fault`."""
+        error = child.fault(*reason)
+        self.was_killed_from_outside = not reason and child.was_killed_from_outside
+        self.close()
+        return error
+
+    def _check(self, reply: Reply) -> None:
         if reply.uses:
             self.uses.update((os.fsdecode(path), what) for path, what in reply.uses)
         if reply.failure:
@@ -197,7 +227,6 @@ class BotProcess:
             if kind == "usage" or kind == "error":
                 raise (UsageError if kind == "usage" else CannotStartError)(message)
             raise FaultError(kind, message, detail)
-        return reply
 
 
 def isolated_player(process: BotProcess) -> Player:
@@ -205,7 +234,8 @@ def isolated_player(process: BotProcess) -> Player:
     patience, hung_at_once = watchdog.PATIENCE, False
 
     def load() -> None:
-        process.launch()
+        if not process.alive:
+            process.launch()
         try:
             process.load()
         except SparringError:
@@ -215,8 +245,9 @@ def isolated_player(process: BotProcess) -> Player:
     def start(seat: Seat) -> None:
         nonlocal patience, hung_at_once
         patience = watchdog.PATIENCE if seat.move_time is None else seat.move_time + watchdog.GRACE
-        if not process.alive:
+        if not process.wake():
             load()
+            process.wake()
             # A bot that always hangs is waited for at length only once.
             player.fresh, hung_at_once = not hung_at_once, hung_at_once
         process.start(seat)
@@ -225,7 +256,8 @@ def isolated_player(process: BotProcess) -> Player:
         nonlocal hung_at_once
         cells, began = watchdog.cells, perf_counter()
         try:
-            answer = process.act(view, 0, patience + watchdog.FIRST_MOVE * player.fresh)
+            seconds = patience + process.first_move * player.fresh
+            answer = process.act(view, int(cells[watchdog.STEP]), seconds)
         except FaultError as error:
             hung_at_once |= player.fresh and error.kind == "timeout"
             raise
@@ -239,4 +271,5 @@ def isolated_player(process: BotProcess) -> Player:
 
     load()
     player = Player(act, start, finish, process.overlay, process.logits, process.close)
+    player.always_fresh = process.always_fresh
     return player

@@ -3,12 +3,13 @@
 import contextlib
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 from sparring.arena.bots.host import Setting
+from sparring.arena.bots.packed_process import packed_process
 from sparring.arena.bots.players import Player, build_player
 from sparring.arena.bots.process import BotProcess, isolated_player, server_for
 from sparring.arena.bots.shared_interpreter import Interference, SharedPlayer
@@ -22,6 +23,8 @@ from sparring.core.errors import SparringError, UsageError
 
 _MOST_PROCESSES = 64
 """Beyond this many, the bot that has waited longest is closed, and loaded again when needed."""
+_MOST_MEMORY = 75
+"""The same for packed bots, which share no memory, beyond this percentage of the machine's."""
 
 
 class Players:
@@ -32,9 +35,14 @@ class Players:
     """
 
     def __init__(
-        self, game: Game[Any, Any], bots: Sequence[BotSpec], outputs: Path | None = None
+        self,
+        game: Game[Any, Any],
+        bots: Sequence[BotSpec],
+        outputs: Path | None = None,
+        game_data: Mapping[str, Path] = {},
     ) -> None:
-        self._game, self._bots, self._outputs = game, bots, outputs
+        """For `outputs`, see `Auditor`, and for `game_data`, `packed_process`."""
+        self._game, self._bots, self._outputs, self._game_data = game, bots, outputs, game_data
         self._players: dict[tuple[int, int], Player] = {}
         self._processes: dict[tuple[int, int], BotProcess] = {}
         self._shared: dict[tuple[int, int], SharedPlayer] = {}
@@ -46,13 +54,17 @@ class Players:
     def seat(self, bots: Sequence[int]) -> list[Player]:
         """A player for each seat. Raises `CannotStartError` or `UsageError`."""
         copies, self._seated = Counter[int](), []
-        for seat, bot in enumerate(bots):
+        for bot in bots:
             copies[bot] += 1
             self._seated.append(key := (bot, copies[bot]))
+            if self._bots[bot].packing and key not in self._processes:  # They start side by side.
+                self._processes[key] = packed_process(self._game, self._bots[bot], self._game_data)
+                self._processes[key].launch()
+        for seat, key in enumerate(self._seated):
             loaded = key in self._players
             self._players[key] = self._players.pop(key) if loaded else self._build(key, seat)
-        for key in [key for key in self._players if key in self._processes][:-_MOST_PROCESSES]:
-            self._players.pop(key).close()
+        if len(self._processes) > len(bots):
+            self._make_room()
         watchdog.keep_time_fairly()
         return [self._players[key] for key in self._seated]
 
@@ -80,12 +92,25 @@ class Players:
             )
 
     def close(self) -> None:
-        closing = [threading.Thread(target=player.close) for player in self._players.values()]
+        closers = {key: process.close for key, process in self._processes.items()}
+        closers |= {key: player.close for key, player in self._players.items()}
+        closing = [threading.Thread(target=close) for close in closers.values()]
         self._players.clear()
         for thread in closing:
             thread.start()
         for thread in closing:
             thread.join()
+
+    def _make_room(self) -> None:
+        import psutil
+
+        idle = [key for key in self._players if key in self._processes and key not in self._seated]
+        while idle and (
+            len(idle) + len(self._seated) > _MOST_PROCESSES
+            or (self._bots[idle[0][0]].packing and psutil.virtual_memory().percent > _MOST_MEMORY)
+        ):
+            self._players.pop(key := idle.pop(0)).close()
+            del self._processes[key]
 
     def _build(self, key: tuple[int, int], seat: int) -> Player:
         spec, cells = self._bots[key[0]], watchdog.cells
@@ -94,6 +119,8 @@ class Players:
         cells[watchdog.SEAT], cells[watchdog.STEP] = seat, BUILD
         cells[watchdog.DEADLINE] = perf_counter() + watchdog.FOREVER
         try:
+            if spec.packing:
+                return isolated_player(self._processes[key])
             if not spec.is_users_python:
                 local = unpack(spec)[0]
                 with contextlib.chdir(local.folder if local.folder.is_dir() else "."):
@@ -109,7 +136,7 @@ class Players:
             cells[watchdog.DEADLINE] = cells[watchdog.EXCUSED] = 0
 
     def _check_code(self, spec: BotSpec) -> None:
-        for part, expected in spec.identity.items():
+        for part, expected in spec.identity.items() if not spec.packing else ():
             name = part.removeprefix(CODE)
             if name != part and code_identity(self._game, name) != {part: expected}:
                 raise SparringError(

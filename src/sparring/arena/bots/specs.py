@@ -13,6 +13,7 @@ from typing import Any, Literal
 import cloudpickle
 
 from sparring.arena.bots import folders
+from sparring.arena.sandbox.limits import Sandbox
 from sparring.arena.versions.fingerprints import (
     code_digest,
     digest,
@@ -41,10 +42,25 @@ OPTIONS, CODE = "its options", "the code of "
 """The parts of an identity that are not files. `CODE` is followed by a built-in bot's name."""
 
 
+@dataclass(frozen=True, slots=True)
+class Packing:
+    """How a packed bot runs. See `packing`."""
+
+    bot: str
+    """The BOT, as it would be typed in its working folder. Empty for an object."""
+    version: str
+    """A digest of all its files."""
+    start: str = ""
+    """Its working folder, among its files."""
+    sandbox: Sandbox | None = None
+    quiet: bool = False
+    """Whether what it prints is only kept for its faults."""
+
+
 @dataclass(frozen=True)
 class BotSpec:
     name: str
-    kind: Literal["built-in", "python", "program", "object", "game"]
+    kind: Literal["built-in", "python", "program", "object", "packed", "game"]
     """The files of a game are known and sent along in the same way: see `game_file`."""
     text: str = ""
     """As it was typed. Empty for an object."""
@@ -61,6 +77,7 @@ class BotSpec:
     """Digests of its files and settings. `Versions` adds the files that it is seen to use."""
     folder: Path = field(default_factory=Path.cwd)
     """Its working folder."""
+    packing: Packing | None = None
 
     @property
     def is_users_python(self) -> bool:
@@ -91,9 +108,12 @@ class BotSpec:
 
 def parse_bots(game: Game[Any, Any], bots: Iterable[object]) -> list[BotSpec]:
     """Specs with distinct names, for BOT strings, paths, classes, functions or instances."""
+    return with_distinct_names(parse_bot(game, bot) for bot in bots)
+
+
+def with_distinct_names(given: Iterable[BotSpec]) -> list[BotSpec]:
     specs, seen = [], Counter[str]()
-    for bot in bots:
-        spec = parse_bot(game, bot)
+    for spec in given:
         seen[spec.name] += 1
         specs.append(
             spec if (n := seen[spec.name]) == 1 else replace(spec, name=f"{spec.name}#{n}")
@@ -104,9 +124,34 @@ def parse_bots(game: Game[Any, Any], bots: Iterable[object]) -> list[BotSpec]:
 def parse_bot(game: Game[Any, Any], bot: object) -> BotSpec:
     if not isinstance(bot, str | os.PathLike):
         return _object(bot)
-    text = os.fspath(bot)
+    name, text = split_name(os.fspath(bot))
+    spec = _parse_text(game, text)
+    return replace(spec, name=one_line(name)) if name else spec
+
+
+def split_name(text: str) -> tuple[str, str]:
+    """The parts of `NAME=BOT`. There is no name where the whole is a file, as `lr=1.py` may be."""
     if text != text.encode(errors="replace").decode():
         raise UsageError(f"The name of bot {text} is not valid Unicode. Rename it.")
+    found = re.fullmatch(r"([^=:/\\]*[^=:/\\\s])\s*=\s*(.+)", text, re.DOTALL)
+    if not found or os.path.lexists(text.partition(":")[0]):
+        return "", text
+    return found[1].strip(), found[2]
+
+
+def split_file(text: str, suffixes: Iterable[str]) -> tuple[Path, str] | None:
+    """The file of `FILE` or `FILE:REST`, and the rest."""
+    endings = "|".join(map(re.escape, suffixes))
+    found = re.fullmatch(rf"(.*?(?:{endings}))(?::(.*))?", text, re.IGNORECASE | re.DOTALL)
+    return (_absolute(found[1]), found[2] or "") if found else None
+
+
+def default_protocol(game: Game[Any, Any]) -> str:
+    """What a folder with a `run.sh` speaks."""
+    return next(iter(game.bot_protocols.values()), JSON_LINES)
+
+
+def _parse_text(game: Game[Any, Any], text: str) -> BotSpec:
     head, colon, rest = text.partition(":")
     protocols = {"cmd": JSON_LINES, **game.bot_protocols}
     if colon and head in protocols:
@@ -114,14 +159,13 @@ def parse_bot(game: Game[Any, Any], bot: object) -> BotSpec:
     if is_bot_name(game, head):
         return _built_in(game, text, head, read_options(rest, text))
     if folder := folders.named_folder(text):
-        return _folder(text, next(iter(game.bot_protocols.values()), JSON_LINES), folder)
-    suffixes = "|".join(re.escape(suffix) for suffix in (".py", *bot_suffixes(game)))
-    if found := re.fullmatch(rf"(.*?({suffixes}))(?::(.*))?", text, re.IGNORECASE | re.DOTALL):
-        path, suffix = _absolute(found[1]), found[2].lower()
-        if suffix == ".py":
-            return _python(game, text, path, found[3] or "")
-        options = {**read_options(found[3] or "", text), "file": str(path)}
-        return _built_in(game, text, bot_suffixes(game)[suffix], options)
+        return _folder(text, default_protocol(game), folder)
+    if found := split_file(text, (".py", *bot_suffixes(game))):
+        path, rest = found
+        for suffix, name in bot_suffixes(game).items():
+            if path.name.lower().endswith(suffix):
+                return _built_in(game, text, name, {**read_options(rest, text), "file": str(path)})
+        return _python(game, text, path, rest)
     if colon and folders.named_folder(head):
         raise UsageError(f"The folder {head} takes no options. Put them in its {folders.SCRIPT}.")
     if os.path.isdir(text) and not _is_file(f"{text}.py"):  # noqa: PTH112

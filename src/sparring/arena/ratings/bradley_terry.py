@@ -8,6 +8,7 @@ sandwich estimate), leaning on the model's own variance where few results have b
 All the rounds of a group set its scores, but they weigh only as much as its distinct rounds.
 """
 
+import functools
 import itertools
 from collections.abc import Collection, Sequence
 from typing import TypeAlias
@@ -28,20 +29,18 @@ _MODEL_ROUNDS = 4
 class _Rounds:
     """The moments of all the rounds that one group played with the same number of games."""
 
-    def __init__(self, group: Sequence[int], games: int, bots: int) -> None:
-        pairs = list(itertools.combinations(group, 2))
+    def __init__(self, group: Sequence[int], games: int) -> None:
+        self.group = list(group)
+        self.pairs = pairs = list(itertools.combinations(group, 2))
         self.games, self.sides = games, len(group)
         self.count = self.distinct = 0
-        self.design = np.zeros((len(pairs), bots))
-        """A row a pair: +1 for its first bot and -1 for its second."""
-        for row, (first, second) in enumerate(pairs):
-            self.design[row, first], self.design[row, second] = 1, -1
+        self.design = _design(len(group))
         self.sums = np.zeros(len(pairs))
         self.products = np.zeros((len(pairs), len(pairs)))
 
     def variance(self, logits: Floats) -> Floats:
-        """Of these rounds' share of the gradient."""
-        p = _chances(self.design @ logits)
+        """Of these rounds' share of the gradient, among the bots of the group."""
+        p = _chances(self.design @ logits[self.group])
         scatter = self.products - np.outer(self.sums, self.sums) / self.count
         seen = scatter / self.count * self.distinct**2 / max(1, self.distinct - 1)
         # Among equals, ranks vary (sides + 1) / 3 times as much as independent results would.
@@ -56,30 +55,39 @@ class _Posterior:
 
     def __init__(self, rounds: Collection[_Rounds], bots: int) -> None:
         self.prior = np.eye(bots) * (ELO_PER_LOGIT / PRIOR_ELO) ** 2
-        self.design = np.concatenate([each.design for each in rounds])
-        self.points = np.concatenate([each.sums * each.distinct / each.count for each in rounds])
-        self.games = np.array([each.distinct * each.games for each in rounds for _ in each.sums])
+        pairs = np.array([pair for each in rounds for pair in each.pairs], int).reshape(-1, 2)
+        self.bots, (self.first, self.second) = bots, pairs.T
+        counts = [(each.distinct, each.count, each.games) for each in rounds for _ in each.pairs]
+        distinct, count, games = np.array(counts).reshape(-1, 3).T
+        self.points = np.concatenate([[], *(each.sums for each in rounds)]) * distinct / count
+        self.games = distinct * games
+
+    def leads(self, logits: Floats) -> Floats:
+        return np.asarray(logits[self.first] - logits[self.second])
 
     def value(self, logits: Floats) -> float:
-        leads = self.design @ logits
+        leads = self.leads(logits)
         likelihood = self.points @ leads - self.games @ np.logaddexp(0, leads)
         return float(likelihood - logits @ self.prior @ logits / 2)
 
     def gradient(self, logits: Floats) -> Floats:
-        surprise = self.points - self.games * _chances(self.design @ logits)
-        return np.asarray(self.design.T @ surprise - self.prior @ logits)
+        surprise = self.points - self.games * _chances(self.leads(logits))
+        won, lost = (np.bincount(side, surprise, self.bots) for side in (self.first, self.second))
+        return np.asarray(won - lost - self.prior @ logits)
 
     def curvature(self, logits: Floats) -> Floats:
-        p = _chances(self.design @ logits)
-        return np.asarray((self.design.T * (self.games * p * (1 - p))) @ self.design + self.prior)
+        p, size = _chances(self.leads(logits)), self.bots
+        ties = np.bincount(self.first * size + self.second, self.games * p * (1 - p), size**2)
+        both = ties.reshape(size, size) + ties.reshape(size, size).T
+        return np.asarray(np.diag(both.sum(1)) - both + self.prior)
 
     def peak(self, logits: Floats, fixed: Floats | None = None) -> Floats:
         """Climb from `logits` by damped Newton steps, leaving the contrast `fixed` as it is."""
         for _ in range(200):
-            inverse = np.linalg.inv(self.curvature(logits))
-            step = inverse @ self.gradient(logits)
+            sides = [self.gradient(logits), *([] if fixed is None else [fixed])]
+            step, *lever = np.linalg.solve(self.curvature(logits), np.transpose(sides)).T
             if fixed is not None:
-                step -= inverse @ fixed * (fixed @ step) / (fixed @ inverse @ fixed)
+                step -= lever[0] * (fixed @ step) / (fixed @ lever[0])
             logits = logits + step / max(1, np.abs(step).max())
             if np.abs(step).max() < 1e-6:
                 break
@@ -110,7 +118,7 @@ class BradleyTerry:
         """One round: for each of its games, the place of each bot of `group`. 1 is best."""
         key = group, len(placings)
         if key not in self._rounds:
-            self._rounds[key] = _Rounds(group, len(placings), self._bots)
+            self._rounds[key] = _Rounds(group, len(placings))
         points = np.array(
             [
                 sum(points_by_place(places[a], places[b]) for places in placings)
@@ -123,10 +131,23 @@ class BradleyTerry:
         rounds.sums += points
         rounds.products += points[:, None] * points
 
+    def posterior(self) -> tuple[Floats, Floats]:
+        """The likeliest ratings in logits, and their covariance if the model is right."""
+        posterior = _Posterior(self._rounds.values(), self._bots)
+        best = posterior.peak(np.zeros(self._bots))
+        return best, np.asarray(np.linalg.inv(posterior.curvature(best)), float)
+
     def ratings(
-        self, anchor: int | None = None, among: Sequence[int] | None = None
+        self,
+        anchor: int | Sequence[int] | None = None,
+        among: Sequence[int] | None = None,
+        *,
+        quick: bool = False,
     ) -> list[Estimate]:
-        """Of all bots or those `among`: Elo relative to the `anchor`, or else to their average."""
+        """Of all bots or those `among`: Elo relative to the `anchor`, or else to their average.
+
+        Several anchors stand for their average. `quick` intervals are Wald's, so symmetric.
+        """
         rounds, identity = self._rounds.values(), np.eye(self._bots)
         rated = identity if among is None else identity[list(among)]
         if not rounds:
@@ -134,18 +155,30 @@ class BradleyTerry:
         posterior = _Posterior(rounds, self._bots)
         best = posterior.peak(np.zeros(self._bots))
         inverse = np.linalg.inv(posterior.curvature(best))
-        variance = sum((each.variance(best) for each in rounds), posterior.prior)
+        variance = posterior.prior.copy()
+        for each in rounds:
+            variance[np.ix_(each.group, each.group)] += each.variance(best)
 
         def rate(contrast: Floats) -> Estimate:
             if not contrast.any():
                 return Estimate(0.0, 0.0, 0.0)
             lever = inverse @ contrast
             modelled, seen = float(contrast @ lever), float(lever @ variance @ lever)
+            if quick:
+                return Estimate.around(float(contrast @ best), Z * seen**0.5).times(ELO_PER_LOGIT)
             stride, drop = lever / modelled * Z * np.sqrt(seen), Z**2 / 2 * seen / modelled
             ends = (posterior.edge(best, contrast, way * stride, drop) for way in (-1, 1))
             return Estimate(*(ELO_PER_LOGIT * x for x in (float(contrast @ best), *ends)))
 
-        return list(map(rate, rated - (rated.mean(0) if anchor is None else identity[anchor])))
+        zero = rated if anchor is None else identity[np.atleast_1d(anchor)]
+        return list(map(rate, rated - zero.mean(0)))
+
+
+@functools.cache
+def _design(sides: int) -> Floats:
+    """A row for each pair of sides: +1 for its first and -1 for its second."""
+    first, second = np.triu_indices(sides, 1)
+    return np.asarray(np.eye(sides)[first] - np.eye(sides)[second])
 
 
 def _chances(leads: Floats) -> Floats:

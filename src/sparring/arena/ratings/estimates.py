@@ -60,6 +60,10 @@ class Sample:
         if distinct:
             self._distinct.add(value)
 
+    def point(self) -> Estimate:
+        """The mean of all, with no interval."""
+        return Estimate.around(self._all.total / self._all.count, 0)
+
     def estimate(self) -> Estimate | None:
         """The mean of all, with Student's interval for the distinct ones. None until two are."""
         if (freedom := self._distinct.count - 1) < 1:

@@ -7,6 +7,7 @@ import msgspec
 
 from sparring.arena.bots.specs import BotSpec
 from sparring.arena.ratings.sprt import Sprt
+from sparring.arena.sandbox.limits import Sandbox
 from sparring.arena.schedule import Schedule
 from sparring.arena.versions import snapshots
 from sparring.arena.versions.audit import ABSENT
@@ -53,7 +54,7 @@ class GameFile(msgspec.Struct, frozen=True):
 
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
-    kind: Literal["match", "round robin", "gauntlet"] | LiveKind
+    kind: Literal["match", "round robin", "gauntlet", "league"] | LiveKind
     game: str
     rules_version: int
     options: dict[str, Any]
@@ -76,6 +77,7 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     """Whether the game was passed as a Python class that is not installed."""
     measure: str | None = None
     """The game's, so that results can be shown without it."""
+    sandbox: Sandbox | None = None
 
     def load_game(self) -> Game[Any, Any]:
         if self.was_class:

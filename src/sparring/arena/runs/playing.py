@@ -13,8 +13,9 @@ from typing import Any, Literal, TypeAlias
 
 import msgspec
 
+from sparring.arena.bots.packing import named_bots
 from sparring.arena.bots.process import fork_server_for
-from sparring.arena.bots.specs import BotSpec, parse_bots
+from sparring.arena.bots.specs import BotSpec
 from sparring.arena.dispatch import Dispatcher
 from sparring.arena.faults import BUILD
 from sparring.arena.pool import open_pool
@@ -23,9 +24,10 @@ from sparring.arena.runner import MatchRunner
 from sparring.arena.runs import resuming
 from sparring.arena.runs.plan import Entrant, GameFile, Plan
 from sparring.arena.runs.progress import live_progress
-from sparring.arena.runs.store import Run, Store
+from sparring.arena.runs.store import Run, Store, store_path
 from sparring.arena.runs.summary import Summary
 from sparring.arena.runs.tally import Tally
+from sparring.arena.sandbox.limits import Sandbox
 from sparring.arena.schedule import Schedule, match_schedule, tournament_schedule
 from sparring.arena.versions.tracking import Versions
 from sparring.arena.workers import watchdog
@@ -37,6 +39,8 @@ from sparring.core.registry import GameName, load_game, reference
 StorePath: TypeAlias = str | os.PathLike[str] | None
 
 DEFAULT_GAMES = 100
+_SECRET_SEEDS = 2**53
+"""Too many for a bot to find the run's seed, and so its maps, by trying each against its own."""
 
 
 def match(
@@ -47,6 +51,7 @@ def match(
     options: Mapping[str, object] | None = None,
     move_time: float | None = None,
     sprt: tuple[float, float] | Sprt | None = None,
+    sandbox: bool | Mapping[str, object] = False,
     workers: int | None = None,
     cluster: str | None = None,
     db: StorePath = None,
@@ -63,15 +68,17 @@ def match(
         options: The game's own.
         move_time: The seconds allowed for each move.
         sprt: Stop once it is known which of these two Elo leads the first bot has.
+        sandbox: Run all but built-in bots as a league would. It may give limits, by name.
         workers: How many processes: one a core by default, or 0 to play in this one.
         cluster: The address of a Dask scheduler to play on instead.
         db: The store; by default `SPARRING_DB`, or a file in the user's data folder.
         progress: Whether to show progress and faults on standard error.
     """
     rules = load_game(game, options)
-    specs = parse_bots(rules, bots)
+    limits = Sandbox.asked_for(sandbox, store_path(db).parent)
+    specs = named_bots(rules, bots, limits)
     schedule = match_schedule(rules, len(specs))
-    plan = _plan("match", rules, specs, schedule, games, seed, move_time, sprt, None)
+    plan = _plan("match", rules, specs, schedule, games, seed, move_time, sprt, None, limits)
     with Store(db) as store:
         return _play(store, None, rules, specs, plan, workers, cluster, progress)
 
@@ -87,6 +94,7 @@ def tournament(
     options: Mapping[str, object] | None = None,
     move_time: float | None = None,
     sprt: tuple[float, float] | Sprt | None = None,
+    sandbox: bool | Mapping[str, object] = False,
     workers: int | None = None,
     cluster: str | None = None,
     db: StorePath = None,
@@ -101,10 +109,11 @@ def tournament(
         anchor: The name of the bot that is rated 0. By default the average is.
     """
     rules = load_game(game, options)
-    specs = parse_bots(rules, bots)
+    limits = Sandbox.asked_for(sandbox, store_path(db).parent)
+    specs = named_bots(rules, bots, limits)
     schedule = tournament_schedule(rules, len(specs), players, gauntlet)
     kind: Literal["gauntlet", "round robin"] = "gauntlet" if gauntlet else "round robin"
-    plan = _plan(kind, rules, specs, schedule, games, seed, move_time, sprt, anchor)
+    plan = _plan(kind, rules, specs, schedule, games, seed, move_time, sprt, anchor, limits)
     with Store(db) as store:
         return _play(store, None, rules, specs, plan, workers, cluster, progress)
 
@@ -152,8 +161,10 @@ def _plan(
     move_time: float | None,
     sprt: tuple[float, float] | Sprt | None,
     anchor: str | None,
+    sandbox: Sandbox | None,
 ) -> Plan:
-    names = [spec.name for spec in specs]
+    names, texts = [spec.name for spec in specs], [spec.text for spec in specs]
+    anchor = names[texts.index(anchor)] if anchor not in names and anchor in texts else anchor
     if games is not None and not 1 <= games < 2**40:
         raise UsageError(f"The number of games must be at least 1 and within reason, not {games}.")
     if move_time is not None and not 0 < move_time < math.inf:
@@ -170,7 +181,7 @@ def _plan(
         options=game.options.model_dump(mode="json"),
         bots=_entrants(specs),
         schedule=schedule,
-        seed=secrets.randbelow(10**9) if seed is None else int(seed),
+        seed=secrets.randbelow(_SECRET_SEEDS if sandbox else 10**9) if seed is None else int(seed),
         games=None if endless else int(games or DEFAULT_GAMES) * len(schedule.groups),
         move_time=move_time,
         sprt=sprt if sprt is None or isinstance(sprt, Sprt) else Sprt(*sprt),
@@ -179,6 +190,7 @@ def _plan(
         began=time.time(),
         was_class=not isinstance(reference(game), str),
         measure=game.measure,
+        sandbox=sandbox,
     )
 
 

@@ -4,8 +4,9 @@ import itertools
 from dataclasses import replace
 from typing import Any
 
+from sparring.arena.bots.packing import named_bots
 from sparring.arena.bots.players import build_player
-from sparring.arena.bots.specs import CODE, OPTIONS, BotSpec, parse_bots
+from sparring.arena.bots.specs import CODE, OPTIONS, BotSpec
 from sparring.arena.runner import seats_of
 from sparring.arena.runs.store import Run, Store
 from sparring.arena.versions.renaming import current_bot, current_options
@@ -29,7 +30,7 @@ def reload(run: Run) -> tuple[Game[Any, Any], list[BotSpec]]:
     for bot in plan.bots:
         if not bot.text:
             raise _refusal(run, f"bot {bot.name} was a Python object, not a file.")
-    specs = parse_bots(game, [current_bot(game, bot.text) for bot in plan.bots])
+    specs = named_bots(game, [current_bot(game, bot.text) for bot in plan.bots], plan.sandbox)
     return game, [replace(spec, name=name) for spec, name in zip(specs, plan.names, strict=True)]
 
 

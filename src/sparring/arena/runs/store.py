@@ -1,11 +1,13 @@
 """Runs and their games, in one SQLite file. No total is stored, so none can drift."""
 
 import contextlib
+import itertools
 import os
 import shlex
 import shutil
 import sqlite3
 import tempfile
+import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,16 +19,16 @@ import platformdirs
 
 from sparring.arena.runner import Result
 from sparring.arena.runs.plan import Plan
+from sparring.arena.versions.fingerprints import digest
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.formats import check_version
 from sparring.core.records import Record, encode, packed_digest
 
-VERSION = 1
+VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"Spar")
 _BUSY_SECONDS = 60
 _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
     """CREATE TABLE runs (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         started TEXT NOT NULL,
@@ -41,6 +43,12 @@ _SCHEMA = (
         PRIMARY KEY (run, number)
     )""",
 )
+_LEAGUES = (
+    "CREATE TABLE leagues (id INTEGER PRIMARY KEY AUTOINCREMENT, state TEXT NOT NULL)",
+    "CREATE TABLE files (digest TEXT PRIMARY KEY, content BLOB NOT NULL)",
+)
+_UPGRADES = _SCHEMA, _LEAGUES
+"""What takes a store from each version to the next. A blank one is at version 0."""
 _decode_result = msgspec.json.Decoder(Result).decode
 
 
@@ -72,6 +80,10 @@ def default_path() -> Path:
     )
 
 
+def store_path(path: str | os.PathLike[str] | None) -> Path:
+    return Path(path or default_path()).expanduser().absolute()
+
+
 def _for_reading(file: Path, opened: contextlib.ExitStack) -> str:
     """The URI by which SQLite reads a store without making any file beside it.
 
@@ -92,7 +104,7 @@ class Store:
 
     def __init__(self, path: str | os.PathLike[str] | None = None, *, create: bool = True) -> None:
         """Without `create`, a missing file reads as empty, and a read-only one can be read."""
-        self.path = Path(path or default_path()).expanduser().absolute()
+        self.path = store_path(path)
         with self._explained(), contextlib.ExitStack() as opened:
             if self.path.is_dir():
                 raise SparringError(f"{self.path} is a folder. Name a file for the store.")
@@ -127,7 +139,7 @@ class Store:
 
     def command(self, name: str, run: int) -> str:
         """The command line that does `name` with a run of this store."""
-        usual = self.path == default_path().expanduser().absolute()
+        usual = self.path == store_path(None)
         return shlex.join(
             ["sparring", name, str(run), *(() if usual else ("--db", str(self.path)))]
         )
@@ -161,12 +173,23 @@ class Store:
         with contextlib.suppress(OSError):
             self._lock_file(run).unlink()
 
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """All that is written within is kept, or none of it. An older store is upgraded first."""
+        if self._db.in_transaction:
+            yield
+            return
+        self._refuse_if_read_only()
+        with self._transaction():
+            self._upgrade()
+            yield
+
     def begin(self, plan: Plan) -> int:
-        with self._writing():
+        with self.writing():
             return self._begin(plan)
 
     def update(self, run: int, plan: Plan) -> None:
-        with self._writing():
+        with self.writing():
             self._db.execute("UPDATE runs SET plan = ? WHERE id = ?", (encode(plan).decode(), run))
 
     def append(self, run: int | None, plan: Plan, result: Result, record: bytes) -> int:
@@ -174,27 +197,60 @@ class Store:
 
         `record` is empty where only the result is known.
         """
-        with self._writing():
+        with self.writing():
             run = run or self._begin(plan)
             query = "UPDATE runs SET finished = 1, plan = ? WHERE id = ?"
             self._db.execute(query, (encode(plan).decode(), run))
-            row = run, result.number, encode(result).decode(), record
-            self._db.execute("INSERT INTO games VALUES (?, ?, ?, ?)", row)
+            self.extend(run, result, record)
             return run
 
     def add(self, run: int, games: Iterable[tuple[Result, bytes]]) -> None:
         """Keep results with their packed records. A game that is already here stays as it is."""
         rows = [(run, each.number, encode(each).decode(), record) for each, record in games]
-        with self._writing():
+        with self.writing():
             self._db.executemany(
                 "INSERT OR IGNORE INTO games SELECT ?1, ?2, ?3, ?4 "
                 "FROM runs WHERE id = ?1 AND NOT finished",
                 rows,
             )
 
+    def extend(self, run: int, result: Result, record: bytes) -> None:
+        """Add a game to a run that has no schedule, and whose plan knows its bots."""
+        with self.writing():
+            row = run, result.number, encode(result).decode(), record
+            self._db.execute("INSERT INTO games VALUES (?, ?, ?, ?)", row)
+
+    def save_league(self, league: int, state: str) -> int:
+        """Returns its number, which is a new one in place of 0."""
+        with self.writing():
+            query = "INSERT OR REPLACE INTO leagues VALUES (?, ?)"
+            return self._db.execute(query, (league or None, state)).lastrowid or 0
+
+    def leagues(self) -> dict[int, str]:
+        with self._explained():
+            query = "SELECT id, state FROM leagues ORDER BY id"
+            return dict(self._db.execute(query)) if self._version() >= 2 else {}
+
+    def keep(self, content: bytes) -> str:
+        """Keep a file, once however often it is given. Returns what `kept` finds it by."""
+        name = digest(content)
+        with self.writing():
+            if not self._db.execute("SELECT 1 FROM files WHERE digest = ?", (name,)).fetchone():
+                row = name, zlib.compress(content, 1)
+                self._db.execute("INSERT INTO files VALUES (?, ?)", row)
+        return name
+
+    def kept(self, name: str) -> bytes:
+        with self._explained():
+            row = self._db.execute("SELECT content FROM files WHERE digest = ?", (name,)).fetchone()
+        try:
+            return zlib.decompress(row[0] if row else b"")
+        except zlib.error:
+            raise SparringError(f"The store {self.path} is damaged: it has lost a file.") from None
+
     def finish(self, run: int, games: int) -> None:
         """Games beyond `games` were under way when an SPRT ended, and are no part of the run."""
-        with self._writing():
+        with self.writing():
             self._db.execute("DELETE FROM games WHERE run = ? AND number >= ?", (run, games))
             self._db.execute("UPDATE runs SET finished = 1 WHERE id = ?", (run,))
 
@@ -271,26 +327,33 @@ class Store:
             ]
 
     def _set_up(self) -> None:
-        if self._is_blank():
+        if not self._version():
             self._use_write_ahead_log()
             with self._transaction():
-                for statement in _SCHEMA if self._is_blank() else ():  # Unless another was faster.
-                    self._db.execute(statement)
+                self._upgrade()
         # A commit survives any crash of ours. A power cut may cost the last games, never the file.
         self._db.execute("PRAGMA synchronous = NORMAL")
 
-    def _is_blank(self) -> bool:
+    def _upgrade(self) -> None:
+        """Within a transaction, as another process may have been faster."""
+        version = self._version()
+        for statement in itertools.chain(*_UPGRADES[version:]):
+            self._db.execute(statement)
+        if version < VERSION:
+            self._db.execute(f"PRAGMA user_version = {VERSION}")
+
+    def _version(self) -> int:
         """Raises unless the file is blank or ours, before anything is written to it."""
         application, version, tables = self._db.execute(
             "SELECT *, (SELECT count(*) FROM sqlite_master) "
             "FROM pragma_application_id, pragma_user_version"
         ).fetchone()
         if not (application or version or tables):
-            return True
+            return 0
         if application != _APPLICATION_ID:
             raise self._foreign()
         check_version(f"The store {self.path}", version, VERSION)
-        return False
+        return int(version)
 
     def _use_write_ahead_log(self) -> None:
         """SQLite does not wait for the lock that this needs."""
@@ -311,10 +374,6 @@ class Store:
                 f"Cannot add to the store {self.path}: it or its folder is read-only. "
                 "Name another file, or a copy of it, with --db."
             )
-
-    def _writing(self) -> contextlib.AbstractContextManager[None]:
-        self._refuse_if_read_only()
-        return self._transaction()
 
     @contextlib.contextmanager
     def _transaction(self) -> Iterator[None]:

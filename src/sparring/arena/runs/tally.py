@@ -212,7 +212,7 @@ class Tally:
 
     def _compare_alone(self, results: list[tuple[Result, bool]]) -> None:
         results = [(each, new) for each, new in results if each.counts_for is None]
-        values = {each.bots[0]: (_measured(self._measure, each), new) for each, new in results}
+        values = {each.bots[0]: (measured(self._measure, each), new) for each, new in results}
         baseline, new_baseline = values.get(self.plan.anchor or 0, (None, False))
         for bot, (value, new) in values.items():
             self.rounds += 1
@@ -244,7 +244,10 @@ class Tally:
         """Those of two bots are their Elo difference again, so that the two cannot disagree."""
         anchor = None if self.plan.anchor is None else self._team_of[self.plan.anchor]
         names, rated = self.plan.team_names, list(range(len(self._meetings)))
-        if self.plan.kind in get_args(LiveKind):  # Some may have been in no rated game.
+        if self.plan.kind in (
+            *get_args(LiveKind),
+            "league",
+        ):  # Some may have been in no rated game.
             rated = [team for team in rated if any(self._meetings[team])]
         if head_to_head is None:
             elos = self._fit.ratings(anchor, rated)
@@ -269,7 +272,7 @@ class Tally:
         )
 
 
-def _measured(measure: str | None, result: Result) -> float:
+def measured(measure: str | None, result: Result) -> float:
     """What a one-player game is judged by."""
     outcome = result.outcome
     return outcome.stats[0][measure] if measure else outcome.scores[0]

@@ -53,6 +53,8 @@ class Versions:
         A program's data files are left to `edited_data`, as it may have written them itself.
         """
         spec, written, parts = self.specs[bot], self._written(), []
+        if spec.packing:
+            return sorted({part for part, _ in identity.items() ^ spec.identity.items()})
         for part, was in identity.items():
             if part == OPTIONS or part.startswith(CODE):
                 parts += [part] * (spec.identity.get(part) != was)
@@ -152,7 +154,8 @@ class Versions:
     def _keep(self, spec: BotSpec, name: str, room: int) -> bool:
         """Whether the run's version of a file travels with the bot, now that it was asked to."""
         path, version = spec.path_of(name), spec.identity[name]
-        travels = spec.kind != "object" and not (spec.kind == "program" and self._is_local)
+        is_local_program = spec.kind == "program" and self._is_local
+        travels = spec.kind not in ("object", "packed") and not is_local_program
         if travels and name not in spec.files and file_digest(path) == version:
             if version not in self._contents and path.stat().st_size <= room:
                 content = path.read_bytes()

@@ -25,9 +25,11 @@ def send(stream: IO[bytes], message: bytes) -> None:
         raise
 
 
-def receive(stream: IO[bytes]) -> bytes:
-    """The next message. Raises `EOFError` if the other side has gone."""
+def receive(stream: IO[bytes], longest: int = sys.maxsize) -> bytes:
+    """The next message. Raises `EOFError` if the other side has gone, or `OverflowError`."""
     size = int.from_bytes(stream.read(8))
+    if size > longest:
+        raise OverflowError
     message = stream.read(size)
     if not size or len(message) < size:
         raise EOFError

@@ -23,6 +23,8 @@ Batches: TypeAlias = Generator[tuple[int, list[R]], None, None]
 class Pool(ABC):
     is_local = True
     """Whether its workers are known to see this machine's files."""
+    batch_seconds = 0.0
+    """About how long results may wait for others to travel with."""
 
     @abstractmethod
     def batches(
@@ -66,8 +68,6 @@ class Serial(Pool):
 
 class Parallel(Pool):
     """Hands out tasks in batches, sized as it goes so that each takes about `batch_seconds`."""
-
-    batch_seconds: float
 
     @abstractmethod
     def _slots(self) -> int:

@@ -19,6 +19,7 @@ from sparring.core.text import printable
 
 FLOOD = 1 << 20
 """The most bytes that a child may write to standard error within one deadline."""
+PIPES: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 _POLL = 0.05
 
 # The guard shares the child's process group, and reads a pipe that only we hold. However we end,
@@ -61,22 +62,28 @@ def hash_seed() -> str:
 
 
 def program(command: Sequence[str], variables: Mapping[str, str], **settings: Any) -> Launch:
-    pipes: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     return lambda group: subprocess.Popen(
-        command, env={**inherited(), **variables}, process_group=group, **pipes, **settings
+        command, env={**inherited(), **variables}, process_group=group, **PIPES, **settings
     )
 
 
 def interpreter(module: str, *arguments: str, seed: str = "", **settings: Any) -> Launch:
     """A fresh Python that calls `main` of `module`, and never imports the caller's script."""
+    path = [str(Path(place).absolute()) for place in sys.path]
+    return program(python_command(module, arguments, path), python_variables(seed), **settings)
+
+
+def python_command(module: str, arguments: Sequence[str], path: Sequence[str]) -> list[str]:
     boot = (
         f"import sys; sys.path[:] = sys.argv[{len(arguments) + 1}:]; "
         f"from {module} import main; main(*sys.argv[1:{len(arguments) + 1}])"
     )
-    path = [str(Path(place).absolute()) for place in sys.path]
+    return [sys.executable, "-c", boot, *arguments, *path]
+
+
+def python_variables(seed: str = "") -> dict[str, str]:
     variables = {name: os.environ.get(name, value) for name, value in _DEFAULTS.items()}
-    variables["PYTHONHASHSEED"] = seed or hash_seed()
-    return program([sys.executable, "-c", boot, *arguments, *path], variables, **settings)
+    return variables | {"PYTHONHASHSEED": seed or hash_seed()}
 
 
 class Echo:

@@ -1,0 +1,172 @@
+/** A season's figures. Counts of games lead to those games, on the page of the season's run. */
+
+import { address } from "../../app/api";
+import { go } from "../../app/router";
+import { capital, counted, moment, percent, whole } from "../../ui/format";
+import { formatOf, interval, type Season } from "./league";
+
+interface Props {
+  season: Season;
+}
+
+const ranked = (season: Season) =>
+  season.rows.flatMap((row) => (row.rating ? [{ ...row, rating: row.rating }] : []));
+
+const gamesOf = (season: Season, filter: Record<string, string | number | null>) =>
+  address(`/runs/${season.run}`, filter);
+
+export function Standings({ season }: Props) {
+  const rows = ranked(season);
+  const least = Math.min(...rows.map((row) => row.rating.low));
+  const most = Math.max(...rows.map((row) => row.rating.high));
+  const share = (at: number) => (most > least ? (at - least) / (most - least) : 0.5);
+  if (!rows.length) return null;
+  return (
+    <section class="card flush" aria-label="Standings">
+      <header>
+        <h2>Standings</h2>
+        <span class="quiet">
+          {season.measure
+            ? `Mean ${season.measure}, with 95% intervals`
+            : `Elo with 95% intervals; ${season.anchor ?? "the average"} is 0`}
+        </span>
+      </header>
+      <div class="scroller">
+        <table class="sheet intervals">
+          <tbody>
+            {rows.map(({ rating, ...row }) => (
+              <tr key={row.name}>
+                <th scope="row" title={row.name}>
+                  <span class="quiet">{row.rank}</span> <bdi>{row.name}</bdi>{" "}
+                  <span class="quiet">{row.is_anchor ? "anchor" : `v${row.version}`}</span>
+                </th>
+                <td>
+                  <b>{formatOf(season)(rating.value)}</b>
+                </td>
+                <td class="whisker">
+                  <div aria-hidden="true">
+                    <span
+                      style={{
+                        left: percent(share(rating.low), 2),
+                        width: percent(share(rating.high) - share(rating.low), 2),
+                      }}
+                    />
+                    <i style={{ left: percent(share(rating.value), 2) }} />
+                  </div>
+                </td>
+                <td class="quiet">{interval(season, rating)}</td>
+                <td>
+                  <a href={gamesOf(season, { bot: row.member })}>{counted(row.games, "game")}</a>
+                </td>
+                <td>
+                  {row.faults > 0 && (
+                    <a href={gamesOf(season, { bot: row.member, only: "faulted" })}>
+                      {counted(row.faults, "fault")}
+                    </a>
+                  )}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </section>
+  );
+}
+
+export function CrossTable({ season }: Props) {
+  const rows = ranked(season);
+  if (season.measure || rows.length < 2) return null;
+  return (
+    <section class="card flush" aria-label="Cross table">
+      <header>
+        <h2>Cross table</h2>
+        <span class="quiet">Each row's score. A cell lists its games</span>
+      </header>
+      <div class="scroller">
+        <table class="sheet cross">
+          <thead>
+            <tr>
+              <td />
+              {rows.map(({ name }, index) => (
+                <th key={name} title={name}>
+                  {index + 1}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((row, y) => (
+              <tr key={row.name}>
+                <th scope="row" title={row.name}>
+                  <span class="quiet">{y + 1}</span> <bdi>{row.name}</bdi>
+                </th>
+                {rows.map(({ name, member }, x) => {
+                  const games = season.meetings[y]?.[x] ?? 0;
+                  if (!games) return <td key={name} />;
+                  const score = (season.points[y]?.[x] ?? 0) / games;
+                  return (
+                    <td key={name}>
+                      <button
+                        type="button"
+                        class={score < 0.5 ? "behind" : "ahead"}
+                        style={{ "--lead": percent(Math.abs(score - 0.5)) }}
+                        title={`${row.name} against ${name}, in ${counted(games, "game")}`}
+                        onClick={() => go(gamesOf(season, { bot: row.member, against: member }))}
+                      >
+                        {percent(score)}
+                      </button>
+                    </td>
+                  );
+                })}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </section>
+  );
+}
+
+export function History({ season }: Props) {
+  const changed = season.rows.filter((row) => row.history.length > 1 && !row.is_anchor);
+  if (!changed.length) return null;
+  return (
+    <section class="card flush" aria-label="History">
+      <header>
+        <h2>History</h2>
+        <span class="quiet">Of the entrants that have changed in this season</span>
+      </header>
+      <div class="scroller">
+        <table class="sheet">
+          <thead>
+            <tr>
+              <td />
+              {["Version", "Entered", capital(season.measure ?? "Elo"), "Interval", "Games"].map(
+                (title) => (
+                  <th key={title}>{title}</th>
+                ),
+              )}
+            </tr>
+          </thead>
+          {changed.map(({ name, history }) => (
+            <tbody key={name}>
+              {history.map(({ version, submitted, rating, problem, games }, index) => (
+                <tr key={version}>
+                  <th scope="row" title={name}>
+                    {index === 0 && <bdi>{name}</bdi>}
+                  </th>
+                  <td>{version}</td>
+                  <td class="quiet">{moment(submitted)}</td>
+                  <td>{rating ? <b>{formatOf(season)(rating.value)}</b> : problem}</td>
+                  <td class="quiet">{interval(season, rating)}</td>
+                  <td>{whole(games)}</td>
+                </tr>
+              ))}
+            </tbody>
+          ))}
+        </table>
+      </div>
+    </section>
+  );
+}

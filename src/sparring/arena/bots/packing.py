@@ -1,0 +1,145 @@
+"""Packed bots: a copy of an entry's files, which only the bot's own process ever looks into."""
+
+import os
+import shlex
+import shutil
+import tempfile
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from sparring.arena.bots import folders
+from sparring.arena.bots.entries import MAIN, MODEL, Entry, entry_suffixes, read_entry
+from sparring.arena.bots.specs import (
+    BotSpec,
+    Packing,
+    default_protocol,
+    parse_bot,
+    parse_bots,
+    read_options,
+    split_file,
+    split_name,
+    with_distinct_names,
+)
+from sparring.arena.sandbox.limits import Sandbox
+from sparring.arena.versions.fingerprints import digest
+from sparring.core.contract import Game
+from sparring.core.errors import SparringError, UsageError
+from sparring.core.files import read_file
+from sparring.core.registry import is_bot_name
+from sparring.core.text import one_line
+
+
+def named_bots(
+    game: Game[Any, Any], bots: Iterable[object], sandbox: Sandbox | None
+) -> list[BotSpec]:
+    """As `parse_bots`. For a sandbox, all but the built-in bots are packed."""
+    if sandbox is None:
+        return parse_bots(game, bots)
+    return with_distinct_names(pack_bot(game, bot, sandbox) for bot in bots)
+
+
+def pack_bot(game: Game[Any, Any], bot: object, sandbox: Sandbox | None) -> BotSpec:
+    """A file gets nothing that lies beside it, unless it is the `bot.py` or model of a folder."""
+    if not isinstance(bot, str | os.PathLike):
+        spec = parse_bot(game, bot)
+        return replace(spec, kind="packed", packing=Packing("", version_of({}), sandbox=sandbox))
+    name, text = split_name(os.fspath(bot))
+    head, colon, rest = text.partition(":")
+    if colon and head in ("cmd", *game.bot_protocols):
+        return _packed_program(parse_bot(game, bot), game, head, sandbox)
+    if is_bot_name(game, head):
+        if read_options(rest, text).keys() & {"file", "encoder"}:
+            raise UsageError(f"For a sandbox, give the file itself as the BOT, not {text}.")
+        return parse_bot(game, bot)
+    path, options = Path(text).expanduser(), ""
+    if not os.path.exists(path) and (found := split_file(text, entry_suffixes(game))):  # noqa: PTH110
+        path, options = found[0], f":{found[1]}" * bool(found[1])
+    if not os.path.exists(path):  # noqa: PTH110 (pathlib raises for a long name.)
+        if path.suffix.lower() in entry_suffixes(game):
+            read_file(path, "bot file")
+        return parse_bot(game, bot)  # Which says what is wrong.
+    path = path.resolve()
+    if path.name.lower() in (MAIN, MODEL, folders.SCRIPT) and path.is_file():
+        whole = _entry(game, path.parent, text)
+        is_meant = whole.bot in (f"./{path.name}", "./" * (path.suffix == ".sh"))
+        entry = whole if is_meant else _entry(game, path, text)
+    elif path.is_dir() or path.suffix.lower() in entry_suffixes(game):
+        entry = _entry(game, path, text)
+    else:
+        return parse_bot(game, bot)
+    entry = replace(entry, bot=entry.bot + options)
+    spec = packed(game, one_line(name or text), entry, sandbox and sandbox.hiding([path.parent]))
+    return replace(spec, text=text)
+
+
+def packed(game: Game[Any, Any], name: str, entry: Entry, sandbox: Sandbox | None) -> BotSpec:
+    identity = {file: digest(content) for file, content in entry.files.items()}
+    protocol = default_protocol(game) if entry.bot == "./" else ""
+    packing = Packing(entry.bot, version_of(identity), sandbox=sandbox)
+    return BotSpec(
+        name, "packed", target=protocol, files=entry.files, identity=identity, packing=packing
+    )
+
+
+def version_of(identity: Mapping[str, str]) -> str:
+    return digest(repr(sorted(identity.items())).encode())
+
+
+def unpacked(version: str, files: Mapping[str, bytes], *, writable: bool = False) -> Path:
+    """A folder in the cache with these files. If it is there already, `files` is not needed.
+
+    Bots that may write to theirs get another, so that a sandbox always shows the true version.
+    """
+    root = platformdirs.user_cache_path("sparring") / "entries"
+    folder = root / (version[:32] + "-writable" * writable)
+    if folder.is_dir():
+        return folder
+    if not files and version != version_of({}):
+        raise SparringError(f"{folder} was removed while it was in use. Try again.")
+    try:
+        root.mkdir(0o700, parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(dir=root))
+        try:
+            for name, content in files.items():
+                (draft / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).write_bytes(content)
+            for path in (draft, *draft.rglob("*")):  # A sandbox may run as another user.
+                path.chmod(0o755)
+            draft.rename(folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    except OSError as error:
+        if not folder.is_dir():  # Unless another process was faster.
+            raise SparringError(f"Cannot copy a bot to {root}: {error.strerror}.") from None
+    return folder
+
+
+def _entry(game: Game[Any, Any], path: Path, text: str) -> Entry:
+    try:
+        return read_entry(game, path)
+    except SparringError as error:
+        raise SparringError(f"Bot {text} is refused. {error}") from None
+
+
+def _packed_program(
+    spec: BotSpec, game: Game[Any, Any], prefix: str, sandbox: Sandbox | None
+) -> BotSpec:
+    """A command gets the files that it is found to use, at the same places from its folder."""
+    if spec.path:
+        entry, start = replace(_entry(game, spec.path, spec.text), bot=f"{prefix}:./"), ""
+    else:
+        paths = [spec.path_of(name) for name in spec.identity]
+        root = Path(os.path.commonpath([spec.folder, *(path.parent for path in paths)]))
+        start = spec.folder.relative_to(root).as_posix()
+        moved = {str(path): os.path.relpath(path, spec.folder) for path in paths}
+        words = [os.path.join(".", moved[w]) if w in moved else w for w in spec.command]  # noqa: PTH118
+        files = {path.relative_to(root).as_posix(): read_file(path) for path in paths}
+        entry = Entry(f"{prefix}:{shlex.join(words)}", {f"{start}/.keep": b"", **files})
+    made = packed(game, spec.name, entry, sandbox)
+    assert made.packing
+    packing = replace(made.packing, start=start)
+    return replace(made, text=spec.text, target=spec.target, packing=packing)

@@ -1,0 +1,1 @@
+"""Running other people's code where it sees only its own files, with bubblewrap."""
