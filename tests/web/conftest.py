@@ -77,7 +77,9 @@ def visit(browser):
     def visit(app, path, *, expected=None, **settings):
         """`expected` is part of an error that the page may log."""
         settings.setdefault("viewport", {"width": 900, "height": 500})  # Painting is the cost.
-        contexts.append(browser.new_context(base_url=app.url, reduced_motion="reduce", **settings))
+        if browser.browser_type.name == "chromium":  # Firefox takes it as a preference.
+            settings["reduced_motion"] = "reduce"
+        contexts.append(browser.new_context(base_url=app.url, **settings))
         page = contexts[-1].new_page()
         page.set_default_timeout(TIMEOUT)
 

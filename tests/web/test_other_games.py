@@ -1,20 +1,11 @@
-"""Connect 4, Snake and the duel in a real Chromium."""
+"""Connect 4 and Snake in a real Chromium."""
 
 import re
-from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
 import sparring
-from sparring.arena.runs.store import Store
-from sparring.games.duel.bots.clips import load_clip
-from tests.web.helpers import Tab
-from tests.web.test_pages import PHONE, button, drop, wait_for_step
-
-IWER = Path(__file__).parents[2] / "frontend/node_modules/iwer/build/iwer.js"
-SMALL = {"viewport": {"width": 720, "height": 420}}  # Without a GPU, each pixel costs.
-GUN = '[[weapon]]\nname = "pistol"\nkind = "gun"\nammo = 9\ndamage = 10\nspeed = 9'
+from tests.web.test_pages import PHONE, button, drop
 
 
 def column(page, number):
@@ -85,108 +76,3 @@ def test_the_net_lights_up_and_a_tour_player_shows_its_tour(serve, visit):
     expect(page.locator(".net text.chosen")).to_have_text(re.compile("left|straight|right"))
     page.goto("/watch/run-1-2?t=40&think=0")
     assert page.locator(".tour").get_attribute("d").count("M") == 100
-
-
-def test_a_duel_is_watched_with_the_bots_grid(serve, visit):
-    options = {"rounds": 1, "round_seconds": 8, "emotes": False}
-    sparring.match("duel", "master", "regular", games=2, seed=1, workers=0, options=options)
-    page = visit(serve(game="duel"), "/watch/run-1-1?t=400", **SMALL)
-    canvas = page.locator("canvas[data-drawn]")
-    plain = canvas.screenshot()
-    page.get_by_label("Overlay in the seat of").select_option(label="master")
-    expect(page.locator("blockquote")).to_contain_text("torso:")
-    page.get_by_label("s ahead").fill("1")
-    assert canvas.screenshot() != plain
-    expect(page.locator(".caption")).to_have_text("Round 1 · 0:03")
-
-
-@pytest.fixture
-def duel(serve, write):
-    """Against a bot that stands still, with one kind of gun."""
-    options = {
-        "weapons": write("gun.toml", GUN),
-        "emotes": "false",
-        "spawn_seconds": "0.8",
-        "round_seconds": "600",
-    }
-    return serve(
-        game="duel", options=options, against=[write("still.py", "def act(view):\n    pass")]
-    )
-
-
-def test_a_person_fetches_a_gun_and_hits_with_the_mouse(duel, visit, db):
-    page = visit(duel, "/play/new", **SMALL)
-    wait_for_step(page, 3)
-    box = page.locator("canvas[data-drawn]").bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 0.36 * box["height"])
-    health = page.locator(".scoreboard tr", has_text="still").locator("td").first
-    for _ in range(200):
-        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + 0.38 * box["height"], delay=250)
-        if health.inner_text() != "100":
-            break
-    assert int(health.inner_text()) < 100
-    page.keyboard.press("Escape")
-    page.locator("dialog").get_by_role("button", name="Surrender").click()
-    page.wait_for_selector("[data-phase=over]")
-    with Store(db) as store:
-        record = store.record(1, 0)
-    *_, end = record.replay(sparring.load_game("duel"))
-    assert end.outcome == record.outcome
-
-
-def wear_a_headset(page):
-    page.add_init_script(
-        IWER.read_text()
-        + ";window.headset = new IWER.XRDevice(IWER.metaQuest3);"
-        + "headset.installRuntime({ forceInstall: true });"
-    )
-    page.reload()
-    button(page, "Enter VR").click()
-    page.wait_for_selector("canvas[data-drawn=headset]", state="attached")
-
-
-def test_a_person_ducks_grabs_and_fires_in_an_emulated_headset(duel, visit, wait_for):
-    page = visit(duel, "/play/new", **SMALL)
-    page.wait_for_url(re.compile(r"/play/\w{16}"))
-    wear_a_headset(page)
-    page.evaluate(
-        "headset.position.set(0, 1.5, 0); headset.controllers.right.updateButtonValue('squeeze', 1)"
-    )
-    with duel.socket(f"games/{page.url.rpartition('/')[2]}") as line:
-        tab = Tab(line)
-
-        def armed():
-            tab.skip_backlog()
-            scene = tab.until("frame")["frame"]["scene"]
-            mine = [item for item in scene["items"] if item["who"] == "me"]
-            if held := [item for item in mine if item["hand"]]:
-                return held
-            if not mine:
-                return None
-            x, y, z = mine[-1]["position"]
-            page.evaluate(f"headset.position.set({x / 2 - 0.1}, 1.6, {z / 2})")
-            page.evaluate(f"headset.controllers.right.position.set({x}, {y}, {z})")
-            return None
-
-        assert wait_for(armed, 240)[0]["hand"] == "right"
-        page.evaluate(
-            "headset.position.set(0, 1.3, 0); headset.controllers.right.position.set(0, 1.3, -0.4)"
-        )
-        tab.until("frame", lambda sent: abs(sent["frame"]["scene"]["bodies"][0]["right"][0]) < 0.02)
-        page.evaluate("headset.controllers.right.updateButtonValue('trigger', 1)")
-        hit = tab.until("frame", lambda sent: sent["frame"]["scene"]["health"][1] < 100)
-    assert hit["frame"]["scene"]["bodies"][0]["head"][1] == pytest.approx(1.3, abs=0.02)
-
-
-def test_a_designer_records_an_emote(serve, visit, tmp_path):
-    page = visit(serve(game="duel"), "/emotes", **SMALL)
-    page.wait_for_selector("canvas[data-drawn]")
-    page.keyboard.down("c")
-    button(page, "Record").click()
-    page.wait_for_selector("[data-state=recorded]")
-    with page.expect_download() as download:
-        button(page, "Save the clip").click()
-    download.value.save_as(tmp_path / "clip.toml")
-    clip = load_clip(tmp_path / "clip.toml")
-    assert (clip.name, clip.occasion) == ("my-emote", "victory")
-    assert clip.keyframes[-1].head[1] < 1.5

@@ -419,8 +419,8 @@ def test_a_person_chats_and_plays_in_a_room_of_a_game_server(serve, visit, launc
     wait_for(has_grown)
     button(page, "Surrender").click()
     page.get_by_role("dialog").get_by_role("button", name="Surrender").click()
-    expect(page.locator(".result")).to_contain_text("Defeat[Bot] random won by surrender.")
+    expect(page.locator(".result")).to_contain_text("Defeat[House] random won by surrender.")
     replay = page.get_by_role("link", name="Watch the replay").first.get_attribute("href")
-    assert app.api(replay.replace("/watch", "replays"))["names"] == ["<b>Ann</b>", "[Bot] random"]
+    assert app.api(replay.replace("/watch", "replays"))["names"] == ["<b>Ann</b>", "[House] random"]
     button(page, "Rematch").click()
     expect(page.get_by_label("In the room")).to_contain_text("<b>Ann</b>")

@@ -109,7 +109,7 @@ const STEPPING = /^(Arrow|Page|Home$|End$)/;
 const PRESSING = /^( |Enter)$/;
 
 /** Whether the control that has the focus needs this key for itself. */
-function isTaken({ target, key }: KeyboardEvent): boolean {
+export function isTaken({ target, key }: KeyboardEvent): boolean {
   const control = target as Element;
   if (control.closest("dialog")) return true;
   if (control.matches("select")) {

@@ -1,6 +1,7 @@
 /** Following a live game, and a bot's overlays, over their sockets. */
 
 import { useEffect, useRef, useState } from "preact/hooks";
+import { toldApart } from "../ui/colours";
 import { address, connect, type Menu, type Overlay, type Status } from "./api";
 import { RETRY, useLatest } from "./hooks";
 
@@ -44,7 +45,10 @@ export function useLive(id: string | null, seat: number | null, heard?: (u: Upda
       };
       socket.onmessage = (event) => {
         const { type, ...message } = JSON.parse(event.data);
-        if (type === "status") setState((last) => ({ ...last, link: "up", status: message }));
+        if (type === "status") {
+          const status = { ...message, characters: toldApart(message.characters ?? []) };
+          setState((last) => ({ ...last, link: "up", status }));
+        }
         if (type === "error") {
           // A command that was refused brings no frame, so it would stay pending.
           setState(({ update, ...last }) => ({

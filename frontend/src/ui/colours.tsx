@@ -1,6 +1,8 @@
 /** Players' colours. The first eight stay apart under each kind of colour blindness, which a test
  * checks. Further players get the same ones again, striped. */
 
+import type { Character } from "../app/api";
+
 const COLOURS = [
   "#1f6fd0",
   "#d4500f",
@@ -22,6 +24,14 @@ interface Paint {
   seat: number;
   /** In place of the seat's. */
   colour?: string | null;
+}
+
+/** Where two characters have one colour, the later falls back to that of its seat. */
+export function toldApart(characters: (Character | null)[]): (Character | null)[] {
+  return characters.map((each, seat) => {
+    const taken = characters.slice(0, seat).some((other) => other?.colour === each?.colour);
+    return each && taken ? { ...each, colour: null } : each;
+  });
 }
 
 export function Swatch({ seat, colour: own }: Paint) {

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from sparring.core.errors import SparringError
 from sparring.core.text import one_line
 from sparring.web.guard import Guard
-from sparring.web.routes import bots, data, play, rooms, runs, uploads, watch
+from sparring.web.routes import bots, data, play, review, rooms, runs, uploads, watch
 from sparring.web.settings import RefusalError, Settings
 from sparring.web.state import ServerState, reply
 
@@ -46,7 +46,8 @@ def create_app(settings: Settings) -> FastAPI:
     if not settings.public:
         for module in (bots, rooms, runs, uploads, watch):
             app.include_router(module.private)
-        app.include_router(data.router_for(server))
+        for router in (data.router_for(server), review.router_for(server)):
+            app.include_router(router)
     for name, menu in server.menus.items():
         if type(menu.game).web:
             app.include_router(menu.adapter.routes(settings.public), prefix=f"/api/games/{name}")

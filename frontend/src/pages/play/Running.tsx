@@ -26,8 +26,8 @@ export function WayBack({ path, visit }: { path: string[]; visit: number }) {
   const game = useGames(visit).findLast((each) => !isBetweenBots(each));
   if (!game || (path[0] === "play" && path[1])) return null;
   return (
-    <a class="tag live way-back" href={addressOf(game)} aria-label="Back to your game">
-      <span>Back to your</span> game
+    <a class="tag live way-back" href={addressOf(game)}>
+      Back to your game
     </a>
   );
 }

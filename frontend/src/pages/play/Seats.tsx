@@ -8,7 +8,7 @@ import { hueOf } from "../../games";
 import { Swatch } from "../../ui/colours";
 import { Button, IconButton, Segments, Select } from "../../ui/controls";
 import { Problem } from "../../ui/states";
-import { type Entrant, type Plan, resized, setup } from "./plan";
+import { charactersOf, type Entrant, type Plan, resized, setup } from "./plan";
 
 interface Props {
   menu: Menu;
@@ -140,6 +140,7 @@ export function Seats({ menu, plan, onChange, name, onName }: Props) {
   const hosted = useAbout().public;
   const people = Number(name !== null);
   const players = plan.entrants.length + people;
+  const characters = charactersOf(menu, plan, people);
   const numbers = [...Array.from({ length: players }, (_, nth) => nth + 1), ...plan.teams];
   const teams = [...new Set(numbers)].map((team) => [team, `Team ${team}`] as const);
   const { data: seats } = useLoad(JSON.stringify([players, plan.chosen]), () =>
@@ -163,7 +164,7 @@ export function Seats({ menu, plan, onChange, name, onName }: Props) {
           <li key={nth}>
             <Swatch
               seat={hueOf(menu.renderer, seats?.[nth] ?? nth)}
-              colour={bot?.character?.colour}
+              colour={characters[nth]?.colour}
             />
             {bot && entrant ? (
               <BotChoice

@@ -13,7 +13,17 @@ import {
 } from "../../ui/controls";
 import { Failure, Loading, Problem } from "../../ui/states";
 import { Limits } from "./Limits";
-import { fits, inMode, type Mode, ownName, type Plan, setup, start, usualPlan } from "./plan";
+import {
+  charactersOf,
+  fits,
+  inMode,
+  type Mode,
+  ownName,
+  type Plan,
+  setup,
+  start,
+  usualPlan,
+} from "./plan";
 import { Running } from "./Running";
 import { Seats } from "./Seats";
 
@@ -171,7 +181,9 @@ function Preview({ menu, plan, name }: { menu: Menu; plan: Plan; name: string | 
   return (
     <aside class="preview" aria-label="The start">
       <div class="picture">
-        {data !== undefined && <Board frame={data} still />}
+        {data !== undefined && (
+          <Board frame={data} characters={charactersOf(menu, plan, Number(name !== null))} still />
+        )}
         <Problem text={error} />
       </div>
       {caption && (

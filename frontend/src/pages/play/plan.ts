@@ -1,10 +1,11 @@
 /** What a person chooses before a game, and starting it. */
 
-import { type Menu, post } from "../../app/api";
+import { type Character, type Menu, post } from "../../app/api";
 import { recall } from "../../app/hooks";
 import { go } from "../../app/router";
 import type { Values } from "../../arena/BotOptions";
 import { paceOf } from "../../games";
+import { toldApart } from "../../ui/colours";
 
 export type Mode = "duel" | "crowd" | "teams";
 
@@ -75,6 +76,12 @@ export function inMode(plan: Plan, mode: Mode, menu: Menu, people: number): Plan
   );
   const teams = Array.from({ length: players }, (_, seat) => (2 * seat < players ? 1 : 2));
   return resized({ ...plan, mode, teams }, players, people);
+}
+
+/** Of each player. A person comes first, and has none. */
+export function charactersOf(menu: Menu, plan: Plan, people: number): (Character | null)[] {
+  const bots = plan.entrants.map(({ id }) => menu.bots.find((bot) => bot.id === id));
+  return toldApart([...Array(people).fill(null), ...bots.map((bot) => bot?.character ?? null)]);
 }
 
 /** As the server takes it. `name` is null for a game between bots. */

@@ -6,6 +6,7 @@ import { rendererOf, titleOf } from "../../games";
 import { Button, Segments, Select } from "../../ui/controls";
 import { counted, moment } from "../../ui/format";
 import { Failure, Loading, Note, Problem } from "../../ui/states";
+import { Causes } from "../review/Causes";
 import { GameList } from "../watch/GameList";
 import { Progress } from "./RunsPage";
 import { type Details, type Filter, kindOf } from "./run";
@@ -90,6 +91,7 @@ function Report({ run, error }: { run: Details; error: string | undefined }) {
             <CrossTable run={run} summary={summary} show={show} />
           </div>
           <Results run={run} summary={summary} show={show} />
+          <Causes run={run} summary={summary} />
         </>
       )}
       <div ref={list} class="listing">

@@ -10,11 +10,13 @@ import { OverlayPanel, useLayers } from "../../arena/OverlayPanel";
 import { Notices, Panel, UNFINISHED, verdict } from "../../arena/parts";
 import { Scoreboard } from "../../arena/Scoreboard";
 import { paceOf, rendererOf } from "../../games";
+import { toldApart } from "../../ui/colours";
 import { Button, botOptions, Field, IconButton, Select } from "../../ui/controls";
 import { whole } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { Failure, Loading, Note } from "../../ui/states";
 import { NextSteps } from "../play/NextSteps";
+import { TurningMarks, TurningPoints, useReview } from "../review/TurningPoints";
 import { Curves } from "./Curves";
 import { TakeOver } from "./TakeOver";
 import { Transport, usePlayhead } from "./Transport";
@@ -74,7 +76,8 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
   const names = live?.status?.names ?? replay.names;
   const seats = names.map((name, seat): [number, string] => [seat, name || "Anonymous"]);
   const characters =
-    live?.status?.characters ?? names.map((name) => namesake(offered, name)?.character ?? null);
+    live?.status?.characters ??
+    toldApart(names.map((name) => namesake(offered, name)?.character ?? null));
   const tempo = { stepSeconds: offered.stepSeconds, pace: paceOf(offered.renderer) };
   const last = frames ? frames.length - 1 : replay.length;
   const head = usePlayhead(askedNumber("t"), last, tempo, live);
@@ -89,6 +92,7 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
     menu,
   );
   const layers = useLayers(overlayState.overlay);
+  const review = useReview(source);
   const [spotlight, setSpotlight] = useState<number | null>(null);
   const [taking, setTaking] = useState<number>();
 
@@ -144,7 +148,9 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
             <bdi>{verdict(offered.renderer, outcome, names, faulted)}</bdi>
           </div>
         )}
-        <Transport head={head} unit={renderer.step} />
+        <Transport head={head} unit={renderer.step}>
+          <TurningMarks review={review} head={head} unit={renderer.step} />
+        </Transport>
       </div>
       <aside class="side">
         <header class="panel row title">
@@ -192,6 +198,7 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
           </div>
         )}
         {live && <LiveAdjustments live={live} />}
+        <TurningPoints review={review} head={head} unit={renderer.step} names={names} />
         <div class="panel row controls">
           <Select label="Point of view" options={views} value={viewed} onChange={view} />
           {menu && (

@@ -1,5 +1,6 @@
 /** Where in a game we are, and the controls that move through it. */
 
+import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { useKeys, useLatest } from "../../app/hooks";
 import type { Live } from "../../app/live";
@@ -89,7 +90,9 @@ export function usePlayhead(
   } satisfies Playhead;
 }
 
-export function Transport({ head, unit }: { head: Playhead; unit: string }) {
+/** `children` lie on the timeline. */
+export function Transport(props: { head: Playhead; unit: string; children?: ComponentChildren }) {
+  const { head, unit } = props;
   const { step, last, playing } = head;
   useKeys(({ key, shiftKey }) => {
     const action = {
@@ -116,15 +119,18 @@ export function Transport({ head, unit }: { head: Playhead; unit: string }) {
         <IconButton icon="next" label="One step on" onClick={() => head.nudge(1)} />
         <IconButton icon="last" label="To the end" onClick={() => head.seek(last)} />
       </div>
-      <input
-        type="range"
-        data-page-keys
-        aria-label={capital(unit)}
-        max={last}
-        value={step}
-        style={{ "--filled": percent(last ? step / last : 0, 2) }}
-        onInput={(event) => head.seek(event.currentTarget.valueAsNumber)}
-      />
+      <div class="timeline">
+        <input
+          type="range"
+          data-page-keys
+          aria-label={capital(unit)}
+          max={last}
+          value={step}
+          style={{ "--filled": percent(last ? step / last : 0, 2) }}
+          onInput={(event) => head.seek(event.currentTarget.valueAsNumber)}
+        />
+        {props.children}
+      </div>
       <span class="position" title={`${capital(unit)}s`}>
         {whole(step)}{" "}
         {head.following ? (
