@@ -101,7 +101,8 @@ class Recorder:
                 counts_for=None if counts_for is None else tuple(counts_for),
             )
             self.run = store.append(run, plan, result, packed)
-            self._games, self._plan, self._last = number + 1, plan, encode(result)
+            self._games, self._plan = number + 1, plan
+            self._last = encode(store.result(self.run, number))
             return self.run, number
 
     def _is_still_in(self, store: Store) -> bool:
