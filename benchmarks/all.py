@@ -12,7 +12,9 @@ from pathlib import Path
 
 BENCHMARKS = Path(__file__).parent
 EXAMPLES = BENCHMARKS.parent / "examples"
-PLAIN = "startup engine arena planner tuning server browser snake evolution duel envs ratings league"
+PLAIN = (
+    "startup engine arena planner tuning server browser snake evolution duel envs ratings league"
+)
 
 
 def main() -> None:

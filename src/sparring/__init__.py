@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from sparring.core.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from sparring.arena.league.playing import league
+    from sparring.arena.league.standings import Standings
     from sparring.arena.ratings.sprt import Sprt
     from sparring.arena.review.loss import Loss
     from sparring.arena.review.reviewing import Review, review
@@ -24,6 +26,8 @@ else:
     __getattr__ = lazy_names(
         __name__,
         {
+            "arena.league.playing": "league",
+            "arena.league.standings": "Standings",
             "arena.ratings.sprt": "Sprt",
             "arena.review.loss": "Loss",
             "arena.review.reviewing": "Review review",
@@ -59,11 +63,13 @@ __all__ = [
     "Seat",
     "SparringError",
     "Sprt",
+    "Standings",
     "State",
     "Summary",
     "TurningPoint",
     "UsageError",
     "check_game",
+    "league",
     "load_game",
     "match",
     "resume",

@@ -45,18 +45,18 @@ def review(
     from sparring.core.console import plain_console
     from sparring.web.settings import USUAL_PORT, Settings
 
-    found, settings = Review(run, bot, limit, db), Settings(db=db)
+    found, host = Review(run, bot, limit, db), Settings().host
     if opens:
         from sparring.web.serve import listen, serve
 
-        with listen(settings.host, port) as listener:
+        with listen(host, port) as listener:
             port = listener.getsockname()[1]
 
     def link(loss: "Loss") -> str | None:
         if loss.game in found.without_record:
             return None
         page = f"/watch/run-{run}-{loss.game}?t={loss.step}&view={loss.seat}"
-        return f"http://{settings.host}:{port or USUAL_PORT}{page}"
+        return f"http://{host}:{port or USUAL_PORT}{page}"
 
     out = sys.stdout  # While a progress bar is shown, `sys.stdout` leads to that bar's stream.
     for loss in found.explained(workers):
@@ -65,8 +65,9 @@ def review(
     if not as_json:
         print_review(plain_console(), run, found.bots.values(), found.losses, link)
     if opens:
+        game = file.unchanged() if (file := found.plan.game_file) else found.plan.game
         with contextlib.redirect_stdout(sys.stderr):
-            serve(settings, port, f"/runs/{run}", browser=True)
+            serve(Settings(db=db, game=game), port, f"/runs/{run}", browser=True)
     elif not as_json and any(map(link, found.losses)):
         given = {"--db": db and found.db, "--port": port}
         words = [str(word) for flag, value in given.items() if value for word in (flag, value)]

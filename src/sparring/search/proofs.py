@@ -59,7 +59,7 @@ class Prover:
         question = result, mover, encode(self._game.view_to_json(view := state.view(mover)))
         if question in self._answers:
             return self._answers[question]
-        if depth <= self._tried.get((question, guess), 0) or others or self._hides_something(view):
+        if depth <= self._tried.get((question, guess), 0) or others or self.hides_something(view):
             self._guesses += 1
             return guess
 
@@ -78,7 +78,7 @@ class Prover:
             self._tried[question, guess] = depth
         return answer
 
-    def _hides_something(self, view: Any) -> bool:
+    def hides_something(self, view: Any) -> bool:
         self._rng.used = False
         self._game.sample_state(view, self._rng)
         return self._rng.used

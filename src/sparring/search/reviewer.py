@@ -17,7 +17,7 @@ from sparring.core.reviewer import Decision, Explanation, Reviewer, TurningPoint
 from sparring.core.seeds import derive
 from sparring.search.base import AnyState, Appraisal, SimultaneousMovesError
 from sparring.search.mcts import Mcts
-from sparring.search.proofs import DRAW, Prover, after
+from sparring.search.proofs import DRAW, LOSS, Prover, after
 
 _QUICK, _LONG, _PROOF, _ALL_PROOFS = 2000, 8000, 24_000, 100_000
 """The steps that a search may play."""
@@ -95,6 +95,8 @@ class _Analysis:
         self.values = {len(decisions): self.mcts.payoff(record.outcome, seat)}
         """Before each decision that has been looked at, and at the end."""
         self.first_proven = len(decisions)
+        self.hopes: dict[int, list[Any]] = {}
+        """Where the move that was made is proved to lose: the others that are not."""
 
     def explanation(self) -> Explanation:
         self._prove_backwards()
@@ -138,7 +140,14 @@ class _Analysis:
         if self.measure or len(set(self.mcts.sides)) > 2:
             return
         for index in reversed(range(len(self.decisions))[-_MOST_PROOFS:]):
+            if self.prover.hides_something(self.decisions[index].view):
+                return
             result = self.prover.result(self._state(index), _PROOF)
+            if result is None and _result(self.values[index + 1]) == LOSS:
+                played = self._text(self.decisions[index].move)
+                tried = self._moves_that_reach(index, DRAW)
+                hopes = [m for m, does in tried if does is not False and self._text(m) != played]
+                self.hopes[index], result = hopes, None if hopes else LOSS
             if result is None:
                 return
             self.first_proven, self.values[index] = index, result
@@ -185,28 +194,16 @@ class _Analysis:
         return sorted(drops, key=lambda drop: -drop.size)
 
     def _mistake(self, fall: _Drop) -> _Drop | None:
-        index, hopes, self.mcts.steps_allowed = fall.index, [], _LONG
-        played = self._text(self.decisions[index].move)
-        if is_known_lost := self._is_known_lost_after(
-            index
-        ):  # Then choose among the moves that are not.
-            tried = self._moves_that_reach(index, DRAW)
-            hopes = [
-                move for move, holds in tried if holds is not False and self._text(move) != played
-            ]
-            if not hopes:
-                return None
-        if self._text(best := self._estimate(index, hopes).move) == played:
+        index, self.mcts.steps_allowed = fall.index, _LONG
+        best = self._estimate(index, self.hopes.get(index, ())).move
+        if self._text(best) == self._text(self.decisions[index].move):
             return None
         before, later = self._estimate(index, [best]).value, fall.after
         variance = _MOST_VARIANCE / self.mcts.simulations
-        if not is_known_lost:
+        if index not in self.hopes:
             later = self._estimate(index, [self.decisions[index].move]).value
             variance += _MOST_VARIANCE / self.mcts.simulations
         return _Drop(index, before, later, [best], math.sqrt(variance))
-
-    def _is_known_lost_after(self, index: int) -> bool:
-        return index + 1 == self.first_proven and self.prover.nodes > 0
 
     def _proven_point(self, drop: _Drop) -> TurningPoint:
         step, _, played = self.decisions[drop.index]
@@ -220,7 +217,7 @@ class _Analysis:
         step, _, played = self.decisions[drop.index]
         moves = f"{self._text(played):.60} in place of {self._text(drop.better[0]):.60}"
         detail = f"The move {moves} took the estimate of mcts {self._change(drop)}"
-        detail += ": a forced loss." if self._is_known_lost_after(drop.index) else "."
+        detail += ": a forced loss." if drop.index in self.hopes else "."
         return TurningPoint(step, detail, drop.better)
 
     def _shown(self, value: float) -> float:

@@ -70,8 +70,8 @@ function OfBot({ run, bot }: { run: Details; bot: number }) {
                 <li key={game}>
                   <a href={address(`/watch/run-${run.run}-${game}`, { t: step, view: seat })}>
                     Game {game}, {unit} {whole(step)}
-                  </a>{" "}
-                  {detail}
+                  </a>
+                  : {detail}
                 </li>
               ))}
               {games > examples.length && (

@@ -85,7 +85,7 @@ export function TurningPoints({ review, head, unit, names }: Props & { names: st
               onClick={() => stopAt(head, step)}
             >
               <b>
-                {capital(unit)} {whole(step)}
+                {capital(unit)} {whole(step)}:
               </b>{" "}
               {detail}
             </button>

@@ -40,8 +40,8 @@ class Review:
         """The games of which only the result is known."""
         self.waiting = deque[LostSeat]()
         with Store(db, create=False) as store:
-            self.db, self._plan = store.path, store.run(run).plan
-            names = self._plan.names
+            self.db, self.plan = store.path, store.run(run).plan
+            names = self.plan.names
             self.bots = {
                 name: Totals(name) for name in ([_named(bot, names)] if bot is not None else names)
             }
@@ -54,8 +54,8 @@ class Review:
                         totals.lost += 1
                         if limit is None or totals.lost <= limit:
                             self.waiting.append(lost)
-        self._rules = RunRules(self._plan, game)
-        self._game = None if game is None else PortableGame.of(load_game(game, self._plan.options))
+        self._rules = RunRules(self.plan, game)
+        self._game = None if game is None else PortableGame.of(load_game(game, self.plan.options))
 
     def __repr__(self) -> str:
         return as_text(self.run, self.bots.values(), self.losses)
@@ -73,7 +73,7 @@ class Review:
         with open_pool(size) as pool, Progress(f"Reviewing run {self.run}", count) as bar:
             show = bar.update if progress else lambda _: None
             show(0)
-            explainer = Explainer(self.db, self.run, self._plan, self._game)
+            explainer = Explainer(self.db, self.run, self.plan, self._game)
             for done, finding in enumerate(pool.map(explainer, list(self.waiting)), 1):
                 show(done)
                 yield self.add(finding)
@@ -81,7 +81,7 @@ class Review:
     def add(self, finding: Finding) -> Loss:
         """Take in what was found for the first of `waiting`."""
         result, seat = lost = self.waiting.popleft()
-        number, name = result.number + 1, self._plan.names[result.bots[seat]]
+        number, name = result.number + 1, self.plan.names[result.bots[seat]]
         self.bots[name].add(finding)
         if not finding.has_record:
             self.without_record.add(number)
@@ -90,7 +90,7 @@ class Review:
         return self.losses[-1]
 
     def _played(self, lost: LostSeat) -> Played:
-        plan, number = self._plan, lost.result.number
+        plan, number = self.plan, lost.result.number
         with Store(self.db, create=False) as store:
             record = store.record(self.run, number)
         if record is None:

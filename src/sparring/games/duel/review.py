@@ -96,7 +96,7 @@ class DuelReviewer(Reviewer[View, Move]):
         shots = [int(record.outcome.stats[each]["shots"]) for each in (seat, 1 - seat)]
         cause = "unseen shots" if 2 * unseen > by_weapon.total() else "seen shots"
         [(worst, most)] = by_weapon.most_common(1)
-        detail = f"Of {by_weapon.total()} damage, {most} came from {worst} and {unseen} unseen"
+        detail = f"It took {by_weapon.total()} damage: {most} from {worst}, {unseen} unseen"
         *others, last = (_turning_point(each, cause == "seen shots") for each in lost)
         if shots[0] < _FEW_SHOTS * shots[1]:
             cause = "held its fire"
