@@ -39,12 +39,17 @@ def barrages() -> None:
 def ladder() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for pair in PAIRS:
-            print(sparring.match("duel", *pair, games=200, seed=SEED, db=Path(folder, "runs.db")))
+            print(sparring.match("duel", *pair, games=100, seed=SEED, db=Path(folder, "runs.db")))
 
 
-def play(bots: tuple[sparring.Bot, ...], seed: int, events: list | None = None) -> float:
-    """A whole match, and its seconds of play. `events` gets those of seat 0."""
-    state = GAME.start(GAME.setup(seed, 2))
+def play(
+    bots: tuple[sparring.Bot, ...],
+    seed: int,
+    events: list | None = None,
+    game: sparring.Game = GAME,
+) -> tuple[float, sparring.Outcome]:
+    """A whole match: its seconds of play, and its outcome. `events` gets those of seat 0."""
+    state = game.start(game.setup(seed, 2))
     for seat, bot in enumerate(bots):
         bot.start(sparring.Seat(seat, 2, 2 * seed + seat))
     while state.to_move:
@@ -52,7 +57,21 @@ def play(bots: tuple[sparring.Bot, ...], seed: int, events: list | None = None) 
         if events is not None:
             events += views[0].events
         state.play([bot.act(view) for bot, view in zip(bots, views, strict=True)])
-    return views[0].time
+    return views[0].time, state.outcome
+
+
+def masters() -> None:
+    """Single rounds between equals, who must not stalemate."""
+    options, ends = {"rounds": 1, "emotes": False}, []
+    game, bots = sparring.load_game("duel", options), (Master(), Master())
+    for seed in range(SEED, SEED + 100):
+        ends.append(play(bots, seed, game=game))
+    knockouts = sum(outcome.reason == "knockout" for _, outcome in ends)
+    seconds = sum(seconds for seconds, _ in ends)
+    damage = sum(stats["damage_dealt"] for _, outcome in ends for stats in outcome.stats)
+    print(f"{knockouts} of {len(ends)} rounds between masters end in a knockout.", end=" ")
+    print(f"A round takes {seconds / len(ends):.0f} s.", end=" ")
+    print(f"Each deals {60 * damage / 2 / seconds:.1f} damage a minute.")
 
 
 def weapons() -> None:
@@ -99,12 +118,12 @@ def speed() -> None:
     print(f"with 50 shots in flight, 99% of decisions take {1000 * slow:.2f} ms or less,", end=" ")
     print(f"which is {slow / FRAME:.3f} of a frame")
     bots, began = (Master(), Expert()), time.process_time()
-    played = sum(play(bots, seed) for seed in range(10))
+    played = sum(play(bots, seed)[0] for seed in range(10))
     print(f"master against expert: {played / (time.process_time() - began):.0f}× real time")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (barrages, ladder, weapons, speed)}
+    parts = {part.__name__: part for part in (barrages, ladder, masters, weapons, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
     for name in parser.parse_args().only or parts:

@@ -8,7 +8,7 @@ import pytest
 import sparring
 from sparring.games.duel.bots.brain.brain import Brain
 from sparring.games.duel.bots.characters import Profile, ProfileOptions
-from sparring.games.duel.bots.profile import load_profile
+from sparring.games.duel.bots.profile import as_toml, load_profile
 from sparring.games.duel.messages import (
     Began,
     Drop,
@@ -77,6 +77,52 @@ def test_each_gun_and_grenade_is_used_up_on_an_opponent_who_stands_still(name):
     if name != "cage":  # It is meant to go round the opponent.
         assert rig.foe.damage_taken >= WEAPONS[name].damage
     assert rig.me.held == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("speed", "reach"), [(0.5, 0.5), (0.65, 0.56), (0.8, 0.61), (1.0, 0.65), (1.0, 0.4)]
+)
+def test_a_throw_keeps_to_the_profiles_speed_and_lands(speed, reach):
+    rig = Rig(speed=speed, reach=reach, aim_error=0.0)
+    rig.world.spawn(0, WEAPONS["grenade"], (0.3, 1.45, -0.6))
+    [shot] = rig.run(5).messages(Fired)
+    assert max(each.speed for each in rig.messages(Reach)) <= 5 * speed
+    assert 8 * speed < math.hypot(*shot.velocity) < 10.001 * speed
+    assert math.dist(shot.at(math.inf), (0, 1.25, -5)) < 0.25
+
+
+def test_an_arm_too_slow_to_throw_so_far_leaves_grenades_and_drops_what_is_spent():
+    rig = Rig(speed=0.4, temper=1.0)
+    for name, x in ("grenade", -0.3), ("cage", 0.3):
+        rig.world.spawn(0, WEAPONS[name], (x, 1.45, -0.6))
+    assert [each.weapon for each in rig.run(6).messages(Grabbed)] == ["cage"]
+    assert [each.cause for each in rig.messages(Gone) if each.id == 2] == ["dropped"]
+
+
+@pytest.mark.parametrize("name", ["dart", "grenade"])
+@pytest.mark.parametrize("hindrance", ["movement", "barrier"])
+def test_it_strikes_from_the_front_once_there_is_an_opening(name, hindrance):
+    free, rig = Rig(aim_error=0.0), Rig(aim_error=0.0)
+    if hindrance == "barrier":
+        for slot in 0, 3:
+            rig.world.place(1, msgspec.structs.replace(WEAPONS["barrier"], lasts=1.8), slot)
+    else:
+        rig.world.apply(1, [Lean(0.0, (0.54, 1.7, 0), speed=0.3)])
+    for each in free, rig:
+        each.world.spawn(0, WEAPONS[name], (0.3, 1.45, -0.6))
+    prompt, patient = (each.run(3).messages(Fired)[0] for each in (free, rig))
+    assert prompt.time < 1.4 < patient.time < 2.3
+    assert prompt.position[2] < -0.7
+    assert rig.foe.damage_taken >= WEAPONS[name].damage
+
+
+def test_two_masters_finish_their_rounds():
+    options = {"rounds": 1, "emotes": False}
+    summary = sparring.match(
+        "duel", "master", "master", games=4, seed=1, workers=0, options=options
+    )
+    assert summary.mean_length < 100 * 90
+    assert min(bot.stats["damage_dealt"] for bot in summary.bots) > 50
 
 
 def test_a_hot_temper_throws_the_spent_gun():
@@ -172,6 +218,29 @@ def test_a_changed_profile_takes_effect_and_a_broken_one_is_reported(write):
         bot.act(View(2.0 * time, ()))
         assert bot.overlay().data["cone"]["degrees"] == 150
     assert "key `field_of_view`" in bot.overlay().text
+
+
+def test_options_overrule_the_profile_and_a_change_keeps_the_bots_memory(write):
+    options = ProfileOptions(file=write("me.toml", "reach = 0.5"), watch=True, reaction=0.3)
+    bot = Profile(options)
+    write("me.toml", "reach = 0.45\nreaction = 0.9")
+    bot.act(View(0.0, (Fired(0.0, 1, "foe", "orb", 1, 0.1, (0, 1.5, -5), (0, 0, 1)),)))
+    assert (bot.brain.profile.reach, bot.brain.profile.reaction) == (0.45, 0.3)
+    bot.configure(options.model_copy(update={"field_of_view": 50, "reaction": None}))
+    bot.act(View(0.4, ()))
+    debug = bot.brain.debug()
+    assert (debug.cone.degrees, len(debug.predictions), bot.brain.profile.reaction) == (50, 1, 0.9)
+
+
+def test_a_saved_profile_loads_from_another_folder(write):
+    clip = "occasion = 'victory'\n[[keyframes]]\ntime = 1\nhead = [0, 1, 0]\n"
+    write("own/tada.toml", clip + "left = [0, 1, 0]\nright = [0, 1, 0]")
+    write("own/arms.toml", "[[weapon]]\nname = 'pistol'\nkind = 'gun'\ndamage = 1")
+    own = write("own/me.toml", "weapons = 'arms.toml'\nemotes = ['tada', 'bow']\ntaste.pistol = 2")
+    for source in own, "master":
+        saved = load_profile(write("saved.toml", as_toml(source, {"aim_error": 12.5})))
+        assert saved == msgspec.structs.replace(load_profile(source), aim_error=12.5)
+    assert [clip.name for clip in load_profile(own).emotes] == ["tada", "bow"]
 
 
 def test_the_debug_view_has_the_grid_the_predictions_and_the_path():

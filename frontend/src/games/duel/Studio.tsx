@@ -14,7 +14,7 @@ const [SECONDS, EVERY, DISTANCE] = [4, 0.1, 3];
 const OCCASIONS = ["introduction", "victory", "defeat"];
 const KEYS = [
   ["W A S D", "Lean"],
-  ["C", "Duck"],
+  ["C", "Duck. So does Shift"],
   ["Mouse", "Look and point. Hold a button to raise that hand"],
   ["Trigger", "In a headset: start recording"],
 ] as const;
@@ -24,6 +24,9 @@ type Keyframe = Pose & { time: number };
 const mapped = (pose: Pose, change: (part: (typeof POSE_PARTS)[number]) => number[]) =>
   ({ ...pose, ...Object.fromEntries(POSE_PARTS.map((part) => [part, change(part)])) }) as Pose;
 
+/** One that no browser changes as it saves it, and that TOML takes as it is. */
+const fileName = (name: string) => `${name.match(/[\p{L}\p{N}_]+/gu)?.join("-") ?? "emote"}.toml`;
+
 function frameOf(near: Pose, far: Pose): Frame {
   const opposite = mapped(far, (part) => {
     const [x, y, z] = far[part];
@@ -32,7 +35,7 @@ function frameOf(near: Pose, far: Pose): Frame {
   const bell = { phase: "intro", round: 1, until: 0, wins: [0, 0], winner: null };
   const empty = { items: [], shots: [], barriers: [] };
   return {
-    setting: { seat: 0, distance: DISTANCE, looks: {} },
+    setting: { seat: 0, distance: DISTANCE, health: 0, looks: {} },
     scene: { time: 0, bell, health: [0, 0], bodies: [near, opposite], emotes: ["", ""], ...empty },
   };
 }
@@ -62,11 +65,12 @@ export function Studio() {
     const replayed = on ? undefined : keyframes.find((each) => each.time >= time % (SECONDS + 1));
     frame.current = frameOf(pose, replayed ?? (on || !keyframes.length ? pose : AT_EASE));
   };
+  const file = fileName(name);
   const save = useAction(async () => {
-    const clip = { name, occasion, keyframes: take.current.keyframes };
+    const clip = { name: name.trim(), occasion, keyframes: take.current.keyframes };
     const { toml } = await post<{ toml: string }>("games/duel/emote", clip);
     const href = URL.createObjectURL(new Blob([toml], { type: "application/toml" }));
-    Object.assign(document.createElement("a"), { href, download: `${name}.toml` }).click();
+    Object.assign(document.createElement("a"), { href, download: file }).click();
     setTimeout(() => URL.revokeObjectURL(href), 10_000);
   });
 
@@ -76,6 +80,7 @@ export function Studio() {
         <View
           frame={() => frame.current}
           pace={1}
+          silent
           caption={state === "recording" ? "Recording" : ""}
           onInput={follow}
           onPull={() => take.current.on || record()}
@@ -89,7 +94,6 @@ export function Studio() {
         <Panel title="An emote for a duel bot">
           <Field label="Name">
             <input
-              type="text"
               aria-label="Name"
               maxLength={40}
               value={name}
@@ -104,13 +108,19 @@ export function Studio() {
               onChange={setOccasion}
             />
           </Field>
-          <Button icon="download" disabled={state !== "recorded"} onClick={save.run}>
+          <Button
+            icon="download"
+            disabled={state !== "recorded" || !name.trim()}
+            onClick={save.run}
+          >
             Save the clip
           </Button>
           <Problem text={save.error} />
           <p class="quiet">
-            Put the file beside a profile, and add its name to the profile's <code>emotes</code>.
+            Put the file beside a profile, and list it in the profile's <code>emotes</code>, which
+            stand above its <code>[taste]</code>:
           </p>
+          <code class="emote-line">emotes = ["{file}"]</code>
         </Panel>
         <KeysPanel keys={KEYS} />
       </aside>

@@ -3,14 +3,19 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { cause } from "../../app/api";
-import { useAction, useLatest, useLoad } from "../../app/hooks";
+import { useAction, useKept, useKeys, useLatest, useLoad } from "../../app/hooks";
+import { colour } from "../../ui/colours";
 import { Button } from "../../ui/controls";
 import { Problem } from "../../ui/states";
 import type { Arena, Headset } from "./arena";
+import { cuesBetween } from "./cues";
 import { Desktop } from "./desktop";
 import type { Frame } from "./frame";
 import type { Input } from "./input";
 import type { DuelOverlay } from "./overlay";
+import { Sound } from "./sound";
+
+type Kept = ReturnType<typeof useKept<boolean>>;
 
 interface Props {
   /** It is asked for each picture, since a page is not redrawn while a headset is on. */
@@ -18,7 +23,13 @@ interface Props {
   /** Game seconds for each real one, by which shots fly on between two frames. */
   pace?: number;
   plan?: { of: DuelOverlay | null; foe: boolean; ahead: number };
+  /** As [me, foe]. */
+  colours?: string[];
   caption?: string;
+  /** Over the picture, to both sides of the caption. */
+  plates?: ComponentChildren;
+  /** No sound and no haptics, nor switches for them. */
+  silent?: boolean;
   /** While a person drives the near duellist. It is called about 30 times a second. */
   onInput?(input: Input, frame: Frame): void;
   /** A headset's trigger. */
@@ -28,6 +39,18 @@ interface Props {
 }
 
 const [WISHING, COASTING] = [0.03, 0.07];
+/** Scenes further apart than this many seconds are a jump in a replay, which makes no sound. */
+const JUMP = 0.5;
+const PAD = { KeyA: "Lean left", KeyC: "Duck", KeyD: "Lean right" };
+
+function Switch({ label, state: [on, set] }: { label: string; state: Kept }) {
+  return (
+    <label>
+      <input type="checkbox" checked={on} onChange={() => set(!on)} />
+      {label}
+    </label>
+  );
+}
 
 export function View(props: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -41,7 +64,21 @@ export function View(props: Props) {
   );
   const { seat, distance } = props.frame().setting;
   const enter = useAction(async () => rig?.headset.enter());
+  const [audible, tactile] = [useKept("duel.sound", true), useKept("duel.haptics", true)];
+  const sound = useRef<Sound>(undefined);
+  const vibrates = useLatest(tactile[0]);
   stale.current = true;
+
+  useKeys(({ code }) => {
+    if (code !== "KeyM" || props.silent) return false;
+    audible[1](!audible[0]);
+    return true;
+  });
+  useEffect(() => {
+    const listening = new AbortController();
+    sound.current = audible[0] && !props.silent ? new Sound(listening.signal) : undefined;
+    return () => listening.abort();
+  }, [audible[0], props.silent]);
 
   useEffect(() => {
     const element = canvas.current;
@@ -67,11 +104,23 @@ export function View(props: Props) {
     watcher.observe(element);
     arena.renderer.xr.addEventListener("sessionend", fit);
 
+    const announce = (before: Frame, after: Frame, pace: number) => {
+      const seconds = after.scene.time - before.scene.time;
+      if (seconds <= 0 || seconds > JUMP * Math.max(pace, 1)) return;
+      for (const cue of cuesBetween(before, after)) {
+        sound.current?.play(cue, cue.at && arena.fromViewer(cue.at));
+        if (vibrates.current) headset.pulse(cue);
+      }
+    };
+
     let [shown, cameAt, drawnAt, wishedAt] = [props.frame(), 0, 0, 0];
     arena.renderer.setAnimationLoop(() => {
       const { frame, pace = 0, onInput } = latest.current;
       const [now, inside] = [performance.now() / 1000, arena.renderer.xr.isPresenting];
-      if (frame() !== shown) [shown, cameAt, stale.current] = [frame(), now, true];
+      if (frame() !== shown) {
+        announce(shown, frame(), pace);
+        [shown, cameAt, stale.current] = [frame(), now, true];
+      }
       if (onInput && now > wishedAt + WISHING) {
         wishedAt = now;
         onInput((inside ? headset : desktop).input(shown, now), shown);
@@ -90,12 +139,19 @@ export function View(props: Props) {
     };
   }, [code, seat, distance]);
 
+  const { colours = [colour(0), colour(1)] } = props;
+  useEffect(() => {
+    rig?.arena.paint(colours);
+    stale.current = true;
+  }, [rig, colours.join()]);
+
   const { of = null, foe = false, ahead = 0 } = props.plan ?? {};
   useEffect(() => {
     rig?.arena.showOverlay(of, foe, ahead);
     stale.current = true;
   }, [rig, of, foe, ahead]);
 
+  const wearable = hasHeadset && rig && seat !== null;
   return (
     <div class={props.onInput ? "board duel playing" : "board duel"}>
       <div class="surface">
@@ -105,13 +161,27 @@ export function View(props: Props) {
           role="img"
           aria-label="The two duellists on their podiums"
         />
-        <p class="caption">{props.caption}</p>
+        <div class="hud">
+          {props.plates}
+          <p class="caption">{props.caption}</p>
+        </div>
+        {props.onInput && (
+          <div class="pad">
+            {Object.entries(PAD).map(([key, label]) => (
+              <button key={key} type="button" data-key={key}>
+                {label}
+              </button>
+            ))}
+          </div>
+        )}
         <Problem text={failure ?? error ?? enter.error} />
       </div>
-      {props.children && (
+      {(props.children || !props.silent) && (
         <div class="orders">
           {props.children}
-          {hasHeadset && rig && seat !== null && (
+          {!props.silent && <Switch label="Sound" state={audible} />}
+          {!props.silent && wearable && <Switch label="Haptics" state={tactile} />}
+          {wearable && (
             <Button icon="eye" onClick={enter.run}>
               Enter VR
             </Button>

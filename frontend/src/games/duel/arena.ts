@@ -2,11 +2,11 @@
 
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import { colour } from "../../ui/colours";
 import {
   along,
   blend,
   type Frame,
+  healthShare,
   type Look,
   minus,
   type Pose,
@@ -15,7 +15,17 @@ import {
 } from "./frame";
 import type { DuelOverlay } from "./overlay";
 import { OverlayMesh } from "./overlayMesh";
-import { box, Capsule, Crowd, Duellist, disc, material, podium, point, weapon } from "./shapes";
+import {
+  Capsule,
+  Crowd,
+  Duellist,
+  disc,
+  HealthBar,
+  material,
+  podium,
+  point,
+  weapon,
+} from "./shapes";
 
 export { Headset } from "./headset";
 
@@ -29,26 +39,22 @@ export class Arena {
   readonly camera = new THREE.PerspectiveCamera(55, 1, 0.05, 60);
   private readonly scene = new THREE.Scene();
   private readonly orbit?: OrbitControls;
-  private readonly duellists: Duellist[];
-  private readonly bars: THREE.Mesh[];
+  /** All that has the duellists' colours. */
+  private readonly painted = new THREE.Group();
+  private duellists: Duellist[] = [];
+  private bars: HealthBar[] = [];
   private readonly items = new Crowd<THREE.Group>();
   private readonly shots = new Crowd<Capsule>();
   private readonly barriers = new Crowd<THREE.Mesh>();
   private readonly overlayMesh = new OverlayMesh();
   private readonly distance: number;
   private poses: Pose[] = [];
-  private fullHealth = 1;
 
   /** From a seat it looks over that duellist's shoulder. From outside it can be turned. */
   constructor(canvas: HTMLCanvasElement, { seat, distance }: Frame["setting"], moved: () => void) {
     this.distance = distance;
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
-    const colours = seat ? [colour(1), colour(0)] : [colour(0), colour(1)];
-    this.duellists = colours.map(
-      (each, side) => new Duellist(each, side || seat === null ? 1 : 0.55),
-    );
-    this.bars = colours.map((each) => box(material(each, { glows: true }), [1, 0.05, 0.05]));
     const floor = new THREE.PolarGridHelper(9, 24, 9, 64, "#232a48", "#1a1f36");
     floor.position.set(0, -0.3, -distance / 2);
     const sun = new THREE.DirectionalLight("#ffffff", 1.8);
@@ -58,9 +64,7 @@ export class Arena {
       new THREE.HemisphereLight("#ffffff", "#39406a", 1.6),
       sun,
       floor,
-      ...colours.map((each, side) => podium(each).translateZ(-distance * side)),
-      ...this.duellists,
-      ...this.bars,
+      this.painted,
       this.items,
       this.shots,
       this.barriers,
@@ -74,6 +78,24 @@ export class Arena {
       this.orbit.update();
       this.orbit.addEventListener("change", moved);
     }
+  }
+
+  /** `colours` are [me, foe]. */
+  paint(colours: string[]): void {
+    this.duellists = colours.map((each, side) => new Duellist(each, side || this.orbit ? 1 : 0.55));
+    this.bars = colours.map((each, side) => {
+      const bar = new HealthBar(each);
+      if (side || this.orbit) bar.position.set(0, 2.3, -this.distance * side);
+      else bar.position.set(0, 0.05, -0.85);
+      return bar;
+    });
+    const podiums = colours.map((each, side) => podium(each).translateZ(-this.distance * side));
+    this.painted.clear().add(...podiums, ...this.duellists, ...this.bars);
+  }
+
+  /** A point as the viewer has it: +x to the right, and -z ahead. */
+  fromViewer(point: Vector): Vector {
+    return this.camera.worldToLocal(new THREE.Vector3(...point)).toArray();
   }
 
   fit(width: number, height: number): void {
@@ -100,16 +122,17 @@ export class Arena {
   }
 
   /** `elapsed` is the seconds since the last picture; bodies jump to their poses after a long gap. */
-  draw({ setting, scene }: Frame, time: number, elapsed: number): void {
+  draw(frame: Frame, time: number, elapsed: number): void {
+    const { setting, scene } = frame;
     const share = 1 - Math.exp(-elapsed / EASING);
     const inside = this.renderer.xr.isPresenting;
     this.poses = scene.bodies.map((pose, side) => blend(this.poses[side] ?? pose, pose, share));
-    this.fullHealth = Math.max(this.fullHealth, ...scene.health);
     this.poses.forEach((pose, side) => {
       this.duellists[side]?.set(pose, [0, 0, -this.distance * side], 1 - 2 * side);
-      this.bars[side]?.position.set(0, side ? 2.3 : 0.05, side ? -this.distance : -0.85);
-      this.bars[side]?.scale.setX(1.2 * ((scene.health[side] ?? 0) / this.fullHealth) + 1e-3);
+      this.bars[side]?.set(healthShare(frame, side));
+      if (this.orbit) this.bars[side]?.quaternion.copy(this.camera.quaternion);
     });
+    for (const bar of this.bars) bar.visible = setting.health > 0;
     if (this.duellists[0]) this.duellists[0].trunk.visible = !inside;
 
     const look = (thing: { weapon: string }) => setting.looks[thing.weapon] ?? UNKNOWN;

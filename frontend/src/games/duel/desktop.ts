@@ -1,5 +1,6 @@
-/** A body driven by mouse and keys. A click makes a hand do whatever suits what it holds. */
+/** A body driven by mouse and keys, or by touch. A click makes a hand do whatever suits what it holds. */
 
+import { isTaken } from "../../app/hooks";
 import {
   AT_EASE,
   along,
@@ -23,10 +24,19 @@ const LEANS: Record<string, Vector> = {
   KeyD: [0.55, 0, 0],
   KeyC: [0, -0.7, 0],
   ShiftLeft: [0, -0.7, 0],
+  ShiftRight: [0, -0.7, 0],
 };
 const DROPS: Record<string, Side> = { KeyQ: "left", KeyE: "right" };
-/** Of a throw, in seconds: winding up, letting go, and the flight. Then the game's gravity. */
-const [WOUND, RELEASED, FLIGHT, GRAVITY] = [0.25, 0.36, 1.1, 6];
+/** Of a throw, in seconds: winding up, and then swinging until it lets go. */
+const [WINDING, SWINGING] = [0.3, 0.08];
+/** The metres a second at which a throw crosses the arena. The rest are the game's own. */
+const [THROW_SPEED, GRAVITY, BURST_HEIGHT] = [7.5, 6, 1.25];
+
+/** The velocity of a throw that comes down on `target`. */
+function arc(from: Vector, target: Vector): Vector {
+  const flight = gap(from, target) / THROW_SPEED;
+  return along(scaled(minus(target, from), 1 / flight), [0, GRAVITY, 0], flight / 2);
+}
 
 export class Desktop implements InputDevice {
   /** The point that the mouse is on. */
@@ -35,32 +45,41 @@ export class Desktop implements InputDevice {
   private readonly pressed = new Set<Side>();
   private readonly clicked = new Set<Side>();
   private readonly fetching = new Map<Side, number>();
-  private readonly throwing = new Map<Side, number>();
+  private readonly throwing = new Map<Side, { wound: number; swung?: number }>();
   private dropped: Side[] = [];
 
   constructor(canvas: HTMLElement, under: (x: number, y: number) => Vector, signal: AbortSignal) {
-    const buttons = (event: MouseEvent) => {
+    const buttons = (event: PointerEvent) => {
       const { left, top, width, height } = canvas.getBoundingClientRect();
       this.aim = under(
         (2 * (event.clientX - left)) / width - 1,
         1 - (2 * (event.clientY - top)) / height,
       );
+      // A finger has one button, which works both hands.
+      const held = event.pointerType === "touch" ? 3 * event.buttons : event.buttons;
       SIDES.forEach((side, nth) => {
-        const down = Boolean(event.buttons & (1 << nth));
-        if (down && event.type === "mousedown" && !this.pressed.has(side)) this.clicked.add(side);
-        this.pressed[down && event.target === canvas ? "add" : "delete"](side);
+        const down = Boolean(held & (1 << nth));
+        const changed = event.type === "pointerdown" || event.button >= 0;
+        if (down && changed && !this.pressed.has(side)) this.clicked.add(side);
+        this.pressed[down ? "add" : "delete"](side);
       });
     };
-    const key = ({ type, code, target }: KeyboardEvent) => {
-      const down =
-        type === "keydown" && !(target as Element).closest("input[type=text], select, dialog");
+    const key = (event: KeyboardEvent) => {
+      const { type, code, ctrlKey, metaKey, altKey } = event;
+      const down = type === "keydown" && !(ctrlKey || metaKey || altKey || isTaken(event));
       this.keys[down ? "add" : "delete"](code);
       if (down && DROPS[code]) this.dropped.push(DROPS[code]);
     };
-    canvas.addEventListener("mousedown", buttons, { signal });
-    canvas.addEventListener("mousemove", buttons, { signal });
+    const pad = ({ type, target }: PointerEvent) => {
+      const code = (target as HTMLElement).dataset?.key;
+      if (code) this.keys[type === "pointerdown" ? "add" : "delete"](code);
+    };
+    for (const type of ["pointerdown", "pointermove", "pointerup"] as const)
+      canvas.addEventListener(type, buttons, { signal });
+    canvas.addEventListener("pointerleave", () => this.pressed.clear(), { signal });
+    for (const type of ["pointerdown", "pointerup", "pointerout"] as const)
+      addEventListener(type, pad, { signal });
     canvas.addEventListener("contextmenu", (event) => event.preventDefault(), { signal });
-    addEventListener("mouseup", buttons, { signal });
     addEventListener("keydown", key, { signal });
     addEventListener("keyup", key, { signal });
     addEventListener("blur", () => this.keys.clear(), { signal });
@@ -88,7 +107,8 @@ export class Desktop implements InputDevice {
       if (held) this.fetching.delete(hand);
       else this.throwing.delete(hand);
       if (clicked && !held) this.fetch(hand, shoulder, floating);
-      if (clicked && held && (kind === "grenade" || !held.ammo)) this.throwing.set(hand, now);
+      if (clicked && held && (kind === "grenade" || !held.ammo) && !this.throwing.has(hand))
+        this.throwing.set(hand, { wound: now });
 
       const wanted = floating.find((item) => item.id === this.fetching.get(hand));
       const thrown = this.throwing.get(hand);
@@ -103,14 +123,17 @@ export class Desktop implements InputDevice {
         const short = gap(place, along(AT_EASE.head, [0.19 * outward, -0.24, 0])) - 0.55;
         if (!leans.length && short > 0)
           input.pose.head = along(head, unit(minus(place, head)), short + 0.1);
-      } else if (thrown !== undefined) {
+      } else if (thrown) {
         place = along(shoulder, [0.15 * outward, -0.14, 0.2]);
-        const arc = along(scaled(minus(this.aim, place), 1 / FLIGHT), [0, GRAVITY, 0], FLIGHT / 2);
-        if (now > thrown + WOUND) {
-          place = along(place, unit(arc), 0.6);
-          input.speeds = { ...input.speeds, [hand]: Math.hypot(...arc) / 2 };
+        if (now > thrown.wound + WINDING) {
+          thrown.swung ??= now;
+          const [x, y, z] = this.aim;
+          const target: Vector = [x, kind === "grenade" ? BURST_HEIGHT : y, z];
+          const velocity = arc(along(place, unit(arc(place, target)), 0.25), target);
+          place = along(place, unit(velocity), 0.7);
+          input.speeds = { ...input.speeds, [hand]: Math.hypot(...velocity) / 2 };
         }
-        if (now > thrown + RELEASED) actions.push({ type: "throw", hand });
+        if (now > (thrown.swung ?? now) + SWINGING) actions.push({ type: "throw", hand });
       } else if (held && (clicked || pressed)) {
         actions.push({ type: "trigger", hand });
       }

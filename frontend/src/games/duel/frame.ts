@@ -18,6 +18,8 @@ export interface Pose {
 export interface Shot {
   id: number;
   time: number;
+  who: Who;
+  thrown: boolean;
   weapon: string;
   radius: number;
   position: Vector;
@@ -54,8 +56,8 @@ export interface Scene {
 export type Look = [kind: string, colour: string, radius: number];
 
 export interface Frame {
-  /** With no seat, the scene is that of seat 0, seen from outside. */
-  setting: { seat: number | null; distance: number; looks: Record<string, Look> };
+  /** With no seat, the scene is that of seat 0, seen from outside. With no health, no bars. */
+  setting: { seat: number | null; distance: number; health: number; looks: Record<string, Look> };
   scene: Scene;
 }
 
@@ -99,6 +101,9 @@ export function shotAt(shot: Shot, time: number): Vector {
 
 export const heldIn = ({ items }: Scene, side: Side) =>
   items.find((item) => item.who === "me" && item.hand === side);
+
+export const healthShare = ({ setting, scene }: Frame, side: number) =>
+  (scene.health[side] ?? 0) / setting.health;
 
 export function scores({ setting, scene }: Frame): Score[] {
   const sides = setting.seat ? [1, 0] : [0, 1];

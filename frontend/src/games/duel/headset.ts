@@ -1,8 +1,18 @@
 /** A body driven through WebXR: squeeze to hold a weapon, let go to throw it, and pull to fire. */
 
 import * as THREE from "three";
+import type { Cue } from "./cues";
 import { AT_EASE, type Frame, heldIn, type Side, type Vector } from "./frame";
 import type { Action, Input, InputDevice } from "./input";
+
+/** The strength, from 0 to 1, and the milliseconds. A cue's weight adds to both. */
+const PULSES: Partial<Record<Cue["kind"], [number, number]>> = {
+  grab: [0.3, 25],
+  fire: [0.5, 40],
+  throw: [0.3, 40],
+  block: [0.8, 70],
+  hit: [0.7, 120],
+};
 
 function placeAndAim(thing: THREE.Object3D): [Vector, Vector] {
   const aim = new THREE.Vector3(0, 0, -1).applyQuaternion(thing.quaternion);
@@ -49,6 +59,17 @@ export class Headset implements InputDevice {
     this.xr.enabled = true;
     this.xr.setReferenceSpaceType("local-floor");
     await this.xr.setSession(session ?? null);
+  }
+
+  pulse({ kind, hands = [], weight = 0 }: Cue): void {
+    const [strength = 0, milliseconds = 0] = PULSES[kind] ?? [];
+    for (const { handedness, gamepad } of this.xr.getSession()?.inputSources ?? []) {
+      if (hands.includes(handedness as Side))
+        gamepad?.hapticActuators?.[0]?.pulse(
+          Math.min(strength + weight / 2, 1),
+          milliseconds * (1 + weight),
+        );
+    }
   }
 
   input({ scene }: Frame): Input {

@@ -1,5 +1,6 @@
 import type { Renderer } from "../renderer";
 import { Board, minutes } from "./Board";
+import "./duel.css";
 import { DuelFrames, type Frame, STEPS_PER_SECOND, scores } from "./frame";
 import { Studio } from "./Studio";
 
@@ -15,10 +16,12 @@ const duel: Renderer<Frame> = {
     ["Click", "Left hand: fetch a weapon, fire it, or throw it"],
     ["Right-click", "The same for the right hand"],
     ["Q E", "Drop what the left or the right hand holds"],
+    ["M", "Sound on or off"],
   ],
   rules: [
     "Weapons appear around your podium. Grab them, aim, and fire.",
     "Shots are slow. Lean and duck out of their way.",
+    "On a touch screen a tap works both hands.",
     "In a headset: squeeze to hold, let go to throw, and pull the trigger.",
   ],
   subtitle: "Choose your opponent. Fight with mouse and keys, or in a headset.",

@@ -129,6 +129,23 @@ export function podium(colour: string): THREE.Group {
   return new THREE.Group().add(new THREE.Group().add(top, rim).rotateX(-Math.PI / 2));
 }
 
+/** It empties toward its left end. */
+export class HealthBar extends THREE.Group {
+  private readonly level: THREE.Mesh;
+
+  constructor(colour: string) {
+    super();
+    this.level = box(material(colour, { glows: true }), [1, 0.06, 0.03]);
+    this.add(box(material("#343a55", { glows: true }), [1, 0.05, 0.02]), this.level);
+  }
+
+  set(share: number): void {
+    this.level.visible = share > 0;
+    this.level.scale.x = share || 1;
+    this.level.position.x = (share - 1) / 2;
+  }
+}
+
 /** Keeps one object for each thing that is there, by its id. */
 export class Crowd<T extends THREE.Object3D> extends THREE.Group {
   private members = new Map<number, T>();

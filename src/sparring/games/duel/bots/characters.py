@@ -3,31 +3,42 @@
 import contextlib
 import math
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import msgspec
-from pydantic import Field
+from pydantic import Field, create_model
 
 from sparring.core.contract import Bot, Seat
 from sparring.core.errors import SparringError
 from sparring.core.options import Options
 from sparring.core.overlay import Overlay
-from sparring.games.duel.bots.profile import load_profile, profile_path
+from sparring.games.duel.bots.profile import NUMBERS, load_profile, profile_path
 from sparring.games.duel.messages import Move, View
 
+_fields: dict[str, Any] = {
+    key: (float | None, Field(None, ge=meta.ge, le=meta.le, description=meta.description))
+    for key, meta in NUMBERS.items()
+}
+_Numbers: Any = create_model("_Numbers", __base__=Options, **_fields)
 
-class CharacterOptions(Options):
+
+class CharacterOptions(_Numbers):
+    """Each number of a profile is an option too, which overrules the profile if it is set."""
+
     dodge: Literal["none", "greedy", "search"] = Field(
         "search", description="Stand still, step away from the nearest threat, or plan a path."
     )
     watch: bool = Field(False, description="Take up changes to the profile during a match.")
+
+    def numbers(self) -> dict[str, float]:
+        return {key: value for key in NUMBERS if (value := getattr(self, key)) is not None}
 
 
 class ProfileOptions(CharacterOptions):
     file: Path | None = Field(None, description="A TOML profile. Without one it plays `regular`.")
 
 
-class _Character(Bot[View, Move]):
+class ProfileBot(Bot[View, Move]):
     Options: ClassVar[type[CharacterOptions]] = CharacterOptions
     source: ClassVar[str]
 
@@ -35,16 +46,27 @@ class _Character(Bot[View, Move]):
         from sparring.games.duel.bots.brain.brain import warm_up
 
         self._options = options or self.Options()
-        self._path = profile_path(getattr(self._options, "file", None) or self.source)
+        self._path = self.profile_file(self._options)
         self.start(Seat(0, 2, 0))
         warm_up()
+
+    @classmethod
+    def profile_file(cls, options: CharacterOptions) -> Path:
+        return profile_path(getattr(options, "file", None) or cls.source)
 
     def start(self, seat: Seat) -> None:
         from sparring.games.duel.bots.brain.brain import Brain
 
         self._stamp, self._profile_error = self._modified(), ""
         self._next_look = 0.0 if self._options.watch else math.inf
-        self.brain = Brain(load_profile(self._path), seed=seat.seed, dodge=self._options.dodge)
+        self._written = load_profile(self._path)
+        self.brain = Brain(self._written, seed=seat.seed, dodge=self._options.dodge)
+        self.configure(self._options)
+
+    def configure(self, options: CharacterOptions) -> None:
+        """Take up the numbers of `options` between two moves, and forget nothing."""
+        self._options = options
+        self.brain.profile = msgspec.structs.replace(self._written, **options.numbers())
 
     def act(self, view: View) -> Move:
         if view.time >= self._next_look:
@@ -68,36 +90,37 @@ class _Character(Bot[View, Move]):
         if (stamp := self._modified()) != self._stamp:
             self._stamp, self._profile_error = stamp, ""
             try:
-                self.brain.profile = load_profile(self._path)
+                self._written = load_profile(self._path)
+                self.configure(self._options)
             except SparringError as error:
                 self._profile_error = str(error)
 
 
-class Novice(_Character):
+class Novice(ProfileBot):
     """Pip: eager and easily distracted. Loves whatever is big, and notices shots late."""
 
     source = "novice"
 
 
-class Regular(_Character):
+class Regular(ProfileBot):
     """Brick: a brawler who sprays, lobs grenades, and throws every empty gun at you."""
 
     source = "regular"
 
 
-class Expert(_Character):
+class Expert(ProfileBot):
     """Vesper: a patient tactician who hides behind barriers and bends shots round yours."""
 
     source = "expert"
 
 
-class Master(_Character):
+class Master(ProfileBot):
     """Nyx: calm, quick and exact. Favours fast weapons, and wastes no movement."""
 
     source = "master"
 
 
-class Profile(_Character):
+class Profile(ProfileBot):
     """A character of your own, from a TOML profile. Naming the file as the BOT is enough."""
 
     Options = ProfileOptions

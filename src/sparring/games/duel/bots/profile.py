@@ -1,8 +1,11 @@
 """A bot's character, as a designer writes it in TOML."""
 
+import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
+import tomli_w
 from msgspec import Meta, Struct, field, structs
 
 from sparring.games.duel import tomlfiles
@@ -16,25 +19,30 @@ _PROFILES, _EMOTES = (Path(__file__).parents[1] / name for name in ("profiles", 
 NAMES = ("novice", "regular", "expert", "master")
 
 
+def _number(low: float, high: float, description: str) -> Meta:
+    return Meta(ge=low, le=high, description=description)
+
+
 class _Traits(Struct, frozen=True, kw_only=True):
     name: Name
     description: Annotated[str, Meta(max_length=200)] = ""
     colour: Colour = "#9aa7b8"
-    field_of_view: Annotated[float, Meta(ge=30, le=220)] = 110.0
-    """The full angle of the view cone, in degrees."""
-    reaction: Annotated[float, Meta(ge=0.2, le=1)] = 0.45
-    """Seconds from seeing a thing to knowing of it."""
-    reach: Annotated[float, Meta(ge=0.4, le=body.REACH)] = 0.6
-    speed: Annotated[float, Meta(ge=0.3, le=1)] = 0.7
-    """The share of the body's limits that it uses."""
-    aim_error: Annotated[float, Meta(ge=0, le=30)] = 6.0
-    """Degrees, as a gun comes up. A fifth of it never settles."""
-    aim_time: Annotated[float, Meta(ge=0.05, le=3)] = 0.4
-    """Seconds in which the error halves, and before the first shot."""
-    horizon: Annotated[float, Meta(ge=0.3, le=3)] = 2.0
-    """How many seconds ahead it predicts shots."""
-    temper: Annotated[float, Meta(ge=0, le=1)] = 0.5
-    """The chance that it throws a spent weapon at the opponent, and does not drop it."""
+    field_of_view: Annotated[float, _number(30, 220, "Its view cone, in degrees.")] = 110.0
+    reaction: Annotated[float, _number(0.2, 1, "Seconds from seeing to knowing.")] = 0.45
+    reach: Annotated[float, _number(0.4, body.REACH, "Metres from the shoulder.")] = 0.6
+    speed: Annotated[float, _number(0.3, 1, "The share of a body's limits that it uses.")] = 0.7
+    aim_error: Annotated[float, _number(0, 30, "Degrees at first. A fifth of it stays.")] = 6.0
+    aim_time: Annotated[float, _number(0.05, 3, "Seconds in which that error halves.")] = 0.4
+    horizon: Annotated[float, _number(0.3, 3, "Seconds that it looks ahead, or waits.")] = 2.0
+    temper: Annotated[float, _number(0, 1, "The chance that it throws a spent weapon.")] = 0.5
+
+
+NUMBERS: Mapping[str, Meta] = {
+    key: get_args(kind)[1]
+    for key, kind in _Traits.__annotations__.items()
+    if get_args(kind)[0] is float
+}
+"""The range and the description of each number of a profile."""
 
 
 class Profile(_Traits, frozen=True, kw_only=True):
@@ -48,7 +56,7 @@ class _File(_Traits, frozen=True, kw_only=True):
     """The file of the weapons that `taste` names, if they are not built in."""
     taste: dict[str, object] = field(default_factory=dict)
     emotes: tuple[str, ...] = ()
-    """Built-in clips by name, or files relative to the profile."""
+    """Built-in clips by name, or files relative to the profile, with or without their `.toml`."""
 
 
 def profile_path(source: str | Path) -> Path:
@@ -62,8 +70,22 @@ def load_profile(source: str | Path) -> Profile:
     file = tomlfiles.read(path, _File, name=path.stem[:40])
     traits = structs.asdict(file)
     del traits["weapons"]
-    traits.update(taste=_taste(file, path), emotes=_emotes(file, path))
+    emotes = (_emote_path(name, index, path) for index, name in enumerate(file.emotes))
+    traits.update(taste=_taste(file, path), emotes=tuple(map(clips.load_clip, emotes)))
     return Profile(**traits)
+
+
+def as_toml(source: str | Path, changes: Mapping[str, float]) -> str:
+    """A profile with some numbers changed. It names other files in full, so it loads anywhere."""
+    path = profile_path(source).absolute()
+    table = structs.asdict(tomlfiles.read(path, _File, name=path.stem[:40]))
+    if weapons := table.pop("weapons"):
+        table["weapons"] = str(path.parent / weapons)
+    table["emotes"] = [
+        name if name in _built_in_emotes() else str(_emote_path(name, index, path))
+        for index, name in enumerate(table["emotes"])
+    ]
+    return tomli_w.dumps({"version": tomlfiles.VERSION, **table, **changes})
 
 
 def _taste(file: _File, path: Path) -> dict[str, float]:
@@ -80,12 +102,16 @@ def _taste(file: _File, path: Path) -> dict[str, float]:
     return taste
 
 
-def _emotes(file: _File, path: Path) -> tuple[Clip, ...]:
-    built_in = {clip.stem: clip for clip in sorted(_EMOTES.glob("*.toml"))}
-    found = []
-    for index, name in enumerate(file.emotes):
-        if name not in built_in and not name.lower().endswith(".toml"):
-            cause = f"no emote is called {name!r}. {tomlfiles.suggest(name, list(built_in))}"
-            raise tomlfiles.key_error(path, f"emotes[{index}]", cause)
-        found.append(clips.load_clip(built_in.get(name, path.parent / name)))
-    return tuple(found)
+def _built_in_emotes() -> list[str]:
+    return sorted(clip.stem for clip in _EMOTES.glob("*.toml"))
+
+
+def _emote_path(name: str, index: int, profile: Path) -> Path:
+    if name in _built_in_emotes():
+        return _EMOTES / f"{name}.toml"
+    if name.lower().endswith(".toml"):
+        return profile.parent / name
+    if os.path.isfile(beside := profile.parent / f"{name}.toml"):  # noqa: PTH113 (It never raises.)
+        return beside
+    cause = f"no emote is called {name!r}. {tomlfiles.suggest(name, _built_in_emotes())}"
+    raise tomlfiles.key_error(profile, f"emotes[{index}]", cause)

@@ -27,13 +27,14 @@ def serve(
 
     from sparring.arena.bots.specs import parse_bot
     from sparring.core.registry import bot_class, load_game
+    from sparring.games.duel.bots.characters import ProfileBot
     from sparring.games.duel.online.server import listen
 
     game = load_game("duel")
     spec = parse_bot(game, bot)
-    if spec.kind != "built-in" or spec.target == "random":
+    character = bot_class(game, spec.target) if spec.kind == "built-in" else None
+    if not (isinstance(character, type) and issubclass(character, ProfileBot)):
         raise UsageError("Only a character can be served: a built-in one, or a profile's file.")
-    character = bot_class(game, spec.target)
     options = character.Options.parse({"watch": True, **spec.options}, spec.target)
     character(options)  # Refuses a bad profile now, and loads the kernels.
 

@@ -4,6 +4,7 @@ import copy
 import dataclasses
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Body
@@ -13,11 +14,13 @@ from sparring.arena.bots.specs import BotSpec
 from sparring.core.contract import Game
 from sparring.core.outcome import Json
 from sparring.core.records import encode
-from sparring.games.duel.bots.clips import as_toml
+from sparring.core.registry import bot_class
+from sparring.games.duel.bots import clips, profile
+from sparring.games.duel.bots.characters import ProfileBot
 from sparring.games.duel.engine import body
 from sparring.games.duel.engine.state import DuelState
 from sparring.games.duel.messages import MAX_COMMANDS, Command, Event, Fired, Move, View
-from sparring.web.adapter import Choice, WebAdapter
+from sparring.web.adapter import Character, Choice, WebAdapter
 from sparring.web.match import Match
 from sparring.web.replay_source import ReplaySource
 
@@ -28,7 +31,8 @@ _BACKLOG = 4096
 def _setting(state: DuelState, seat: int | None) -> dict[str, Json]:
     """What stays the same through a match. With no seat, it is seen from outside."""
     looks = {each.name: (each.kind, each.colour, each.radius) for each in state.began.weapons}
-    return {"seat": seat, "distance": state.began.distance, "looks": looks}
+    distance, health = state.began.distance, state.began.health
+    return {"seat": seat, "distance": distance, "health": health, "looks": looks}
 
 
 class DuelMatch(Match):
@@ -103,6 +107,7 @@ class DuelAdapter(WebAdapter):
     step_seconds, real_time = 1 / body.STEPS_PER_SECOND, True
     steps_per_tick, allowed_lag, overlay_interval, reveals_overlay = _STEPS_PER_TICK, 15, 9, True
     replay_source, default_bot = DuelReplay, "novice"
+    hidden_options, live_options = ("watch",), tuple(profile.NUMBERS)
 
     def choices(self) -> Mapping[str, Sequence[Choice]]:
         return {"Match": (Choice("Standard"), Choice("One round", {"rounds": 1}))}
@@ -112,15 +117,36 @@ class DuelAdapter(WebAdapter):
 
     def live_spec(self, spec: BotSpec) -> BotSpec:
         """Its profile is read again whenever the designer saves it."""
-        if spec.kind != "built-in" or spec.target == "random":
+        if not self._profile(spec):
             return spec
         return dataclasses.replace(spec, options={"watch": "true", **spec.options})
+
+    def character(self, spec: BotSpec) -> Character | None:
+        if not (found := self._profile(spec)):
+            return None
+        written = profile.load_profile(found[0])
+        numbers = {key: getattr(written, key) for key in profile.NUMBERS}
+        return Character(written.name, written.description, written.colour, numbers)
+
+    def export_bot(self, spec: BotSpec) -> tuple[str, bytes] | None:
+        if not (found := self._profile(spec)):
+            return None
+        path, changes = found
+        return f"{path.stem}.toml", profile.as_toml(path, changes).encode()
+
+    def _profile(self, spec: BotSpec) -> tuple[Path, dict[str, float]] | None:
+        """Of one of our characters: its file, and the numbers that its options overrule."""
+        bot = bot_class(self.game, spec.target) if spec.kind == "built-in" else None
+        if not (isinstance(bot, type) and issubclass(bot, ProfileBot)):
+            return None
+        options = bot.Options.parse(spec.options, spec.target)
+        return bot.profile_file(options), options.numbers()
 
     def routes(self, public: bool) -> APIRouter:
         router = APIRouter()
 
         @router.post("/emote")
         async def emote(recording: Annotated[dict[str, Any], Body()]) -> Json:
-            return {"toml": as_toml(recording)}
+            return {"toml": clips.as_toml(recording)}
 
         return router

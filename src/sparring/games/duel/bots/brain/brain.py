@@ -14,6 +14,7 @@ from sparring.games.duel.bots.brain.playback import AT_EASE, Playback
 from sparring.games.duel.bots.brain.torso import Method, Torso
 from sparring.games.duel.bots.profile import Profile, load_profile
 from sparring.games.duel.engine.vectors import AHEAD
+from sparring.games.duel.kit.line_of_fire import is_clear
 from sparring.games.duel.messages import Began, Bell, Command, Event, Fired, Move, Placed
 
 _THINK_SECONDS = 1 / 30 - 1e-3
@@ -56,7 +57,7 @@ class Brain:
             self._playback.act(now, perception.me, commands)
         else:
             self._hands.act(now, commands)
-            self._torso.act(now, self._hands.lean_to, commands)
+            self._torso.act(now, self._hands.lean_to, self._hands.striking, commands)
             self._head.act(now, self._hands.wants_weapon, commands)
         self._now, self._due = now, min(now + _THINK_SECONDS, perception.next_due())
         return tuple(commands)
@@ -92,3 +93,4 @@ def warm_up() -> None:
     shot = Fired(0.0, 1, "foe", "orb", 1, 0.1, far, (0.0, 0.0, 1.0))
     brain.think(0.0, [shot, Placed(0.0, 2, "me", "barrier", near, AHEAD, 0.1, 9.0)])
     brain.think(1.0, [])
+    is_clear(shot, 1.0, [], [])

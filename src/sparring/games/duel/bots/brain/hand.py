@@ -3,19 +3,12 @@
 import math
 from random import Random
 
+from sparring.games.duel.bots.brain.opening import STRIKE_SPEED, gets_through, is_poised
 from sparring.games.duel.bots.brain.perception import Perception
+from sparring.games.duel.bots.brain.throws import WOUND_UP, Swing, in_range, plan_swing
 from sparring.games.duel.engine import ballistics, body
 from sparring.games.duel.engine.units import SIDES, Vector
-from sparring.games.duel.engine.vectors import (
-    along,
-    dot,
-    length,
-    limited,
-    minus,
-    rounded,
-    scaled,
-    unit,
-)
+from sparring.games.duel.engine.vectors import along, dot, limited, minus, rounded, unit
 from sparring.games.duel.kit.tracker import Held
 from sparring.games.duel.messages import Command, Drop, Grab, Reach, Spawned, Throw, Trigger
 
@@ -23,8 +16,12 @@ _FIRST_STATE = {"gun": "aiming", "grenade": "winding", "shield": "guarding", "ba
 _ON_TARGET = math.cos(math.radians(1.5))
 _SETTLED = 0.2
 """The share of the aim's error that never goes."""
-_FLIGHT, _SWING = 1.1, 0.09
-"""Seconds in the air over five metres, and from the start of the forward swing to letting go."""
+_BELLY_DROP = 0.57
+"""It aims this far below the head: there a body moves least, and ducking is no help."""
+_WIND_UP = 0.25
+"""The least seconds for which a throw can be seen coming."""
+_COMMITTED = 0.04
+"""Seconds before letting go from which a swing is no longer corrected."""
 _RETRY_SECONDS = 0.3
 """Seconds that it waits for a world to answer a command, before it gives it again."""
 _HOLD_SECONDS = 6.0
@@ -42,6 +39,7 @@ class Hand:
         self._held: Held | None = None
         self._sent: tuple[Vector, Vector] | None = None
         self._next_try, self._error = -math.inf, (0.0, 0.0)
+        self._release_at = math.inf
         self._commands: list[Command] = []
 
     @property
@@ -52,6 +50,13 @@ class Hand:
     def shoulder(self) -> Vector:
         return body.shoulder(self._known.me.head, self.index)
 
+    @property
+    def striking(self) -> bool:
+        """Whether it holds something that is best used from the front of the podium."""
+        if self._held and self.state == "aiming":
+            return self._held.weapon.speed >= STRIKE_SPEED
+        return self.state in ("winding", "throwing")
+
     def act(self, now: float, commands: list[Command]) -> None:
         self._commands, held = commands, self._known.held[self.index]
         if held is not self._held:
@@ -60,7 +65,8 @@ class Hand:
         if held is None:
             self.state = "fetching" if self.wanted else "idle"
         elif not held.ammo and self.state not in ("winding", "throwing", "dropping"):
-            angry = self._rng.random() < self._known.profile.temper
+            profile = self._known.profile
+            angry = self._rng.random() < profile.temper and in_range(profile, self._known.began)
             self._enter("winding" if angry else "dropping", now)
         getattr(self, f"_{self.state}")(now)
 
@@ -81,28 +87,40 @@ class Hand:
 
     def _aiming(self, now: float) -> None:
         assert self._held
-        profile, target = self._known.profile, self._aim_point(now)
-        self._reach(now, along(self.shoulder, (0.03 * self._outward, 0.0, -0.42), 1), target)
-        ready = now >= self._since + profile.aim_time and now >= self._next_try
-        if ready and self._points_at(target):
-            self._try(now, Trigger(now, self._side), self._held.weapon.reload + 0.01)
-            self._draw_aim_error()
+        profile, target, weapon = self._known.profile, self._aim_point(now), self._held.weapon
+        arm = 0.6 if self.striking else 0.42
+        self._reach(now, along(self.shoulder, (0.03 * self._outward, 0.0, -arm), 1), target)
+        ready_at = max(self._since + profile.aim_time, self._next_try)
+        if now < ready_at or not self._points_at(target):
+            return
+        if self.striking and now < ready_at + profile.horizon:
+            aim, distance = unit(minus(target, self.place)), self._known.began.distance
+            shots = ballistics.volley(weapon, now, self.place, aim, self.index, distance)
+            if not (is_poised(self._known) and gets_through(self._known, next(shots))):
+                return
+        self._try(now, Trigger(now, self._side), weapon.reload + 0.01)
+        self._draw_aim_error()
 
     def _winding(self, now: float) -> None:
-        back = along(self.shoulder, (0.15 * self._outward, -0.14, 0.2), 1)
+        assert self._held
+        known, (x, y, z) = self._known, WOUND_UP
+        back = along(self.shoulder, (x * self._outward, y, z), 1)
         self._reach(now, back, self._chest())
-        drawn_back = math.dist(self.place, back) < 0.08 or now > self._since + 1
-        if now > self._since + 0.2 and drawn_back:
-            swing = self._swing(self._aim_point(now))
-            ahead = along(self.place, unit(swing), 0.55)
-            speed = min(length(swing), body.HAND_SPEED)
-            self._commands.append(Reach(now, self._side, rounded(ahead, 1e3), self._chest(), speed))
-            self._sent = None
-            self._enter("throwing", now)
+        drawn_back = now > self._since + _WIND_UP and math.dist(self.place, back) < 0.1
+        impatient = now > self._since + _WIND_UP + known.profile.horizon
+        if impatient or (drawn_back and is_poised(known)):
+            swing = self._plan_swing(now)
+            release_at = now + swing.seconds
+            shot = ballistics.thrown(self._held.weapon, release_at, swing.release, swing.velocity)
+            if impatient or gets_through(known, shot):
+                self.state, self._release_at = "throwing", release_at
+                self._swing(now, swing)
 
     def _throwing(self, now: float) -> None:
-        if now >= self._since + _SWING:
+        if now >= self._release_at:
             self._try(now, Throw(now, self._side), _RETRY_SECONDS)
+        elif now < self._release_at - _COMMITTED:
+            self._swing(now, self._plan_swing(now))
 
     def _guarding(self, now: float) -> None:
         """Meet the next shot that would hit, square on."""
@@ -163,17 +181,17 @@ class Hand:
         self._error = self._rng.gauss(0, 0.7), self._rng.gauss(0, 0.7)
 
     def _aim_point(self, now: float) -> Vector:
-        profile, (x, y, z) = self._known.profile, self._chest()
+        profile, (x, y, z) = self._known.profile, self._known.foe.head
         unsettled = _SETTLED + (1 - _SETTLED) * 0.5 ** ((now - self._since) / profile.aim_time)
         miss = math.radians(profile.aim_error * unsettled) * self._known.began.distance
-        return x + miss * self._error[0], y + miss * self._error[1], z
+        return x + miss * self._error[0], y - _BELLY_DROP + miss * self._error[1], z
 
-    def _swing(self, target: Vector) -> Vector:
-        """The hand's velocity for an arc that comes down on `target`."""
+    def _plan_swing(self, now: float) -> Swing:
         assert self._held
-        if self._held.weapon.blast and self._held.ammo:
-            target = target[0], ballistics.BURST_HEIGHT, target[2]
-        way = minus(target, along(self.place, (0.0, 0.12, -0.17), 1))
-        seconds = _FLIGHT * math.sqrt(max(length(way), 1) / 5)
-        velocity = along(scaled(way, 1 / seconds), (0.0, body.GRAVITY, 0.0), seconds / 2)
-        return scaled(velocity, 1 / body.THROW_BOOST)
+        x, y, z = self._aim_point(now)
+        target = x, ballistics.BURST_HEIGHT if self._held.weapon.blast else y, z
+        return plan_swing(self._known.profile, self.shoulder, self.place, target)
+
+    def _swing(self, now: float, swing: Swing) -> None:
+        end, self._sent = rounded(swing.end, 1e3), None
+        self._commands.append(Reach(now, self._side, end, self._chest(), swing.speed))

@@ -5,6 +5,7 @@ from random import Random
 
 from sparring.games.duel.bots.brain.hand import Hand
 from sparring.games.duel.bots.brain.perception import Perception
+from sparring.games.duel.bots.brain.throws import in_range
 from sparring.games.duel.engine import body
 from sparring.games.duel.engine.units import Vector
 from sparring.games.duel.engine.vectors import along, minus, unit
@@ -24,6 +25,10 @@ class Hands:
         """Where the head has to be for the older claim to be within reach."""
         self.wants_weapon = False
         """Whether a hand is empty and has nothing to go for."""
+
+    @property
+    def striking(self) -> bool:
+        return self.pair[0].striking or self.pair[1].striking
 
     def act(self, now: float, commands: list[Command]) -> None:
         known = self._known
@@ -67,8 +72,10 @@ class Hands:
         weapon = known.weapons[spawned.weapon]
         kinds = [held.weapon.kind for held in known.held if held]
         kinds += [known.weapons[hand.wanted.weapon].kind for hand in self.pair if hand.wanted]
-        if (weapon.kind == "shield" and "shield" in kinds) or (
-            weapon.kind == "barrier" and not known.began.slots
+        if (
+            (weapon.kind == "shield" and "shield" in kinds)
+            or (weapon.kind == "barrier" and not known.began.slots)
+            or (weapon.kind == "grenade" and not in_range(known.profile, known.began))
         ):
             return 0
         return taste.get(weapon.name, taste.get(weapon.kind, 1.0))

@@ -7,7 +7,8 @@ going as for its coming. The other parts of the brain read nothing but this.
 
 import math
 from collections import deque
-from typing import TypeAlias
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
 
 from sparring.games.duel.bots.profile import Profile
 from sparring.games.duel.engine import body
@@ -21,6 +22,16 @@ _Thing: TypeAlias = Fired | Spawned
 _FELT = ("shielded", "reflected")
 _FORGOTTEN = 30.0
 """Seconds after which it no longer counts on a weapon that it has not seen go."""
+_AT_REST = 0.1
+"""A body that stands still is not reported. After so many seconds without news, it does."""
+
+
+class _Sighting(NamedTuple):
+    time: float
+    due: float
+    foe: Moved
+    weapons: tuple[Weapon, ...]
+    cover: tuple[Placed, ...]
 
 
 class Perception:
@@ -30,8 +41,11 @@ class Perception:
         self.began, self.weapons, self.bell = world.began, world.weapons, world.bell
         self.me, self.velocity = world.me, ZERO
         self.foe: Moved = world.foe
+        self.foe_velocity = ZERO
         self.foe_weapons: tuple[Weapon, ...] = ()
         """Those in the opponent's hands that are not spent."""
+        self.foe_cover: tuple[Placed, ...] = ()
+        """The opponent's barriers, and its shields as if they were barriers."""
         self.shots: dict[int, Fired] = {}
         self.floating: dict[int, Spawned] = {}
         self.newest: tuple[float, Vector] = (-math.inf, ZERO)
@@ -40,7 +54,7 @@ class Perception:
         """Goes up whenever the shots that it knows, or its barriers, change."""
         self._seen: dict[int, _Thing] = {}
         self._pending: deque[tuple[float, int, _Thing | None]] = deque()
-        self._sightings: deque[tuple[float, Moved, tuple[Weapon, ...]]] = deque()
+        self._sightings: deque[_Sighting] = deque()
 
     @property
     def held(self) -> list[Held | None]:
@@ -55,11 +69,11 @@ class Perception:
         world.apply(event)
         if type(event) is Moved:
             if world.me is not self.me:
-                if (seconds := world.me.time - self.me.time) > 0:
-                    self.velocity = scaled(minus(world.me.head, self.me.head), 1 / seconds)
+                if world.me.time > self.me.time:
+                    self.velocity = _velocity(self.me, world.me)
                 self.me = world.me
         elif world.bell is not self.bell:
-            self.bell, self.foe_weapons = world.bell, ()
+            self.bell, self.foe_weapons, self.foe_cover = world.bell, (), ()
             for memory in (self.shots, self.floating, self._seen, self._pending, self._sightings):
                 memory.clear()
             self.changes += 1
@@ -72,7 +86,7 @@ class Perception:
         """Take in what is in view now, and come to know what was in view a reaction time ago."""
         world, seen, due = self._world, self._seen, now + self.profile.reaction
         cosine = math.cos(math.radians(self.profile.field_of_view / 2))
-        if now > self.me.time + 0.1:  # A body that stands still is not reported.
+        if now > self.me.time + _AT_REST:
             self.velocity = ZERO
         for held in world.held:
             if held and held.id in seen:
@@ -96,16 +110,29 @@ class Perception:
                 self._pending.append((due, id, weapon))
         if self._sees(world.foe.head, cosine):
             armed = tuple([held.weapon for held in world.foe_held if held and held.ammo])
-            self._sightings.append((due, world.foe, armed))
+            self._sightings.append(_Sighting(now, due, world.foe, armed, tuple(self._cover())))
         self._deliver_due(now)
 
     def next_due(self) -> float:
         """When the reaction time of something that it has seen is next over."""
         return self._pending[0][0] if self._pending else math.inf
 
+    def _cover(self) -> Iterator[Placed]:
+        world, foe = self._world, self._world.foe
+        yield from (barrier for barrier in world.barriers.values() if barrier.who == "foe")
+        hands = (foe.left, foe.left_aim), (foe.right, foe.right_aim)
+        for held, disc in zip(world.foe_held, hands, strict=True):
+            if held and held.ammo and (shield := held.weapon).kind == "shield":
+                yield Placed(foe.time, held.id, "foe", shield.name, *disc, shield.radius, math.inf)
+
     def _deliver_due(self, now: float) -> None:
-        while self._sightings and self._sightings[0][0] <= now:
-            _, self.foe, self.foe_weapons = self._sightings.popleft()
+        while self._sightings and self._sightings[0].due <= now:
+            time, _, foe, self.foe_weapons, self.foe_cover = self._sightings.popleft()
+            if foe.time > self.foe.time:
+                self.foe_velocity = _velocity(self.foe, foe)
+            elif time > foe.time + _AT_REST:
+                self.foe_velocity = ZERO
+            self.foe = foe
         while self._pending and self._pending[0][0] <= now:
             _, id, thing = self._pending.popleft()
             if thing is None:
@@ -130,6 +157,10 @@ class Perception:
         x, y, z = point[0] - head[0], point[1] - head[1], point[2] - head[2]
         ahead = x * gaze[0] + y * gaze[1] + z * gaze[2]
         return ahead >= cosine * math.hypot(x, y, z) * math.hypot(*gaze)
+
+
+def _velocity(before: Moved, after: Moved) -> Vector:
+    return scaled(minus(after.head, before.head), 1 / (after.time - before.time))
 
 
 def _end(shot: Fired) -> float:

@@ -27,7 +27,7 @@ _SIDESTEP = 0.12
 
 
 class Torso:
-    """Resting, leaning toward a weapon, retreating from a fast one, or dodging."""
+    """Resting, leaning toward a weapon, advancing to strike, retreating, or dodging."""
 
     def __init__(self, known: Perception, method: Method) -> None:
         self._known, self._method = known, method
@@ -40,10 +40,14 @@ class Torso:
         self.planned_at = -math.inf
         self._changes_seen, self._wish, self._goal = -1, known.me.head, (math.inf, 0.0, 0.0)
 
-    def act(self, now: float, lean_to: Vector | None, commands: list[Command]) -> None:
+    def act(
+        self, now: float, lean_to: Vector | None, striking: bool, commands: list[Command]
+    ) -> None:
         """`lean_to` is where the hands would like the head to be."""
         known = self._known
-        if any(weapon.kind == "gun" and weapon.speed >= FAST for weapon in known.foe_weapons):
+        if striking:
+            self.state, wish = "advancing", (0.0, body.STANDING, -0.95 * known.began.podium)
+        elif any(weapon.kind == "gun" and weapon.speed >= FAST for weapon in known.foe_weapons):
             self.state, wish = "retreating", (0.0, body.STANDING, 0.75 * known.began.podium)
         elif lean_to:
             self.state, wish = "leaning", lean_to
