@@ -4,14 +4,18 @@
 new version, add a folder, and keep these tests passing.
 """
 
+import contextlib
 import json
 import shutil
+import sqlite3
 from pathlib import Path
 
 import pytest
 
 import sparring
 from sparring import neat
+from sparring.arena.league.standings import standings
+from sparring.arena.league.state import League, kept_files
 from sparring.arena.runs.store import Store
 from sparring.games.connect4 import Position, Solver
 from sparring.games.connect4.score_table import ScoreTable
@@ -50,6 +54,32 @@ def test_a_store_gives_its_results_and_replays_its_games(cli, run, game, games, 
     for record in records:
         *_, end = record.replay(sparring.load_game(game))
         assert end.outcome == record.outcome
+
+
+def test_a_store_of_version_1_stays_so_until_it_is_written_to(cli, write):
+    def version():
+        with contextlib.closing(sqlite3.connect("runs.db")) as db:
+            return db.execute("PRAGMA user_version").fetchone()[0]
+
+    before = cli("export", 1, "--db", "runs.db", "--format", "jsonl").stdout
+    with Store("runs.db") as store:
+        assert (League.all_in(store), version()) == ([], 1)
+    write("club/notes.txt", "")
+    words = "--anchor", "random", "--anchor", "dice", "--trusted", "--workers", 0, "--json"
+    played = json.loads(cli("league", "bids", "club", "--db", "runs.db", *words).stdout)
+    assert (played["played"], played["run"] > 4, version()) == (20, True, 2)
+    assert cli("export", 1, "--db", "runs.db", "--format", "jsonl").stdout == before != ""
+
+
+def test_a_league_gives_its_standings_and_its_entrants():
+    shutil.copy(FROZEN.with_name("formats-2") / "league.db", ".")
+    with Store("league.db", create=False) as store:
+        [league] = League.all_in(store)
+        rows = [(row.name, row.version, row.games) for row in standings(store, league).rows]
+        files = kept_files(store, league.versions[0].manifest)
+    assert sorted(rows[:3]) == [("ann", 2, 4), ("bob", 1, 4), ("random", 1, 4)]
+    assert rows[3:] == [("typo", 1, 0), ("empty", None, 0)]
+    assert files == {"ann.py": b"def act(view): return view.legal_moves()[0]\n"}
 
 
 def test_a_dataset():

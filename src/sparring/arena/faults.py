@@ -14,7 +14,7 @@ Kind: TypeAlias = Literal["raised", "exited", "timeout", "flood", "malformed", "
 BUILD, START, FINISH = -3, -2, -1
 
 DETAIL_LIMIT = 4000
-_PACKAGE = str(Path(__file__).parent)
+_OURS = str(Path(__file__).parent), str(Path(__file__).parents[1] / "core" / "scripts.py")
 
 
 class Fault(msgspec.Struct, frozen=True):
@@ -68,7 +68,7 @@ def explain(error: BaseException) -> tuple[Kind, str, str]:
 
 def is_ours(place: str) -> bool:
     """Whether a line of a traceback is about the arena, and so of no use to a bot's author."""
-    return _PACKAGE in place
+    return any(ours in place for ours in _OURS)
 
 
 def _storable(text: str) -> str:

@@ -170,11 +170,12 @@ class MatchRunner:
         )
 
     def _game_data(self) -> dict[str, Path]:
-        """The files in its folder that a game's file has read as it loaded."""
+        """A game's file, and those in its folder that it has read as it loaded."""
         if not (self._auditor and self.game_file):
             return {}
         home, here = self.game_file.home, self._auditor.snapshot.here
         used = {Path(path) for path, what in self._auditor.uses if what != OUTPUT}
+        used.add(self.game_file.path_of(self.game_file.name))
         own = [path for path in used if home in path.parents and here(path).is_file()]
         return {self.game_file.name_of(path): here(path) for path in own}
 

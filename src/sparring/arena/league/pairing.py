@@ -41,14 +41,13 @@ class Pairer:
         self._meetings = np.zeros((bots, bots))
         """The diagonal has each bot's games."""
         self._repeats = np.zeros((bots, bots))
-        self._played, self._began = Counter[Group](), Counter[int]()
+        self._played = Counter[Group]()
         self._fit = BradleyTerry(bots)
 
     def book(self, group: Group, games: int = 1) -> None:
         """With `games` -1, it takes back one that was never played."""
         self._meetings[np.ix_(group, group)] += games
         self._played[group] += games
-        self._began[group[0]] += games
 
     def observe(self, group: Group, places: Sequence[int], distinct: bool = True) -> None:
         """The result of a game that was booked."""
@@ -84,6 +83,8 @@ class Pairer:
             short = self._games - meetings
             group = _best_group(short, ~np.eye(len(field), dtype=bool), self._sides)
             most = int(short[group[0], group[1]]) if self._sides == 2 else self._sides
+            if sum(group) % 2:  # So each begins half of the odd games.
+                group.reverse()
             return self._round([field[index] for index in group], most)
         worth, allowed = self._worth(field), _involving(field, new)
         if (fresh := allowed & (meetings < _MOST_MEETINGS * self._games)).any():
@@ -101,9 +102,10 @@ class Pairer:
 
     def _round(self, bots: list[int], most: int) -> list[Group]:
         """Each takes each side once. If that is over `most` games, the orders least played."""
-        Random(self._played.total()).shuffle(bots)
+        if len(bots) > 2:
+            Random(self._played.total()).shuffle(bots)
         turns = [tuple(bots[turn:] + bots[:turn]) for turn in range(len(bots))]
-        turns.sort(key=lambda group: (self._played[group], self._began[group[0]]))
+        turns.sort(key=self._played.__getitem__)
         for group in turns[:most]:
             self.book(group)
         return turns[:most]
