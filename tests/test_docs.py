@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import sparring
 from sparring import neat
 
 ROOT = Path(__file__).parents[1]
@@ -59,6 +60,15 @@ def test_a_pages_example_runs(write, capsys, page, printed):
     for number, code in enumerate(examples):
         runpy.run_path(write(f"example{number}.py", code), run_name="__main__")
     assert re.search(printed, capsys.readouterr().out)
+
+
+def test_the_kits_examples_play(write):
+    for number, code in enumerate(blocks(DOCS / "kit.md", "python")):
+        bot, options = str(write(f"bot{number}.py", code)), {"max_turns": 120}
+        summary = sparring.match("generals", bot, "random", games=1, workers=0, options=options)
+        ours = summary.to_json()["bots"][0]
+        assert ours["faults"] == ours["stats"]["discarded"] == 0
+        assert ours["stats"]["land"] > 15
 
 
 def test_the_table_of_neats_settings_is_whole():

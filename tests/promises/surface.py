@@ -18,7 +18,7 @@ from sparring.core.encoder import encoder_class
 from sparring.core.registry import bot_class, built_in_bots
 
 ROOT = Path(__file__).parents[2]
-GENERALS = "generals replays online planner partners datasets training trainers transformer "
+GENERALS = "generals kit replays online planner partners datasets training trainers transformer "
 GENERALS += "value-net evaluation tuning tutorial writing-bots"
 GAMES = {
     "generals": GENERALS,
@@ -40,6 +40,7 @@ MODULES = {
     ".games.generals": "generals replays",
     ".games.generals.bots.partners.styles": "partners",
     ".games.generals.bots.planner": "planner",
+    ".games.generals.kit": "kit",
     ".games.generals.learn.actions": "datasets",
     ".games.generals.learn.loader": "datasets",
     ".games.generals.learn.observer": "datasets",

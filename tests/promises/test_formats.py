@@ -21,8 +21,8 @@ from sparring.games.connect4 import Position, Solver
 from sparring.games.connect4.score_table import ScoreTable
 from sparring.games.duel.bots.profile import load_profile
 from sparring.games.duel.weapons import load_weapons
-from sparring.games.generals.bots.planner.belief import model
 from sparring.games.generals.bots.planner.select import ranker
+from sparring.games.generals.kit.belief import model
 from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.learn.planner import selfplay
 from sparring.games.generals.online.addresses import Address

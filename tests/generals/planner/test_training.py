@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from sparring.core.errors import SparringError
-from sparring.games.generals.bots.planner.belief import model
-from sparring.games.generals.bots.planner.network import evaluate
+from sparring.games.generals.kit.belief import model
+from sparring.games.generals.kit.belief.network import evaluate
 from sparring.games.generals.learn.planner.examples import collect, held_out
 from sparring.games.generals.learn.planner.fitting import fit
 from sparring.games.generals.learn.planner.scores import score

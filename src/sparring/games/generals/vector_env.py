@@ -19,8 +19,8 @@ from sparring.envs.opponent import Opponent
 from sparring.envs.vector import Infos, Rows, Vector
 from sparring.games.generals.batch import Batch
 from sparring.games.generals.engine.layout import Buffer, Ints, view_bytes
+from sparring.games.generals.kit.memory import memory_bytes, observe
 from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.features.memory import memory_bytes, observe
 from sparring.games.generals.learn.observer import render
 from sparring.games.generals.position import Position
 from sparring.games.generals.scenario import Scenario

@@ -10,6 +10,7 @@ from pydantic import Field
 from sparring.core import options
 from sparring.core.contract import Bot, Seat
 from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.bots.map_features import MAP_FEATURES, describe_map
 from sparring.games.generals.engine.combat import fight, marching
 from sparring.games.generals.engine.layout import (
     CITY,
@@ -26,7 +27,6 @@ from sparring.games.generals.engine.layout import (
 from sparring.games.generals.engine.order import acceptable
 from sparring.games.generals.engine.tiles import friendly
 from sparring.games.generals.engine.turn import CYCLE
-from sparring.games.generals.kit.map_memory import MAP_MEMORY, remember
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
 
@@ -56,7 +56,7 @@ _STATE = np.dtype(
         *((name, "f8") for name in Weights.model_fields),
         ("rng", "i8"),  # The state of a random generator that breaks ties.
         ("wanted", "f8"),  # The army that our general needs now.
-        ("memory", MAP_MEMORY),
+        ("map", MAP_FEATURES),
     ],
     align=True,
 )
@@ -74,7 +74,7 @@ class Metrics(Bot[View, Move | None]):
 
     def start(self, seat: Seat) -> None:
         self._state["rng"] = seat.seed % 2**32
-        self._state["memory"]["width"] = 0
+        self._state["map"]["width"] = 0
 
     def act(self, view: View) -> Move | None:
         source, target, half = choose(view._buffer, self._state)
@@ -90,14 +90,14 @@ class Metrics(Bot[View, Move | None]):
 @kernel
 def choose(buffer: Buffer, states: Ints) -> tuple[int, int, bool]:
     view, state = open_view(buffer), states[0]
-    player, memory = view.head.player, state.memory
+    player, features = view.head.player, state.map
     best, best_score = (NOWHERE, NOWHERE, False), 0.0
     if view.head.turn < state.opening or not view.head.alive[player]:
         return best
-    remember(view, memory)
-    state.wanted = max(memory.threat, state.caution * memory.hidden / (2 + memory.front))
-    for source in memory.stacks[: memory.stack_count]:
-        for target in memory.near[source]:
+    describe_map(buffer, features)
+    state.wanted = max(features.threat, state.caution * features.hidden / (2 + features.front))
+    for source in features.stacks[: features.stack_count]:
+        for target in features.near[source]:
             if acceptable(view, player, source, target):
                 for half in (False, True):
                     score = _score(view, state, source, target, half)
@@ -121,38 +121,38 @@ def _score_all(buffer: Buffer, states: Ints, moves: Ints, scores: Ints) -> None:
 
 @inlined
 def _score(view: ViewPlanes, state: Record, source: int, target: int, half: bool) -> float:
-    head, memory = view.head, state.memory
+    head, features = view.head, state.map
     owner, garrison, labels = view.owner[target], view.army[target], view.labels[target]
     sent = marching(view.army[source], half)
     land = state.land + state.harvest * (head.turn % CYCLE) / CYCLE
-    shortfall = state.wanted - view.army[memory.home]
+    shortfall = state.wanted - view.army[features.home]
 
     score, arrived = 0.0, sent
     if friendly(head, head.player, owner):
         score += state.gather * min(sent, garrison - 1)
-        if owner == head.player and memory.to_land[target] < memory.to_land[source]:
-            score += state.spread * land * sent / (sent + memory.to_land[source])
+        if owner == head.player and features.to_land[target] < features.to_land[source]:
+            score += state.spread * land * sent / (sent + features.to_land[source])
     else:
         taken, left = fight(sent, garrison)
         if taken and labels & GENERAL:
             return _KILL
         arrived, losses = left if taken else 0, min(sent, garrison)
-        theirs = 0.0 if owner < 0 else 1 / memory.opponents
+        theirs = 0.0 if owner < 0 else 1 / features.opponents
         score += losses * (state.army * (theirs - 1) + state.neutral * (owner == NEUTRAL))
         if taken:
             worth = (0.0 if labels & SWAMP else land) + (state.cities if labels & CITY else 0.0)
             score += worth * (1 + theirs)
-        if target == memory.threat_tile:
+        if target == features.threat_tile:
             score += state.general * min(losses, max(0, shortfall))
             shortfall -= losses
 
-    nearer = memory.to_goal[source] - memory.to_goal[target]
+    nearer = features.to_goal[source] - features.to_goal[target]
     if abs(nearer) == 1:  # Otherwise one of the two is cut off from the goal.
-        score += nearer * state.advance * arrived / (1 + arrived / (state.stack * memory.army))
+        score += nearer * state.advance * arrived / (1 + arrived / (state.stack * features.army))
 
-    steps = memory.to_home[source]
+    steps = features.to_home[source]
     if steps == 0:
         score -= state.general * min(sent, max(0, shortfall + sent))
-    elif shortfall > 0 and memory.to_home[target] < steps <= memory.time_left:
+    elif shortfall > 0 and features.to_home[target] < steps <= features.time_left:
         score += state.general * min(arrived, shortfall) / steps
     return float(score)

@@ -1,13 +1,13 @@
-"""A generals.io bot to start from. It takes what it can, and walks its biggest army outward.
+"""A generals.io bot to start from. It opens well, and then takes all the land that it can.
 
-`view.army` and `view.owner` are NumPy arrays shaped (height, width). Moves name tiles by their flat
-index, row * width + column. `help(View)` lists all that a view holds.
+It has no defence, and gathers only when it is idle: try `kit.threat()` and `kit.kill()`.
+`help(Kit)` lists the tools, and `help(View)` all that a view holds. Arrays are shaped (height,
+width), and a move names tiles by their flat index, row * width + column.
 """
 
-from random import Random
-
-from sparring import Seat
+from sparring import Overlay, Seat
 from sparring.games.generals import Move, View
+from sparring.games.generals.kit import Kit
 
 
 class MyBot:
@@ -17,25 +17,18 @@ class MyBot:
 
     def start(self, seat: Seat) -> None:
         """Called before each game. With this seed, the same match plays the same games again."""
-        self.random = Random(seat.seed)
-        self.visits: dict[int, int] = {}
+        self.kit = Kit(seat.seed)
 
     def act(self, view: View) -> Move | None:
         """Called each half-turn. Answer None to wait."""
-        army, owner = view.army.ravel().tolist(), view.owner.ravel().tolist()
-        me, generals = view.player, view.generals.tolist()
+        kit = self.kit
+        kit.update(view)
+        if view.turn < 50:
+            return kit.opening()
+        worth = 1 + (self.aggression - 1) * kit.land_chance + 100 * kit.general_chance
+        plan = kit.expand(worth) or kit.gather(kit.likely_general, 47)
+        return plan.moves[0] if plan else None
 
-        def worth(move: Move) -> tuple[float, float]:
-            source, target, _ = move
-            if owner[target] == me:
-                return 0, army[source] - self.visits.get(target, 0) + self.random.random()
-            if army[source] - 1 <= army[target]:
-                return -1, 0
-            if target in generals:
-                return 1000, 0
-            return 1 if owner[target] == View.NEUTRAL else self.aggression, army[source]
-
-        best = max(view.legal_moves(), key=worth, default=None)
-        if best:
-            self.visits[best.source] = self.visits.get(best.source, 0) + 1
-        return best
+    def overlay(self) -> Overlay:
+        """What the browser app draws over the board."""
+        return self.kit.overlay()

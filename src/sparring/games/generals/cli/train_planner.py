@@ -53,7 +53,7 @@ def train_planner(
 
     import numpy as np
 
-    from sparring.games.generals.bots.planner.belief import model
+    from sparring.games.generals.kit.belief import model
     from sparring.games.generals.learn.planner.examples import collect
     from sparring.games.generals.learn.planner.scores import score
     from sparring.games.generals.learn.planner.simulation import simulate

@@ -10,7 +10,7 @@ from sparring.games.generals.engine.castles import BASE_PRICE, can_build
 from sparring.games.generals.engine.layout import Buffer, Ints, open_view
 from sparring.games.generals.engine.order import acceptable
 from sparring.games.generals.engine.tiles import COLUMN_STEP, ROW_STEP, neighbour
-from sparring.games.generals.learn.features.memory import open_memory
+from sparring.games.generals.kit.memory import open_memory
 from sparring.games.generals.moves import Move
 
 PER_TILE = 8

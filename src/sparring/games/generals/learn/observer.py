@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from sparring.core.errors import UsageError
 from sparring.core.kernels import kernel
 from sparring.games.generals.engine.layout import Ints
+from sparring.games.generals.kit.memory import memory_bytes, observe
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.features import distances
-from sparring.games.generals.learn.features.memory import memory_bytes, observe
 from sparring.games.generals.learn.features.planes import paint, plane_names
 from sparring.games.generals.view import Mask, View
 

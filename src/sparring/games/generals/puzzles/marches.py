@@ -11,9 +11,9 @@ import numpy as np
 
 from sparring.core.kernels import allocating, inlined
 from sparring.games.generals.board import Board
-from sparring.games.generals.engine.layout import CITY, GENERAL, NEUTRAL, Ints
+from sparring.games.generals.engine.layout import CITY, GENERAL, NEUTRAL, NOWHERE, VIEW_HEAD, Ints
 from sparring.games.generals.engine.turn import CYCLE
-from sparring.games.generals.kit.distances import breadth_first, manhattan
+from sparring.games.generals.kit.distances import breadth_first, list_neighbours, manhattan
 from sparring.games.generals.view import Mask, View
 
 HOPELESS = -(1 << 30)
@@ -43,7 +43,7 @@ class Ground(NamedTuple):
     @property
     def near(self) -> Ints:
         """Each tile's four neighbours; itself, beyond an edge."""
-        return _neighbours(self.width, len(self.army))
+        return _neighbours(self.width, len(self.army) // self.width)
 
     def stacks(self, player: int, goal: int, limit: int) -> list[int]:
         """The player's tiles that can move and lie within `limit` of `goal`, best placed first."""
@@ -56,10 +56,11 @@ class Ground(NamedTuple):
 
 
 @functools.cache
-def _neighbours(width: int, tiles: int) -> Ints:
-    grid = np.pad(np.arange(tiles).reshape(-1, width), 1, "edge")
-    sides = grid[:-2, 1:-1], grid[2:, 1:-1], grid[1:-1, :-2], grid[1:-1, 2:]
-    return np.stack(sides, axis=-1).reshape(tiles, 4)
+def _neighbours(width: int, height: int) -> Ints:
+    head, near = np.zeros(1, VIEW_HEAD), np.empty((width * height, 4), np.int64)
+    head["width"], head["height"] = width, height
+    list_neighbours(head[0], near, NOWHERE)
+    return near
 
 
 @inlined

@@ -1,109 +1,83 @@
 """Gathering an army and marching it somewhere. A plan is drafted first, and then maybe adopted."""
 
 from sparring.core.kernels import kernel
-from sparring.games.generals.bots.partners.paths import route
 from sparring.games.generals.bots.partners.state import (
-    ENEMY,
-    FAR,
     MAX_PLAN,
-    MINE,
-    WALL,
+    UNLIMITED,
     Step,
     garrisoned,
+    route,
     send,
     spare,
 )
-from sparring.games.generals.engine.layout import CITY, NOWHERE, Record
+from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.kit.gather import (
+    moves_needed,
+    order_gather,
+    pick_gather,
+    solve_knapsack,
+)
+from sparring.games.generals.kit.kills import find_kill
+from sparring.games.generals.kit.paths import IMPASSABLE, add_root, grow_tree, start_tree
+from sparring.games.generals.kit.state import CITY, ENEMY, FAR, HORIZON, MINE, State
 
 _STEP_COST = 0.7  # In army. A march starts a step further back if that adds more than this.
-_REINFORCEMENT = 0.9  # What their general is expected to gain, by growth or help, with each move.
-_DEEPEST_DIP = -5  # A branch may cross this much loss on its way to something richer.
+_REINFORCEMENT = 0.5  # The help that their general is expected to get with each move.
 
 
 @kernel
-def draft_march(state: Record, target: int, moves: int, deadline: int, need: int) -> int:
+def draft_march(state: State, target: int, moves: int, deadline: int, need: int) -> float:
     """Draft a march on `target`, with up to `moves` more spent on feeding it.
 
     Feeding stops once it would take more than `deadline` moves to reach our border, or once `need`
     would be left after taking the target. Returns what would be left.
     """
+    tree, start, best = state.tree, NOWHERE, -1e18
     route(state, target, MAX_PLAN)
-    start, best = NOWHERE, -1e18
-    for index in range(state.reached):
-        tile = state.order[index]
-        if state.side[tile] == MINE and state.gain[tile] > 0 and tile != target:
-            appeal = min(state.carried[tile], need) - _STEP_COST * state.steps[tile]
-            if appeal > best and state.steps[tile] <= MAX_PLAN:
-                start, best = tile, appeal
+    for tile in tree.node[: tree.nodes]:
+        appeal = min(tree.carried[tile] + state.gain[target], need) - _STEP_COST * tree.depth[tile]
+        if appeal > best and state.gain[tile] > 0 and tree.depth[tile] <= MAX_PLAN:
+            start, best = tile, appeal
     state.drafted = 0
     if start == NOWHERE:
-        return -FAR
+        return -UNLIMITED
     front = tile = start
     while tile != target:
-        tile = state.parent[tile]
+        tile = tree.parent[tile]
         front = tile if state.side[tile] == MINE else front
-    length, carried = state.steps[start] - state.steps[front], state.carried[start]
-    tile = start
+    length = tree.depth[start] - tree.depth[front]
+    carried, tile = tree.carried[start] + state.gain[target], start
     for index in range(length - 1, -1, -1):
-        state.draft[index, 0], state.draft[index, 1] = tile, state.parent[tile]
-        tile = state.parent[tile]
+        state.draft[index, 0], state.draft[index, 1] = tile, tree.parent[tile]
+        tile = tree.parent[tile]
     state.drafted, state.root = length, front
-    return int(carried + feed(state, front, min(moves, deadline - length), need - carried))
+    return float(carried + feed(state, front, min(moves, deadline - length), need - carried))
 
 
 @kernel
-def feed(state: Record, root: int, moves: int, need: int) -> int:
-    """Grow the draft, a tree that drains into `root`, by its richest branches a move.
-
-    Returns the army that they add. A later branch is played sooner, so none is left behind.
-    """
-    total, limit = 0, min(state.drafted + moves, MAX_PLAN)
+def feed(state: State, root: int, moves: int, need: float) -> float:
+    """Add a gather onto the draft, a tree that drains into `root`. Returns the army added."""
+    total, limit = 0.0, min(state.drafted + moves, MAX_PLAN)
     while total < need and state.drafted < limit:
-        leaf = _richest_branch(state, root, limit - state.drafted, need - total)
-        if leaf == NOWHERE:
+        budget = min(limit - state.drafted, HORIZON)
+        start_tree(state, root)
+        for index in range(state.drafted):
+            add_root(state, state.draft[index, 0], 0, 0)
+        grow_tree(state, state.walk_cost, budget)
+        solve_knapsack(state, state.gain, budget)
+        pick_gather(state, moves_needed(state, need - total, budget))
+        for tile in state.gather.tile[: state.gather.moves]:
+            state.draft[state.drafted, 0] = tile
+            state.draft[state.drafted, 1] = state.tree.parent[tile]
+            state.drafted += 1
+        total += state.gather.army
+        if state.gather.moves < HORIZON:
             break
-        total += state.carried[leaf]
-        state.drafted += state.steps[leaf]
-        for back in range(state.steps[leaf]):
-            index = state.drafted - 1 - back
-            state.draft[index, 0], state.draft[index, 1] = leaf, state.parent[leaf]
-            leaf = state.parent[leaf]
     return total
 
 
 @kernel
-def _richest_branch(state: Record, root: int, moves: int, need: int) -> int:
-    for tile in range(state.tiles + 1):
-        state.steps[tile] = FAR
-    count = state.drafted + 1
-    for index in range(count):
-        tile = state.draft[index, 0] if index < state.drafted else root
-        state.order[index], state.steps[tile], state.carried[tile] = tile, 0, 0
-    leaf, best, done = NOWHERE, 0.0, 0
-    while done < count:
-        tile = state.order[done]
-        done += 1
-        steps = state.steps[tile] + 1
-        if steps > 1 and state.side[tile] == MINE and state.gain[tile] > 0:
-            rate = min(state.carried[tile], need) / (steps - 0.9)
-            if rate > best:
-                leaf, best = tile, rate
-        for direction in range(4 if steps <= moves else 0):
-            near = state.near[tile, direction]
-            carried = state.carried[tile] + state.gain[near]
-            if state.side[near] == WALL or min(carried, state.gain[near]) < _DEEPEST_DIP:
-                continue
-            if state.steps[near] == FAR:
-                state.order[count] = near
-                count += 1
-            elif state.steps[near] != steps or carried <= state.carried[near]:
-                continue
-            state.steps[near], state.carried[near], state.parent[near] = steps, carried, tile
-    return leaf
-
-
-@kernel
-def adopt(state: Record) -> None:
+def adopt(state: State) -> None:
     """Make the draft of the last `draft_march` the plan."""
     state.planned = state.drafted
     for index in range(state.drafted):
@@ -112,7 +86,7 @@ def adopt(state: Record) -> None:
 
 
 @kernel
-def follow(state: Record) -> Step:
+def follow(state: State) -> Step:
     """The plan's next move that still makes sense."""
     while state.planned:
         state.planned -= 1
@@ -124,50 +98,49 @@ def follow(state: Record) -> Step:
 
 
 @kernel
-def march(state: Record, target: int) -> Step:
+def march(state: State, target: int) -> Step:
     """Move the main stack toward `target`. 0 once it has arrived or is spent."""
     main_stack = state.main_stack
     if main_stack == target or state.side[main_stack] != MINE:
         return 0
     route(state, target, FAR)
-    if state.steps[main_stack] == FAR:
+    if state.tree.cost[main_stack] == IMPASSABLE:
         return 0
-    onward = state.parent[main_stack]
-    if spare(state, main_stack) <= (state.army[onward] if state.gain[onward] < 0 else 1):
+    onward = state.tree.parent[main_stack]
+    if spare(state, main_stack) <= (state.force[onward] if state.gain[onward] < 0 else 1):
         return 0
     return send(state, main_stack, onward)
 
 
 @kernel
-def kill(state: Record, within: int) -> Step:
-    """The first move of the shortest march that should take their general in `within` moves."""
-    if not state.found:
+def kill(state: State, within: int) -> Step:
+    """The first move of the shortest gather that should take a general in `within` moves."""
+    if find_kill(state, within, _REINFORCEMENT, False) == NOWHERE:
         return 0
-    route(state, state.goal, within)
-    for index in range(1, state.reached):
-        tile = state.order[index]
-        steps = state.steps[tile]
-        margin = 0 if steps == 1 else int(steps * _REINFORCEMENT)
-        if state.side[tile] == MINE and state.gain[tile] > 0 and state.carried[tile] >= margin:
-            onward = state.parent[tile]
-            if state.gain[tile] + state.gain[onward] >= 0:
-                return send(state, tile, onward)
-    return 0
+    return first_move(state)
 
 
 @kernel
-def best_city(state: Record, farthest: int, neutral: bool) -> int:
+def first_move(state: State) -> Step:
+    """Of `state.gather`."""
+    order_gather(state)
+    source = state.gather.source
+    return send(state, source, state.tree.parent[source])
+
+
+@kernel
+def best_city(state: State, farthest: int, neutral: bool) -> int:
     """The known city that is cheapest to take and hold. An enemy's counts for more."""
-    city, best = NOWHERE, FAR
+    city, best = NOWHERE, 1e18
     for tile in range(state.tiles):
-        if not state.labels[tile] & CITY:
+        if state.ground[tile] != CITY:
             continue
         theirs = state.side[tile] == ENEMY
         depth = FAR
         for direction in range(4):
-            depth = min(depth, state.depth[state.near[tile, direction]] + 1)
+            depth = min(depth, state.home_steps[state.near[tile, direction]] + 1)
         if depth <= farthest and (theirs or (neutral and garrisoned(state, tile))):
-            cost = state.army[tile] + 2 * depth - 30 * theirs
+            cost = state.force[tile] + 2 * depth - 30 * theirs
             if cost < best:
                 city, best = tile, cost
     return city

@@ -1,115 +1,91 @@
 """Spotting the stack that threatens our general, and meeting it or outnumbering it at home."""
 
 from sparring.core.kernels import kernel
-from sparring.games.generals.bots.partners.campaign import feed
-from sparring.games.generals.bots.partners.paths import route
-from sparring.games.generals.bots.partners.state import (
-    ENEMY,
-    FAR,
-    HUNT,
-    MINE,
-    WALL,
-    Step,
-    send,
-    spare,
-)
-from sparring.games.generals.engine.layout import CITY, GENERAL, NOWHERE, Record
+from sparring.games.generals.bots.partners.campaign import first_move
+from sparring.games.generals.bots.partners.state import HUNT, Step, route, send, spare
+from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.kit.distances import manhattan
+from sparring.games.generals.kit.gather import find_gathers, moves_needed, pick_gather
+from sparring.games.generals.kit.paths import FASTEST, price_steps
+from sparring.games.generals.kit.state import FAR, MINE, State
+from sparring.games.generals.kit.threats import price_attack, read_attack
 
 _CLOSE = 5  # This near home, a stack is a threat even if it stands still.
 _SLACK = 2  # Moves in hand before a gathering at home can no longer be put off.
 _BLOCKING_RANGE = 3
 _SEARCH_TIME = 6
 _EXPOSED_ALARM = 6  # Added to the alarm once they know where our general is.
-_FOG_TURNS = 13  # For how long a stack is followed through fog.
 _SMALLEST_RAIDER, _SMALLEST_STATIONARY = 7, 4
 
 
 @kernel
-def spot(state: Record) -> None:
-    """Find the most pressing enemy stack, and what it would bring home. Call after `observe`."""
-    _track(state)
-    alarm = state.alarm + (_EXPOSED_ALARM if state.exposed else 0)
-    state.threat, state.threat_force, best = NOWHERE, 0, 0.0
-    state.carried[state.home] = 0
-    for index in range(1, state.reached):
-        tile = state.order[index]
-        depth, army = state.depth[tile], state.army[tile]
-        if depth > alarm:
-            break
-        force = -FAR
-        for direction in range(4):
-            near = state.near[tile, direction]
-            if state.depth[near] < depth:
-                force = max(force, state.carried[near])
-        if tile == state.fog_stack:
-            army = state.fog_army
-        elif state.side[tile] != ENEMY:  # Our larger stacks may move away, so they are no obstacle.
-            state.carried[tile] = force - 1 - min(army, 1 if depth <= 3 else 3)
-            continue
-        force += army - 1
-        state.carried[tile] = force
-        active = depth <= _CLOSE or state.turn - state.moved_at[tile] <= 2
-        if force > 0 and army > 1 and (tile == state.fog_stack or (active and state.visible[tile])):
-            urgency = force / (depth + 1.0) * (4 if force >= state.army[state.home] else 1)
-            if urgency > best:
-                state.threat, state.threat_force, best = tile, force, urgency
-
-
-@kernel
-def _track(state: Record) -> None:
-    """Follow the largest stack that is on the move. In fog, assume that it heads for our home."""
-    stack, army = NOWHERE, _SMALLEST_RAIDER
+def spot(state: State) -> None:
+    """Leave in `state.threat` the most pressing attack. Its `excess` is all that it brings home."""
+    alarm, gains = state.alarm + _EXPOSED_ALARM * state.exposed[state.home], state.scratch
+    price_attack(state)
+    stacks = 0
     for tile in range(state.tiles):
-        moved = state.moved_at[tile] == state.turn and state.side[tile] == ENEMY
-        if moved and state.army[tile] > army and not state.labels[tile] & (GENERAL | CITY):
-            stack, army = tile, state.army[tile]
-    last, state.fog_stack = state.fog_stack, NOWHERE
-    if stack != NOWHERE and (last == NOWHERE or 2 * army > state.fog_army):
-        state.fog_stack, state.fog_army, state.fog_since = stack, army, state.turn
-    elif last != NOWHERE and state.turn - state.fog_since < _FOG_TURNS:
-        if state.visible[last] and (state.side[last] != ENEMY or state.army[last] > 2):
-            return  # It was beaten, or it has stopped.
-        for direction in range(5 if state.hidden >= state.fog_army else 0):
-            near = state.near[last, direction] if direction < 4 else last
-            hidden = not state.visible[near] and state.side[near] != WALL
-            best = state.fog_stack
-            if hidden and (best == NOWHERE or state.depth[near] < state.depth[best]):
-                state.fog_stack = near
+        moving = state.turn - state.moved_at[tile] <= 2 or tile == state.fog_stack.closest
+        if state.side[tile] == MINE:  # Our larger stacks may move away, so they are no obstacle.
+            gains[tile] = max(gains[tile], -2 if state.home_steps[tile] <= 3 else -4)
+        elif state.home_steps[tile] > (alarm if moving else _CLOSE):
+            gains[tile] = min(gains[tile], 0)
+        stacks += gains[tile] > 0
+    state.threat.tile = NOWHERE
+    if not stacks:
+        return
+    price_steps(state, gains, FASTEST)
+    find_gathers(state, state.home, state.tile_cost, gains, alarm)
+    best, best_urgency = 0, 0.0
+    for moves in range(1, alarm + 1):
+        force = state.tree.table[0, moves]
+        urgency = force / (moves + 1) * (4 if force >= state.army[state.home] else 1)
+        if urgency > best_urgency:
+            best, best_urgency = moves, urgency
+    if best:
+        read_attack(state, state.threat, best, state.tree.table[0, best])
 
 
 @kernel
-def defend(state: Record) -> Step:
-    """Answer a threat that would kill: meet it on its way, or outnumber it at home."""
+def needed(state: State) -> int:
+    """What the general must keep against the threat, counting on its growth."""
     threat = state.threat
-    if threat == NOWHERE:
-        return 0
-    time = state.depth[threat]
-    need = state.threat_force - state.army[state.home] - (time - 1) // 2
-    if need <= 0:
+    return 0 if threat.tile == NOWHERE else int(threat.excess - (threat.moves - 1) // 2)
+
+
+@kernel
+def defend(state: State) -> Step:
+    """Answer a threat that would kill: meet it on its way, or outnumber it at home."""
+    threat, time, need = (
+        state.threat.tile,
+        state.threat.moves,
+        needed(state) - state.army[state.home],
+    )
+    if need <= 0 or threat == NOWHERE:
         return 0
     state.gain[state.home] = 0  # Already counted.
     step = _intercept(state, _BLOCKING_RANGE, need + 1, time) if state.visible[threat] else 0
     if step:
         return step
-    state.drafted = 0
-    held = feed(state, state.home, time, need + 1) >= need
-    if state.drafted == 0:
+    find_gathers(state, state.home, state.walk_cost, state.gain, time)
+    pick_gather(state, moves_needed(state, need + 1, time))
+    held = state.gather.army >= need
+    if state.gather.moves == 0:
         return _intercept(state, 1, 1, time) if state.visible[threat] else 0
     if not held and _racing(state, time):
         return 0
-    if held and time > _CLOSE and state.drafted + _SLACK < time:
+    if held and time > _CLOSE and state.gather.moves + _SLACK < time:
         return 0
-    return send(state, state.draft[state.drafted - 1, 0], state.draft[state.drafted - 1, 1])
+    return first_move(state)
 
 
 @kernel
-def repel(state: Record) -> Step:
+def repel(state: State) -> Step:
     """Hit a threat that cannot kill: one that has stopped near home, or a raider within reach."""
-    threat = state.threat
-    if threat == NOWHERE or not state.visible[threat] or state.labels[threat] & GENERAL:
+    threat = state.threat.tile
+    if threat == NOWHERE or not state.visible[threat] or (state.found and threat == state.aim):
         return 0
-    army, depth = state.army[threat], state.depth[threat]
+    army, depth = state.army[threat], state.home_steps[threat]
     if depth == 1 and state.army[state.home] > army + 1 and spare(state, state.home) <= army:
         state.reserve = 0  # The whole garrison steps out, and is a move from home.
         return send(state, state.home, threat)
@@ -119,28 +95,26 @@ def repel(state: Record) -> Step:
 
 
 @kernel
-def _racing(state: Record, time: int) -> bool:
+def _racing(state: State, time: int) -> bool:
     """Whether our own hunt may end the game first. It takes them time to find a hidden general."""
-    if state.aim != HUNT or state.main_stack == NOWHERE or state.planned:
+    if state.objective != HUNT or state.main_stack == NOWHERE or state.planned:
         return False
-    search = 0 if state.exposed else _SEARCH_TIME
-    return manhattan(state.width, state.main_stack, state.goal) <= time + search
+    search = 0 if state.exposed[state.home] else _SEARCH_TIME
+    return manhattan(state.width, state.main_stack, state.aim) <= time + search
 
 
 @kernel
-def _intercept(state: Record, reach: int, least: int, time: int) -> Step:
+def _intercept(state: State, reach: int, least: int, time: int) -> Step:
     """Move the nearest stack that can hit the threat with `least`, but stay nearer home than it."""
-    threat = state.threat
+    tree, threat, best, nearest = state.tree, state.threat.tile, 0, FAR
     route(state, threat, reach)
-    for index in range(1, state.reached):
-        tile = state.order[index]
-        onward = state.parent[tile]
-        if state.side[tile] != MINE or state.gain[tile] <= 0:
-            continue
-        if state.carried[tile] - state.gain[threat] < least:
-            continue
-        if onward == threat or (state.depth[onward] < time and state.gain[tile] > 1):
+    for tile in tree.node[: tree.nodes]:
+        onward = tree.parent[tile]
+        able = state.gain[tile] > 0 and tree.carried[tile] >= least and tree.depth[tile] < nearest
+        if able and (
+            onward == threat or (state.home_steps[onward] < time and state.gain[tile] > 1)
+        ):
             step = send(state, tile, onward)
             if step:
-                return step
-    return 0
+                best, nearest = step, tree.depth[tile]
+    return best

@@ -8,12 +8,15 @@ from pydantic import Field
 from sparring.core import options
 from sparring.core.contract import Bot, Seat
 from sparring.games.generals.bots.partners import tactics
-from sparring.games.generals.bots.partners.state import FAR, HUNT, RAID, Step, new_state, unpack
+from sparring.games.generals.bots.partners.state import AT_FIRST, HUNT, RAID, STATE, Step, unpack
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.knowledge import Knowledge
+from sparring.games.generals.kit.state import FAR
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
 
 _unpack = getattr(unpack, "py_func", unpack)
+_TRAITS = "opening_spread", "enemy_land", "curiosity"
 
 Gather = Annotated[int, Field(ge=0, le=100, description="Moves spent on gathering for an attack.")]
 Guard = Annotated[
@@ -33,8 +36,8 @@ class Partner(Bot[View, Move | None]):
     """A style supplies `plan`, which is asked whenever nothing is pressing or under way."""
 
     Options: type[options.Options]
-    opening_pull = 0.15
-    """In the opening, how much land a step toward the enemy is worth."""
+    opening_spread = 0.5
+    """In the opening, what a step from home is worth, against one toward the enemy."""
     enemy_land = 3.2
     """What an enemy tile is worth, where a neutral one is worth 1."""
     curiosity = 0.5
@@ -45,20 +48,21 @@ class Partner(Bot[View, Move | None]):
         self.start(Seat(index=0, players=2, seed=0))
 
     def start(self, seat: Seat) -> None:
-        self._seat = seat
-        self.states = new_state(seat.seed)
+        values = {name: getattr(self.options, name) for name in ("guard", "alarm", "chase")}
+        values |= {name: getattr(self, name) for name in _TRAITS}
+        self._kit = Knowledge(seat.seed, record=STATE, values=AT_FIRST | values)
+        self._begin()
+
+    def _begin(self) -> None:
+        self.states = self._kit.states
         self.state = self.states[0]
-        for name in ("guard", "alarm", "chase"):
-            self.state[name] = getattr(self.options, name)
-        for name in ("opening_pull", "enemy_land", "curiosity"):
-            self.state[name] = getattr(self, name)
         self.turn = self._step = 0
 
     def act(self, view: View) -> Move | None:
-        step = tactics.react(self.states, view._buffer, self._step)
-        if step == tactics.ANOTHER_GAME:
-            self.start(self._seat)
-            return self.act(view)
+        self._kit.update(view)
+        if self._kit.states is not self.states:  # The view is of another game.
+            self._begin()
+        step = tactics.react(self.states, self._step)
         if step == 0:
             self.turn = int(self.state["turn"])
             step = self.take_land() if self.turn < CYCLE else self.plan() or self._keep_busy()
@@ -70,7 +74,7 @@ class Partner(Bot[View, Move | None]):
         """Start a campaign or make a move, or give 0 to take land."""
 
     def _keep_busy(self) -> Step:
-        shut_in = self.state["depth"][self.state["goal"]] == FAR
+        shut_in = self.state["home_steps"][self.state["aim"]] == FAR
         if shut_in and (step := self.take_city(FAR - 1, neutral=True)):
             return step
         return self.take_land() or self.invade(self.left) or self.take_land(least=0.0)
@@ -87,14 +91,21 @@ class Partner(Bot[View, Move | None]):
 
     def hunt(self) -> Step:
         """Gather, for longer as our land grows, and go for their general."""
-        moves = self.options.gather + int(self.state["land"]) // 8
+        moves = self.options.gather + self._ours("land") // 8
         return tactics.launch(self.states, HUNT, moves, FAR)
+
+    def _ours(self, name: str) -> int:
+        return int(self.state["stats"][name][self.state["me"]])
+
+    @property
+    def cities(self) -> int:
+        return self._ours("producers") - 1
 
     @property
     def ahead(self) -> bool:
         """Whether it is time to finish. A long game lowers the lead that it needs."""
         lead = self.options.lead / (1 + self.turn / 3000)
-        return bool(int(self.state["force"]) > lead * int(self.state["rival_force"]) + 20)
+        return bool(int(self.state["movable"]) > lead * int(self.state["rival_movable"]) + 20)
 
     @property
     def left(self) -> int:

@@ -19,7 +19,7 @@ class Rusher(Partner):
         chase: Chase = 1
         lead: Lead = 1.5
 
-    opening_pull = 0.2
+    opening_spread = 0.2
     curiosity = 1.0
 
     def plan(self) -> Step:
@@ -40,7 +40,7 @@ class Turtle(Partner):
             0.45, ge=0, le=5, description="Home army, over the enemy's, at which it strikes."
         )
 
-    opening_pull = 0.08
+    opening_spread = -1.0
     curiosity = 0.0
 
     def plan(self) -> Step:
@@ -48,7 +48,8 @@ class Turtle(Partner):
         if self.fresh and self.left > 25:
             return gather_home(self.states, options.gather)
         garrison = int(state["army"][state["home"]])
-        expected = int(state["rival_force"]) * (0.3 + float(state["quiet"]))  # Less as they expand.
+        share = 0.3 + float(state["quiet"])  # Less as they expand.
+        expected = share * int(state["rival_movable"])
         if self.ahead or garrison > options.punch * expected + 10:
             return self.hunt()
         return (
@@ -96,10 +97,10 @@ class CityTaker(Partner):
 
     def plan(self) -> Step:
         state, options = self.state, self.options
-        if self.ahead and self.left > 15 and (state["cities"] >= 2 or self.turn >= 8 * CYCLE):
+        if self.ahead and self.left > 15 and (self.cities >= 2 or self.turn >= 8 * CYCLE):
             return self.hunt()
         if self.turn >= options.first and self.left > 20 and (self.fresh or self.turn % 4 == 0):
-            buying = int(state["force"]) >= options.nerve * int(state["rival_force"])
+            buying = int(state["movable"]) >= options.nerve * int(state["rival_movable"])
             if step := self.take_city(20, neutral=buying):
                 return step
         return self.invade(14, spend=22) if self.fresh and self.left > 25 else 0

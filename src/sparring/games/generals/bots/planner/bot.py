@@ -4,26 +4,26 @@ from sparring.core.contract import Bot, Seat
 from sparring.core.errors import UsageError
 from sparring.core.kernels import kernel
 from sparring.core.overlay import Overlay
-from sparring.games.generals.bots.planner.basics import uniform
-from sparring.games.generals.bots.planner.belief.army_tracker import track_armies
-from sparring.games.generals.bots.planner.belief.memory import remember
-from sparring.games.generals.bots.planner.belief.model import new_belief
-from sparring.games.generals.bots.planner.belief.update import update_beliefs
+from sparring.games.generals.bots.planner.belief.prices import price_board
+from sparring.games.generals.bots.planner.belief.reserve import size_reserve
 from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.plans.cities import take_cities
 from sparring.games.generals.bots.planner.plans.defence import defend
 from sparring.games.generals.bots.planner.plans.expansion import expand
-from sparring.games.generals.bots.planner.plans.opening import open_game
-from sparring.games.generals.bots.planner.plans.prices import price_board
+from sparring.games.generals.bots.planner.plans.proposals import propose
 from sparring.games.generals.bots.planner.plans.raids import raid
-from sparring.games.generals.bots.planner.plans.reserve import size_reserve
 from sparring.games.generals.bots.planner.plans.strikes import strike
 from sparring.games.generals.bots.planner.select.ranker import load, new_ranker
 from sparring.games.generals.bots.planner.select.shortlist import choose
-from sparring.games.generals.bots.planner.state import State, new_state
+from sparring.games.generals.bots.planner.state import OPEN, STATE, weights_of
 from sparring.games.generals.bots.planner.thought import Thought, describe
-from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints
+from sparring.games.generals.engine.layout import NOWHERE, Ints
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.belief.board import playing
+from sparring.games.generals.kit.knowledge import Knowledge
+from sparring.games.generals.kit.maths import uniform
+from sparring.games.generals.kit.opening import LINES, open_game
+from sparring.games.generals.kit.state import State
 from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
 
@@ -39,19 +39,20 @@ class Planner(Bot[View, Move | None]):
 
     def __init__(self, options: PlannerOptions | None = None) -> None:
         self.options = options or PlannerOptions()
-        self._states, self._beliefs = new_state(self.options, 0), new_belief()
+        self.start(Seat(0, 2, 0))
         self._rankers = new_ranker(None if self.options.file is None else load(self.options.file))
 
     def start(self, seat: Seat) -> None:
-        self._states, self._beliefs = new_state(self.options, seat.seed), new_belief()
+        self.kit = Knowledge(seat.seed, record=STATE, values={"weights": weights_of(self.options)})
 
     def act(self, view: View) -> Move | None:
-        source, target, half = _think(self._states, self._beliefs, self._rankers, view._buffer)
+        self.kit.update(view)
+        source, target, half = _think(self.kit.states, self._rankers)
         return None if source == NOWHERE else Move(source, target, half)
 
     @property
     def _state(self) -> State:
-        return self._states[0]
+        return self.kit.states[0]
 
     def explain(self) -> Thought:
         """Why the last move was made."""
@@ -70,14 +71,13 @@ class Planner(Bot[View, Move | None]):
 
 
 @kernel
-def _think(states: Ints, beliefs: Ints, rankers: Ints, view: Buffer) -> tuple[int, int, bool]:
+def _think(states: Ints, rankers: Ints) -> tuple[int, int, bool]:
     """Takes an array of one state: Numba needs 50 µs to unbox so large a record by itself."""
     state = states[0]
-    remember(state, view)
-    if not state.stats[state.me].alive or state.home == NOWHERE:
+    if not playing(state):
         return NOWHERE, NOWHERE, False
-    track_armies(state, view)
-    update_beliefs(state, beliefs[0])
+    if state.chosen.moves == 0:
+        state.chosen.source = state.chosen.target = NOWHERE
     level = int(state.weights.level)
     state.skipped = uniform(state) >= _PACE[level - 1]
     if state.skipped:
@@ -86,7 +86,9 @@ def _think(states: Ints, beliefs: Ints, rankers: Ints, view: Buffer) -> tuple[in
     size_reserve(state)
     expand(state)
     if state.turn < CYCLE:
-        open_game(state)
+        source, target = open_game(state, LINES, state.weights.opening_spread)
+        plan = state.plan[propose(state, OPEN, source, target, 0.0, 1)]
+        plan.score, plan.moves, plan.value = 1.0, CYCLE - state.turn, state.opening.land
     else:
         raid(state)
         if level >= _CITIES_FROM:

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from sparring.core.text import counted
 from sparring.games.generals.bots.planner import state as kinds
-from sparring.games.generals.bots.planner.state import State
 from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.kit.state import State
 
 _PLANS = {
     kinds.WAIT: ("wait", "No move is worth making"),

@@ -13,8 +13,8 @@ from sparring.games.generals.engine.order import offer
 from sparring.games.generals.engine.players import retire
 from sparring.games.generals.engine.tiles import neighbour
 from sparring.games.generals.engine.turn import CYCLE, advance
+from sparring.games.generals.kit.memory import copy_bytes, memory_bytes, observe
 from sparring.games.generals.learn.actions import HALF, PER_TILE, WAIT
-from sparring.games.generals.learn.features.memory import copy_bytes, memory_bytes, observe
 from sparring.games.generals.scenario import Scenario
 from sparring.games.generals.view import Mask
 

@@ -17,7 +17,7 @@ from sparring.games.generals.engine.layout import (
 )
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.kit.distances import breadth_first
-from sparring.games.generals.learn.features.memory import (
+from sparring.games.generals.kit.memory import (
     EVER_SEEN,
     KNOWN_CITY,
     KNOWN_GENERAL,

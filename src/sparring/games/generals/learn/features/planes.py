@@ -12,10 +12,7 @@ from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.engine import layout
 from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Ints, ViewPlanes
 from sparring.games.generals.engine.turn import CYCLE
-from sparring.games.generals.learn.actions import place
-from sparring.games.generals.learn.features import distances
-from sparring.games.generals.learn.features.distances import ARMY, FAR, HOME, THREAT
-from sparring.games.generals.learn.features.memory import (
+from sparring.games.generals.kit.memory import (
     EVER_SEEN,
     KNOWN_CITY,
     KNOWN_GENERAL,
@@ -26,6 +23,9 @@ from sparring.games.generals.learn.features.memory import (
     in_sight,
     open_memory,
 )
+from sparring.games.generals.learn.actions import place
+from sparring.games.generals.learn.features import distances
+from sparring.games.generals.learn.features.distances import ARMY, FAR, HOME, THREAT
 
 PLANES_VERSION = 1
 """Goes up whenever the same views could give other planes. Models record it."""

@@ -3,9 +3,7 @@
 import numpy as np
 
 from sparring.core.kernels import kernel
-from sparring.games.generals.bots.planner.basics import clamp, measure
 from sparring.games.generals.bots.planner.select.features import put, ratio, size
-from sparring.games.generals.bots.planner.state import ROOM
 from sparring.games.generals.engine.layout import (
     CITY,
     NEUTRAL,
@@ -16,6 +14,9 @@ from sparring.games.generals.engine.layout import (
     open_board,
 )
 from sparring.games.generals.engine.tiles import team_sight
+from sparring.games.generals.kit.maths import clamp
+from sparring.games.generals.kit.paths import measure
+from sparring.games.generals.kit.state import ROOM
 
 _SIDE_FEATURES = 20
 TRUTH_FEATURES = 2 * _SIDE_FEATURES

@@ -10,24 +10,23 @@ from numpy.typing import NDArray
 
 from sparring.core.kernels import kernel
 from sparring.games.generals.board import Board
-from sparring.games.generals.bots.planner.basics import measure
-from sparring.games.generals.bots.planner.belief.army_features import describe_armies
-from sparring.games.generals.bots.planner.belief.army_tracker import track_armies
-from sparring.games.generals.bots.planner.belief.clues import note_clues
-from sparring.games.generals.bots.planner.belief.memory import remember
-from sparring.games.generals.bots.planner.belief.model import (
+from sparring.games.generals.engine.fog import look
+from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_board, view_bytes
+from sparring.games.generals.kit.belief.army_features import describe_armies
+from sparring.games.generals.kit.belief.army_tracker import track_armies
+from sparring.games.generals.kit.belief.board import remember
+from sparring.games.generals.kit.belief.clues import note_clues
+from sparring.games.generals.kit.belief.model import (
     ARMY_FEATURES,
     MODELS,
     TILE_FEATURES,
     Models,
     new_belief,
 )
-from sparring.games.generals.bots.planner.belief.tile_features import describe_tiles
-from sparring.games.generals.bots.planner.belief.update import plausible
-from sparring.games.generals.bots.planner.options import PlannerOptions
-from sparring.games.generals.bots.planner.state import new_state
-from sparring.games.generals.engine.fog import look
-from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_board, view_bytes
+from sparring.games.generals.kit.belief.tile_features import describe_tiles
+from sparring.games.generals.kit.belief.update import plausible
+from sparring.games.generals.kit.paths import measure
+from sparring.games.generals.kit.state import STATE
 from sparring.games.generals.replays import Playback, Replay
 
 Floats = NDArray[np.floating[Any]]
@@ -56,13 +55,11 @@ class Examples:
 
 
 class Viewer:
-    """One player of a replay, who remembers and counts as the planner would."""
-
-    _options = PlannerOptions()
+    """One player of a replay, who remembers and counts as the kit does."""
 
     def __init__(self, board: Board, player: int, models: Models) -> None:
         self.board, self.player = board, player
-        self.states, self.beliefs = new_state(self._options, 0), new_belief(models)
+        self.states, self.beliefs = np.zeros(1, STATE), new_belief(models)
         self.state, self.belief = self.states[0], self.beliefs[0]
         view = np.zeros(view_bytes(board.width * board.height), np.uint8)
         self.seat = self.states, self.beliefs, board._buffer, player, view
@@ -153,7 +150,7 @@ def _tile_example(viewer: Viewer, rng: np.random.Generator) -> tuple[Floats, Int
 
 @kernel
 def _observe(states: Ints, beliefs: Ints, board: Buffer, player: int, view: Buffer) -> None:
-    """All of `update_beliefs` that lasts. The rest is done only where an example is taken."""
+    """All of `update` that lasts. The rest is done only where an example is taken."""
     state, belief = states[0], beliefs[0]
     look(board, player, view)
     remember(state, view)

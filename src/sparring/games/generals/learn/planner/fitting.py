@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from sparring.games.generals.bots.planner.belief.model import GENERAL, MODELS, THEIRS, Models
 from sparring.games.generals.engine.layout import Ints, Record
+from sparring.games.generals.kit.belief.model import GENERAL, MODELS, THEIRS, Models
 from sparring.games.generals.learn.planner.examples import CANDIDATES, Examples, Floats
 from sparring.games.generals.learn.planner.perceptron import Perceptron, randomise
 

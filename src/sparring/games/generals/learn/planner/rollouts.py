@@ -84,7 +84,7 @@ class _Actor:
 
     def note(self, board: Board) -> None:
         if count := self._count[0]:
-            observe(self._truth, self.bot._states, board._buffer)
+            observe(self._truth, self.bot.kit.states, board._buffer)
             truth = self._truth["features"][0]
             for notes, source in zip(self._notes, self._sources, strict=True):
                 notes[self.rows] = source

@@ -8,17 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparring.core.kernels import kernel
-from sparring.games.generals.bots.planner.belief.army_tracker import track_armies
-from sparring.games.generals.bots.planner.belief.memory import remember
-from sparring.games.generals.bots.planner.belief.model import Models
-from sparring.games.generals.bots.planner.belief.update import (
-    plausible,
-    update_beliefs,
-    within_reach,
-)
-from sparring.games.generals.bots.planner.state import FREE, NEVER
 from sparring.games.generals.engine.fog import look
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_board
+from sparring.games.generals.kit.belief.model import Models
+from sparring.games.generals.kit.belief.update import (
+    plausible,
+    update,
+    within_reach,
+)
+from sparring.games.generals.kit.state import FREE, NEVER
 from sparring.games.generals.learn.planner.examples import Floats, Viewer
 from sparring.games.generals.replays import Playback, Replay
 
@@ -133,9 +131,7 @@ def _watch(states: Ints, beliefs: Ints, board: Buffer, player: int, view: Buffer
     """Form this half-turn's beliefs. Returns how long ago contact was made, or NEVER."""
     state = states[0]
     look(board, player, view)
-    remember(state, view)
-    track_armies(state, view)
-    update_beliefs(state, beliefs[0])
+    update(states, beliefs, view)
     contact = state.stats[state.rival].contact_turn
     return NEVER if contact == NEVER else int(state.turn - contact)
 

@@ -18,11 +18,11 @@ from torch.nn import functional
 
 from sparring.arena.workers.pools import Pool
 from sparring.core import seeds
-from sparring.games.generals.bots.planner.network import network
 from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.select.features import SITUATION_FEATURES
 from sparring.games.generals.bots.planner.select.ranker import RANKER_NET, SHORTLIST, VERSION
-from sparring.games.generals.bots.planner.weights import read_weights, write_weights
+from sparring.games.generals.kit.belief.network import network
+from sparring.games.generals.kit.belief.weights import read_weights, write_weights
 from sparring.games.generals.learn.planner.perceptron import Perceptron, randomise
 from sparring.games.generals.learn.planner.rollouts import CRITIC_FEATURES, Episode, Rollout
 from sparring.learn import losses

@@ -13,9 +13,9 @@ import numpy as np
 from sparring.core.kernels import kernel
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_board
+from sparring.games.generals.kit.memory import observe
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.datasets.games import Game, new_memories, play_turn, recall
-from sparring.games.generals.learn.features.memory import observe
 from sparring.games.generals.learn.features.planes import plane_names
 from sparring.games.generals.learn.observer import render
 from sparring.games.generals.learn.policy import action_probabilities, sample_index

@@ -12,9 +12,9 @@ from sparring.core.contract import State
 from sparring.core.encoder import Encoder, Floats, Mask
 from sparring.core.options import Options
 from sparring.core.registry import resolve
+from sparring.games.generals.kit.memory import memory_bytes, observe
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.actions import TRANSPOSE, WAIT
-from sparring.games.generals.learn.features.memory import memory_bytes, observe
 from sparring.games.generals.learn.features.planes import plane_names
 from sparring.games.generals.learn.loader import turn_actions
 from sparring.games.generals.learn.observer import render

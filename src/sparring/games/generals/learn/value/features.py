@@ -5,10 +5,18 @@ import math
 import numpy as np
 
 from sparring.core.kernels import inlined
-from sparring.games.generals.engine.layout import CITY, NEUTRAL, NOWHERE, Record, ViewPlanes
+from sparring.games.generals.bots.map_features import FAR, MAP_FEATURES, describe_map, spread
+from sparring.games.generals.engine.layout import (
+    CITY,
+    NEUTRAL,
+    NOWHERE,
+    Buffer,
+    Record,
+    ViewPlanes,
+    open_view,
+)
 from sparring.games.generals.engine.tiles import friendly
 from sparring.games.generals.engine.turn import CYCLE
-from sparring.games.generals.kit.map_memory import FAR, MAP_MEMORY, remember, spread
 from sparring.games.generals.scenario import MAX_SIDE
 
 _TILES = MAX_SIDE**2
@@ -18,7 +26,7 @@ _MOST_INCOME = 12
 
 STATE = np.dtype(
     [
-        ("memory", MAP_MEMORY),
+        ("map", MAP_FEATURES),
         ("last", "i4", 2),  # The source and target of our last move.
         ("stack", "i4"),  # Our largest.
         ("enemy_stack", "i4"),  # The largest enemy stack in sight.
@@ -68,12 +76,13 @@ def hostile(view: ViewPlanes, tile: int) -> bool:
 
 
 @inlined
-def describe_game(view: ViewPlanes, state: Record, standing: Record) -> None:
-    head, memory = view.head, state.memory
-    remember(view, memory)
+def describe_game(buffer: Buffer, state: Record, standing: Record) -> None:
+    view = open_view(buffer)
+    head, features = view.head, state.map
+    describe_map(buffer, features)
     cities = _scan(view, state)
-    wanted = max(memory.threat, _CAUTION * memory.hidden / (2 + memory.front))
-    state.shortfall = wanted - view.army[memory.home]
+    wanted = max(features.threat, _CAUTION * features.hidden / (2 + features.front))
+    state.shortfall = wanted - view.army[features.home]
 
     land, army, found = max(0, head.land[head.player]), max(0, head.army[head.player]), False
     their_land = their_army = 0
@@ -81,9 +90,9 @@ def describe_game(view: ViewPlanes, state: Record, standing: Record) -> None:
         if head.alive[player] and not friendly(head, head.player, player):
             their_land = max(their_land, head.land[player])
             their_army = max(their_army, head.army[player])
-            found |= memory.generals[player] == memory.goal
-    if found and hostile(view, memory.goal):
-        state.guard = view.army[memory.goal]
+            found |= features.generals[player] == features.goal
+    if found and hostile(view, features.goal):
+        state.guard = view.army[features.goal]
     grown = their_army - state.their_army
     if head.turn % 2 == 0 and army - state.our_army == 1 + cities and 0 < grown < _MOST_INCOME:
         state.income = grown
@@ -100,11 +109,11 @@ def describe_game(view: ViewPlanes, state: Record, standing: Record) -> None:
     standing.cities = 2 * squash(cities)
     standing.their_income = 2 * squash(max(0, state.income - 1))
     standing.found, standing.exposed = found, state.exposed
-    standing.contact, standing.front = memory.front != FAR, span(memory.front) - 1
-    standing.general, standing.shortfall = squash(view.army[memory.home]), squash(state.shortfall)
-    standing.threat, standing.hidden = squash(memory.threat), squash(memory.hidden / 30)
+    standing.contact, standing.front = features.front != FAR, span(features.front) - 1
+    standing.general, standing.shortfall = squash(view.army[features.home]), squash(state.shortfall)
+    standing.threat, standing.hidden = squash(features.threat), squash(features.hidden / 30)
     standing.stack = squash(view.army[state.stack])
-    standing.stack_to_goal = span(memory.to_goal[state.stack]) - 1
+    standing.stack_to_goal = span(features.to_goal[state.stack]) - 1
     standing.enemy_stack = (
         0 if state.enemy_stack == NOWHERE else squash(view.army[state.enemy_stack])
     )
@@ -113,9 +122,9 @@ def describe_game(view: ViewPlanes, state: Record, standing: Record) -> None:
 @inlined
 def _scan(view: ViewPlanes, state: Record) -> int:
     """Find the largest stacks and measure the walks. Returns the number of our cities."""
-    memory, tiles, cities = state.memory, len(view.owner), 0
-    state.stack, state.enemy_stack = memory.home, NOWHERE
-    home_row, home_column = divmod(memory.home, memory.width)
+    features, tiles, cities = state.map, len(view.owner), 0
+    state.stack, state.enemy_stack = features.home, NOWHERE
+    home_row, home_column = divmod(features.home, features.width)
     for tile in range(tiles):
         state.to_stack[tile] = state.to_enemy_stack[tile] = FAR
         state.to_enemy[tile] = state.to_city[tile] = FAR
@@ -130,7 +139,7 @@ def _scan(view: ViewPlanes, state: Record) -> int:
                 state.to_city[tile] = 0
             if state.enemy_stack == NOWHERE or view.army[tile] > view.army[state.enemy_stack]:
                 state.enemy_stack = tile
-            row, column = divmod(tile, memory.width)
+            row, column = divmod(tile, features.width)
             state.exposed |= abs(row - home_row) <= 1 and abs(column - home_column) <= 1
         elif city and owner == NEUTRAL:
             state.to_city[tile] = 0
@@ -138,5 +147,5 @@ def _scan(view: ViewPlanes, state: Record) -> int:
     if state.enemy_stack != NOWHERE:
         state.to_enemy_stack[state.enemy_stack] = 0
     for steps in (state.to_stack, state.to_enemy, state.to_enemy_stack, state.to_city):
-        spread(memory, steps, tiles)
+        spread(features, steps, tiles)
     return cities

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.bots.map_features import ENEMY, UNSEEN, WALL
 from sparring.games.generals.engine.layout import (
     CITY,
     NOWHERE,
@@ -20,7 +21,6 @@ from sparring.games.generals.engine.layout import (
     open_view,
 )
 from sparring.games.generals.engine.tiles import friendly
-from sparring.games.generals.kit.map_memory import ENEMY, UNSEEN, WALL
 from sparring.games.generals.learn.value.changes import (
     CHANGES,
     GARRISON,
@@ -153,19 +153,19 @@ class Lookahead:
 
 @kernel
 def _draw(buffer: Buffer, states: Ints, planes: Any) -> None:
-    view, memory = open_view(buffer), states[0].memory
+    view, features = open_view(buffer), states[0].map
     for row in range(view.head.height):
         for column in range(view.head.width):
             tile, out = row * view.head.width + column, planes[row, column]
-            ground = memory.ground[tile]
+            ground = features.ground[tile]
             out[_OPEN], out[_UNSEEN] = ground != WALL, ground == UNSEEN
             out[_CITY], out[_GENERAL] = view.labels[tile] & CITY != 0, 0
             ours = friendly(view.head, view.head.player, view.owner[tile])
             out[_THEIRS] = ground == ENEMY
             _garrison(out, ours, view.army[tile])
     for player in range(view.head.players):
-        if view.head.alive[player] and memory.generals[player] != NOWHERE:
-            row, column = divmod(memory.generals[player], view.head.width)
+        if view.head.alive[player] and features.generals[player] != NOWHERE:
+            row, column = divmod(features.generals[player], view.head.width)
             planes[row, column, _GENERAL] = 1
 
 

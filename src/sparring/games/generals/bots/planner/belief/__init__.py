@@ -1,1 +1,1 @@
-"""First: what the board holds, under the fog too."""
+"""First: what the kit's beliefs mean for this half-turn, as prices and as a reserve at home."""

@@ -3,31 +3,20 @@
 import math
 
 from sparring.core.kernels import kernel
-from sparring.games.generals.bots.planner.basics import clamp
-from sparring.games.generals.bots.planner.plans.gather import (
-    IMPASSABLE,
-    find_gathers,
-    pick_gather,
-    solve_knapsack,
-)
 from sparring.games.generals.bots.planner.plans.proposals import (
     end_value,
     needed_at_home,
+    price_gather,
     propose_gather,
     score,
 )
-from sparring.games.generals.bots.planner.state import (
-    BUY,
-    CITY,
-    ENEMY,
-    FAR,
-    FREE,
-    MINE,
-    SEIZE,
-    State,
-)
+from sparring.games.generals.bots.planner.state import BUY, SEIZE
 from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.kit.distances import manhattan
+from sparring.games.generals.kit.gather import find_gathers, solve_knapsack
+from sparring.games.generals.kit.maths import clamp
+from sparring.games.generals.kit.paths import IMPASSABLE
+from sparring.games.generals.kit.state import CITY, ENEMY, FAR, FREE, MINE, State
 
 _LONGEST = 32
 _SPARE_MOVES = 4
@@ -105,14 +94,14 @@ def _propose_best(state: State, city: int) -> None:
         if left < 1 or tries == _SPARE_MOVES:
             continue
         tries += 1
-        pick_gather(state, budget)
-        value = prize + gather.land - gather.army_value
-        value += end_value(state, city, left, gather.guard, gather.moves)
+        price_gather(state, budget)
+        value = prize + state.gather_land - state.gather_army_value
+        value += end_value(state, city, left, state.gather_guard, gather.moves)
         if theirs:  # They can answer a slow attack, and retake a weak hold.
             value -= prize * (min(0.5, 0.02 * budget) + 0.3 * 10 / (10 + left))
         merit = score(state, value, gather.moves)
         if merit > best:
             best, best_budget, best_value = merit, budget, value
     if best_budget:
-        pick_gather(state, best_budget)
+        price_gather(state, best_budget)
         propose_gather(state, SEIZE if theirs else BUY, best_value, gather.moves)

@@ -3,25 +3,19 @@
 import math
 
 from sparring.core.kernels import kernel
-from sparring.games.generals.bots.planner.belief.memory import produces
-from sparring.games.generals.bots.planner.plans.gather import find_gathers, pick_gather
 from sparring.games.generals.bots.planner.plans.proposals import (
     end_value,
+    price_gather,
     propose,
     propose_gather,
     score,
 )
-from sparring.games.generals.bots.planner.plans.threats import assess, gather_against
-from sparring.games.generals.bots.planner.state import (
-    DEFEND,
-    ENEMY,
-    GUARD,
-    INTERCEPT,
-    MINE,
-    WALL,
-    State,
-)
+from sparring.games.generals.bots.planner.state import DEFEND, GUARD, INTERCEPT
 from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.kit.belief.board import produces
+from sparring.games.generals.kit.gather import find_gathers, moves_needed
+from sparring.games.generals.kit.state import ENEMY, MINE, WALL, State
+from sparring.games.generals.kit.threats import assess, gather_against
 
 _LONGEST_CHASE = 12
 _LONGEST_GUARD = 20
@@ -31,7 +25,7 @@ _NEGLIGIBLE = 0.005
 
 @kernel
 def defend(state: State) -> None:
-    assess(state, state.threat)
+    assess(state, state.threat, state.weights.attack_route_trust)
     if state.threat.peril > _NEGLIGIBLE:
         _block(state)
     _intercept(state)
@@ -42,14 +36,12 @@ def defend(state: State) -> None:
 @kernel
 def _block(state: State) -> None:
     """These earn nothing of themselves. Selection credits them with the peril that they end."""
-    threat, tree = state.threat, state.tree
+    threat = state.threat
     for on_route in (False, True):
         gather_against(state, threat, on_route, threat.moves)
-        enough = 1
-        while enough < threat.moves and tree.table[0, enough] < threat.excess:
-            enough += 1
+        enough = max(1, moves_needed(state, threat.excess, threat.moves))
         for budget in (enough, max(enough, threat.moves)):
-            pick_gather(state, budget)
+            price_gather(state, budget)
             if state.gather.moves:
                 propose_gather(state, DEFEND, 0.0, 1)
                 _offer_far_stack(state)
@@ -88,17 +80,21 @@ def _intercept(state: State) -> None:
     for budget in range(1, _LONGEST_CHASE + 1):
         if state.tree.table[0, budget] <= state.tree.table[0, budget - 1]:
             continue
-        pick_gather(state, budget)
+        price_gather(state, budget)
         killed = min(gather.army, size)
         value = state.weights.invader_damage * killed * urgency / size / (1 + 0.04 * budget)
         value *= state.weights.crowd_stack_army if state.bystanders else 1
-        value += gather.land - gather.army_value + state.worth[invader] * (gather.army > size)
-        value += end_value(state, invader, gather.army - killed, gather.guard, gather.moves)
+        value += (
+            state.gather_land
+            - state.gather_army_value
+            + state.worth[invader] * (gather.army > size)
+        )
+        value += end_value(state, invader, gather.army - killed, state.gather_guard, gather.moves)
         merit = score(state, value, gather.moves)
         if merit > best:
             best, best_budget, best_value = merit, budget, value
     if best_budget:
-        pick_gather(state, best_budget)
+        price_gather(state, best_budget)
         propose_gather(state, INTERCEPT, best_value, gather.moves)
 
 
@@ -109,14 +105,14 @@ def _guard(state: State) -> None:
     find_gathers(state, home, state.walk_cost, state.merit, _LONGEST_GUARD)
     best, best_budget, best_value = -math.inf, 0, 0.0
     for budget in range(1, _LONGEST_GUARD + 1):
-        pick_gather(state, budget)
+        price_gather(state, budget)
         if gather.moves == budget:
-            value = gather.land - gather.army_value - state.army_value[home]
-            army, guard = state.force[home] + gather.army, gather.guard + state.guard[home]
+            value = state.gather_land - state.gather_army_value - state.army_value[home]
+            army, guard = state.force[home] + gather.army, state.gather_guard + state.guard[home]
             value += end_value(state, home, army, guard, budget)
             merit = score(state, value, budget)
             if merit > best:
                 best, best_budget, best_value = merit, budget, value
     if best_budget:
-        pick_gather(state, best_budget)
+        price_gather(state, best_budget)
         propose_gather(state, GUARD, best_value, gather.moves)

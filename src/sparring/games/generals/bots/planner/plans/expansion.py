@@ -5,9 +5,11 @@ They can wait until then, so they also set the price of every other plan's moves
 
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.bots.planner.plans.proposals import end_value, propose
-from sparring.games.generals.bots.planner.state import ENEMY, EXPAND, FREE, MINE, NEVER, State
+from sparring.games.generals.bots.planner.state import EXPAND
 from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.expansion import captures
+from sparring.games.generals.kit.state import FREE, MINE, NEVER, State
 
 _SMALL = 4
 """A stack up to this size is expected to spend itself on the land beside it."""
@@ -72,8 +74,8 @@ def _best_capture(state: State, source: int) -> tuple[int, float]:
     best, best_value = NOWHERE, 0.0
     for direction in range(4):
         target = state.near[source, direction]
-        left = state.army[source] + state.gain[target]
-        if state.side[target] in (FREE, ENEMY) and left >= 1 and not state.steps[target]:
+        if captures(state, source, target) and not state.steps[target]:
+            left = state.army[source] + state.gain[target]
             value = state.worth[target] + scouting_value(state, target, direction)[0]
             ending = end_value(state, target, left, state.guard[source], 1)
             value += ending - state.army_value[source]

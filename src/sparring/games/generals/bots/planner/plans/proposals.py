@@ -1,11 +1,12 @@
 """How any plan is valued, in tiles of neutral land, and proposed."""
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.plans.gather import order_gather
-from sparring.games.generals.bots.planner.plans.prices import army_value
-from sparring.games.generals.bots.planner.plans.reserve import risk
-from sparring.games.generals.bots.planner.state import MAX_PLANS, State
+from sparring.games.generals.bots.planner.belief.prices import army_value
+from sparring.games.generals.bots.planner.belief.reserve import risk
+from sparring.games.generals.bots.planner.state import MAX_PLANS
 from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.kit.gather import order_gather, pick_gather
+from sparring.games.generals.kit.state import State
 
 BUDGETS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 17, 20, 23, 27, 32, 38, 47)
 """The lengths of gather that are tried where not every length is."""
@@ -33,6 +34,18 @@ def needed_at_home(state: State) -> bool:
 
 
 @kernel
+def price_gather(state: State, budget: int) -> None:
+    """`pick_gather`, with the land that it takes on the way, and what it uses up."""
+    pick_gather(state, budget)
+    land = army_value = guard = 0.0
+    for tile in state.gather.tile[: state.gather.moves]:
+        land += state.worth[tile]
+        army_value += state.army_value[tile]
+        guard += state.guard[tile]
+    state.gather_land, state.gather_army_value, state.gather_guard = land, army_value, guard
+
+
+@kernel
 def propose(state: State, kind: int, source: int, target: int, value: float, moves: int) -> int:
     """Add a plan that begins with a move from `source` to `target`. Returns its index."""
     index = min(state.plans, MAX_PLANS - 1)
@@ -56,7 +69,12 @@ def propose_gather(state: State, kind: int, value: float, moves: int) -> int:
     tree, gather = state.tree, state.gather
     index = propose(state, kind, gather.source, tree.parent[gather.source], value, moves)
     plan = state.plan[index]
-    plan.army, plan.land, plan.guard, plan.length = gather.army, gather.land, gather.guard, 0
+    plan.army, plan.land, plan.guard, plan.length = (
+        gather.army,
+        state.gather_land,
+        state.gather_guard,
+        0,
+    )
     plan.gathering = gather.moves
     plan.rate = (gather.army - state.gain[gather.heaviest]) / gather.moves
     tile = gather.heaviest

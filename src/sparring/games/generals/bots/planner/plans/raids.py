@@ -3,25 +3,24 @@
 import math
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.basics import sigmoid
 from sparring.games.generals.bots.planner.plans.expansion import moves_left
-from sparring.games.generals.bots.planner.plans.gather import (
-    IMPASSABLE,
-    find_gathers,
-    pick_gather,
-    solve_knapsack,
-)
 from sparring.games.generals.bots.planner.plans.proposals import (
     BUDGETS,
     end_value,
     needed_at_home,
+    price_gather,
     propose,
     propose_gather,
     score,
 )
 from sparring.games.generals.bots.planner.plans.walks import search_walk
-from sparring.games.generals.bots.planner.state import ENEMY, FAR, GATHER, MINE, OPEN, RAID, State
+from sparring.games.generals.bots.planner.state import GATHER, OPEN, RAID
 from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.kit.expansion import next_largest
+from sparring.games.generals.kit.gather import find_gathers, solve_knapsack
+from sparring.games.generals.kit.maths import sigmoid
+from sparring.games.generals.kit.paths import IMPASSABLE
+from sparring.games.generals.kit.state import ENEMY, FAR, MINE, State
 
 _LONGEST_WALK = 26
 _SHORT_GATHER, _LONGEST_GATHER = 8, 32
@@ -35,7 +34,7 @@ def raid(state: State) -> None:
     busy = chosen.moves > 2 and chosen.kind != OPEN
     largest, ceiling = NOWHERE, 1 << 62
     for rank in range(_STACKS):
-        stack, ceiling = _next_largest(state, ceiling)
+        stack, ceiling = next_largest(state, ceiling)
         if stack == NOWHERE or (rank > 0 and state.army[stack] < 4):
             break
         largest = stack if rank == 0 else largest
@@ -66,17 +65,6 @@ def their_defence(state: State, moves: int) -> float:
     called = min(1, weights.enemy_recall_rate * moves) * away
     called += moves * weights.enemy_gather_rate * state.loose
     return float(min(called, theirs.hidden_army) + 0.5 * moves)
-
-
-@kernel
-def _next_largest(state: State, ceiling: int) -> tuple[int, int]:
-    """Our largest stack whose key is under `ceiling`, and its key."""
-    best, best_key = NOWHERE, 0
-    for tile in range(state.tiles):
-        key = (state.army[tile] << 16) + tile
-        if state.side[tile] == MINE and state.army[tile] > 1 and best_key < key < ceiling:
-            best, best_key = tile, key
-    return best, best_key
 
 
 @kernel
@@ -140,7 +128,7 @@ def _propose_best(state: State, base: int, shortest: int, longest: int) -> None:
     best, best_budget, best_steps, best_value, tried = -math.inf, 0, 0, 0.0, shortest - 1
     for budget in BUDGETS:
         if shortest <= budget <= longest:
-            pick_gather(state, budget)
+            price_gather(state, budget)
             if gather.moves > tried:
                 tried = gather.moves
                 merit, steps, value = _follow(state, base)
@@ -148,7 +136,7 @@ def _propose_best(state: State, base: int, shortest: int, longest: int) -> None:
                     best, best_budget, best_steps, best_value = merit, budget, steps, value
     if best == -math.inf:
         return
-    pick_gather(state, best_budget)
+    price_gather(state, best_budget)
     moves = gather.moves + best_steps
     if gather.moves:
         plan = state.plan[propose_gather(state, GATHER, best_value, moves)]
@@ -170,10 +158,10 @@ def _propose_best(state: State, base: int, shortest: int, longest: int) -> None:
 def _follow(state: State, base: int) -> tuple[float, int, float]:
     """After `state.gather`: the best score along the walk, its steps, and its value."""
     gather, walk, weights = state.gather, state.walk, state.weights
-    army, guard = state.force[base] + gather.army, gather.guard + state.guard[base]
+    army, guard = state.force[base] + gather.army, state.gather_guard + state.guard[base]
     in_time = moves_left(state) - gather.moves
-    land = gather.land * (1 if in_time >= 0 else weights.late_land)
-    earned = land - gather.army_value - state.army_value[base]
+    land = state.gather_land * (1 if in_time >= 0 else weights.late_land)
+    earned = land - state.gather_army_value - state.army_value[base]
     best, best_steps, best_value, in_sight = -math.inf, 0, 0.0, 0
     if gather.moves:
         best_value = earned + end_value(state, base, army, guard, gather.moves)

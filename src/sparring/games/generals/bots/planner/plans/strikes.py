@@ -3,34 +3,22 @@
 import math
 
 from sparring.core.kernels import kernel
-from sparring.games.generals.bots.planner.basics import sigmoid
-from sparring.games.generals.bots.planner.belief.memory import hostile
-from sparring.games.generals.bots.planner.plans.gather import (
-    IMPASSABLE,
-    find_gathers,
-    order_gather,
-    pick_gather,
+from sparring.games.generals.bots.planner.plans.proposals import (
+    end_value,
+    price_gather,
+    propose_gather,
+    score,
 )
-from sparring.games.generals.bots.planner.plans.proposals import end_value, propose_gather, score
 from sparring.games.generals.bots.planner.plans.raids import their_defence
-from sparring.games.generals.bots.planner.state import (
-    ENEMY,
-    FAR,
-    HORIZON,
-    MINE,
-    MOUNTAIN,
-    STRIKE,
-    WALL,
-    State,
-)
-from sparring.games.generals.engine.layout import DEFENSELESS, NOWHERE
-from sparring.games.generals.kit.distances import manhattan
+from sparring.games.generals.bots.planner.state import STRIKE
+from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.kit import kills
+from sparring.games.generals.kit.belief.board import growth
+from sparring.games.generals.kit.gather import order_gather
+from sparring.games.generals.kit.maths import sigmoid
+from sparring.games.generals.kit.paths import CHEAPEST, FASTEST
+from sparring.games.generals.kit.state import ENEMY, HORIZON, MINE, State
 
-_STEP_COSTS = (4000, 20)
-"""A step's cost against an army's 10: first the fastest ways in, then the cheapest."""
-_LONGEST_RESCUE = 24
-_SURE = 10
-"""No longer strike is counted as certain."""
 _CERTAINTY = 1000.0
 """A kill that all the army near their general could not stop comes before everything."""
 
@@ -38,37 +26,12 @@ _CERTAINTY = 1000.0
 @kernel
 def strike(state: State) -> None:
     for player in range(state.players):
-        general = state.stats[player].general
-        if general == NOWHERE or not hostile(state, player) or state.side[general] != ENEMY:
-            continue
-        _count_rescuers(state, general)
-        for step_cost in _STEP_COSTS:
-            for tile in range(state.tiles + 1):
-                tile_cost = max(step_cost // 2, step_cost - int(10 * max(state.gain[tile], -1e5)))
-                state.tile_cost[tile] = IMPASSABLE if state.side[tile] == WALL else tile_cost
-            find_gathers(state, general, state.tile_cost, state.gain, HORIZON)
-            _propose_best(state, general)
-
-
-@kernel
-def _count_rescuers(state: State, general: int) -> None:
-    """By moves: the army in sight that they could bring home, and all that lies so near it."""
-    merit = state.scratch
-    for tile in range(state.tiles + 1):
-        theirs = state.side[tile] == ENEMY
-        force = state.force[tile]
-        merit[tile] = (force - 1) * state.visible[tile] if theirs else -force - 1
-        state.tile_cost[tile] = IMPASSABLE if state.side[tile] == WALL else 10 if theirs else 25
-    find_gathers(state, general, state.tile_cost, merit, _LONGEST_RESCUE)
-    state.around[:], state.fog_gap = 0, FAR
-    for tile in range(state.tiles):
-        if not state.visible[tile] and state.ground[tile] != MOUNTAIN:
-            state.fog_gap = min(state.fog_gap, manhattan(state.width, tile, general))
-        if merit[tile] > 0 and tile != general:
-            state.around[min(manhattan(state.width, tile, general), HORIZON)] += merit[tile]
-    for moves in range(1, HORIZON + 1):
-        state.rescue[moves] = state.tree.table[0, min(moves, _LONGEST_RESCUE)]
-        state.around[moves] += state.around[moves - 1]
+        general = kills.known_general(state, player)
+        if general != NOWHERE:
+            kills.count_rescuers(state, general)
+            for step_cost in (FASTEST, CHEAPEST):
+                kills.find_attacks(state, general, step_cost, HORIZON)
+                _propose_best(state, general)
 
 
 @kernel
@@ -78,17 +41,17 @@ def _propose_best(state: State, general: int) -> None:
     for budget in range(1, HORIZON + 1):
         if state.tree.table[0, budget] <= state.tree.table[0, budget - 1]:
             continue
-        pick_gather(state, budget)
+        price_gather(state, budget)
         odds = _odds(state, general)
-        failure = gather.land - gather.army_value
-        failure += end_value(state, general, 0, gather.guard, gather.moves)
+        failure = state.gather_land - state.gather_army_value
+        failure += end_value(state, general, 0, state.gather_guard, gather.moves)
         failure += weights.general_damage * min(gather.army, state.force[general])
         value = odds * state.win + (1 - odds) * failure + _CERTAINTY * (odds == 1)
         merit = score(state, value, gather.moves)
         if merit > best:
             best, best_budget, best_value, best_odds = merit, budget, value, odds
     if best_budget:
-        pick_gather(state, best_budget)
+        price_gather(state, best_budget)
         plan = state.plan[propose_gather(state, STRIKE, best_value, gather.moves)]
         plan.odds = best_odds
 
@@ -96,6 +59,8 @@ def _propose_best(state: State, general: int) -> None:
 @kernel
 def _odds(state: State, general: int) -> float:
     """The chance that `state.gather` takes the general."""
+    if kills.is_certain(state, general):
+        return 1.0
     gather = state.gather
     order_gather(state)
     warning, tile = 0, gather.heaviest
@@ -104,22 +69,13 @@ def _odds(state: State, general: int) -> float:
         tile = state.tree.parent[tile]
     if _watched(state, gather.heaviest):
         warning = gather.moves
-    seen = state.visible[general]
-    garrison = 0.0 if state.rules & DEFENSELESS else state.force[general]
-    growth = (state.turn + gather.moves - 1) // 2 - state.turn // 2
-    hidden = state.stats[state.owner[general]].hidden_army * (state.fog_gap <= gather.moves)
-    shown, in_the_way = garrison if seen else 1, 0.0
-    for tile in gather.tile[: gather.moves]:  # Paid for in the gather, so it cannot defend as well.
-        if state.side[tile] == ENEMY and state.visible[tile]:
-            in_the_way += max(0, state.force[tile] - 1)
-    in_reach = min(state.around[gather.moves] - in_the_way, state.rescue[gather.moves])
-    if gather.moves <= _SURE and gather.army > shown + growth + hidden + in_reach:
-        return 1.0
+    seen, garrison = state.visible[general], kills.garrison(state, general)
+    in_the_way = kills.in_the_way(state)
     unseen = max(0.0, their_defence(state, warning) - 0.5 * warning) * (state.fog_gap <= warning)
     help_in_sight = min(state.around[warning] - in_the_way, state.rescue[warning], 2 * warning)
     help_in_sight = max(0, help_in_sight, state.rescue[warning] - in_the_way)
     guessed = unseen + 0.5 * help_in_sight + garrison * (not seen)
-    margin = gather.army - 0.5 - garrison - growth - unseen - help_in_sight
+    margin = gather.army - 0.5 - garrison - growth(state, gather.moves) - unseen - help_in_sight
     blur = 0.1 + 0.15 * (gather.moves - 1) + state.weights.hidden_army_error * guessed
     decay = math.exp(-state.weights.kill_odds_decay * (gather.moves - 1))
     return 0.99 * sigmoid(margin / blur) * decay

@@ -4,8 +4,9 @@ import math
 
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.bots.planner.plans.expansion import scouting_value
-from sparring.games.generals.bots.planner.state import BEAM, WALL, State
+from sparring.games.generals.bots.planner.state import BEAM
 from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.kit.state import WALL, State
 
 _DETOUR_COST = 0.4
 """What a step away from the nearest land to take counts against a walk that is not yet done."""

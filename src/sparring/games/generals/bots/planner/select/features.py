@@ -6,23 +6,14 @@ Sizes enter as logarithms or as shares, so that one network serves small and lar
 import math
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.basics import clamp
-from sparring.games.generals.bots.planner.belief.memory import hostile, produces
 from sparring.games.generals.bots.planner.plans.expansion import moves_left
-from sparring.games.generals.bots.planner.state import (
-    CITY,
-    DEFEND,
-    ENEMY,
-    EXPAND,
-    FAR,
-    FREE,
-    MINE,
-    NEVER,
-    State,
-)
+from sparring.games.generals.bots.planner.state import DEFEND, EXPAND
 from sparring.games.generals.engine.layout import NOWHERE, Ints, Record
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.belief.board import hostile, produces
 from sparring.games.generals.kit.distances import manhattan
+from sparring.games.generals.kit.maths import clamp
+from sparring.games.generals.kit.state import CITY, ENEMY, FAR, FREE, MINE, NEVER, State
 
 SITUATION_FEATURES, PLAN_FEATURES = 40, 56
 _KINDS = DEFEND - EXPAND + 1

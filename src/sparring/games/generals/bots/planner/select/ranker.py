@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core.kernels import kernel
-from sparring.games.generals.bots.planner.basics import uniform
-from sparring.games.generals.bots.planner.network import evaluate, network
 from sparring.games.generals.bots.planner.select.features import (
     PLAN_FEATURES,
     SITUATION_FEATURES,
     describe_plan,
     describe_situation,
 )
-from sparring.games.generals.bots.planner.state import State
-from sparring.games.generals.bots.planner.weights import read_weights
+from sparring.games.generals.kit.belief.network import evaluate, network
+from sparring.games.generals.kit.belief.weights import read_weights
+from sparring.games.generals.kit.maths import uniform
+from sparring.games.generals.kit.state import State
 
 Ranker: TypeAlias = Any
 

@@ -8,12 +8,13 @@ import math
 
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.bots.planner.plans.proposals import propose
-from sparring.games.generals.bots.planner.plans.threats import assess
 from sparring.games.generals.bots.planner.select.ranker import SHORTLIST, Ranker, rerank
-from sparring.games.generals.bots.planner.state import MAX_PLANS, MINE, OPEN, STRIKE, WAIT, State
+from sparring.games.generals.bots.planner.state import MAX_PLANS, OPEN, STRIKE, WAIT
 from sparring.games.generals.engine.combat import marching
 from sparring.games.generals.engine.layout import NOWHERE, Record
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.state import MINE, State
+from sparring.games.generals.kit.threats import assess
 
 _WAIT_PENALTY = 0.5
 """Taken from the score of waiting, which is for when every move is a blunder."""
@@ -104,7 +105,7 @@ def _try_out(state: State, plan: Record) -> None:
     state.force[source] -= sent
     state.force[target] = held + sent if side == MINE else abs(held - sent)
     state.side[target] = MINE if sent > held else side
-    assess(state, state.probe)
+    assess(state, state.probe, state.weights.attack_route_trust)
     state.force[source], state.force[target], state.side[target] = before, held, side
     plan.peril, plan.deadline = state.probe.peril, state.probe.moves
 

@@ -5,46 +5,52 @@ the rest out at random, and takes the result if it is no worse.
 """
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.basics import uniform
-from sparring.games.generals.bots.planner.plans.proposals import propose
-from sparring.games.generals.bots.planner.state import ENEMY, FREE, MINE, OPEN, PLAIN, State
 from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.maths import uniform
+from sparring.games.generals.kit.state import ENEMY, FREE, MINE, PLAIN, State
+
+LINES = 19_200
+"""As many as there is time to try, before the best must be well under way."""
 
 _BEST, _LOCAL, _TRIAL = range(3)
 _LAND, _THEIRS = 1000.0, 600.0
 """A tile, and the extra for taking it from the enemy, against ties broken by direction."""
 _PERFECT = 25
-_SEARCHES, _SEARCHES_IF_PERFECT = 30, 3
-"""One a half-turn, from the start."""
-_RESTARTS, _TRIALS = 8, 80
+_LINES_IF_PERFECT = 1920
+_CLIMBS_A_CALL, _LINES_A_CLIMB = 8, 80
 
 
 @kernel
-def open_game(state: State) -> None:
+def open_game(state: State, lines: int, spread: float) -> tuple[int, int]:
+    """The source and target of this half-turn's move; NOWHERE to wait. Only before half-turn 50.
+
+    It tries about `lines` lines over its first calls, and more if the best is spoilt. Between two
+    that take as much, `spread` weighs a step from home against one toward `state.aim`.
+    """
     opening, now = state.opening, state.turn
-    if opening.searches == 0:
+    opening.spread = spread
+    if opening.tried == 0:
         opening.source[_BEST] = NOWHERE
     promised = opening.land
     best = _play_out(state, CYCLE, _BEST)
     _adopt(state, _TRIAL, _BEST)
-    searches = _SEARCHES_IF_PERFECT if opening.land >= _PERFECT else _SEARCHES
-    if opening.searches < searches or opening.land < promised:
-        opening.searches += 1
-        for _ in range(_RESTARTS):
-            best = _climb(state, best)
+    if opening.land >= _PERFECT:
+        lines = min(lines, _LINES_IF_PERFECT)
+    if opening.tried < lines or opening.land < promised:
+        for _ in range(min(1 + lines // _LINES_A_CLIMB, _CLIMBS_A_CALL)):
+            best = _climb(state, best, min(lines, _LINES_A_CLIMB))
         _play_out(state, CYCLE, _BEST)
-    source, target = opening.source[_BEST, now], opening.target[_BEST, now]
-    plan = state.plan[propose(state, OPEN, source, target, 0.0, 1)]
-    plan.score, plan.moves, plan.value = 1.0, CYCLE - now, opening.land
+    return opening.source[_BEST, now], opening.target[_BEST, now]
 
 
 @kernel
-def _climb(state: State, best: float) -> float:
+def _climb(state: State, best: float, lines: int) -> float:
     """Improve a fresh line for a while. Returns the value of the best line known."""
     local = _play_out(state, 0, _LOCAL)
     _adopt(state, _TRIAL, _LOCAL)
-    for _ in range(_TRIALS):
+    state.opening.tried += lines
+    for _ in range(lines):
         start = max(state.turn, 10)
         value = _play_out(state, start + int(uniform(state) * (CYCLE - 2 - start)), _LOCAL)
         if value >= local:
@@ -81,7 +87,7 @@ def _play_out(state: State, until: int, line: int) -> float:
     """Follow `line` up to half-turn `until`, while it can be played, and then improvise."""
     opening, home = state.opening, state.home
     opening.trial += 1
-    garrison, stack, army, behind = state.army[home], state.chosen.target, 0, NOWHERE
+    garrison, stack, army, behind = state.army[home], state.last_target, 0, NOWHERE
     if stack != NOWHERE and stack != home and state.side[stack] == MINE:
         army = state.army[stack]
     land, value, launch, detour = state.stats[state.me].land, 0.0, NOWHERE, 0
@@ -112,7 +118,7 @@ def _play_out(state: State, until: int, line: int) -> float:
                 opening.taken[target] = opening.trial
                 land, army = land + 1, army - 1 - max(0, state.army[target])
                 value += _THEIRS * (state.side[target] == ENEMY)
-                outward = state.weights.opening_spread * state.home_steps[target]
+                outward = opening.spread * state.home_steps[target]
                 value += outward - state.aim_steps[target] % 1000
         garrison += turn & 1
     opening.land = land

@@ -1,11 +1,11 @@
 """Noting, each half-turn, what the models will later need and the board does not keep."""
 
 from sparring.core.kernels import kernel
-from sparring.games.generals.bots.planner.belief.army_tracker import EXPANDED, STACK
-from sparring.games.generals.bots.planner.belief.memory import hostile
-from sparring.games.generals.bots.planner.belief.model import Belief
-from sparring.games.generals.bots.planner.state import NEVER, State
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.belief.army_tracker import EXPANDED, STACK
+from sparring.games.generals.kit.belief.board import hostile
+from sparring.games.generals.kit.belief.model import Belief
+from sparring.games.generals.kit.state import NEVER, State
 
 STALE = 14
 """The `evidence` at which the tile model is run again. A half-turn with no event counts 1."""

@@ -36,5 +36,5 @@ def read_weights(path: Path, layout: np.dtype[np.void], version: int) -> Any:
                 array[...] = stored[name]
     except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
         cause = getattr(error, "strerror", None) or str(error).strip("'.")
-        raise SparringError(f"Cannot read the planner's models from {path}: {cause}.") from None
+        raise SparringError(f"Cannot read the networks from {path}: {cause}.") from None
     return models

@@ -7,11 +7,11 @@ and that price must not fall just when ours is under attack.
 import math
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.belief.army_tracker import EXPANDED, FOUGHT, UNSEEN
-from sparring.games.generals.bots.planner.belief.model import ARMY_FEATURES, Belief
-from sparring.games.generals.bots.planner.state import NEVER, State
 from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.belief.army_tracker import EXPANDED, FOUGHT, UNSEEN
+from sparring.games.generals.kit.belief.model import ARMY_FEATURES, Belief
+from sparring.games.generals.kit.state import NEVER, State
 
 
 @kernel

@@ -3,27 +3,36 @@
 import math
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.basics import sigmoid
-from sparring.games.generals.bots.planner.plans.gather import (
-    IMPASSABLE,
-    add_root,
+from sparring.games.generals.engine.layout import DEFENSELESS, NOWHERE, Record
+from sparring.games.generals.kit.belief.board import growth
+from sparring.games.generals.kit.gather import (
     find_gathers,
-    grow_tree,
+    moves_needed,
     pick_gather,
     solve_knapsack,
+)
+from sparring.games.generals.kit.maths import sigmoid
+from sparring.games.generals.kit.paths import (
+    CHEAPEST,
+    FASTEST,
+    IMPASSABLE,
+    add_root,
+    grow_tree,
+    price_steps,
     start_tree,
 )
-from sparring.games.generals.bots.planner.state import ALLY, ENEMY, MINE, WALL, State
-from sparring.games.generals.engine.layout import DEFENSELESS, NOWHERE, Record
+from sparring.games.generals.kit.state import ALLY, ENEMY, MINE, WALL, State
 
 REACH = 16
-"""Attacks of more moves than this are left to the home reserve."""
-_STEP_COSTS = (4000, 20)
+"""Attacks of more moves than this are not looked for."""
 
 
 @kernel
-def assess(state: State, threat: Record) -> None:
-    """Find the worst attack, given that our move of this half-turn has been made."""
+def assess(state: State, threat: Record, route_trust: float) -> None:
+    """Find the worst attack that kills if we wait, and its peril if we do so for one half-turn.
+
+    `route_trust` is the chance that it keeps to its route when we step into its way.
+    """
     threat.tile, threat.peril, threat.excess, threat.moves, threat.reach = NOWHERE, 0, 0, 0, 0
     nearby = 0.0
     for tile in range(state.tiles):
@@ -34,10 +43,10 @@ def assess(state: State, threat: Record) -> None:
         threat.slack += 1e6 * (nearby == 0)
         return
     threat.slack, threat.reach = math.inf, 2
-    for step_cost in _STEP_COSTS:
+    for step_cost in (FASTEST, CHEAPEST):
         for index in range(_find_attacks(state, threat, step_cost)):
             attack = state.attack[index]
-            attack.peril = _peril(state, attack)
+            attack.peril = _peril(state, attack, route_trust)
             threat.slack = min(threat.slack, attack.slack)
             threat.reach = max(threat.reach, attack.moves)
             if attack.peril > threat.peril:
@@ -56,41 +65,50 @@ def _known(state: State, tile: int) -> bool:
 
 
 @kernel
+def price_attack(state: State) -> None:
+    """Fill `scratch` with what an enemy's stack gains by passing through each tile."""
+    for tile in range(state.tiles + 1):
+        force = state.force[tile]
+        theirs = state.side[tile] == ENEMY
+        state.scratch[tile] = (force - 1) * _known(state, tile) if theirs else -force - 1
+
+
+@kernel
 def _find_attacks(state: State, threat: Record, step_cost: int) -> int:
     """Their gathers onto our general: the first that kills, and a slower one with more to spare."""
-    merit, tree, gather = state.scratch, state.tree, state.gather
-    for tile in range(state.tiles + 1):
-        side, force = state.side[tile], state.force[tile]
-        merit[tile] = (force - 1) * _known(state, tile) if side == ENEMY else -force - 1
-        tile_cost = max(step_cost // 2, step_cost - int(10 * max(merit[tile], -1e5)))
-        state.tile_cost[tile] = IMPASSABLE if side == WALL else tile_cost
-    find_gathers(state, state.home, state.tile_cost, merit, REACH)
+    price_attack(state)
+    price_steps(state, state.scratch, step_cost)
+    find_gathers(state, state.home, state.tile_cost, state.scratch, REACH)
     garrison = 0.0 if state.rules & DEFENSELESS else state.force[state.home]
     found, best = 0, -math.inf
     for budget in range(1, REACH + 1):
-        growth = (state.turn + budget - 1) // 2 - state.turn // 2
-        spare = tree.table[0, budget] - garrison - growth
+        spare = state.tree.table[0, budget] - garrison - growth(state, budget)
         if budget == REACH and found == 0:
-            threat.slack, threat.reach = min(threat.slack, -spare - growth), REACH
+            threat.slack, threat.reach = min(threat.slack, -spare - growth(state, budget)), REACH
         if spare <= 0 or spare - 2 * budget <= best:
             continue
         found, best = min(found + 1, 2), spare - 2 * budget
-        pick_gather(state, budget)
-        stack = gather.tile[0]
-        for tile in gather.tile[: gather.moves]:
-            if merit[tile] > merit[stack]:
-                stack = tile
-        attack = state.attack[found - 1]
-        attack.tile, attack.moves, attack.excess, attack.length = stack, budget, spare, 0
-        while stack != NOWHERE:
-            attack.route[attack.length] = stack
-            attack.length += 1
-            stack = tree.parent[stack]
+        read_attack(state, state.attack[found - 1], budget, spare)
     return found
 
 
 @kernel
-def _peril(state: State, attack: Record) -> float:
+def read_attack(state: State, attack: Record, moves: int, excess: float) -> None:
+    """Fill in `attack` from the table of their gathers. Its route is that of its largest stack."""
+    pick_gather(state, moves)
+    stack = state.gather.tile[0]
+    for tile in state.gather.tile[: state.gather.moves]:
+        if state.scratch[tile] > state.scratch[stack]:
+            stack = tile
+    attack.tile, attack.moves, attack.excess, attack.length = stack, moves, excess, 0
+    while stack != NOWHERE:
+        attack.route[attack.length] = stack
+        attack.length += 1
+        stack = state.tree.parent[stack]
+
+
+@kernel
+def _peril(state: State, attack: Record, route_trust: float) -> float:
     """The chance that an attack kills. It goes on rising with the shortfall: they may yet err."""
     blur = 0.1 + 0.25 * (attack.moves - 1)
     blur += 0 if state.visible[attack.tile] else 0.2 * attack.excess
@@ -100,13 +118,27 @@ def _peril(state: State, attack: Record) -> float:
         short = attack.excess - 0.5 - state.tree.table[0, attack.moves - 1]
         if not on_route:
             attack.slack = -short
-        trust = state.weights.attack_route_trust
-        share = trust if on_route else 1 - trust
+        share = route_trust if on_route else 1 - route_trust
         tail = 0.3 * max(0, short + 2) / (short + 22 if short > -2 else 1)
         peril += share * (0.7 * sigmoid(short / blur) + tail)
         if short < -2 - 4 * blur:
             break
     return peril
+
+
+@kernel
+def find_defence(state: State, attack: Record) -> bool:
+    """Leave in `state.gather` the shortest one that stops `attack`, or else the largest.
+
+    Army that reaches our general is preferred, since no attack can go round it. Returns whether
+    the gather is enough.
+    """
+    for on_route in (False, True):
+        gather_against(state, attack, on_route, attack.moves)
+        pick_gather(state, moves_needed(state, attack.excess, attack.moves))
+        if state.tree.table[0, attack.moves] >= attack.excess:
+            return True
+    return False
 
 
 @kernel

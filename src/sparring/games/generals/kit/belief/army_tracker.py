@@ -6,10 +6,10 @@ fights between others look like spending.
 """
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.basics import clamp
-from sparring.games.generals.bots.planner.belief.memory import hostile, produces
-from sparring.games.generals.bots.planner.state import CITY, DESERT, SWAMP, State
 from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, open_view
+from sparring.games.generals.kit.belief.board import hostile, produces
+from sparring.games.generals.kit.maths import clamp
+from sparring.games.generals.kit.state import CITY, DESERT, SWAMP, State
 
 UNSEEN, EXPANDED, FOUGHT, MOVED = range(4)
 """A player's `action`: nothing that shows, neutral land taken, an attack, a move in our sight."""

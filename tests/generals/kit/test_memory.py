@@ -1,13 +1,5 @@
-from sparring.games.generals.bots.planner.state import (
-    CITY,
-    ENEMY,
-    FREE,
-    MOUNTAIN,
-    NEVER,
-    OBSTACLE,
-    WALL,
-)
-from tests.generals.planner.watching import Watcher
+from sparring.games.generals.kit.state import CITY, ENEMY, FREE, MOUNTAIN, NEVER, OBSTACLE, WALL
+from tests.generals.kit.watching import Watcher
 
 
 def test_an_obstacle_is_known_once_it_has_been_seen():

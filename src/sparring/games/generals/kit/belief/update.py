@@ -3,11 +3,13 @@
 import math
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.basics import clamp, measure
-from sparring.games.generals.bots.planner.belief.army_features import describe_armies
-from sparring.games.generals.bots.planner.belief.clues import STALE, note_clues
-from sparring.games.generals.bots.planner.belief.memory import hostile
-from sparring.games.generals.bots.planner.belief.model import (
+from sparring.games.generals.engine.layout import LEAPFROG, NOWHERE, TORUS, Buffer, Ints, open_view
+from sparring.games.generals.kit.belief.army_features import describe_armies
+from sparring.games.generals.kit.belief.army_tracker import track_armies
+from sparring.games.generals.kit.belief.board import hostile, playing, remember
+from sparring.games.generals.kit.belief.clues import STALE, note_clues
+from sparring.games.generals.kit.belief.estimates import estimate
+from sparring.games.generals.kit.belief.model import (
     AT_HOME,
     GENERAL,
     STACKED,
@@ -15,11 +17,13 @@ from sparring.games.generals.bots.planner.belief.model import (
     WINNING,
     Belief,
 )
-from sparring.games.generals.bots.planner.belief.tile_features import describe_tiles
-from sparring.games.generals.bots.planner.network import evaluate
-from sparring.games.generals.bots.planner.state import ENEMY, FAR, FREE, NEVER, PLAIN, WALL, State
-from sparring.games.generals.engine.layout import LEAPFROG, NOWHERE, TORUS
+from sparring.games.generals.kit.belief.network import evaluate
+from sparring.games.generals.kit.belief.tile_features import describe_tiles
 from sparring.games.generals.kit.distances import manhattan
+from sparring.games.generals.kit.maths import clamp
+from sparring.games.generals.kit.memory import is_latest, part_used
+from sparring.games.generals.kit.paths import measure
+from sparring.games.generals.kit.state import ENEMY, FAR, FREE, NEVER, PLAIN, WALL, State
 
 _FLOOR = 1e-3
 """The least odds of a tile that is not ruled out, against the likeliest tile's."""
@@ -32,8 +36,25 @@ _DISPROVED = 0.25
 
 
 @kernel
-def update_beliefs(state: State, belief: Belief) -> None:
-    """Choose the rival, and fill in the beliefs about them. Call it after `track_armies`."""
+def update(states: Ints, beliefs: Ints, view: Buffer) -> bool:
+    """Take in a view. Returns False, and does nothing, if it cannot be of the same game."""
+    state, head = states[0], open_view(view).head
+    if state.tiles:
+        if (head.width, head.height, head.player) != (state.width, state.height, state.me):
+            return False
+        if head.turn <= state.turn:
+            return is_latest(part_used(state.memory, state.tiles), view)
+    remember(state, view)
+    if playing(state):
+        track_armies(state, view)
+        _update_beliefs(state, beliefs[0])
+        estimate(state)
+    return True
+
+
+@kernel
+def _update_beliefs(state: State, belief: Belief) -> None:
+    """Choose the rival, and fill in the beliefs about them."""
     measure(state, state.home_steps, state.home, False)
     note_clues(state, belief)
     rival = _pick_rival(state)

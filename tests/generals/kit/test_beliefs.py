@@ -4,7 +4,7 @@ import pytest
 from sparring.games.generals import maps
 from sparring.games.generals.board import Board
 from sparring.games.generals.scenario import Modifier
-from tests.generals.planner.watching import Watcher
+from tests.generals.kit.watching import Watcher
 
 
 def field(*words, side=20):

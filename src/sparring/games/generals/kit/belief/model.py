@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.games.generals.bots.planner.network import network
-from sparring.games.generals.bots.planner.state import ROOM
-from sparring.games.generals.bots.planner.weights import read_weights, write_weights
+from sparring.games.generals.kit.belief.network import network
+from sparring.games.generals.kit.belief.weights import read_weights, write_weights
+from sparring.games.generals.kit.state import ROOM
 from sparring.games.generals.scenario import MAX_PLAYERS, MAX_SIDE
 
 Belief: TypeAlias = Any
@@ -17,8 +17,8 @@ Models: TypeAlias = Any
 
 VERSION = 1
 """Of the weights file. Raise it whenever a feature changes its meaning, and train again: first
-with `--simulated 0`, since the planner cannot play until it has weights."""
-SHIPPED = Path(__file__).parents[1] / "beliefs.npz"
+with `--simulated 0`, since no bot on the kit can play until it has weights."""
+SHIPPED = Path(__file__).with_name("beliefs.npz")
 
 TILE_FEATURES, ARMY_FEATURES = 56, 40
 GENERAL, THEIRS = range(2)

@@ -1,7 +1,21 @@
-"""Remembering the board: what each tile last held, and what the enemy has seen of ours."""
+"""The board as it probably is now: what `memory` has seen, grown by the time that has passed."""
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.state import (
+from sparring.games.generals.engine import layout
+from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Record
+from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.distances import list_neighbours
+from sparring.games.generals.kit.memory import (
+    EVER_SEEN,
+    OPPONENT_SEEN,
+    RECENT,
+    Memory,
+    in_sight,
+    observe,
+    open_memory,
+    part_used,
+)
+from sparring.games.generals.kit.state import (
     ALLY,
     CITY,
     DESERT,
@@ -16,36 +30,42 @@ from sparring.games.generals.bots.planner.state import (
     WALL,
     State,
 )
-from sparring.games.generals.engine import layout
-from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Record
-from sparring.games.generals.engine.turn import CYCLE
-from sparring.games.generals.kit.distances import list_neighbours
 
 
 @kernel
 def remember(state: State, buffer: Buffer) -> None:
     """Take in a view. Nothing here assumes that our last move was played."""
     view = layout.open_view(buffer)
-    head = view.head
-    if state.tiles == 0:
+    head, first = view.head, state.tiles == 0
+    if first:
         _begin(state, head)
+    observe(part_used(state.memory, state.tiles), buffer)
+    memory = open_memory(part_used(state.memory, state.tiles))
     state.ticks = head.turn // 2 - state.turn // 2
     state.bonuses = head.turn // CYCLE - state.turn // CYCLE
     state.turn, state.home = head.turn, head.general[head.player]
+    state.last_target = memory.head.target[memory.head.moved_at % RECENT]
     _age(state)
     for tile in range(state.tiles):
-        code = view.owner[tile]
-        state.visible[tile] = code != layout.FOG and code != layout.FOG_OBSTACLE
+        state.visible[tile] = in_sight(view.owner[tile])
+        state.exposed[tile] = memory.flags[tile] & OPPONENT_SEEN != 0
         if state.visible[tile]:
-            _see(state, tile, code, view.army[tile], view.labels[tile])
+            _see(state, tile, view.owner[tile], view.army[tile], view.labels[tile])
     for tile in range(state.tiles):
         if not state.visible[tile]:
-            _lose_sight(state, head, tile, view.owner[tile], view.labels[tile])
+            _recall_ground(state, memory, tile, view.owner[tile], view.labels[tile], first)
+            if state.owner[tile] >= 0:
+                _recall_army(state, memory, head, tile)
     _note_generals(state, head)
     for tile in range(state.tiles):
         state.side[tile] = _side(state, tile)
         if state.side[tile] == ENEMY and state.visible[tile]:
             _note_enemy(state, head, tile)
+
+
+@inlined
+def playing(state: State) -> bool:
+    return bool(state.stats[state.me].alive and state.home != NOWHERE)
 
 
 @inlined
@@ -59,16 +79,21 @@ def produces(state: State, tile: int) -> bool:
     return bool(owner >= 0 and (state.ground[tile] == CITY or state.stats[owner].general == tile))
 
 
+@inlined
+def growth(state: State, moves: int) -> int:
+    """What a general or a city makes before the last of so many moves."""
+    return int((state.turn + moves - 1) // 2 - state.turn // 2)
+
+
 @kernel
 def _begin(state: State, head: Record) -> None:
     state.width, state.height, state.tiles = head.width, head.height, head.width * head.height
     state.players, state.me, state.turn = head.players, head.player, head.turn
     state.rules = head.rules
     state.rival = state.aim = state.fog_stack.tile = NOWHERE
-    state.chosen.source = state.chosen.target = NOWHERE
     for tile in range(state.tiles + 1):
         state.owner[tile] = state.was_owner[tile] = NEUTRAL
-        state.seen_at[tile] = state.claimed_at[tile] = NEVER
+        state.seen_at[tile] = state.claimed_at[tile] = state.moved_at[tile] = NEVER
     list_neighbours(head, state.near, state.tiles)
     for direction in range(4):
         state.near[state.tiles, direction] = state.tiles
@@ -105,33 +130,42 @@ def _see(state: State, tile: int, owner: int, army: int, labels: int) -> None:
 
 
 @inlined
-def _lose_sight(state: State, head: Record, tile: int, code: int, labels: int) -> None:
-    if state.seen_at[tile] == NEVER:
-        state.ground[tile] = OBSTACLE if code == layout.FOG_OBSTACLE else _terrain(labels)
-    elif code == layout.FOG_OBSTACLE and state.ground[tile] != MOUNTAIN:
-        state.ground[tile] = CITY
+def _recall_ground(
+    state: State, memory: Memory, tile: int, code: int, labels: int, first: bool
+) -> None:
+    """An obstacle where there was none is a fallen general, or a castle."""
+    obstacle, castles = code == layout.FOG_OBSTACLE, state.rules & layout.COMPETITION
+    if first:
+        unknown = MOUNTAIN if castles and state.turn == 0 else OBSTACLE
+        state.ground[tile] = unknown if obstacle else _terrain(labels)
+    elif obstacle and state.ground[tile] < MOUNTAIN and state.ground[tile] != CITY:
+        state.ground[tile] = CITY if castles or memory.flags[tile] & EVER_SEEN else OBSTACLE
+        if castles:
+            state.owner[tile], state.army[tile] = 1 - state.me, 1
+
+
+@inlined
+def _recall_army(state: State, memory: Memory, head: Record, tile: int) -> None:
     owner = state.owner[tile]
-    if owner < 0:
-        return
     if head.land[owner] == 0 or state.ground[tile] == SWAMP:
         state.owner[tile] = NEUTRAL
         state.army[tile] *= state.ground[tile] == CITY
     elif not hostile(state, owner):
-        _overrun(state, tile)
+        _overrun(state, memory, tile)
 
 
 @kernel
-def _overrun(state: State, tile: int) -> None:
-    """A tile of ours has vanished into the fog: the largest stack beside it has taken it."""
-    owner, army, source = state.rival, 0, NOWHERE
+def _overrun(state: State, memory: Memory, tile: int) -> None:
+    """A tile of our team's has vanished into the fog. The stack that took it has left its own."""
+    owner = memory.owner[tile] if hostile(state, memory.owner[tile]) else state.rival
+    state.owner[tile], state.army[tile] = owner, max(1, memory.army[tile])
+    state.seen_at[tile] = state.moved_at[tile] = state.turn
+    source = state.tiles
     for direction in range(4):
         near = state.near[tile, direction]
-        stayed = state.visible[near] and state.army[near] >= state.was_army[near]
-        if hostile(state, state.was_owner[near]) and state.was_army[near] > army and not stayed:
-            owner, army, source = state.was_owner[near], state.was_army[near], near
-    state.owner[tile], state.army[tile] = owner, max(1, army - 1 - state.army[tile])
-    state.seen_at[tile] = state.turn
-    if source != NOWHERE and not state.visible[source]:
+        if state.was_owner[near] == owner and state.was_army[near] > state.was_army[source]:
+            source = near
+    if source != state.tiles and not state.visible[source]:
         state.army[source] = 1
 
 
@@ -167,7 +201,5 @@ def _note_enemy(state: State, head: Record, tile: int) -> None:
         stats.contact_land = head.land[owner]
     if state.claimed_at[tile] == NEVER:
         state.claimed_at[tile] = state.turn
-        row, column = divmod(tile, state.width)
-        for seen_row in range(max(0, row - 1), min(state.height, row + 2)):
-            for seen_column in range(max(0, column - 1), min(state.width, column + 2)):
-                state.exposed[seen_row * state.width + seen_column] = True
+    if owner != state.was_owner[tile] or state.army[tile] > state.was_army[tile] + 1:
+        state.moved_at[tile] = state.turn

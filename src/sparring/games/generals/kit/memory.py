@@ -2,7 +2,7 @@
 
 Even their own last move is read from the change between two views, since a move that was chosen is
 not always played. A memory is one flat buffer that holds the latest view too, so a copy of it is
-all that a sample needs.
+all that a sample needs. Trained nets read it through their planes, so what it holds cannot change.
 """
 
 from typing import NamedTuple
@@ -27,10 +27,12 @@ from sparring.games.generals.engine.layout import (
 )
 from sparring.games.generals.engine.tiles import friendly, neighbour, tile_at
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.scenario import MAX_SIDE
 
 RECENT = 16
 """How many half-turns of moves are kept. That of half-turn `t` is at `t % RECENT`."""
-EVER_SEEN, KNOWN_CITY, KNOWN_GENERAL, OPPONENT_SEEN = (1 << bit for bit in range(4))
+EVER_SEEN, KNOWN_CITY, KNOWN_GENERAL, OPPONENT_SEEN, LOST = (1 << bit for bit in range(5))
+"""The bits of `flags`. A LOST tile was ours when last seen: its owner and army are a guess."""
 
 _HEAD = np.dtype(
     [
@@ -49,6 +51,7 @@ _HEAD = np.dtype(
     align=True,
 )
 _HEAD_BYTES = _HEAD.itemsize
+_FIXED_BYTES, _TILE_BYTES = _HEAD_BYTES + VIEW_START, 16
 
 
 class Memory(NamedTuple):
@@ -65,7 +68,16 @@ class Memory(NamedTuple):
 
 def memory_bytes(tiles: int) -> int:
     """The size of a memory's buffer. Zeroed, it has seen nothing."""
-    return _HEAD_BYTES + VIEW_START + 16 * tiles
+    return _FIXED_BYTES + _TILE_BYTES * tiles
+
+
+MOST_BYTES = memory_bytes(MAX_SIDE**2)
+
+
+@macro
+def part_used(room: Buffer, tiles: int) -> Buffer:
+    """The memory's buffer for a map, in `room` for the largest."""
+    return room[: _FIXED_BYTES + _TILE_BYTES * tiles]
 
 
 @macro
@@ -76,7 +88,7 @@ def open_memory(buffer: Buffer) -> Memory:
 
 @inlined
 def _parts(buffer: Buffer) -> tuple[Ints, ...]:
-    tiles = (len(buffer) - _HEAD_BYTES - VIEW_START) // 16
+    tiles = (len(buffer) - _FIXED_BYTES) // _TILE_BYTES
     view = _HEAD_BYTES + 8 * tiles
     owner = view + VIEW_START + 6 * tiles
     return (
@@ -103,6 +115,15 @@ def hostile(head: Record, owner: int) -> bool:
 def copy_bytes(source: Buffer, target: Buffer) -> None:
     for at in range(len(source)):
         target[at] = source[at]
+
+
+@kernel
+def is_latest(buffer: Buffer, view: Buffer) -> bool:
+    """Whether `view` is the one that the memory took in last."""
+    latest, same = open_memory(buffer).latest, True
+    for at in range(len(view)):
+        same &= latest[at] == view[at]
+    return same
 
 
 @kernel
@@ -184,6 +205,7 @@ def _lose(memory: Memory, old: ViewPlanes, tile: int) -> None:
         if near != NOWHERE and hostile(old.head, old.owner[near]) and old.army[near] > army:
             owner, army = old.owner[near], old.army[near]
     memory.owner[tile], memory.army[tile] = owner, max(0, army - 1 - old.army[tile])
+    memory.flags[tile] |= LOST
 
 
 @kernel

@@ -1,11 +1,12 @@
 """The home reserve: what could come out of the fog, and what we could meet it with."""
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.basics import clamp, sigmoid, spread
-from sparring.games.generals.bots.planner.belief.memory import hostile
-from sparring.games.generals.bots.planner.plans.gather import find_gathers, pick_gather
-from sparring.games.generals.bots.planner.state import ENEMY, FAR, NEVER, State
 from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.kit.belief.board import hostile
+from sparring.games.generals.kit.gather import find_gathers, pick_gather
+from sparring.games.generals.kit.maths import clamp, sigmoid
+from sparring.games.generals.kit.paths import spread
+from sparring.games.generals.kit.state import ENEMY, FAR, NEVER, State
 
 _LONGEST_WARNING = 16
 _NEAR = 7

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.belief.model import HEAT_MAPS, TILE_FEATURES, Belief
-from sparring.games.generals.bots.planner.state import CITY, ENEMY, FAR, FREE, NEVER, WALL, State
 from sparring.games.generals.engine.layout import NOWHERE, Ints
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.belief.model import HEAT_MAPS, TILE_FEATURES, Belief
 from sparring.games.generals.kit.distances import BLOCKED, manhattan, measure
+from sparring.games.generals.kit.state import CITY, ENEMY, FAR, FREE, NEVER, WALL, State
 
 _FROM_LAND, _FROM_SETTLED, _FROM_CONTACT, _FROM_ENTRY = range(4)
 """The rows of `belief.steps`: walking distances behind what we have seen of the rival."""

@@ -2,11 +2,11 @@ from itertools import islice
 
 import pytest
 
-from sparring.games.generals.bots.planner.belief.army_tracker import EXPANDED, FOUGHT, UNSEEN
-from sparring.games.generals.bots.planner.state import NEVER
 from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.kit.belief.army_tracker import EXPANDED, FOUGHT, UNSEEN
+from sparring.games.generals.kit.state import NEVER
 from sparring.games.generals.replays import Playback, read
-from tests.generals.planner.watching import Watcher
+from tests.generals.kit.watching import Watcher
 
 
 def test_hidden_cities_are_counted_from_growth():
