@@ -226,17 +226,16 @@ def test_no_kind_of_entrant_runs_outside(write, tmp_path):
     assert sorted((row.name, row.games, row.faults) for row in standings.rows) == [
         (name, 4, 0) for name in ("net", "program", "script")
     ]
-    assert not Path("mark").exists()
+    named = sparring.match(game, "class/net/model.onnx", "random", games=1, sandbox=True, workers=0)
+    assert (named.faults, Path("mark").exists()) == ((), False)
 
 
 def test_an_author_tries_an_entry(cli, write):
-    write("helper.py", "DIGIT = 9")
-    write("mine.py", "from helper import DIGIT\ndef act(view): return DIGIT")
-    alone = cli("check", "bids", "mine.py", "--sandbox")
-    assert (alone.exit_code, "is a folder, with the bot in its bot.py" in alone.stdout) == (1, True)
     write("entry/helper.py", "DIGIT = 9")
-    write("entry/bot.py", "from helper import DIGIT\ndef act(view, less=0): return DIGIT - less")
-    bots = "entry", "weak=entry/bot.py:less=9"
+    write("entry/bot.py", "from helper import DIGIT\ndef act(view): return DIGIT")
+    alone = cli("check", "bids", "entry/bot.py", "--sandbox")
+    assert (alone.exit_code, "Enter the folder" in alone.stdout) == (1, True)
+    bots = "entry", f"weak={write('mine.py', 'def act(view, digit=9): return digit')}:digit=0"
     words = "--sandbox", "--games", 2, "--workers", 0, "--json"
     summary = json.loads(cli("tournament", "bids", *bots, *words).stdout)
     assert [(bot["name"], bot["wins"]) for bot in summary["bots"]] == [("entry", 2), ("weak", 0)]

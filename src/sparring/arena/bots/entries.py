@@ -20,7 +20,7 @@ from sparring.core.registry import bot_suffixes
 MAX_BYTES, MAX_FILES = 256 << 20, 10_000
 MAIN, MODEL, ARCHIVE = "bot.py", "model.onnx", ".zip"
 
-_DEEPEST, _LONGEST = 40, 1000
+_DEEPEST, _LONGEST, _ENCODER = 40, 1000, "encoder"
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
 _NO_MODELS = {"checkpoint", "curves", "package", "package-lock", "pyproject"}
 """Files that only share a suffix with a game's models."""
@@ -45,8 +45,11 @@ def entry_suffixes(game: Game[Any, Any]) -> set[str]:
     return {".py", ARCHIVE, *bot_suffixes(game)}
 
 
-def read_entry(game: Game[Any, Any], path: Path) -> Entry:
-    """Raises `SparringError` with a sentence about "it", which names no path outside it."""
+def read_entry(game: Game[Any, Any], path: Path, *, with_encoder: bool = False) -> Entry:
+    """Raises `SparringError` with a sentence about "it", which names no path outside it.
+
+    `with_encoder` lets a model's file have the folder that a trainer left beside it.
+    """
     try:
         if path.is_dir():
             return _chosen(game, dict(_in_folder(path.resolve())))
@@ -54,7 +57,11 @@ def read_entry(game: Game[Any, Any], path: Path) -> Entry:
             with _opened(path, path.parent.resolve()) as file, zipfile.ZipFile(file) as archive:
                 return _chosen(game, dict(_in_archive(archive)))
         name = PurePosixPath(path.name.replace(":", "_"))  # In a BOT, options follow a colon.
-        return Entry(f"./{name}", _read({name: lambda: _opened(path, path.parent.resolve())}))
+        listing: _Listing = {name: lambda: _opened(path, path.parent.resolve())}
+        if with_encoder and path.suffix.lower() == ".onnx" and (path.parent / _ENCODER).is_dir():
+            beside = _in_folder((path.parent / _ENCODER).resolve())
+            listing = {**listing, **{_ENCODER / own: opener for own, opener in beside}}
+        return Entry(_composed(f"./{name}"), _read(listing))
     except OSError as error:
         name = PurePosixPath(Path(error.filename or path).name)
         raise SparringError(f"Cannot read {name}: {error.strerror or error}.") from None
@@ -147,10 +154,10 @@ def _chosen(game: Game[Any, Any], listing: _Listing) -> Entry:
         if not models:
             raise _no_bot(listing)
         main = _topmost(models, MODEL)
-        own = {name: name for name in listing if main.parent / "encoder" in name.parents}
+        own = {name: name for name in listing if main.parent / _ENCODER in name.parents}
         own[main] = main.with_name(main.name.replace(":", "_"))
     files = _read({new.relative_to(main.parent): listing[old] for old, new in own.items()})
-    return Entry("./" if own[main].name == SCRIPT else f"./{own[main].name}", files)
+    return Entry("./" if own[main].name == SCRIPT else _composed(f"./{own[main].name}"), files)
 
 
 def _topmost(names: Collection[PurePosixPath], preferred: str) -> PurePosixPath:
@@ -171,11 +178,15 @@ def _read(listing: _Listing) -> dict[str, bytes]:
             content = file.read(room + 1)
         if (room := room - len(content)) < 0:
             raise SparringError(f"It is larger than {MAX_BYTES >> 20} MB.")
-        # macOS splits accents off in names, and code that opens the file spells them whole.
-        files[spelt if len(listing) == 1 else unicodedata.normalize("NFC", spelt)] = content
+        files[_composed(spelt)] = content
     if clashes := files.keys() & {str(up) for name in files for up in PurePosixPath(name).parents}:
         raise SparringError(f"{min(clashes)} is both a file and a folder.")
     return files
+
+
+def _composed(name: str) -> str:
+    """macOS splits accents off in names, and code that opens the file spells them whole."""
+    return unicodedata.normalize("NFC", name)
 
 
 def _no_bot(listing: _Listing) -> SparringError:

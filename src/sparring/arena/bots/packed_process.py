@@ -17,6 +17,7 @@ from typing import Any, cast
 from sparring.arena.bots.host import Reply
 from sparring.arena.bots.packing import unpacked, version_of
 from sparring.arena.bots.portable import PortableGame
+from sparring.arena.bots.practice import compile_for
 from sparring.arena.bots.process import Answer, BotProcess
 from sparring.arena.bots.specs import BotSpec
 from sparring.arena.faults import BUILD, DETAIL_LIMIT, FaultError, cannot_start
@@ -61,7 +62,8 @@ class PackedProcess(BotProcess):
 
     @property
     def first_move(self) -> float:
-        return SETTLING
+        """A program with no handshake has to start within it."""
+        return super().first_move if self.always_fresh else SETTLING
 
     def load(self) -> None:
         """Raises `CannotStartError`."""
@@ -98,7 +100,7 @@ class PackedProcess(BotProcess):
             text = message.removeprefix(f"Bot {self.spec.name} cannot start: ")
             cause, _, more = self._own_paths(text).partition("\n")
             if cause.startswith("ModuleNotFoundError") and len(self.spec.identity) == 1:
-                more += "\nA bot of several files is a folder, with the bot in its bot.py."
+                more += "\nA bot of several files is a folder with a bot.py. Enter the folder."
             raise cannot_start(self.spec.name, cause[:300], (more or detail)[-DETAIL_LIMIT:])
         if self.spec.target:  # The program has ended, and gets its time to start again.
             self.close()
@@ -152,6 +154,7 @@ class SandboxedProcess(PackedProcess):
         import fcntl
 
         bubblewrap.require()
+        compile_for(self.game, self._packing)
         own = {mounts.ENTRY: unpacked(self._packing.version, self.spec.files)}
         packages = {"sparring", type(self.game).__module__.partition(".")[0]} - {"__main__"}
         if game_files.origin(type(self.game)):

@@ -12,7 +12,7 @@ from typing import Any
 import platformdirs
 
 from sparring.arena.bots import folders
-from sparring.arena.bots.entries import MAIN, MODEL, Entry, entry_suffixes, read_entry
+from sparring.arena.bots.entries import Entry, entry_suffixes, read_entry
 from sparring.arena.bots.specs import (
     BotSpec,
     Packing,
@@ -25,12 +25,15 @@ from sparring.arena.bots.specs import (
     with_distinct_names,
 )
 from sparring.arena.sandbox.limits import Sandbox
-from sparring.arena.versions.fingerprints import digest
+from sparring.arena.versions.fingerprints import digest, imported_modules
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.files import read_file
 from sparring.core.registry import is_bot_name
 from sparring.core.text import one_line
+
+_HEAD = 16 << 10
+"""The bytes of a Python file in which its imports are looked for."""
 
 
 def named_bots(
@@ -43,7 +46,7 @@ def named_bots(
 
 
 def pack_bot(game: Game[Any, Any], bot: object, sandbox: Sandbox | None) -> BotSpec:
-    """A file gets nothing that lies beside it, unless it is the `bot.py` or model of a folder."""
+    """A file gets nothing that lies beside it, but for a model's encoder."""
     if not isinstance(bot, str | os.PathLike):
         spec = parse_bot(game, bot)
         return replace(spec, kind="packed", packing=Packing("", version_of({}), sandbox=sandbox))
@@ -61,16 +64,13 @@ def pack_bot(game: Game[Any, Any], bot: object, sandbox: Sandbox | None) -> BotS
     if not os.path.exists(path):  # noqa: PTH110 (pathlib raises for a long name.)
         if path.suffix.lower() in entry_suffixes(game):
             read_file(path, "bot file")
-        return parse_bot(game, bot)  # Which says what is wrong.
+        parse_bot(game, bot)  # It says what is wrong.
+        raise UsageError(f"There is no bot {text}.")
     path = path.resolve()
-    if path.name.lower() in (MAIN, MODEL, folders.SCRIPT) and path.is_file():
-        whole = _entry(game, path.parent, text)
-        is_meant = whole.bot in (f"./{path.name}", "./" * (path.suffix == ".sh"))
-        entry = whole if is_meant else _entry(game, path, text)
-    elif path.is_dir() or path.suffix.lower() in entry_suffixes(game):
-        entry = _entry(game, path, text)
-    else:
-        return parse_bot(game, bot)
+    path = path.parent if path.name == folders.SCRIPT and path.is_file() else path
+    if not (path.is_dir() or path.suffix.lower() in entry_suffixes(game)):
+        raise UsageError(f"{text} is not a bot. Name a Python file, a model, a folder or a zip.")
+    entry = _entry(game, path, text)
     entry = replace(entry, bot=entry.bot + options)
     spec = packed(game, one_line(name or text), entry, sandbox and sandbox.hiding([path.parent]))
     return replace(spec, text=text)
@@ -79,7 +79,9 @@ def pack_bot(game: Game[Any, Any], bot: object, sandbox: Sandbox | None) -> BotS
 def packed(game: Game[Any, Any], name: str, entry: Entry, sandbox: Sandbox | None) -> BotSpec:
     identity = {file: digest(content) for file, content in entry.files.items()}
     protocol = default_protocol(game) if entry.bot == "./" else ""
-    packing = Packing(entry.bot, version_of(identity), sandbox=sandbox)
+    sources = (text[:_HEAD] for file, text in entry.files.items() if file.lower().endswith(".py"))
+    ours = {name for text in sources for name in imported_modules(text) if "sparring." in name}
+    packing = Packing(entry.bot, version_of(identity), imports=(*sorted(ours),), sandbox=sandbox)
     return BotSpec(
         name, "packed", target=protocol, files=entry.files, identity=identity, packing=packing
     )
@@ -120,7 +122,7 @@ def unpacked(version: str, files: Mapping[str, bytes], *, writable: bool = False
 
 def _entry(game: Game[Any, Any], path: Path, text: str) -> Entry:
     try:
-        return read_entry(game, path)
+        return read_entry(game, path, with_encoder=True)
     except SparringError as error:
         raise SparringError(f"Bot {text} is refused. {error}") from None
 

@@ -18,10 +18,10 @@ def load_script(spec: BotSpec) -> Any:
     sys.path.insert(0, str(path.parent))
     content = spec.files[path.name]
     module = run_script(f"sparring_bot_{digest(content)[:16]}", path, content)
-    return _find_bot(module, spec.target, path.name)
+    return find_bot(module, spec.target, path.name)
 
 
-def _find_bot(module: ModuleType, wanted: str, file: str) -> Any:
+def find_bot(module: ModuleType, wanted: str, file: str) -> Any:
     names = vars(module)
     own = {
         name: value

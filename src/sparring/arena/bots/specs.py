@@ -52,6 +52,8 @@ class Packing:
     """A digest of all its files."""
     start: str = ""
     """Its working folder, among its files."""
+    imports: tuple[str, ...] = ()
+    """The modules of ours that its Python files name."""
     sandbox: Sandbox | None = None
     quiet: bool = False
     """Whether what it prints is only kept for its faults."""

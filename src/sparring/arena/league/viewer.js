@@ -76,8 +76,20 @@ async function mount(viewer) {
   };
   button.onclick = () => (timer ? pause() : play());
   show(game.steps.indexOf(Number(viewer.dataset.step)));
+
+  return () => {
+    pause();
+    stage.replaceChildren();
+    for (const frame of frames) frame.close?.();
+  };
 }
 
 for (const viewer of document.querySelectorAll("details.game")) {
-  viewer.addEventListener("toggle", () => mount(viewer), { once: true });
+  let mounted = Promise.resolve(); // Decoded pictures are large, so a closed game keeps none.
+  viewer.addEventListener("toggle", () => {
+    mounted = mounted.then((unmount) => {
+      unmount?.();
+      return viewer.open ? mount(viewer) : undefined;
+    });
+  });
 }
