@@ -52,6 +52,7 @@ def test_a_slow_or_crashing_bot_holds_nobody_up_and_the_page_is_told(lane, db):
 
 def test_in_public_a_closed_tab_frees_its_game_and_its_bot(lane, files, wait_for, all_gone):
     app = lane(grace=2, public=True, bots=[f"{files / 'bots.py'}:Lamb"])
+    assert app.api("preview", {"game": "generals", "bots": ["random"]})["width"] > 5  # Not ours.
     id = app.start("generals", "bots", speed=4)
     with app.follow(id) as tab:
         later(tab, 3)

@@ -144,6 +144,12 @@ def test_controls_and_the_page_share_the_keys(serve, visit):
     expect(speed).not_to_have_value(chosen)
     page.keyboard.press("v")
     expect(page.get_by_label("Point of view")).to_have_value("1")
+
+    page.locator(".side").evaluate(  # As a game's own board may have.
+        "side => side.insertAdjacentHTML('beforeend', '<input type=range id=own value=5>')"
+    )
+    page.locator("#own").press("ArrowRight")
+    expect(page.locator("#own")).to_have_value("6")
     expect_step(page, 1)
 
 

@@ -5,7 +5,10 @@ import re
 from playwright.sync_api import expect
 
 import sparring
+from sparring.arena.runs.recorder import Recorder
 from sparring.arena.runs.store import Store
+from sparring.games.generals.game import Generals
+from sparring.games.generals.web.adapter import GeneralsAdapter
 from sparring.web.settings import Settings
 from tests.web import helpers
 from tests.web.test_pages import button, expect_step, step, wait_for_step
@@ -45,6 +48,17 @@ def test_a_team_game_that_is_given_up_is_a_loss_and_rates_nobody_else(lane, visi
             page.get_by_label(mode).check()
         setup = asked.value.post_data_json
         assert (setup["teams"], len(app.api("preview", setup)["alive"])) == ([], players)
+
+
+def test_a_game_that_was_once_stored_as_a_draw_still_opens(lane, db):
+    adapter = GeneralsAdapter(Generals, {"teams": "1,1,2"})
+    match = adapter.begin(adapter.game, adapter.game.setup(0, 3))
+    match.advance()
+    match.forfeit(0)
+    Recorder(adapter.game, "play", db).add(["You", "ally", "foe"], match.record())
+    app = lane()
+    assert app.api("replays/run-1-1")["outcome"]["scores"] == [0.5, 0.5, 0.5]
+    assert len(list(helpers.unpack(app.api("replays/run-1-1/frames")))) == 2
 
 
 def test_a_surrender_is_a_loss_even_if_the_team_wins(serve, write):

@@ -2,6 +2,8 @@ import type { ComponentChildren } from "preact";
 import { useErrorBoundary } from "preact/hooks";
 import { rendererOf } from "../games";
 import { DataPage } from "../pages/data/DataPage";
+import { LeaguePage } from "../pages/leagues/LeaguePage";
+import { LeaguesPage } from "../pages/leagues/LeaguesPage";
 import { GamePage } from "../pages/play/GamePage";
 import { RoomPage } from "../pages/play/RoomPage";
 import { WayBack } from "../pages/play/Running";
@@ -27,6 +29,7 @@ const PRIVATE: Section[] = [
   PLAY,
   ["watch", "Watch", "eye"],
   ["runs", "Runs", "podium"],
+  ["leagues", "Leagues", "trophy"],
   ["data", "Data", "layers"],
 ];
 
@@ -53,6 +56,7 @@ function page([section = "play", id]: string[], about: About): ComponentChildren
   if (!about.public) {
     if (section === "room") return <RoomPage name={id ?? ""} />;
     if (section === "runs") return id ? <RunPage key={id} id={id} /> : <RunsPage />;
+    if (section === "leagues") return id ? <LeaguePage key={id} id={id} /> : <LeaguesPage />;
     if (section === "data") return <DataPage tab={id} />;
   }
   const own = gamePages(about).find((each) => each.path === section);

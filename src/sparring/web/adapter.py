@@ -133,14 +133,22 @@ class WebAdapter:
         # Ours may have read a large file of maps already.
         return self.game if options == self.options else load_game(type(self.game), options)
 
+    def teams(self, game: Game[Any, Any]) -> Sequence[int]:
+        """As they were numbered in its options. Empty if they were not."""
+        return dict(game.options)["teams"] if self.has_teams else ()
+
     def sides(self, game: Game[Any, Any], players: int) -> Sequence[int]:
         """For each seat, one less than the number by which pages call its team."""
         sides = game.sides(players)
-        return [team - 1 for team in game.options.teams] or sides if self.has_teams else sides
+        return [team - 1 for team in self.teams(game)] or sides
 
     def seating(self, chosen: Mapping[str, str], players: list[T]) -> list[T]:
         """The players in the order of their seats. A person comes first in `players`."""
         return players
+
+    def for_preview(self, game: Game[Any, Any]) -> Game[Any, Any]:
+        """The game whose start a visitor is shown: never one that they could go on to play."""
+        return game
 
     def warm_up(self) -> None:
         """Do now whatever is slow the first time."""

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from sparring.core.errors import SparringError
 from sparring.core.text import one_line
 from sparring.web.guard import Guard
-from sparring.web.routes import bots, data, play, review, rooms, runs, uploads, watch
+from sparring.web.routes import bots, data, leagues, play, review, rooms, runs, uploads, watch
 from sparring.web.settings import RefusalError, Settings
 from sparring.web.state import ServerState, reply
 
@@ -44,7 +44,7 @@ def create_app(settings: Settings) -> FastAPI:
     for router in (play.router, watch.router, runs.router):
         app.include_router(router)
     if not settings.public:
-        for module in (bots, rooms, runs, uploads, watch):
+        for module in (bots, leagues, rooms, runs, uploads, watch):
             app.include_router(module.private)
         for router in (data.router_for(server), review.router_for(server)):
             app.include_router(router)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import itertools
 import logging
 import time
 from collections import OrderedDict
@@ -9,17 +10,19 @@ from dataclasses import dataclass
 
 from sparring.arena.faults import explain
 from sparring.core.errors import SparringError
-from sparring.web.runner import GameRunner, Lineup
+from sparring.web.lineup import Lineup
+from sparring.web.runner import GameRunner
 from sparring.web.session import Notice, Session
 from sparring.web.settings import RefusalError, Settings
 
 _POLL_SECONDS = 0.25
 """Between two looks at a session."""
-_REMEMBERED = 10_000
+_REMEMBERED, _REMATCHES = 10_000, 100
+"""Of closed sessions: how many are known, and how many of those can be played again."""
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Past:
     """What is left of a closed session."""
 
@@ -96,13 +99,18 @@ class Lobby:
         except Exception:
             _log.exception("A game could not be closed.")
         finally:
-            lineup = session.lineup if isinstance(session, GameRunner) else None
-            self._past[session.id] = Past(session.owner, session.stored, lineup)
-            if len(self._past) > _REMEMBERED:
-                self._past.popitem(last=False)
+            self._remember(session)
             del self.sessions[session.id], self._tasks[session.id]
             session.closed = True
             session.notify()
+
+    def _remember(self, session: Session) -> None:
+        lineup = session.lineup if isinstance(session, GameRunner) else None
+        self._past[session.id] = Past(session.owner, session.stored, lineup)
+        for id in itertools.islice(reversed(self._past), _REMATCHES, _REMATCHES + 1):
+            self._past[id].lineup = None
+        if len(self._past) > _REMEMBERED:
+            self._past.popitem(last=False)
 
     async def _play(self, session: Session) -> None:
         try:

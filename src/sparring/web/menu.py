@@ -72,7 +72,7 @@ class Menu:
             "least": min(self.game.players),
             "most": self.most,
             "teams": adapter.has_teams,
-            "givenTeams": self.game.options.teams if adapter.has_teams else (),
+            "givenTeams": adapter.teams(self.game),
             "stepSeconds": adapter.step_seconds,
             "overlayInterval": adapter.overlay_interval,
             "realTime": adapter.real_time,

@@ -5,41 +5,26 @@ import contextlib
 import functools
 import itertools
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from sparring.arena.bots.remote import RemoteBot
 from sparring.arena.faults import START, Fault, FaultError
-from sparring.arena.runs.recorder import adjudicated, distinct
+from sparring.arena.runs.recorder import adjudicated
 from sparring.core.contract import Seat
 from sparring.core.errors import IllegalMoveError, SparringError, UsageError
 from sparring.core.outcome import Json, Outcome
 from sparring.web.adapter import checked
 from sparring.web.adjusting import live_options_of
+from sparring.web.lineup import Lineup
 from sparring.web.match import Match
-from sparring.web.menu import Menu
 from sparring.web.menu_bots import MenuBot
-from sparring.web.replay_source import ReplaySource
 from sparring.web.seats import Adjustment, BotSeat, bot_seed, in_words
 from sparring.web.session import Message, Notice, Session, Viewer
 from sparring.web.settings import Settings
 
 _TOO_SLOW = 3
 """After this many missed moves, the page says so."""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Lineup:
-    menu: Menu
-    players: Sequence[MenuBot | str]
-    """For each seat a bot, or the person's name."""
-    sides: Sequence[int]
-    new_match: Callable[[], Match]
-    """Makes the game. A rematch calls it again."""
-    speed: float
-    coach: MenuBot | None = None
-    earlier: ReplaySource | None = None
-    """Of a game that was taken over."""
 
 
 class GameRunner(Session):
@@ -51,7 +36,7 @@ class GameRunner(Session):
         players = lineup.players
         self._entrants = [index for index in range(len(players)) if not match.is_out(index)]
         """All seats, but for those that were out before a game was taken over."""
-        self.names = self._names()
+        self.names = lineup.names(self._entrants)
         self.person = next((i for i, each in enumerate(players) if isinstance(each, str)), None)
         self.seats = {
             index: BotSeat(index, each, self.adapter, watched=self.person is None)
@@ -216,15 +201,8 @@ class GameRunner(Session):
         players[seat.index] = seat.menu_bot
         self.lineup = replace(self.lineup, players=players)
         if not self._storing:
-            self.names, self._adjusted = self._names(), True
+            self.names, self._adjusted = self.lineup.names(self._entrants), True
         return None
-
-    def _names(self) -> list[str]:
-        names = [each if isinstance(each, str) else each.name for each in self.lineup.players]
-        for index, name in enumerate(self.lineup.earlier.names if self.lineup.earlier else ()):
-            if index not in self._entrants:  # No bot has played that seat.
-                names[index] = name or "Anonymous"
-        return distinct(names)
 
     async def _start(self, seat: BotSeat) -> None:
         views = self.lineup.earlier.views(seat.index) if self.lineup.earlier else ()

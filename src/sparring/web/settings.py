@@ -1,4 +1,4 @@
-"""All that the command line decides. No request can add to it."""
+"""All that the command line decides. No request can add a file or a command to it."""
 
 import logging
 from collections.abc import Mapping, Sequence

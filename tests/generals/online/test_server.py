@@ -7,6 +7,7 @@ import time
 import pytest
 
 from sparring.arena.bots.specs import parse_bot
+from sparring.arena.runs.store import Store
 from sparring.games.generals.game import Generals
 from sparring.games.generals.online.server import lobbies, state
 from sparring.games.generals.replays import Playback
@@ -268,7 +269,7 @@ async def test_chat_and_pings_reach_only_their_audience(server, enter):
     assert [await each.heard("ping_tile") for each in clients] == [[], [[7, 0]], [], [], []]
 
 
-async def test_a_game_under_way_is_kept_when_the_server_stops(serve, enter, clock, http):
+async def test_a_game_under_way_is_kept_when_the_server_stops(serve, enter, clock, http, db):
     server = await serve()
     ann, _ = clients = await enter(server, "ann", "bob")
     await gather_in("den", clients)
@@ -281,6 +282,9 @@ async def test_a_game_under_way_is_kept_when_the_server_stops(serve, enter, cloc
     assert (game["id"], game["turns"]) == (ann.start["replay_id"], 5)
     assert game["ranking"][0] == {"name": "ann", "currentName": "ann", "stars": 0, "kills": 0}
     assert abs(game["started"] / 1000 - time.time()) < 600
+    with Store(db) as store:
+        result = store.result(1, 0)
+    assert (result.outcome.reason, result.counts_for) == ("unfinished", ())
 
 
 async def test_a_rooms_page_shows_names_as_text(server, enter, http):

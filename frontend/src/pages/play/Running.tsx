@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { get, post, type Status } from "../../app/api";
-import { useAction, useLoad } from "../../app/hooks";
+import { useAbout, useAction, useLoad } from "../../app/hooks";
 import { clock } from "../../arena/Scoreboard";
 import { rendererOf } from "../../games";
 import { Players } from "../../ui/colours";
@@ -33,6 +33,7 @@ export function WayBack({ path, visit }: { path: string[]; visit: number }) {
 }
 
 export function Running() {
+  const hosted = useAbout().public;
   const [left, setLeft] = useState(0);
   const [asking, setAsking] = useState<Game>();
   const end = useAction(async (game: Game) => {
@@ -48,7 +49,7 @@ export function Running() {
         return (
           <div key={game.id} class="running card">
             <a href={addressOf(game)}>
-              <span class="tag live">{game.room ? "Room" : "Waiting"}</span>
+              <span class="tag live">{game.room ? "Room" : hosted ? "Live" : "Waiting"}</span>
               <Players names={game.room?.names ?? game.names} palette={renderer.palette} />
               {game.phase !== "lobby" && <span class="quiet">{clock(renderer, game.step)}</span>}
               <b>{isBetweenBots(game) ? "Watch" : "Rejoin"}</b>

@@ -13,10 +13,11 @@ from sparring.core.errors import SparringError, UsageError
 from sparring.core.seeds import derive
 from sparring.core.text import counted, one_line
 from sparring.web.adjusting import adjusted
+from sparring.web.lineup import Lineup
 from sparring.web.menu import Menu
 from sparring.web.menu_bots import MenuBot
 from sparring.web.routes.sockets import either, messages, send
-from sparring.web.runner import GameRunner, Lineup
+from sparring.web.runner import GameRunner
 from sparring.web.session import Session, Viewer
 from sparring.web.state import Server, ServerState, Visitor, reply
 
@@ -98,9 +99,10 @@ async def seating(setup: Setup, server: Server) -> Response:
 
 @router.post("/preview")
 async def preview(setup: Setup, server: Server) -> Response:
-    """A map of the chosen kind. It is never the one that will be played."""
+    """A map of the chosen kind. It is drawn apart from the one that will be played."""
     menu, players = server.menu(setup.game), len(setup.bots) + (setup.name is not None)
     game = _rules(menu, setup, players)
+    game = menu.adapter.for_preview(game) if server.settings.public else game
     position = await asyncio.to_thread(game.setup, secrets.randbits(63), players)
     return reply(menu.adapter.begin(game, position).frame(None))
 

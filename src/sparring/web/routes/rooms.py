@@ -31,9 +31,11 @@ async def join(entry: RoomEntry, server: Server, visitor: Visitor) -> Response:
         raise UsageError("Give a name, by which the others in the room will know you.")
     for session in list(server.lobby.sessions.values()):
         status = session.status()
-        if session.owner != visitor or status.get("room", {}).get("ownName") != name:
+        if status.get("room", {}).get("ownName") != name:
             continue
         is_in = not (session.ended or status["out"] or session.dismissed.is_set())
+        if is_in and session.owner != visitor:
+            raise UsageError("Another browser is playing under that name. Choose another.")
         if is_in and status["room"]["name"] == room:
             return reply({"id": session.id})
         if is_in and session.phase == "running":

@@ -10,11 +10,11 @@ from pydantic import BaseModel, Field
 from sparring.arena.faults import FaultError, explain
 from sparring.arena.runs.recorder import UNFINISHED
 from sparring.core.errors import SparringError, UsageError
+from sparring.web.lineup import Lineup
 from sparring.web.replay_source import ReplaySource
 from sparring.web.routes.overlays import from_live_bot, from_replay
 from sparring.web.routes.play import Name, open_game, person
 from sparring.web.routes.sockets import either, messages, send
-from sparring.web.runner import Lineup
 from sparring.web.seats import in_words
 from sparring.web.state import Server, Visitor, reply
 

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import itertools
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -201,6 +202,10 @@ class GeneralsAdapter(WebAdapter):
             )
         return choices
 
+    def for_preview(self, game: Game[Any, Any]) -> Game[Any, Any]:
+        """The maps of replays come up again."""
+        return Generals(game.options.model_copy(update=_DRAWN))
+
     def warm_up(self) -> None:
         """Loads the kernels, and shows that the command line's options give a map."""
         players = len(self.game.options.teams) or 2
@@ -219,8 +224,8 @@ class GeneralsAdapter(WebAdapter):
 
     def read(self, file: Path) -> ReplaySource:
         """Of an archive, the first game that can be read."""
-        refusals: list[replays.ReplayError] = []
-        found: Any = replays.read(file, on_error=lambda error: refusals or refusals.append(error))
+        refusals = deque[replays.ReplayError](maxlen=1)
+        found: Any = replays.read(file, on_error=refusals.append)
         with contextlib.closing(found):
             if (replay := next(found, None)) is None:
                 raise SparringError(refusals[0].cause)
