@@ -10,6 +10,7 @@ from sparring.arena.workers.pools import cores
 # process: the files of a folder need the same kernels, which would otherwise be compiled twice.
 SLOWEST = [
     "tests/generals/planner/",
+    "tests/generals/kit/",
     "tests/generals/puzzles/",
     "tests/envs/",
     "tests/generals/learn/",
@@ -19,6 +20,7 @@ SLOWEST = [
     "tests/test_docs.py",
     "tests/web/test_other_games.py",
     "tests/web/test_pages.py",
+    "tests/web/test_firefox.py",
     "tests/test_examples.py",
     "tests/arena/test_survival.py",
     "tests/cli/test_outputs.py",

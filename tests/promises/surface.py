@@ -72,7 +72,7 @@ def call(function):
 
 def describe(name, thing, words):
     if not inspect.isclass(thing):
-        yield name + call(getattr(thing, "py_func", thing))
+        yield name + (call(getattr(thing, "py_func", thing)) if callable(thing) else "")
         return
     has_fields = dataclasses.is_dataclass(thing) or issubclass(thing, msgspec.Struct | tuple)
     is_ours = getattr(thing.__init__, "__module__", "").startswith("sparring")
