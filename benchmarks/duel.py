@@ -106,6 +106,8 @@ def speed() -> None:
         while len(world.shots) < 50:
             for shot in volley_at(world, rng.choice(guns), rng):
                 world.launch(gunner.seat, shot, toughness=0)
+        if world.steps % body.STEPS_PER_SECOND == 0:
+            world.spawn(target.seat, rng.choice(guns), (rng.uniform(-0.5, 0.5), 1.4, -0.5))
         began = time.thread_time()
         commands = brain.think(world.time, target.events)
         times.append(time.thread_time() - began)
@@ -115,7 +117,10 @@ def speed() -> None:
         world.apply(target.seat, commands)
         world.advance()
     slow = np.percentile(times, 99)
-    print(f"with 50 shots in flight, 99% of decisions take {1000 * slow:.2f} ms or less,", end=" ")
+    print(
+        f"armed, with 50 shots in flight, 99% of decisions take {1000 * slow:.2f} ms or less,",
+        end=" ",
+    )
     print(f"which is {slow / FRAME:.3f} of a frame")
     bots, began = (Master(), Expert()), time.process_time()
     played = sum(play(bots, seed)[0] for seed in range(10))
