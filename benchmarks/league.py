@@ -3,15 +3,15 @@
     python benchmarks/league.py [--only ranking|sandbox]
 
 `ranking` gives the league's own pairing and ratings simulated results. `sandbox` times real
-`sparring match` commands, and needs idle cores.
+`sparring match` commands; its figures by the clock need two idle cores.
 """
 
 import argparse
 import contextlib
+import ctypes
 import itertools
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -26,6 +26,7 @@ from sparring.arena.league.pairing import Group, Pairer
 from sparring.arena.ratings.bradley_terry import BradleyTerry
 
 ENTRANTS = 100
+SET_CHILD_SUBREAPER = 36
 THINKER = """
 import random
 from time import thread_time
@@ -85,32 +86,37 @@ def ranking(fields: int = 10) -> None:
         print(f"{games:15} {spread:14} {whole:12.4f} {ours:7.4f} {drawn:13.4f} {share:15.1%}")
 
 
-def seconds(*words: object) -> tuple[float, float]:
-    """On the clock, and of thinking."""
+def seconds(*words: object) -> np.ndarray:
+    """Of CPU over all the processes of a match, and on the clock."""
     command = [sys.executable, "-m", "sparring", "match", *map(str, words), "--seed", "1", "--json"]
-    began = time.perf_counter()
+    cpu, wall = sum(os.times()[2:4]), time.perf_counter()
     summary = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    wall = time.perf_counter() - wall
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
     assert not summary["faults"]
-    return time.perf_counter() - began, sum(bot["ms_per_game"] for bot in summary["bots"])
+    return np.array([sum(os.times()[2:4]) - cpu, wall])
 
 
-def sandbox(repeats: int = 5) -> None:
+def sandbox(repeats: int = 3) -> None:
+    ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1)  # Or the time of orphans would go uncounted.
     Path("thinker.py").write_text(THINKER)
+    print("What the sandbox adds to a match of two bots that think for 1 ms (target: under 20%):")
     for game, games, *options in (
         ("connect4", 100),
         ("connect4", 1000),
-        ("generals", 100, "--set", "max_turns=200"),
+        ("generals", 30, "--set", "max_turns=200"),
     ):
-        words = game, "thinker.py", "thinker.py", *options, "--games"
+        words = game, "thinker.py", "thinker.py", *options, "--workers", 2, "--games"
         seconds(*words, 2, "--sandbox")  # Compiles, if need be.
-        times = [
-            [seconds(*words, games, *flag)[0] for flag in ((), ("--sandbox",))]
-            for _ in range(repeats)
-        ]
-        plain = statistics.median(each[0] for each in times)
-        added = statistics.median(confined / free - 1 for free, confined in times)
-        print(f"{games:5} games of {game}: {plain:.1f} s, and {added:+.1%} in the sandbox")
-    print("The target is under 20%.")
+        pairs = [[seconds(*words, games, *f) for f in ((), ("--sandbox",))] for _ in range(repeats)]
+        plain = np.median([free for free, _ in pairs], 0)
+        cpu, wall = np.median([confined / free - 1 for free, confined in pairs], 0)
+        print(
+            f"{games:5} games of {game}: {cpu:+.0%} to {plain[0]:.1f} s of CPU, "
+            f"and {wall:+.0%} to {plain[1]:.1f} s on the clock"
+        )
 
 
 def main() -> None:

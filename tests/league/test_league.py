@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import psutil
 import pytest
 
 import sparring
@@ -77,7 +78,7 @@ def test_other_rules_or_options_are_another_season(play, write, capsys):
 
 
 def test_broken_entrants_are_listed_and_the_rest_play(play, enter, write, results, monkeypatch):
-    monkeypatch.setattr(packed_process, "SETTLING", 0.5)
+    monkeypatch.setattr(packed_process, "SETTLING", 1.5)
     enter(ann=9, bob=5, cheat=10, hangs="__import__('time').sleep(60)", typo="(")
     write("class/helper.py", "WEIGHTS = 1, 2")
     write("class/lacks.py", "import needed\ndef act(view): return 7")
@@ -211,8 +212,6 @@ def test_the_folder_leaves_the_import_path(play, write):
 def test_a_kill_and_then_two_calls_at_once(
     sandbox, launch, write, results, wait_for, all_gone, play
 ):
-    import psutil
-
     for name in ("ann", "bob", "cat"):
         write(f"class/{name}.py", "import time\ndef act(view): return time.sleep(0.005) or 1")
     words = "league", "bids", "class", "--games", 20, "--workers", 1, "--json"

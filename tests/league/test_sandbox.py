@@ -10,10 +10,11 @@ import psutil
 import pytest
 
 import sparring
-from sparring.arena.bots import packed_process
+from sparring.arena.bots import packed_process, practice
 from sparring.arena.league.playing import league
 from sparring.arena.runs.store import Store
 from sparring.arena.sandbox import bubblewrap, mounts
+from sparring.arena.workers import watchdog
 from sparring.core.records import encode
 
 pytestmark = pytest.mark.usefixtures("sandbox", "write")
@@ -143,6 +144,7 @@ def test_the_memory_of_all_its_processes_counts(write):
 )
 def test_nothing_that_it_says_is_believed(write, monkeypatch, capsys, move, fault):
     monkeypatch.setattr(packed_process, "COMPILING", 0.25)
+    monkeypatch.setattr(watchdog, "GRACE", 2)
     source = f"""
         import os, pickle, time
         from sparring.arena.bots import host
@@ -228,6 +230,28 @@ def test_no_kind_of_entrant_runs_outside(write, tmp_path):
     ]
     named = sparring.match(game, "class/net/model.onnx", "random", games=1, sandbox=True, workers=0)
     assert (named.faults, Path("mark").exists()) == ((), False)
+
+
+def test_it_loads_the_kernels_that_were_compiled_for_it_outside(write, monkeypatch):
+    source = """
+        from sparring.games.generals.kit import Kit, calls
+
+        def act(view):
+            kit = Kit(0)
+            kit.update(view)
+            kit.kill(), kit.threat(), kit.distances(kit.home)
+            used = calls.kill, calls.threat, calls.distances
+            raise ValueError([len(each.stats.cache_misses) for each in used])
+    """
+    played = []
+    monkeypatch.setattr(practice, "_done", set())
+    monkeypatch.setattr(
+        practice, "_play", lambda *both, real=practice._play: played.append(real(*both))
+    )
+    summary = sparring.match(
+        "generals", write("mine.py", source), "random", games=1, sandbox=True, workers=0
+    )
+    assert (len(played), summary.faults[0].first.message) == (1, "ValueError: [0, 0, 0]")
 
 
 def test_an_author_tries_an_entry(cli, write):

@@ -36,7 +36,7 @@ export function Standings({ season }: Props) {
           <tbody>
             {rows.map(({ rating, ...row }) => (
               <tr key={row.name}>
-                <th scope="row" title={row.name}>
+                <th scope="row" title={row.name} style={{ minWidth: "min(14rem, 40vw)" }}>
                   <span class="quiet">{row.rank}</span> <bdi>{row.name}</bdi>{" "}
                   <span class="quiet">{row.is_anchor ? "anchor" : `v${row.version}`}</span>
                 </th>

@@ -1,7 +1,9 @@
 """The first thing that runs in a sandbox. It takes on its limits, and becomes a bot's host."""
 
+import gc
 import os
 import resource
+import sys
 
 from sparring.arena.bots import host
 
@@ -23,4 +25,7 @@ def main(cells: str, memory: str, processes: str, disk: str) -> None:
     with open("/proc/self/oom_score_adj", "w") as score:  # noqa: PTH123
         score.write("1000")  # If the machine runs out of memory, bots go before the referee.
     os.set_inheritable(int(cells), False)
+    gc.freeze()
     host.main(f"/proc/self/fd/{cells}")
+    sys.stderr.flush()
+    os._exit(0)  # Nothing that it could still save would outlive it.

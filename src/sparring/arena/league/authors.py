@@ -20,7 +20,7 @@ from sparring.core.outputs import Outputs, holds
 from sparring.core.progress import tracked
 from sparring.core.text import counted
 
-REVIEWED, WATCHED = 10, 3
+REVIEWED, WATCHED = 5, 3
 """Of an entrant's lost games."""
 
 
