@@ -123,7 +123,7 @@ export function View(props: Props) {
       }
       if (onInput && now > wishedAt + WISHING) {
         wishedAt = now;
-        onInput((inside ? headset : desktop).input(shown, now), shown);
+        onInput((inside ? headset : desktop).input(shown), shown);
       }
       if (!stale.current && !pace && !inside) return;
       const time = shown.scene.time + pace * Math.min(now - cameAt, COASTING);

@@ -27,7 +27,7 @@ const LEANS: Record<string, Vector> = {
   ShiftRight: [0, -0.7, 0],
 };
 const DROPS: Record<string, Side> = { KeyQ: "left", KeyE: "right" };
-/** Of a throw, in seconds: winding up, and then swinging until it lets go. */
+/** Of a throw, in the game's seconds: winding up, and then swinging until it lets go. */
 const [WINDING, SWINGING] = [0.3, 0.08];
 /** The metres a second at which a throw crosses the arena. The rest are the game's own. */
 const [THROW_SPEED, GRAVITY, BURST_HEIGHT] = [7.5, 6, 1.25];
@@ -85,8 +85,8 @@ export class Desktop implements InputDevice {
     addEventListener("blur", () => this.keys.clear(), { signal });
   }
 
-  input({ scene, setting }: Frame, now: number): Input {
-    const me = scene.bodies[0];
+  input({ scene, setting }: Frame): Input {
+    const [me, now] = [scene.bodies[0], scene.time];
     const leans = [...this.keys].flatMap((code) => (LEANS[code] ? [LEANS[code]] : []));
     const head = leans.reduce((sum, lean) => along(sum, lean), AT_EASE.head);
     head[1] = Math.max(head[1], 1);

@@ -15,8 +15,7 @@ export interface Input {
 }
 
 export interface InputDevice {
-  /** `now` is in seconds on the page's clock. */
-  input(frame: Frame, now: number): Input;
+  input(frame: Frame): Input;
 }
 
 const FAR = 5;

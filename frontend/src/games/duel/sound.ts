@@ -32,7 +32,7 @@ const SOUNDS: Record<Cue["kind"], (weight: number) => Voice[]> = {
     ["sine", 1444, 1444, 0.7, 0.08],
   ],
 };
-const [ATTACK, SILENT] = [0.005, 0.001];
+const [ATTACK, SILENT, VOLUME] = [0.005, 0.001, 0.6];
 /** Metres within which a sound has its full volume. */
 const NEAR = 2.5;
 
@@ -45,7 +45,9 @@ export class Sound {
   constructor(signal: AbortSignal) {
     const samples = this.noise.getChannelData(0);
     samples.set(samples.map(() => 2 * Math.random() - 1));
-    this.limiter.connect(this.context.destination);
+    this.limiter
+      .connect(new GainNode(this.context, { gain: VOLUME }))
+      .connect(this.context.destination);
     for (const type of ["click", "keydown"])
       addEventListener(type, () => this.context.resume(), { signal });
     signal.addEventListener("abort", () => this.context.close());
