@@ -80,12 +80,14 @@ def test_the_table_of_neats_settings_is_whole():
 def test_the_tutorial(write, launch):
     """Its commands in order, with less work and on free ports."""
     page = DOCS / "tutorial.md"
-    write("second.py", *blocks(page, "python"))
+    for name, code in zip(("second.py", "third.py"), blocks(page, "python"), strict=True):
+        write(name, code)
     text = "".join(blocks(page, "sh"))
     for large, small in {
         "--games 200": "--games 12 --set max_turns=100",
-        "--games 20": "--games 2 --set max_turns=200",
-        "--seed 1": "--seed 1 --games 2 --set max_turns=200",
+        "--games 20\n": "--games 2 --set max_turns=200\n",
+        "--games 100 --seed 1": "--games 2 --set max_turns=200 --workers 0 --seed 1",
+        "0,50 --seed 1": "0,50 --games 2 --set max_turns=120 --workers 0",
         "--minutes 5": "--steps 3 --threads 1",
         "--speed 4": "--speed 32 --port 0",
         "sparring ui": "sparring ui --no-browser --port 0",
@@ -102,6 +104,7 @@ def test_the_tutorial(write, launch):
             out, errors = process.communicate()
             assert process.returncode == 0, (line, errors)
             shown.append(out)
+    assert "The last defence was" in "".join(shown)
     assert "SPRT 0,50" in "".join(shown)
     assert Path("net/curves.png").exists()
     assert re.search(r"won|lost", shown[-1])

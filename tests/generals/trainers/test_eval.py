@@ -5,15 +5,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from sparring import Outcome, Overlay
+from sparring import Overlay
 from sparring.arena.workers.pools import Serial
-from sparring.core.records import Record
-from sparring.games.generals import Move, Scenario
-from sparring.games.generals.game import Generals
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.datasets.dataset import Dataset
-from sparring.games.generals.learn.evaluation import agreement, causes, play
-from sparring.games.generals.position import Position
+from sparring.games.generals.learn.evaluation import agreement, play
 from sparring.games.generals.replays import read
 
 
@@ -102,34 +98,6 @@ def test_the_command_reports_every_figure(cli, lopsided):
 def test_wrong_calls(cli, words, status, message):
     result = cli("generals", "eval", "random", "--workers", 0, *words)
     assert (result.exit_code, message in result.stderr) == (status, True)
-
-
-def corridor(length, waits, defence):
-    """Player 1 waits, then walks along one row to the general of player 0, and takes it."""
-    scenario = Scenario(width=length, height=2, generals=[0, length - 1])
-    attack = [None] * waits + [[tile, tile - 1] for tile in range(length - 1, 0, -1)]
-    steps = [[defence.get(turn), move] for turn, move in enumerate(attack)]
-    record = Record(
-        game="generals",
-        rules_version=Generals.rules_version,
-        position=Position(scenario, 2000),
-        steps=steps,
-        forfeits=[],
-        outcome=Outcome("capture", (0, 1), (2, 1), ({}, {})),
-    )
-    *_, last = record.replay(Generals())
-    assert last.outcome.scores == (0, 1)
-    return record
-
-
-def test_causes():
-    left_late = corridor(8, 60, {62: [0, 8]})
-    assert causes.explain(left_late, 0).cause == "emptied"
-    left_early = causes.explain(corridor(8, 60, {44: [0, 8]}), 0)
-    assert (left_early.cause, left_early.warning) == ("ambushed", 1)
-    watchful = {30 + step: [8 + step - 1 if step else 0, 8 + step] for step in range(7)}
-    watched = causes.explain(corridor(8, 76, {**watchful, 37: Move(14, 13)}), 0)
-    assert (watched.cause, watched.warning >= 6) == ("undefended", True)
 
 
 def test_red_teaming_finds_an_exploit_lists_the_losses_and_resumes(cli, write):

@@ -116,6 +116,7 @@ class Generals(Game["View", Move | None]):
     bot_files: ClassVar[Mapping[str, str]] = {".npz": "planner", ".onnx": "net"}
     bot_protocols: ClassVar[Mapping[str, str]] = {"grid": "sparring.games.generals.bots.grid:Grid"}
     encoder = "sparring.games.generals.encoder:GeneralsEncoder"
+    reviewer = "sparring.games.generals.review.reviewer:GeneralsReviewer"
     agent = "sparring.games.generals.learn.trainers.policy_agent:PolicyAgent"
     commands = "sparring.games.generals.cli:app"
     web = "sparring.games.generals.web.adapter:GeneralsAdapter"

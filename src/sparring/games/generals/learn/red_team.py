@@ -24,8 +24,10 @@ from sparring.core.outputs import Outputs, check_is_folder, is_plot
 from sparring.core.registry import load_game
 from sparring.core.seeds import derive
 from sparring.core.text import one_line
-from sparring.games.generals.learn.evaluation import causes, play
+from sparring.games.generals.learn.evaluation import play
 from sparring.games.generals.replays import read
+from sparring.games.generals.review.causes import CAUSES, diagnose
+from sparring.games.generals.review.history import History
 from sparring.learn.harness import curves
 from sparring.learn.harness.curves import Curves
 from sparring.learn.harness.logger import Logger
@@ -99,7 +101,7 @@ def _claim(folder: Path, target: str, outputs: Outputs) -> None:
 
 
 def _lost_files(folder: Path) -> list[Path]:
-    return [path for cause in causes.CAUSES for path in folder.glob(f"{cause}-[0-9]*.gior")]
+    return [path for cause in CAUSES for path in folder.glob(f"{cause}-[0-9]*.gior")]
 
 
 def _tuner(
@@ -171,7 +173,7 @@ def _test(folder: Path, tuned: Mapping[str, str], config: Config, pool: Pool) ->
     attackers.sort(key=lambda each: -each["after"]["score"])  # type: ignore[index]
     names = {found: bot for bot, found in tuned.items()}
     lost = _lost_games(folder / "lost", pairings, names, config)
-    counts = {cause: sum(game["cause"] == cause for game in lost) for cause in causes.CAUSES}
+    counts = {cause: sum(game["cause"] == cause for game in lost) for cause in CAUSES}
     return {
         "version": VERSION,
         "target": config.target,
@@ -194,7 +196,7 @@ def _lost_games(
         name = f"{names[bot]}, tuned" if names.get(bot, bot) != bot else bot
         for record, seat in play.own_games(pairing):
             if record.outcome.scores[seat] == 1:
-                loss = causes.explain(record, 1 - seat)
+                loss = diagnose(History(record, 1 - seat))
                 path = folder / f"{loss.cause}-{len(lost) + 1}.gior"
                 seats = (config.target, name) if seat else (name, config.target)
                 game.export(record, seats, path)

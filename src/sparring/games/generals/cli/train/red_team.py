@@ -86,8 +86,8 @@ def red_team(
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
-    from sparring.games.generals.learn.evaluation.causes import CAUSES
     from sparring.games.generals.learn.evaluation.play import format_score
+    from sparring.games.generals.review.causes import CAUSES
 
     yield f"Scores against {report['target']}, with 95% intervals:"
     for each in report["attackers"]:

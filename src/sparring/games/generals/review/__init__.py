@@ -1,0 +1,1 @@
+"""Why a game was lost: its cause, the last defence, missed kills, and how the armies grew."""
