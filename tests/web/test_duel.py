@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 import sparring
 from sparring.arena.runs.store import Store
 from sparring.games.duel.bots.profile import load_profile
+from sparring.games.duel.web.adapter import DuelMatch
 from tests.web.helpers import Tab
 from tests.web.test_pages import PHONE, button, fits, step, wait_for_step
 
@@ -115,6 +116,19 @@ def test_an_adjusted_duel_rates_no_bot_and_a_public_one_cannot_be_adjusted(serve
         tab.send("adjust", {"seat": 1, "options": {"reaction": 1}})
         assert "cannot be adjusted" in tab.until("error")["error"]
         assert app.refusal(f"games/{id}/seats/1/file", {})[0] >= 400
+
+
+def test_a_throw_that_is_dated_ahead_lets_go_in_mid_swing(write):
+    weapons = write("one.toml", '[[weapon]]\nname = "egg"\nkind = "grenade"\ndamage = 1')
+    game = sparring.load_game("duel", {"weapons": weapons, "emotes": False})
+    position = game.setup(0, 2) | {"spawns": [[0, [0.25, 1.2, -0.25]]]}
+    match, hand = DuelMatch(game, position), {"hand": "right", "time": 0}
+    swing = hand | {"type": "reach", "position": [0.25, 1.7, -0.25], "at": [0, 0, -5], "speed": 3}
+    match.command(0, [hand | {"type": "grab"}, hand | {"type": "throw", "time": 0.1}, swing])
+    for _ in range(4):
+        match.advance()
+    [shot] = match.frame(0)["scene"].shots
+    assert (shot.time, shot.velocity) == (0.1, (0, 6, 0))
 
 
 @pytest.fixture

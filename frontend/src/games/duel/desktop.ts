@@ -28,7 +28,9 @@ const LEANS: Record<string, Vector> = {
 };
 const DROPS: Record<string, Side> = { KeyQ: "left", KeyE: "right" };
 /** Of a throw, in the game's seconds: winding up, and then swinging until it lets go. */
-const [WINDING, SWINGING] = [0.3, 0.08];
+const [WINDING, SWINGING] = [0.3, 0.1];
+/** Seconds after which a throw that never happened, as the connection broke, is given up. */
+const GIVE_UP = 2;
 /** The metres a second at which a throw crosses the arena. The rest are the game's own. */
 const [THROW_SPEED, GRAVITY, BURST_HEIGHT] = [7.5, 6, 1.25];
 
@@ -45,7 +47,7 @@ export class Desktop implements InputDevice {
   private readonly pressed = new Set<Side>();
   private readonly clicked = new Set<Side>();
   private readonly fetching = new Map<Side, number>();
-  private readonly throwing = new Map<Side, { wound: number; swung?: number }>();
+  private readonly throwing = new Map<Side, { wound: number; swung?: true }>();
   private dropped: Side[] = [];
 
   constructor(canvas: HTMLElement, under: (x: number, y: number) => Vector, signal: AbortSignal) {
@@ -105,7 +107,8 @@ export class Desktop implements InputDevice {
       const [clicked, pressed] = [this.clicked.delete(hand), this.pressed.has(hand)];
       const kind = held && setting.looks[held.weapon]?.[0];
       if (held) this.fetching.delete(hand);
-      else this.throwing.delete(hand);
+      if (!held || now > (this.throwing.get(hand)?.wound ?? now) + GIVE_UP)
+        this.throwing.delete(hand);
       if (clicked && !held) this.fetch(hand, shoulder, floating);
       if (clicked && held && (kind === "grenade" || !held.ammo) && !this.throwing.has(hand))
         this.throwing.set(hand, { wound: now });
@@ -126,14 +129,14 @@ export class Desktop implements InputDevice {
       } else if (thrown) {
         place = along(shoulder, [0.15 * outward, -0.14, 0.2]);
         if (now > thrown.wound + WINDING) {
-          thrown.swung ??= now;
           const [x, y, z] = this.aim;
           const target: Vector = [x, kind === "grenade" ? BURST_HEIGHT : y, z];
           const velocity = arc(along(place, unit(arc(place, target)), 0.25), target);
           place = along(place, unit(velocity), 0.7);
           input.speeds = { ...input.speeds, [hand]: Math.hypot(...velocity) / 2 };
+          if (!thrown.swung) actions.push({ type: "throw", hand, after: SWINGING });
+          thrown.swung = true;
         }
-        if (now > (thrown.swung ?? now) + SWINGING) actions.push({ type: "throw", hand });
       } else if (held && (clicked || pressed)) {
         actions.push({ type: "trigger", hand });
       }

@@ -5,6 +5,8 @@ import { along, type Frame, type Pose, rounded, SIDES, type Side } from "./frame
 export interface Action {
   type: "grab" | "trigger" | "throw" | "drop";
   hand: Side;
+  /** Seconds after the pose. The server keeps that gap, which a slow page could not. */
+  after?: number;
 }
 
 export interface Input {
@@ -44,6 +46,7 @@ export class Commands {
       this.said.set(part, text);
       return isNew ? [order] : [];
     });
-    return [...actions, ...news].map((order) => ({ ...order, time }));
+    const timed = actions.map(({ after = 0, ...action }) => ({ ...action, time: time + after }));
+    return [...timed, ...news.map((order) => ({ ...order, time }))];
   }
 }

@@ -26,6 +26,7 @@ from sparring.web.replay_source import ReplaySource
 
 _STEPS_PER_TICK, _KEYFRAME = 3, 6
 _BACKLOG = 4096
+_LONGEST_DELAY = 0.5
 
 
 def _setting(state: DuelState, seat: int | None) -> dict[str, Json]:
@@ -44,6 +45,8 @@ class DuelMatch(Match):
     def __init__(self, game: Game[Any, Any], position: Json) -> None:
         super().__init__(game, position)
         self._commands = [deque[Command](maxlen=_BACKLOG) for _ in range(2)]
+        self._delayed = deque[tuple[int, int, Command]](maxlen=_BACKLOG)
+        """A person's commands, each with the step at which it is due and its seat."""
         self._events = [deque[Event](self._state.view(seat).events, _BACKLOG) for seat in range(2)]
 
     @property
@@ -59,11 +62,24 @@ class DuelMatch(Match):
     def frame(self, seat: int | None) -> Json:
         return {"setting": _setting(self._state, seat), "scene": self._state.scene(seat or 0)}
 
+    def command(self, seat: int, data: Json) -> None:
+        """One that is dated ahead waits that long, so a throw can let go in mid-swing."""
+        move = self._read(data)
+        sent = min((command.time for command in move), default=0.0)
+        for command in move:
+            if steps := round(min(command.time - sent, _LONGEST_DELAY) * body.STEPS_PER_SECOND):
+                self._delayed.append((self.step + steps, seat, command))
+            else:
+                self._commands[seat].append(command)
+
     def submit(self, seat: int, move: Move) -> None:
         self._commands[seat] += move
 
     def advance(self) -> None:
         for _ in range(_STEPS_PER_TICK):
+            while self._delayed and self._delayed[0][0] <= self.step:
+                _, seat, command = self._delayed.popleft()
+                self._commands[seat].append(command)
             if self.to_move:
                 self._play([_some(commands) for commands in self._commands])
                 for seat, events in enumerate(self._events):
