@@ -1,18 +1,19 @@
 """How strong `planner` is, on seeds that no training or tuning has used.
 
-    python benchmarks/planner.py [PART...] [--maps REPLAYS]
+    python benchmarks/planner.py [PART...] [--maps REPLAYS] [--released COMMAND]
 
-With no part it runs them all. `land` plays on the maps of `--maps` if it is given.
+With no part it runs them all. `land` plays on the maps of `--maps` if it is given. `released`
+needs COMMAND, which with a bot's name after it serves that bot of the last release in JSON lines.
 """
 
-import argparse
 import tempfile
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import sparring
 
-SEED = 20_261_225
-POOL = "random", "metrics", "rusher", "turtle", "expander", "citytaker"
+SEED = 20_270_101
+PARTNERS = "rusher", "turtle", "expander", "citytaker"
 
 
 def play(*bots: str, games: int = 400, **options: object) -> sparring.Summary:
@@ -30,51 +31,72 @@ def play(*bots: str, games: int = 400, **options: object) -> sparring.Summary:
     return summary
 
 
-def pool(_: object) -> None:
-    for opponent in POOL:
+def pool(_: Namespace) -> None:
+    for opponent in "random", "metrics", *PARTNERS, "builder":
         play("planner", opponent)
 
 
-def nets(_: object) -> None:
+def nets(_: Namespace) -> None:
     for opponent in "resnet", "neural":
         play("planner", opponent, games=100)
 
 
-def ranker(_: object) -> None:
+def ranker(_: Namespace) -> None:
     play("planner", "planner:instinct=0", games=200)
 
 
-def crowd(_: object) -> None:
+def crowd(_: Namespace) -> None:
     play("planner", *["metrics"] * 7)
-    play("planner", "planner", "metrics", "metrics", games=100, teams="1,1,2,2")
+    play("planner", *PARTNERS)
 
 
-def levels(_: object) -> None:
+def competition(_: Namespace) -> None:
+    for opponent in PARTNERS:
+        play("planner", opponent, rules="competition")
+
+
+def search(_: Namespace) -> None:
+    for fewer, more in (0, 100), (100, 2000):
+        play(f"planner:nodes={more}", f"planner:nodes={fewer}", games=2000)
+
+
+def released(arguments: Namespace) -> None:
+    if not arguments.released:
+        print("released: left out, as it needs --released.")
+        return
+    old = f"cmd:{arguments.released} planner"
+    play("planner", old)
+    play("planner", "planner", old, old, teams="1,1,2,2")
+
+
+def levels(_: Namespace) -> None:
     for level in range(2, 6):
         play(f"planner:level={level}", f"planner:level={level - 1}", games=100)
 
 
-def land(maps: str | None) -> None:
-    where = {"maps": maps} if maps else {}
+def land(arguments: Namespace) -> None:
+    where = {"maps": arguments.maps} if arguments.maps else {}
     for opponent, games, last in (("random", 2000, 50), ("planner", 400, 200)):
         stats = play("planner", opponent, games=games, max_turns=last + 1, **where).bots[0].stats
         print({name: round(mean, 2) for name, mean in stats.items() if name.startswith("land_at")})
 
 
-def large(_: object) -> None:
+def large(_: Namespace) -> None:
     play("planner", "expander", games=12, width=50, height=50)
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (pool, nets, ranker, crowd, levels, land, large)}
-    parser = argparse.ArgumentParser(description=__doc__)
+    every = pool, nets, ranker, search, crowd, competition, released, levels, land, large
+    parts = {part.__name__: part for part in every}
+    parser = ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--maps")
+    parser.add_argument("--released")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"unknown part {min(unknown)!r}")
     for name in arguments.parts or parts:
-        parts[name](arguments.maps)
+        parts[name](arguments)
 
 
 if __name__ == "__main__":

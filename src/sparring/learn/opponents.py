@@ -5,22 +5,36 @@ This is prioritised fictitious self-play (Vinyals and others, 2019).
 
 from collections.abc import Sequence
 from statistics import fmean
+from typing import Any, Protocol
 
 import numpy as np
 import torch
-
-from sparring.learn.harness.training import Training
 
 _PAST_SELVES = 6
 """Copies of the net that join the pool, at even steps of the run."""
 _MEMORY, _LEAST_WEIGHT = 0.7, 0.05
 
 
+class Run(Protocol):
+    """What the pool needs of a `Training`."""
+
+    rng: np.random.Generator
+    notes: dict[str, Any]
+    arrays: dict[str, torch.Tensor]
+
+    @property
+    def step(self) -> int: ...
+
+    def due(self, times: int) -> bool: ...
+
+    def log(self, **values: float) -> None: ...
+
+
 class Opponents:
     """The past selves and the scores are part of the run's checkpoint."""
 
     def __init__(
-        self, run: Training, bots: Sequence[str], self_play: float, past_selves: float
+        self, run: Run, bots: Sequence[str], self_play: float, past_selves: float
     ) -> None:
         self._past = self_play * past_selves
         self._run, self._self_play, self._bots = run, self_play, [*bots]

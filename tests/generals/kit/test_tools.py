@@ -32,7 +32,8 @@ def test_all_is_right_on_a_torus():
 
 def test_a_path_picks_up_army_and_ends_where_the_stack_is_spent():
     kit = clear("A5 a1 a1 b1 b9 . B1\na9 a9 a9 # # # #").kit
-    assert kit.path(0, 3).route == (0, 7, 8, 9, 2, 3)
+    assert kit.path(0, 2).route == (0, 1, 2)
+    assert kit.path(0, 9).route == (0, 7, 8, 9)
     short = clear("A3 . . . . B1").kit.path(0, 5)
     assert (short.route, short.army) == ((0, 1, 2), 1)
     assert kit.path(1, 3) is kit.path(0, 10) is kit.path(4, 0) is None

@@ -9,9 +9,9 @@ import pytest
 
 from sparring.arena.bots.specs import parse_bot
 from sparring.games.generals.game import Generals
+from sparring.games.generals.learn.beliefs.examples import held_out
 from sparring.games.generals.learn.datasets import provenance
 from sparring.games.generals.learn.datasets.building import Filters, build
-from sparring.games.generals.learn.planner.examples import held_out
 from sparring.games.generals.learn.shipped import SHIPPED
 from sparring.games.generals.puzzles import suite
 from sparring.games.generals.puzzles.puzzle import half_of, reserved_id

@@ -16,8 +16,10 @@ def planner(seat=0, players=2, seed=0, **options):
 class Duel:
     """The planner is player 0. There is no fog unless `modifiers` are given."""
 
-    def __init__(self, text, *, turn=110, modifiers=(Modifier.CRYSTAL_CLEAR,), **options):
-        self.board = parse(text, turn=turn, modifiers=modifiers)
+    def __init__(
+        self, text, *, turn=110, modifiers=(Modifier.CRYSTAL_CLEAR,), rules="classic", **options
+    ):
+        self.board = parse(text, turn=turn, modifiers=modifiers, rules=rules)
         self.bot = planner(players=self.board.players, **options)
         self.thoughts, self.moves = [], []
 

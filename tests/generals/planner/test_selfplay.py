@@ -6,11 +6,13 @@ import pytest
 
 from sparring.arena.workers.pools import Serial
 from sparring.games.generals.bots.planner.options import PlannerOptions
-from sparring.games.generals.bots.planner.select.features import PLAN_FEATURES, SITUATION_FEATURES
+from sparring.games.generals.bots.planner.select.plan_features import PLAN_FEATURES
 from sparring.games.generals.bots.planner.select.ranker import SHIPPED, SHORTLIST
+from sparring.games.generals.bots.planner.select.situation import SITUATION_FEATURES
+from sparring.games.generals.learn.perceptron import Perceptron
 from sparring.games.generals.learn.planner import selfplay
-from sparring.games.generals.learn.planner.perceptron import Perceptron
-from sparring.games.generals.learn.planner.rollouts import CRITIC_FEATURES, Episode, Rollout
+from sparring.games.generals.learn.planner.episodes import CRITIC_FEATURES, Episode
+from sparring.games.generals.learn.planner.rollouts import FORMATS, Job, Rival, Rollout
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 
@@ -21,9 +23,13 @@ def chances(nets, situations, plans, priors):
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def test_training_and_play_agree_on_how_likely_each_choice_was():
+@pytest.mark.parametrize("kind", FORMATS)
+def test_training_and_play_agree_on_how_likely_each_choice_was(kind):
     nets = selfplay.load(SHIPPED)
-    episode = Rollout(selfplay.ranker_of(nets), PlannerOptions())(7)[0]
+    rollout = Rollout(selfplay.ranker_of(nets)[0], PlannerOptions())
+    episode = next(
+        episode for seed in range(9) for episode in rollout(Job(seed, kind, Rival("turtle", {})))
+    )
     odds = chances(
         nets, episode.states[episode.times, :SITUATION_FEATURES], episode.plans, episode.priors
     )
@@ -34,43 +40,41 @@ def test_training_and_play_agree_on_how_likely_each_choice_was():
 
 def test_the_ranker_comes_to_prefer_what_did_well():
     rng, count = np.random.default_rng(0), 4000
-    plans = np.zeros((count, SHORTLIST, PLAN_FEATURES), np.float16)
-    plans[:, 1, 5] = 1
+    plans = np.zeros((2 * count, PLAN_FEATURES), np.float16)
+    plans[1::2, 5] = 1
     priors = np.where(np.arange(SHORTLIST) < 2, 0, -np.inf)[None].repeat(count, 0)
     states, choices = np.zeros((count, CRITIC_FEATURES), np.float16), rng.integers(2, size=count)
-    episode = Episode(
-        "self", None, 1, states, np.arange(count), plans, priors, choices, 0.5 + 0 * choices
-    )
+    episode = Episode(1, states, np.arange(count), plans, priors, choices, 0.5 + 0 * choices)
     nets, advantages = selfplay.fresh_nets(0), choices + rng.normal(size=count)
-    config = selfplay.Config(batch=100)
-    selfplay._fit_ranker(Perceptron(nets["plans"]), [episode], advantages, config, 3e-3, rng)
-    assert chances(nets, states[:1, :SITUATION_FEATURES], plans[:1], priors[:1])[0, 1] > 0.55
+    config = selfplay.Config(batch=100, rate=3e-3)
+    selfplay._fit_ranker(Perceptron(nets["plans"]), [episode], advantages, config, 1, rng)
+    assert chances(nets, states[:1, :SITUATION_FEATURES], plans[:2], priors[:1])[0, 1] > 0.55
 
 
 @pytest.mark.parametrize("winning", [0, 1])
 def test_training_favours_the_plan_that_wins(monkeypatch, winning):
     """In each game there is one choice between two plans, and it decides the result."""
-    plans = np.zeros((1, SHORTLIST, PLAN_FEATURES), np.float16)
-    plans[:, 1, 5] = 1
+    plans = np.zeros((2, PLAN_FEATURES), np.float16)
+    plans[1, 5] = 1
     priors = np.where(np.arange(SHORTLIST) < 2, 0.0, -np.inf)[None]
     states = np.zeros((1, CRITIC_FEATURES), np.float16)
 
     def odds(ranker):
         return chances(ranker, states[:, :SITUATION_FEATURES], plans, priors)[0]
 
-    def play(ranker_net, seed):
-        chance = odds(ranker_net[0])
-        choice = np.random.default_rng(seed).choice(SHORTLIST, 1, p=chance)
+    def play(ranker_net, job):
+        chance = odds(ranker_net)
+        choice = np.random.default_rng(job.seed).choice(SHORTLIST, 1, p=chance)
         result = 1 if choice == winning else -1
         now = np.arange(1)
-        return [Episode("self", None, result, states, now, plans, priors, choice, chance[choice])]
+        return [Episode(result, states, now, plans, priors, choice, chance[choice])]
 
     monkeypatch.setattr(selfplay, "Rollout", lambda ranker_net, _: partial(play, ranker_net))
     nets = selfplay.fresh_nets(0)
     config = selfplay.Config(games=64, batch=8, rate=0.01, critic_steps=2, warm_up=1)
-    *_, last = islice(selfplay.train(nets, config, Serial(), 0), 10)
+    *_, last = islice(selfplay.train(nets, config, Serial(), 0, lambda: 0.1), 10)
     assert odds(nets)[winning] > 0.8
-    assert last.scores["self"] > 0.7
+    assert np.mean([*last.scores.values()]) > 0.7
 
 
 def test_advantages_reach_back_from_the_result():
@@ -85,6 +89,12 @@ def test_a_trained_file_resumes_and_plays(cli):
     assert "exists" in cli(*train, "--fresh").stderr
     played = cli("match", "generals", "mine.npz", "random", "--games", 2, "--workers", 0)
     assert played.exit_code == 0
+
+
+def test_an_exploit_joins_the_pool_but_a_users_program_does_not(cli, write):
+    train = ("generals", "train-judge", "mine.npz", "--rounds", 1, "--games", 1, "--workers", 0)
+    assert cli(*train, "--against", "rusher:guard=0").exit_code == 0
+    assert "not a built-in" in cli(*train, "--against", write("b.py", "act = print")).stderr
 
 
 def test_a_file_that_is_no_ranker_is_refused_and_left_alone(cli, write, tmp_path):

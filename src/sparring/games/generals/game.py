@@ -106,6 +106,7 @@ class Generals(Game["View", Move | None]):
         "turtle": "sparring.games.generals.bots.partners.styles:Turtle",
         "expander": "sparring.games.generals.bots.partners.styles:Expander",
         "citytaker": "sparring.games.generals.bots.partners.styles:CityTaker",
+        "builder": "sparring.games.generals.bots.partners.styles:Builder",
         "value": "sparring.games.generals.learn.value.bot:Value",
         "transformer": "sparring.games.generals.learn.transformer.bot:Transformer",
         "mlp": "sparring.games.generals.learn.policy:Mlp",

@@ -20,12 +20,20 @@ def train_judge(
         Path,
         Argument(metavar="FILE.npz", help="Saved after each round. If it exists, go on from it."),
     ],
-    rounds: Annotated[int, Option(min=1, metavar="N", help="Rounds to play now.")] = 100,
+    rounds: Annotated[
+        int | None, Option(min=1, metavar="N", help="Rounds to play now: 100, without --minutes.")
+    ] = None,
     minutes: Annotated[
         float | None, Option(min=0, metavar="M", help="Begin no round after this long.")
     ] = None,
-    games: Annotated[int, Option(min=1, metavar="N", help="Games in a round.")] = 128,
-    rate: Annotated[float, Option(min=0, max=1, help="The learning rate.")] = 0.0015,
+    games: Annotated[int, Option(min=1, metavar="N", help="Games in a round.")] = 256,
+    rate: Annotated[float, Option(min=0, max=1, help="The learning rate, at its height.")] = 0.0006,
+    against: Annotated[
+        list[str] | None,
+        Option(
+            metavar="BOT", help="Add a built-in bot or a ranker's file to the pool. Repeatable."
+        ),
+    ] = None,
     fresh: Annotated[
         bool, Option("--fresh", help="Begin a new file from nothing, not from the shipped ranker.")
     ] = False,
@@ -42,23 +50,41 @@ def train_judge(
         raise UsageError(f"The learning rate cannot be {rate}.")
     need_extra()
 
+    from sparring.arena.bots.specs import parse_bots
     from sparring.arena.pool import open_pool
     from sparring.games.generals.bots.planner.select import ranker
+    from sparring.games.generals.game import Generals
     from sparring.games.generals.learn.planner import selfplay
+    from sparring.games.generals.learn.planner.rollouts import Rival
 
     def goes_on(path: Path) -> bool:
         if fresh:
             raise UsageError(f"{path} exists. Leave out --fresh to go on from it.")
         return selfplay.load(path) is not None
 
+    rivals = selfplay.POOL.copy()
+    for spec in parse_bots(Generals(), against or ()):
+        if not spec.is_ours:
+            raise UsageError(f"{spec.name} is not a built-in bot, a ranker or a model.")
+        rivals[spec.name] = Rival(spec.target, spec.options)
     file = file.expanduser()
     source = file if Outputs(force).claim(file, goes_on) else ranker.SHIPPED
     nets = selfplay.fresh_nets(seed) if fresh else selfplay.load(source)
-    deadline = time.monotonic() + 60 * (math.inf if minutes is None else minutes)
+    config = selfplay.Config(games=games, rate=rate, rivals=rivals)
+    began, played = time.monotonic(), 0
+    most = rounds or (100 if minutes is None else math.inf)
+
+    def progress(ahead: float = 0.5) -> float:
+        """A round is judged by its middle."""
+        spent = (time.monotonic() - began) / max(
+            1e-9, 60 * (math.inf if minutes is None else minutes)
+        )
+        return max((played + ahead) / most, spent)
+
     with saved_often(file) as path, open_pool(workers, cluster) as pool:
         selfplay.save(nets, path)
-        reports = selfplay.train(nets, selfplay.Config(games=games, rate=rate), pool, seed)
-        for _, report in zip(range(rounds), reports, strict=False):
+        for report in selfplay.train(nets, config, pool, seed, progress):
+            played += 1
             selfplay.save(nets, path)
             scores = ", ".join(f"{name} {score:.0%}" for name, score in report.scores.items())
             print(
@@ -66,7 +92,7 @@ def train_judge(
                 f"{report.entropy:.2f}, KL {report.kl:.4f}, critic {report.explained_variance:.0%}",
                 file=sys.stderr,
             )
-            if time.monotonic() >= deadline:
+            if progress(ahead=0) >= 1:
                 break
     if not is_stream(file):
         print(one_line(f"planner:file={file}"))

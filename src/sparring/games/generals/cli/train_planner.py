@@ -19,7 +19,7 @@ from sparring.core.text import counted
 from sparring.games.generals.cli.online import log
 
 if TYPE_CHECKING:
-    from sparring.games.generals.learn.planner.scores import Scores
+    from sparring.games.generals.learn.beliefs.scores import Scores
     from sparring.games.generals.replays import Replay
 
 
@@ -54,9 +54,9 @@ def train_planner(
     import numpy as np
 
     from sparring.games.generals.kit.belief import model
-    from sparring.games.generals.learn.planner.examples import collect
-    from sparring.games.generals.learn.planner.scores import score
-    from sparring.games.generals.learn.planner.simulation import simulate
+    from sparring.games.generals.learn.beliefs.examples import collect
+    from sparring.games.generals.learn.beliefs.scores import score
+    from sparring.games.generals.learn.beliefs.simulation import simulate
 
     test_games: list[Replay] = []
     train_games = _split(paths, test_games)
@@ -65,7 +65,7 @@ def train_planner(
         for _ in train_games:
             pass
     else:
-        from sparring.games.generals.learn.planner.fitting import fit
+        from sparring.games.generals.learn.beliefs.fitting import fit
 
         rng = np.random.default_rng(seed)
         log(f"Reading the replays, then simulating {counted(simulated, 'game')}.")
@@ -88,7 +88,7 @@ def train_planner(
 
 def _split(paths: list[Path], test_games: list[Replay]) -> Iterator[Replay]:
     """The duels to train on. Those held out are added to `test_games`."""
-    from sparring.games.generals.learn.planner.examples import held_out, is_duel
+    from sparring.games.generals.learn.beliefs.examples import held_out, is_duel
     from sparring.games.generals.replays import read
 
     duels = others = 0

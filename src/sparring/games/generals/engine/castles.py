@@ -1,6 +1,6 @@
 """Building castles, which the competition's rules allow. Once built, a castle is a city."""
 
-from sparring.core.kernels import kernel
+from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.engine.layout import (
     CITY,
     COMPETITION,
@@ -16,6 +16,11 @@ _FREE_FROM, _SURCHARGE = 7, 2
 """Each general or castle of the builder's adds 2 for every step that it is nearer than 7."""
 
 
+@inlined
+def surcharge(steps: int) -> int:
+    return _SURCHARGE * max(0, _FREE_FROM - steps)
+
+
 @kernel
 def price(board: Record, player: int, tile: int) -> int:
     """`board` may be a view's planes, here and in `can_build`: a player sees enough."""
@@ -26,9 +31,8 @@ def price(board: Record, player: int, tile: int) -> int:
         for right in range(1 - reach, reach):
             near = tile_at(board.head, row + down, column + right)
             if near != NOWHERE and board.owner[near] == player:
-                total += (
-                    _SURCHARGE * (reach - abs(right)) * (board.labels[near] & (CITY | GENERAL) != 0)
-                )
+                built = board.labels[near] & (CITY | GENERAL) != 0
+                total += surcharge(abs(down) + abs(right)) * built
     return total
 
 

@@ -9,10 +9,10 @@ import math
 from sparring.core.kernels import kernel
 from sparring.games.generals.engine.layout import NOWHERE, Ints
 from sparring.games.generals.kit import paths
-from sparring.games.generals.kit.belief.board import growth, produces
+from sparring.games.generals.kit.belief.board import garrison, growth, produces
 from sparring.games.generals.kit.expansion import find_walk, list_captures
 from sparring.games.generals.kit.gather import find_gathers, list_moves, pick_gather
-from sparring.games.generals.kit.kills import find_kill
+from sparring.games.generals.kit.kills import find_kill, known_general
 from sparring.games.generals.kit.opening import LINES, open_game
 from sparring.games.generals.kit.paths import CHEAPEST, FASTEST, IMPASSABLE
 from sparring.games.generals.kit.state import ENEMY, FAR, MINE, WALL, State
@@ -77,6 +77,8 @@ def gather(states: Ints, target: int, moves: int, need: float, keep: Ints, out: 
 @kernel
 def _held(state: State, tile: int, moves: int) -> float:
     """The army on a tile when the last of so many moves arrives: negative unless it is ours."""
+    if state.side[tile] == ENEMY and known_general(state, state.owner[tile]) == tile:
+        return float(-garrison(state, tile, moves))
     grown = growth(state, moves) * produces(state, tile) * (state.side[tile] == ENEMY)
     return float(state.gain[tile] + 1 - grown)
 

@@ -1,8 +1,8 @@
 """Taking a general that we have seen."""
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.engine.layout import DEFENSELESS, NOWHERE
-from sparring.games.generals.kit.belief.board import growth, hostile
+from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.kit.belief.board import defenceless, garrison, growth, hostile
 from sparring.games.generals.kit.distances import manhattan
 from sparring.games.generals.kit.gather import find_gathers, pick_gather
 from sparring.games.generals.kit.paths import CHEAPEST, FASTEST, IMPASSABLE, price_steps
@@ -21,14 +21,8 @@ def known_general(state: State, player: int) -> int:
     return general if known else NOWHERE
 
 
-@inlined
-def garrison(state: State, general: int) -> float:
-    """What an attack must beat now."""
-    return 0.0 if state.rules & DEFENSELESS else float(state.force[general])
-
-
 @kernel
-def find_attacks(state: State, general: int, step_cost: int, moves: int) -> None:
+def gather_onto(state: State, general: int, step_cost: int, moves: int) -> None:
     """`find_gathers` onto a general."""
     price_steps(state, state.gain, step_cost)
     find_gathers(state, general, state.tile_cost, state.gain, moves)
@@ -48,16 +42,16 @@ def find_kill(state: State, within: int, margin: float, certain: bool) -> int:
         if certain:
             count_rescuers(state, general)
         for step_cost in (FASTEST, CHEAPEST):
-            find_attacks(state, general, step_cost, within)
+            gather_onto(state, general, step_cost, within)
             for moves in range(1, shortest):
-                needed = garrison(state, general) + growth(state, moves) + margin * (moves - 1)
+                needed = garrison(state, general, moves) + margin * (moves - 1)
                 if state.tree.table[0, moves] > needed:
                     pick_gather(state, moves)
                     if not certain or is_certain(state, general):
                         best, best_cost, shortest = general, step_cost, moves
                         break
     if best != NOWHERE:
-        find_attacks(state, best, best_cost, within)
+        gather_onto(state, best, best_cost, within)
         pick_gather(state, shortest)
     return best
 
@@ -98,7 +92,8 @@ def is_certain(state: State, general: int) -> bool:
     """Whether `state.gather` beats all that could get to the general. After `count_rescuers`."""
     moves = state.gather.moves
     hidden = state.stats[state.owner[general]].hidden_army * (state.fog_gap <= moves)
-    shown = garrison(state, general) if state.visible[general] else 1
+    seen = state.visible[general] or defenceless(state, moves)
+    shown = garrison(state, general, moves) if seen else 1 + growth(state, moves)
     in_reach = min(state.around[moves] - in_the_way(state), state.rescue[moves])
-    needed = shown + growth(state, moves) + hidden + in_reach
+    needed = shown + hidden + in_reach
     return bool(moves <= _SURE and state.gather.army > needed)

@@ -13,7 +13,7 @@ from sparring.core.errors import UsageError
 from sparring.games.generals.engine.layout import NOWHERE, Ints
 from sparring.games.generals.kit.belief import model
 from sparring.games.generals.kit.belief.update import update
-from sparring.games.generals.kit.state import CITY, ENEMY, MOUNTAIN, STATE, State
+from sparring.games.generals.kit.state import CITY, MOUNTAIN, STATE, State
 from sparring.games.generals.view import Mask, View
 
 
@@ -112,7 +112,8 @@ class Knowledge:
     @property
     def enemy(self) -> Mask:
         """The tiles that an enemy held when they were last seen."""
-        mask: Mask = self._plane("side") == ENEMY
+        owner, teams = self._plane("owner"), self.view.teams
+        mask: Mask = (owner >= 0) & (teams[owner] != teams[self.view.player])
         return mask
 
     @property

@@ -70,12 +70,13 @@ def find_paths(state: State, root: int, tile_cost: Ints, reach: int) -> None:
 
 @kernel
 def start_tree(state: State, root: int) -> None:
-    """Begin a new forest."""
+    """Begin a new forest, with `root` unless that is NOWHERE."""
     tree = state.tree
     for tile in range(state.tiles + 1):
         tree.cost[tile] = IMPASSABLE
     tree.roots = 0
-    add_root(state, root, 0, 0)
+    if root != NOWHERE:
+        add_root(state, root, 0, 0)
 
 
 @kernel

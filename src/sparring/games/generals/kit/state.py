@@ -31,8 +31,8 @@ def record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
     return np.dtype(list(fields), align=True)
 
 
-def planes(kind: str, *names: str) -> list[tuple[str, str, int]]:
-    return [(name, kind, ROOM) for name in names]
+def planes(kind: str, *names: str, room: int = ROOM) -> list[tuple[str, str, int]]:
+    return [(name, kind, room) for name in names]
 
 
 def scalars(kind: str, *names: str) -> list[tuple[str, str]]:
@@ -53,17 +53,39 @@ PLAYER_STATS = record(
     ("gathered", "f4"),  # How much of the hidden army has been brought together.
 )
 
+PROFILE = record(
+    ("launch", "i4"),  # The half-turn of their first capture.
+    ("run", "i4"),  # Neutral tiles that they have taken in a row,
+    ("pause", "i4"),  # after this many half-turns without one.
+    ("expanded_at", "i4"),
+    ("first_run", "i4"),
+    ("longest_run", "i4"),  # In the first cycle.
+    ("contact_run", "i4"),
+    ("contact_pause", "i4"),
+    ("entry", "i4"),  # Where the largest of their early stacks came out of the fog.
+    ("entry_weight", "f8"),
+    ("sent_share", "f8"),  # The share of their hidden army that the last stack took out of it,
+    ("sent_at", "i4"),  # and when.
+    ("mean_sent_share", "f8"),  # That share, averaged over their stacks.
+    ("action_rates", "f8", (2, 4)),  # Of late, and over a longer time.
+)
+"""What we have noticed of one enemy's ways."""
+
 FOG_STACK = record(*scalars("i4", "tile", "owner", "army", "turn", "closest"))
 """A stack last seen on `tile` at `turn`. By now it may have crept as near as `closest`."""
 
-TREE = record(
-    *planes("i4", "cost"),
-    *planes("i2", "root", "parent", "depth", "child", "sibling", "node", "skip"),
-    *planes("u1", "queued"),
-    *planes("f4", "carried"),
-    *scalars("i4", "nodes", "roots"),
-    ("table", "f4", (ROOM, HORIZON + 1)),
-)
+
+def tree(room: int) -> np.dtype[np.void]:
+    """A forest of cheapest paths, and the knapsack's table over it."""
+    return record(
+        *planes("i4", "cost", room=room),
+        *planes("i2", "root", "parent", "depth", "child", "sibling", "node", "skip", room=room),
+        *planes("u1", "queued", room=room),
+        *planes("f4", "carried", room=room),
+        *scalars("i4", "nodes", "roots"),
+        ("table", "f4", (room, HORIZON + 1)),
+    )
+
 
 GATHER = record(
     *scalars("i4", "moves", "source", "heaviest"), ("army", "f4"), ("tile", "i2", HORIZON + 1)
@@ -99,6 +121,7 @@ _FIELDS = (
     *planes("i4", "army", "was_army", "seen_at", "claimed_at", "emerged"),
     *planes("i4", "moved_at"),  # When an enemy's army last came onto the tile.
     ("stats", PLAYER_STATS, MAX_PLAYERS),
+    ("profile", PROFILE, MAX_PLAYERS),
     ("casualties", "i4"),  # Ours, to other players, since the view before.
     ("fog_stack", FOG_STACK),
     # Beliefs, about the one enemy who matters most for now.
@@ -112,7 +135,7 @@ _FIELDS = (
     *planes("i2", "home_steps", "aim_steps"),
     # The results of searches.
     ("opening", OPENING),
-    ("tree", TREE),
+    ("tree", tree(ROOM)),
     ("gather", GATHER),
     ("threat", THREAT),
     ("attack", THREAT, 2),

@@ -3,8 +3,8 @@
 import math
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.engine.layout import DEFENSELESS, NOWHERE, Record
-from sparring.games.generals.kit.belief.board import growth
+from sparring.games.generals.engine.layout import NOWHERE, Record
+from sparring.games.generals.kit.belief.board import defenceless, garrison, growth
 from sparring.games.generals.kit.gather import (
     find_gathers,
     moves_needed,
@@ -38,15 +38,17 @@ def assess(state: State, threat: Record, route_trust: float) -> None:
     for tile in range(state.tiles):
         if state.side[tile] == ENEMY and state.home_steps[tile] <= REACH and _known(state, tile):
             nearby += max(0, state.force[tile] - 1 - 0.5 * state.home_steps[tile])
-    threat.slack = state.force[state.home] * (not state.rules & DEFENSELESS) - nearby
+    threat.slack = state.force[state.home] * (not defenceless(state, REACH)) - nearby
     if threat.slack > 0 or nearby == 0:
         threat.slack += 1e6 * (nearby == 0)
         return
     threat.slack, threat.reach = math.inf, 2
     for step_cost in (FASTEST, CHEAPEST):
-        for index in range(_find_attacks(state, threat, step_cost)):
+        price_attack(state)
+        for index in range(find_attacks(state, threat, step_cost, REACH)):
             attack = state.attack[index]
-            attack.peril = _peril(state, attack, route_trust)
+            error = 0 if state.visible[attack.tile] else 0.2 * attack.excess
+            attack.peril = peril(state, attack, attack.moves - 1, route_trust, error)
             threat.slack = min(threat.slack, attack.slack)
             threat.reach = max(threat.reach, attack.moves)
             if attack.peril > threat.peril:
@@ -74,17 +76,18 @@ def price_attack(state: State) -> None:
 
 
 @kernel
-def _find_attacks(state: State, threat: Record, step_cost: int) -> int:
-    """Their gathers onto our general: the first that kills, and a slower one with more to spare."""
-    price_attack(state)
+def find_attacks(state: State, threat: Record, step_cost: int, reach: int) -> int:
+    """Their gathers onto our general: the first that kills, and a slower one with more to spare.
+
+    Call it after `price_attack`. They are left in `state.attack`, and their number is returned.
+    """
     price_steps(state, state.scratch, step_cost)
-    find_gathers(state, state.home, state.tile_cost, state.scratch, REACH)
-    garrison = 0.0 if state.rules & DEFENSELESS else state.force[state.home]
+    find_gathers(state, state.home, state.tile_cost, state.scratch, reach)
     found, best = 0, -math.inf
-    for budget in range(1, REACH + 1):
-        spare = state.tree.table[0, budget] - garrison - growth(state, budget)
-        if budget == REACH and found == 0:
-            threat.slack, threat.reach = min(threat.slack, -spare - growth(state, budget)), REACH
+    for budget in range(1, reach + 1):
+        spare = state.tree.table[0, budget] - garrison(state, state.home, budget)
+        if budget == reach and found == 0:
+            threat.slack, threat.reach = min(threat.slack, -spare - growth(state, budget)), reach
         if spare <= 0 or spare - 2 * budget <= best:
             continue
         found, best = min(found + 1, 2), spare - 2 * budget
@@ -108,22 +111,23 @@ def read_attack(state: State, attack: Record, moves: int, excess: float) -> None
 
 
 @kernel
-def _peril(state: State, attack: Record, route_trust: float) -> float:
-    """The chance that an attack kills. It goes on rising with the shortfall: they may yet err."""
-    blur = 0.1 + 0.25 * (attack.moves - 1)
-    blur += 0 if state.visible[attack.tile] else 0.2 * attack.excess
-    peril = 0.0
+def peril(state: State, attack: Record, moves: int, route_trust: float, error: float) -> float:
+    """The chance that an attack kills, if we have `moves`, and its army is known within `error`.
+
+    It goes on rising with the shortfall: they may yet err.
+    """
+    blur, chance = 0.1 + 0.25 * (attack.moves - 1) + error, 0.0
     for on_route in (False, True):
-        gather_against(state, attack, on_route, attack.moves - 1)
-        short = attack.excess - 0.5 - state.tree.table[0, attack.moves - 1]
+        gather_against(state, attack, on_route, moves)
+        short = attack.excess - 0.5 - state.tree.table[0, moves]
         if not on_route:
             attack.slack = -short
         share = route_trust if on_route else 1 - route_trust
         tail = 0.3 * max(0, short + 2) / (short + 22 if short > -2 else 1)
-        peril += share * (0.7 * sigmoid(short / blur) + tail)
+        chance += share * (0.7 * sigmoid(short / blur) + tail)
         if short < -2 - 4 * blur:
             break
-    return peril
+    return chance
 
 
 @kernel
@@ -151,12 +155,15 @@ def gather_against(state: State, attack: Record, on_route: bool, moves: int) -> 
         merit[tile] *= side != ALLY
         tile_cost = 1000 - int(10 * max(-1000.0, min(merit[tile], 50.0)))
         state.tile_cost[tile] = IMPASSABLE if side == WALL else tile_cost
-    start_tree(state, state.home)
+    shelters = not defenceless(state, attack.moves)  # Else only a fight on the way can stop it.
+    start_tree(state, state.home if shelters else NOWHERE)
     for index in range(attack.length - 1):
         tile = attack.route[index]
         merit[tile] = min(0, merit[tile])  # Its army is already in the attacker's way.
-        if on_route:  # We can still hit a stack in the half-turn in which it leaves a tile.
+        if on_route or not shelters:  # We can still hit a stack as it leaves a tile.
             early = max(0, attack.length - 2 - index)
             add_root(state, tile, early, 1000 * early)
+    if not shelters:
+        state.tile_cost[state.home] = IMPASSABLE
     grow_tree(state, state.tile_cost, moves)
     solve_knapsack(state, merit, moves)

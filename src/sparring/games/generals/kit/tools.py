@@ -46,7 +46,7 @@ class Kit(Knowledge):
         return steps[:-1].reshape(self._shape).astype(np.int64)
 
     def path(self, source: int, target: int) -> Plan | None:
-        """The cheapest walk of our stack: it picks up our armies, and goes round large garrisons.
+        """The cheapest walk of our stack: it prefers our land and armies, and avoids garrisons.
 
         It ends early where the stack would be spent.
         """

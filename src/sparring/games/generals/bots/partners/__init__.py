@@ -1,4 +1,4 @@
-"""Four sparring partners with four different plans, written on the kit.
+"""Five sparring partners with five different plans, written on the kit.
 
 `styles` says what each of them wants. The other modules are the skills that they all have.
 """

@@ -82,8 +82,8 @@ class Partner(Bot[View, Move | None]):
     def take_land(self, least: float = 0.3, leash: int = FAR) -> Step:
         return tactics.take_land(self.states, least, leash)
 
-    def take_city(self, farthest: int, *, neutral: bool) -> Step:
-        return tactics.take_city(self.states, farthest, self.options.gather, neutral)
+    def take_city(self, farthest: int, *, neutral: bool, guarded: bool = False) -> Step:
+        return tactics.take_city(self.states, farthest, self.options.gather, neutral, guarded)
 
     def invade(self, gather: int, spend: int = 0) -> Step:
         """Bring a stack to the border in time to have `spend` moves left before the bonus."""

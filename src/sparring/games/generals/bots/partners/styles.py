@@ -1,4 +1,4 @@
-"""The four plans."""
+"""The five plans."""
 
 from pydantic import Field
 
@@ -104,3 +104,33 @@ class CityTaker(Partner):
             if step := self.take_city(20, neutral=buying):
                 return step
         return self.invade(14, spend=22) if self.fresh and self.left > 25 else 0
+
+
+class Builder(Partner):
+    """Keeps a guard at home, buys each city that it can spare the army for, and outgrows you."""
+
+    class Options(options.Options):
+        gather: Gather = 26
+        guard: Guard = 0.35
+        alarm: Alarm = 14
+        chase: Chase = 5
+        lead: Lead = 1.6
+        nerve: float = Field(
+            0.7, ge=0, le=5, description="Ratio of armies that it needs to buy a city."
+        )
+
+    opening_spread = 0.0
+    curiosity = 0.2
+
+    def plan(self) -> Step:
+        state, options = self.state, self.options
+        if self.ahead and self.left > 15 and self.turn >= 8 * CYCLE:
+            return self.hunt()
+        if self.turn >= 3 * CYCLE and (self.fresh or self.turn % 4 == 0):
+            buying = int(state["movable"]) >= options.nerve * int(state["rival_movable"])
+            if step := self.take_city(14, neutral=buying, guarded=True):
+                return step
+        if self.fresh and self.left > 25:
+            defend = self.turn >= 3 * CYCLE and state["army"][state["home"]] < state["reserve"]
+            return gather_home(self.states, 12) if defend else self.invade(12, spend=24)
+        return 0

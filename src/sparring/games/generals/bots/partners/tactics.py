@@ -1,4 +1,4 @@
-"""What the four partners do alike, and the orders that a style can give.
+"""What the partners do alike, and the orders that a style can give.
 
 These are the only kernels that Python calls. Each takes the array that holds the state, because
 Numba accepts an array twenty times faster than a record.
@@ -71,12 +71,15 @@ def launch(states: Ints, objective: int, moves: int, deadline: int) -> Step:
 
 
 @kernel
-def take_city(states: Ints, farthest: int, moves: int, neutral: bool) -> Step:
-    """Go for the best city within `farthest` steps, if gathering for `moves` pays for it."""
+def take_city(states: Ints, farthest: int, moves: int, neutral: bool, guarded: bool) -> Step:
+    """Go for the best city within `farthest` steps, if gathering for `moves` pays for it.
+
+    If `guarded`, the general's reserve does not help to pay.
+    """
     state = states[0]
     city = campaign.best_city(state, farthest, neutral)
     if city != NOWHERE and state.movable > state.force[city]:
-        keep_home(state, defence.needed(state))
+        keep_home(state, _reserve(state) if guarded else defence.needed(state))
         need = 1 if state.side[city] == FREE else _MARGIN
         _consider(state, city, moves, UNLIMITED, need, need)
     return _carry_on(state)

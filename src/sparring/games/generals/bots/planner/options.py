@@ -8,6 +8,8 @@ from pydantic import Field
 
 from sparring.core.options import Options
 
+MOST_NODES = 50_000
+
 
 def _weight(default: float, low: float, high: float, description: str) -> Any:
     return Field(default, ge=low, le=high, description=description)
@@ -18,6 +20,12 @@ class PlannerOptions(Options):
     file: Path | None = Field(None, description="A plan ranker from train-judge, in place of ours.")
     instinct: float = _weight(1, 0, 1.5, "Trust in the learned plan ranker. 0 leaves it out.")
     daring: float = _weight(0.05, 0, 1, "The most that the ranker may add to our general's peril.")
+
+    beliefs: Path | None = Field(None, description="Beliefs from train-planner, in place of ours.")
+    nodes: int = Field(
+        2000, ge=0, le=MOST_NODES, description="Positions to search when a general is attacked."
+    )
+    search_trust: float = _weight(0.7, 0, 1, "Trust in that search, against the first estimate.")
 
     move_price: float = _weight(0.74, 0, 1.2, "What a spare move is worth.")
     move_price_growth: float = _weight(0.148, 0, 0.6, "Extra for each loose army on a mean tile.")

@@ -4,10 +4,14 @@ from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.kit.state import HORIZON, THREAT, extended, planes, record, scalars
 
 BEAM = 6
-MAX_PLANS = 48
+LONGEST_WARNING = 16
+MAX_PLANS = 64
 
-WAIT, OPEN, EXPAND, GATHER, RAID, STRIKE, BUY, SEIZE, INTERCEPT, GUARD, DEFEND = range(11)
+WAIT, OPEN, EXPAND, GATHER, RAID, STRIKE, BUY, SEIZE, INTERCEPT, GUARD, DEFEND, SHIFT = range(12)
 """A plan's `kind`."""
+USUAL, HUNTING, SETTLING, FLANKING, BLOCKING = range(5)
+"""A plan's `style`: a walk for their general, or for land; a second front; a step into the way."""
+NOT_SEARCHED = -1.0
 
 STEP = record(
     *scalars("i4", "tile", "before"), *scalars("f4", "army", "value", "rank"), ("trail", "i8")
@@ -22,7 +26,7 @@ WALK = record(
 )
 
 PLAN = record(
-    *scalars("i4", "kind", "source", "target", "half", "base", "goal", "moves", "length"),
+    *scalars("i4", "kind", "style", "source", "target", "half", "base", "goal", "moves", "length"),
     *scalars("f4", "value", "score"),
     *scalars("f4", "odds", "find"),  # That it takes their general; that it finds it.
     *scalars("f4", "army", "left", "land", "guard"),  # Sent, left over, won, taken from home.
@@ -30,19 +34,22 @@ PLAN = record(
     ("rate", "f4"),  # and what each adds to the largest stack.
     ("deadline", "i4"),  # After its first move: how soon our general could fall,
     *scalars("f4", "peril", "danger"),  # the chance of that, and its cost.
+    ("slack", "f4"),  # The army that we could then still lose.
+    *scalars("f4", "searched_peril", "searched_odds"),
     ("route", "i2", 2 * HORIZON + 2),
 )
 
-_NUMBERS = [name for name in PlannerOptions.model_fields if name != "file"]
+_NUMBERS = [name for name in PlannerOptions.model_fields if name not in ("file", "beliefs")]
 
 STATE = extended(
     ("weights", record(*scalars("f4", *_NUMBERS))),
     # This half-turn's prices.
-    *planes("i2", "edge_steps"),
+    *planes("i2", "edge_steps", "enemy_steps", "ally_steps"),
     *planes("f4", "worth", "army_value", "place_value", "guard", "merit", "cover"),
     *scalars("f4", "win", "loss", "stack_army", "move_price"),
     *scalars("f4", "defence", "hidden_threat", "attack_size", "risk_weight", "risk"),
-    *scalars("i4", "warning", "bystanders", "largest", "enemy_stack", "captures"),
+    *scalars("i4", "warning", "allies", "bystanders", "largest", "enemy_stack", "captures"),
+    ("home_army", "f4", LONGEST_WARNING + 1),  # By moves: what our general could hold.
     ("opportunity_cost", "f4", 2 * HORIZON + 2),  # By a plan's length in moves.
     # Planning.
     *scalars("f4", "gather_land", "gather_army_value", "gather_guard"),
@@ -51,6 +58,7 @@ STATE = extended(
     ("plan", PLAN, MAX_PLANS),
     *scalars("i4", "plans", "skipped"),
     ("chosen", PLAN),
+    *scalars("i4", "searched", "search_depth"),  # This half-turn's positions, and its longest line.
 )
 
 

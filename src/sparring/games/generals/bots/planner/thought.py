@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sparring.core.text import counted
 from sparring.games.generals.bots.planner import state as kinds
-from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.engine.layout import COMPETITION, NOWHERE
 from sparring.games.generals.kit.state import State
 
 _PLANS = {
@@ -25,6 +25,7 @@ _PLANS = {
     kinds.INTERCEPT: ("intercept", "Meeting the stack on {goal} with {army:.0f}"),
     kinds.GUARD: ("guard", "Bringing {army:.0f} home against a hidden stack of about {hidden:.0f}"),
     kinds.DEFEND: ("defend", "Blocking at {goal}: our general could fall in {deadline} moves"),
+    kinds.SHIFT: ("shift", "Moving {army:.0f} to {goal}, where it is better placed"),
 }
 _VALUED = range(kinds.EXPAND, kinds.DEFEND)
 
@@ -45,6 +46,8 @@ class Thought:
     """The army that the enemy is thought to have brought together under the fog."""
     winning: float
     """The chance of winning."""
+    search: str = ""
+    """What the look-ahead found. Empty if neither general was under attack."""
 
 
 def describe(state: State) -> Thought:
@@ -52,6 +55,8 @@ def describe(state: State) -> Thought:
     name, template = _PLANS[int(plan["kind"])]
     if plan["base"] == plan["goal"]:
         template = template.removesuffix(", to go on to {goal}")
+    if plan["kind"] == kinds.BUY and state["rules"] & COMPETITION:
+        name, template = "build", "Building a castle on {goal}"
     why = template.format(
         army=plan["army"],
         value=plan["value"],
@@ -73,4 +78,26 @@ def describe(state: State) -> Thought:
         belief=state["chance"][: state["tiles"]].reshape(-1, width).copy(),
         hidden_stack=float(state["hidden_stack"]),
         winning=float(state["winning"]),
+        search="" if state["skipped"] else _findings(state),
     )
+
+
+def _findings(state: State) -> str:
+    plan, found = state["chosen"], []
+    if (peril := plan["searched_peril"]) != kinds.NOT_SEARCHED:
+        found.append(_verdict(peril, "our general"))
+    if (odds := plan["searched_odds"]) != kinds.NOT_SEARCHED:
+        found.append(_verdict(odds, "their general"))
+    if not found:
+        return ""
+    depth = counted(int(state["search_depth"]), "half-turn")
+    return (
+        f"Searched {counted(int(state['searched']), 'position')}, up to {depth} ahead: "
+        f"against the best replies to this move, {' and '.join(found)}."
+    )
+
+
+def _verdict(chance: float, general: str) -> str:
+    if 0.05 < chance < 0.95:
+        return f"{general} falls with odds of {chance:.0%}"
+    return f"{general} {'falls' if chance > 0.5 else 'holds'}"

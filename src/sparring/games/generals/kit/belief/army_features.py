@@ -7,9 +7,10 @@ and that price must not fall just when ours is under attack.
 import math
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.engine.layout import COMPETITION, NOWHERE
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.kit.belief.army_tracker import EXPANDED, FOUGHT, UNSEEN
+from sparring.games.generals.kit.belief.board import count_players
 from sparring.games.generals.kit.belief.model import ARMY_FEATURES, Belief
 from sparring.games.generals.kit.state import NEVER, State
 
@@ -17,7 +18,7 @@ from sparring.games.generals.kit.state import NEVER, State
 @kernel
 def describe_armies(state: State, belief: Belief) -> None:
     """Fill the first column of `belief.values`."""
-    features = _balance(state) + _hidden(state) + _behaviour(state, belief)
+    features = _balance(state) + _hidden(state) + _behaviour(state) + _setting(state)
     for index in range(ARMY_FEATURES):
         belief.values[index, 0] = features[index]
 
@@ -69,8 +70,8 @@ def _hidden(state: State) -> tuple[float, ...]:
 
 
 @kernel
-def _behaviour(state: State, belief: Belief) -> tuple[float, ...]:
-    theirs, profile = state.stats[state.rival], belief.profile[state.rival]
+def _behaviour(state: State) -> tuple[float, ...]:
+    theirs, profile = state.stats[state.rival], state.profile[state.rival]
     return (
         _lately(state, theirs.bought_at, 15),
         _lately(state, profile.expanded_at, 5),
@@ -86,6 +87,22 @@ def _behaviour(state: State, belief: Belief) -> tuple[float, ...]:
         profile.action_rates[1, UNSEEN],
         profile.action_rates[1, EXPANDED],
         profile.action_rates[1, FOUGHT],
+    )
+
+
+@kernel
+def _setting(state: State) -> tuple[float, ...]:
+    theirs, profile = state.stats[state.rival], state.profile[state.rival]
+    enemies, allies = count_players(state)
+    return (
+        1.0 * (enemies > 1),
+        math.log(max(1, enemies)),
+        1.0 * (allies > 0),
+        1.0 * (state.rules & COMPETITION != 0),
+        _edge(2 * theirs.hidden_army, state.turn, 20),
+        _edge(2 * theirs.hidden_army, theirs.producers * state.turn, 20),
+        math.log(state.turn - profile.expanded_at + 5),
+        math.log(state.turn - profile.sent_at + 5),
     )
 
 

@@ -6,7 +6,7 @@ fights between others look like spending.
 """
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, open_view
+from sparring.games.generals.engine.layout import COMPETITION, NEUTRAL, NOWHERE, Buffer, open_view
 from sparring.games.generals.kit.belief.board import hostile, produces
 from sparring.games.generals.kit.maths import clamp
 from sparring.games.generals.kit.state import CITY, DESERT, SWAMP, State
@@ -131,6 +131,7 @@ def _read_growth(state: State, player: int, growth: int, expanded: bool) -> None
         stats.producers += 1
         stats.bought_at = state.turn
     elif spent >= _PURCHASE:
+        stats.producers += state.rules & COMPETITION != 0  # There, only a castle costs so much.
         stats.bought_at = state.turn
     elif state.ticks == 1 and spent <= 0:
         stats.producers += spent < 0

@@ -30,6 +30,7 @@ from sparring.games.generals.kit.state import (
     WALL,
     State,
 )
+from sparring.games.generals.scenario import DEATHTOUCH_TURN
 
 
 @kernel
@@ -77,6 +78,30 @@ def hostile(state: State, owner: int) -> bool:
 def produces(state: State, tile: int) -> bool:
     owner = state.owner[tile]
     return bool(owner >= 0 and (state.ground[tile] == CITY or state.stats[owner].general == tile))
+
+
+@kernel
+def count_players(state: State) -> tuple[int, int]:
+    """Our living enemies and allies."""
+    enemies = allies = 0
+    for player in range(state.players):
+        if state.stats[player].alive and player != state.me:
+            enemies += hostile(state, player)
+            allies += not hostile(state, player)
+    return enemies, allies
+
+
+@inlined
+def defenceless(state: State, moves: int) -> bool:
+    """Whether a general falls to any army that arrives with the last of so many moves."""
+    deathtouch = state.rules & layout.COMPETITION and state.turn + moves > DEATHTOUCH_TURN
+    return bool(deathtouch or state.rules & layout.DEFENSELESS)
+
+
+@inlined
+def garrison(state: State, general: int, moves: int) -> float:
+    """What the last of so many moves must beat on a general that only grows."""
+    return 0.0 if defenceless(state, moves) else float(state.force[general] + growth(state, moves))
 
 
 @inlined

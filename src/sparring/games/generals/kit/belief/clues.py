@@ -37,7 +37,7 @@ def _note_claim(state: State, belief: Belief, tile: int) -> None:
 
 @kernel
 def _note_action(state: State, belief: Belief, player: int) -> None:
-    stats, profile = state.stats[player], belief.profile[player]
+    stats, profile = state.stats[player], state.profile[player]
     for span in range(len(_TIME_SCALES)):
         for action in range(4):
             rate = profile.action_rates[span, action]

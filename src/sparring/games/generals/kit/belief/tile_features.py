@@ -5,21 +5,22 @@ import math
 import numpy as np
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.engine.layout import NOWHERE, Ints
+from sparring.games.generals.engine.layout import COMPETITION, NOWHERE, Ints
 from sparring.games.generals.engine.turn import CYCLE
+from sparring.games.generals.kit.belief.board import count_players
 from sparring.games.generals.kit.belief.model import HEAT_MAPS, TILE_FEATURES, Belief
 from sparring.games.generals.kit.distances import BLOCKED, manhattan, measure
 from sparring.games.generals.kit.state import CITY, ENEMY, FAR, FREE, NEVER, WALL, State
 
-_FROM_LAND, _FROM_SETTLED, _FROM_CONTACT, _FROM_ENTRY = range(4)
-"""The rows of `belief.steps`: walking distances behind what we have seen of the rival."""
+_FROM_LAND, _FROM_SETTLED, _FROM_CONTACT, _FROM_ENTRY, _FROM_OTHERS = range(5)
+"""The rows of `belief.steps`: walking distances behind what we have seen of the enemies."""
 _CLAIMED, _SETTLED, _EMERGED, _VACANT_EARLY, _VACANT_LATELY, _ROOMY = range(HEAT_MAPS)
 _SHARE, _BLURRED = HEAT_MAPS, HEAT_MAPS + 1
 """The rows of `belief.heat`: marks on the map, then two for working."""
 _BLURS = (4, 16)
 """Pairs of steps of the random walk before each reading of the heat maps."""
 _LOST = 40
-_OWN_ROWS, _HEAT_ROWS = 26, len(_BLURS) * HEAT_MAPS
+_OWN_ROWS, _HEAT_ROWS = 28, len(_BLURS) * HEAT_MAPS
 
 
 @kernel
@@ -56,8 +57,11 @@ def _measure(state: State, belief: Belief) -> None:
         steps[_FROM_LAND, tile] = 0 if claimed else _LOST
         steps[_FROM_SETTLED, tile] = 0 if claimed and belief.settled[tile] else _LOST
         steps[_FROM_CONTACT, tile] = steps[_FROM_ENTRY, tile] = _LOST
+        steps[_FROM_OTHERS, tile] = 0 if belief.first_owner[tile] and not claimed else _LOST
+    if state.players > 2:
+        _trace_back(state, belief, steps[_FROM_OTHERS], state.turn)
     if stats.contact_tile != NOWHERE:
-        entry = belief.profile[state.rival].entry
+        entry = state.profile[state.rival].entry
         steps[_FROM_CONTACT, stats.contact_tile] = steps[_FROM_ENTRY, entry] = 0
         _trace_back(state, belief, steps[_FROM_LAND], state.turn)
         _trace_back(state, belief, steps[_FROM_SETTLED], min(state.turn, CYCLE))
@@ -112,7 +116,7 @@ def _unplaced(state: State) -> int:
 
 @kernel
 def _describe_places(state: State, belief: Belief) -> None:
-    stats, profile = state.stats[state.rival], belief.profile[state.rival]
+    stats, profile = state.stats[state.rival], state.profile[state.rival]
     steps, width, height = belief.steps, state.width, state.height
     met = stats.contact_tile != NOWHERE
     contact, entry = (stats.contact_tile, profile.entry) if met else (state.home, state.home)
@@ -162,6 +166,8 @@ def _describe_places(state: State, belief: Belief) -> None:
             abs(row - mid_row) + abs(column - mid_column),
             (row - mid_row) * down + (column - mid_column) * across,
             abs((row - mid_row) * across - (column - mid_column) * down),
+            math.sqrt(steps[_FROM_OTHERS, tile]),
+            math.sqrt(manhattan(width, tile, stats.general) if stats.general != NOWHERE else _LOST),
         )
         for index in range(_OWN_ROWS):
             belief.values[index, case] = features[index]
@@ -230,8 +236,9 @@ def _blur(source: Ints, target: Ints, share: Ints, stride: int, size: int) -> No
 @kernel
 def _describe_game(state: State, belief: Belief) -> None:
     """The features that are the same for every tile."""
-    stats, profile = state.stats[state.rival], belief.profile[state.rival]
+    stats, profile = state.stats[state.rival], state.profile[state.rival]
     met, unplaced = stats.contact_tile != NOWHERE, _unplaced(state)
+    enemies, allies = count_players(state)
     home, sighted = _padded(state, state.home), 0
     for tile in range(state.tiles):
         sighted += state.side[tile] == ENEMY
@@ -254,6 +261,12 @@ def _describe_game(state: State, belief: Belief) -> None:
         math.sqrt(sighted),
         1.0 * (stats.general != NOWHERE),
         1.0 * belief.heat[_ROOMY, home],
+        1.0 * (state.players > 2),
+        math.log(max(1, enemies)),
+        1.0 * (allies > 0),
+        1.0 * (state.rules & COMPETITION != 0),
+        math.log(state.tiles),
+        math.log(stats.land + 1),
     )
     for index in range(_OWN_ROWS + _HEAT_ROWS, TILE_FEATURES):
         values, value = belief.values[index], features[index - _OWN_ROWS - _HEAT_ROWS]

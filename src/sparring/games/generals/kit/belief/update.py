@@ -57,7 +57,7 @@ def _update_beliefs(state: State, belief: Belief) -> None:
     """Choose the rival, and fill in the beliefs about them."""
     measure(state, state.home_steps, state.home, False)
     note_clues(state, belief)
-    rival = _pick_rival(state)
+    rival = pick_rival(state)
     if rival != state.rival or belief.evidence >= STALE or _rule_out(state) < 1 - _DISPROVED:
         state.rival, belief.evidence = rival, 0
         _guess_tiles(state, belief)
@@ -76,7 +76,7 @@ def plausible(state: State, tile: int) -> bool:
 
 
 @kernel
-def _pick_rival(state: State) -> int:
+def pick_rival(state: State) -> int:
     """The enemy who is nearest, weakest and best known, with a bias against switching."""
     best, best_appeal = max(state.rival, 0), -math.inf
     for player in range(state.players):

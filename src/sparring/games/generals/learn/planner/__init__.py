@@ -1,1 +1,1 @@
-"""Training `planner`'s networks: its belief models, and its plan ranker."""
+"""Training the plan ranker of `planner`."""

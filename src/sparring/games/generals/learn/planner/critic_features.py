@@ -3,7 +3,7 @@
 import numpy as np
 
 from sparring.core.kernels import kernel
-from sparring.games.generals.bots.planner.select.features import put, ratio, size
+from sparring.games.generals.bots.planner.select.scales import put, ratio, size
 from sparring.games.generals.engine.layout import (
     CITY,
     NEUTRAL,
@@ -13,13 +13,16 @@ from sparring.games.generals.engine.layout import (
     Record,
     open_board,
 )
-from sparring.games.generals.engine.tiles import team_sight
+from sparring.games.generals.engine.tiles import friendly, team_sight
+from sparring.games.generals.kit.distances import manhattan
 from sparring.games.generals.kit.maths import clamp
 from sparring.games.generals.kit.paths import measure
 from sparring.games.generals.kit.state import ROOM
 
-_SIDE_FEATURES = 20
-TRUTH_FEATURES = 2 * _SIDE_FEATURES
+_SIDE_FEATURES, _TABLE_FEATURES = 28, 8
+TRUTH_FEATURES = 2 * _SIDE_FEATURES + _TABLE_FEATURES
+ADDED_SINCE_VERSION_1 = {20: 8, 40: 16}
+"""Before each place among the features that it had, how many there now are."""
 _RINGS = 40
 
 TRUTH = np.dtype(
@@ -28,7 +31,8 @@ TRUTH = np.dtype(
         ("found", "u1", 2),  # They have seen the other's general.
         ("steps", "i2", (2, ROOM)),  # From each general.
         ("within", "f4", (2, _RINGS)),  # The army that is at most so many steps from home.
-        ("features", "f4", (2, _SIDE_FEATURES)),
+        ("largest", "i4", 2),  # Each side's stack.
+        ("features", "f4", TRUTH_FEATURES),
     ],
     align=True,
 )
@@ -58,6 +62,9 @@ def observe(truths: Ints, states: Ints, buffer: Buffer) -> None:
             truth.within[side, ring] += truth.within[side, ring - 1]
     for side in range(2):
         _describe(truth, state, buffer, side)
+    for side in range(2):
+        _describe_growth(truth, state, buffer, side)
+    _describe_table(truth, state, buffer)
 
 
 @kernel
@@ -128,4 +135,70 @@ def _describe(truth: Record, state: Record, buffer: Buffer, side: int) -> None:
         size(captures) - 0.7,
         size(head.land[player]) * 2 - 3,
     )
-    put(truth.features[side], 0, features)
+    put(truth.features, side * _SIDE_FEATURES, features)
+    truth.largest[side] = largest
+
+
+@kernel
+def _describe_growth(truth: Record, state: Record, buffer: Buffer, side: int) -> None:
+    """What a side makes, how safe its cities are, and how much land lies open to it."""
+    board, other = open_board(buffer), 1 - side
+    player, enemy, raider = truth.players[side], truth.players[other], truth.largest[other]
+    cities = their_cities = free = border = forward = 0
+    weakest = -2.0
+    for tile in range(state.tiles):
+        city = board.labels[tile] & CITY != 0
+        their_cities += city and board.owner[tile] == enemy
+        if board.owner[tile] != player:
+            continue
+        cities += city
+        forward += _ring(truth, state, other, tile) < _ring(truth, state, side, tile)
+        if city:
+            brought = board.army[raider] - 3 * manhattan(state.width, tile, raider)
+            weakest = max(weakest, ratio(brought, board.army[tile] + 5))
+        for near in state.near[tile]:
+            if near < state.tiles:
+                free += board.owner[near] == NEUTRAL and board.army[near] == 0
+                border += board.owner[near] == enemy
+    land, their_land = board.head.land[player], board.head.land[enemy]
+    features = (
+        5 * ratio(land + 25 * cities + 25, their_land + 25 * their_cities + 25),
+        2 * size(cities),
+        0.5 * (weakest + 2),
+        size(free) - 1,
+        size(border) - 1,
+        size(forward),
+        ratio(truth.within[side, 5], board.army[raider]),
+        ratio(truth.within[side, 14], board.head.army[enemy] - their_land),
+    )
+    put(truth.features, (side + 1) * _SIDE_FEATURES - len(features), features)
+
+
+@kernel
+def _describe_table(truth: Record, state: Record, buffer: Buffer) -> None:
+    """The two stacks against each other, and all the other players."""
+    board, ours, theirs = open_board(buffer), truth.largest[0], truth.largest[1]
+    head, team, enemies, strongest, land, alive = board.head, 0, 0, 0, 0, 0
+    for player in range(head.players):
+        friend, army = friendly(head, state.me, player), head.army[player] * head.alive[player]
+        team, enemies = team + army * friend, enemies + army * (not friend)
+        strongest = max(strongest, army * (not friend))
+        land, alive = land + head.land[player], alive + head.alive[player]
+    attack, crowd = -2.0, 0.0
+    for tile in range(state.tiles if head.players > 2 else 0):
+        if board.owner[tile] >= 0 and not friendly(head, state.me, board.owner[tile]):
+            steps = _ring(truth, state, 0, tile)
+            brought = board.army[tile] - 1.5 * steps
+            attack = max(attack, ratio(brought, truth.within[0, steps] + 0.5 * steps))
+            crowd += max(0.0, board.army[tile] - 1) * max(0.0, 1 - steps / 25)
+    features = (
+        min(manhattan(state.width, ours, theirs), 30) / 10 - 1,
+        ratio(board.army[ours], board.army[theirs]),
+        2 * ratio(team, enemies),
+        3 * ratio(head.army[state.me], strongest),
+        4 * head.land[state.me] / max(1, land) - 2,
+        (alive - 2) / 3,
+        0.5 * (attack + 2),
+        (2 + ratio(crowd, truth.within[0, 12])) * 0.5 * (head.players > 2),
+    )
+    put(truth.features, 2 * _SIDE_FEATURES, features)

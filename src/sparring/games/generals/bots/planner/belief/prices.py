@@ -3,8 +3,9 @@
 import math
 
 from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.engine.turn import CYCLE
-from sparring.games.generals.kit.belief.board import hostile
+from sparring.games.generals.kit.belief.board import count_players, hostile
 from sparring.games.generals.kit.maths import clamp
 from sparring.games.generals.kit.paths import passable, spread
 from sparring.games.generals.kit.state import (
@@ -30,10 +31,8 @@ def price_board(state: State) -> None:
     exponent += weights.stack_army_lead * (2 * odds - 1)
     exponent += weights.stack_army_age * (min(state.turn, 500) / 250 - 1)
     state.stack_army = weights.stack_army * math.exp(exponent)
-    state.bystanders = 0
-    for player in range(state.players):
-        enemy = hostile(state, player) and state.stats[player].alive
-        state.bystanders += enemy and player != state.rival
+    enemies, state.allies = count_players(state)
+    state.bystanders = max(0, enemies - 1)
     if state.bystanders:
         state.win *= weights.crowd_win
         state.stack_army *= weights.crowd_stack_army
@@ -45,6 +44,7 @@ def price_board(state: State) -> None:
         capturable = state.side[tile] in (FREE, ENEMY) and passable(state, tile)
         state.edge_steps[tile] = 0 if capturable and state.ground[tile] != SWAMP else FAR
     spread(state, state.edge_steps, False)
+    _measure_allies(state)
 
 
 @inlined
@@ -53,6 +53,18 @@ def army_value(state: State, tile: int, army: float) -> float:
     movable = max(0.0, army - 1)
     half = state.weights.half_value_stack
     return float(state.place_value[tile] * movable * movable / (movable + half))
+
+
+@kernel
+def _measure_allies(state: State) -> None:
+    for tile in range(state.tiles):
+        state.ally_steps[tile] = FAR
+    for player in range(state.players if state.allies else 0):
+        general = state.stats[player].general
+        if player != state.me and general != NOWHERE and not hostile(state, player):
+            state.ally_steps[general] = 0
+    if state.allies:
+        spread(state, state.ally_steps, False)
 
 
 @kernel
@@ -77,6 +89,7 @@ def _worth(state: State, tile: int) -> float:
         return 0.0
     worth = 1 + theirs * (weights.enemy_land - 1)
     if state.side[tile] == ENEMY:
-        worth += weights.enemy_near_home * max(0, 1 - state.home_steps[tile] / 7)
+        steps = min(state.home_steps[tile], state.ally_steps[tile] + 2)
+        worth += weights.enemy_near_home * max(0, 1 - steps / 7)
         worth += weights.enemy_city * (ground == CITY)
     return float(worth)

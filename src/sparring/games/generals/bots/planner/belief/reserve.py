@@ -1,6 +1,7 @@
 """The home reserve: what could come out of the fog, and what we could meet it with."""
 
 from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.bots.planner.state import LONGEST_WARNING
 from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.kit.belief.board import hostile
 from sparring.games.generals.kit.gather import find_gathers, pick_gather
@@ -8,7 +9,6 @@ from sparring.games.generals.kit.maths import clamp, sigmoid
 from sparring.games.generals.kit.paths import spread
 from sparring.games.generals.kit.state import ENEMY, FAR, NEVER, State
 
-_LONGEST_WARNING = 16
 _NEAR = 7
 _CROWD_RADIUS = 8
 """In a crowd, any fog this far from home may hide somebody."""
@@ -65,7 +65,7 @@ def _time_warning(state: State) -> None:
         source |= state.bystanders > 0 and _CROWD_RADIUS <= state.home_steps[tile] < FAR
         steps[tile] = 0 if source and not state.visible[tile] else FAR
     spread(state, steps, True)
-    nearest = _LONGEST_WARNING + 1.0
+    nearest = LONGEST_WARNING + 1.0
     for tile in range(state.tiles):
         nearest = min(nearest, state.home_steps[tile] + 0.3 * steps[tile])
     state.warning = max(1, int(nearest) - 1)
@@ -75,7 +75,9 @@ def _time_warning(state: State) -> None:
 def _count_defence(state: State) -> None:
     """`guard` is what each tile adds to it now, and `cover` the share that a stack there would."""
     weights = state.weights
-    find_gathers(state, state.home, state.walk_cost, state.gain, state.warning)
+    find_gathers(state, state.home, state.walk_cost, state.gain, LONGEST_WARNING)
+    for moves in range(LONGEST_WARNING + 1):
+        state.home_army[moves] = state.force[state.home] + state.tree.table[0, moves]
     pick_gather(state, state.warning)
     state.defence = state.force[state.home] + state.gather.army
     for tile in state.gather.tile[: state.gather.moves]:

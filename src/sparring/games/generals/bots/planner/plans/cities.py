@@ -43,7 +43,11 @@ def take_cities(state: State) -> None:
                 if state.ground[tile] != CITY or state.side[tile] != side or tile == current:
                     continue
                 if state.force[tile] < ours.army - ours.land:
-                    appeal = _prize(state, tile) - 0.4 * state.force[tile] + 1e-4 * tile
+                    appeal = (
+                        prize(state, tile, state.force[tile])
+                        - 0.4 * state.force[tile]
+                        + 1e-4 * tile
+                    )
                     appeal -= manhattan(state.width, tile, largest)
                     if best_appeal < appeal < ceiling:
                         best, best_appeal = tile, appeal
@@ -53,10 +57,11 @@ def take_cities(state: State) -> None:
 
 
 @kernel
-def _prize(state: State, city: int) -> float:
+def prize(state: State, city: int, cost: float) -> float:
+    """What a city is worth, beyond the army that it costs."""
     weights, ours, theirs = state.weights, state.stats[state.me], state.stats[state.rival]
     if state.side[city] == ENEMY:
-        return float(weights.enemy_city + weights.general_damage * state.force[city])
+        return float(weights.enemy_city + weights.general_damage * cost)
     from_us = from_them = FAR
     for direction in range(4):
         near = state.near[city, direction]
@@ -64,10 +69,10 @@ def _prize(state: State, city: int) -> float:
         from_them = min(from_them, state.aim_steps[near])
     exposure = from_us / (from_us + from_them + 1) + 0.5 * state.exposed[city]
     lead = (ours.army - theirs.army) / (30 + 0.1 * theirs.army)
-    prize = weights.city - 0.25 * state.force[city] - weights.city_exposure_cost * exposure
-    prize += weights.city_late_bonus * (min(state.turn, 400) / 100 - 1.5)
-    prize += weights.city_deficit_bonus * clamp(theirs.producers - ours.producers, -1, 2)
-    return float(prize + weights.city_lead_bonus * clamp(lead, -1.5, 1))
+    worth = weights.city - 0.25 * cost - weights.city_exposure_cost * exposure
+    worth += weights.city_late_bonus * (min(state.turn, 400) / 100 - 1.5)
+    worth += weights.city_deficit_bonus * clamp(theirs.producers - ours.producers, -1, 2)
+    return float(worth + weights.city_lead_bonus * clamp(lead, -1.5, 1))
 
 
 @kernel
@@ -86,7 +91,11 @@ def _propose(state: State, city: int) -> None:
 @kernel
 def _propose_best(state: State, city: int) -> None:
     """Only a gather that takes the city whole will do."""
-    gather, prize, theirs = state.gather, _prize(state, city), state.side[city] == ENEMY
+    gather, worth, theirs = (
+        state.gather,
+        prize(state, city, state.force[city]),
+        state.side[city] == ENEMY,
+    )
     best, best_budget, best_value, tries = -math.inf, 0, 0.0, 0
     for budget in range(1, _LONGEST + 1):
         garrison = state.force[city] + theirs * (budget // 2)
@@ -95,10 +104,10 @@ def _propose_best(state: State, city: int) -> None:
             continue
         tries += 1
         price_gather(state, budget)
-        value = prize + state.gather_land - state.gather_army_value
+        value = worth + state.gather_land - state.gather_army_value
         value += end_value(state, city, left, state.gather_guard, gather.moves)
         if theirs:  # They can answer a slow attack, and retake a weak hold.
-            value -= prize * (min(0.5, 0.02 * budget) + 0.3 * 10 / (10 + left))
+            value -= worth * (min(0.5, 0.02 * budget) + 0.3 * 10 / (10 + left))
         merit = score(state, value, gather.moves)
         if merit > best:
             best, best_budget, best_value = merit, budget, value

@@ -10,7 +10,7 @@ from sparring.games.generals.bots.planner.plans.proposals import (
     propose_gather,
     score,
 )
-from sparring.games.generals.bots.planner.state import DEFEND, GUARD, INTERCEPT
+from sparring.games.generals.bots.planner.state import BLOCKING, DEFEND, GUARD, INTERCEPT, USUAL
 from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.kit.belief.board import produces
 from sparring.games.generals.kit.gather import find_gathers, moves_needed
@@ -20,6 +20,8 @@ from sparring.games.generals.kit.threats import assess, gather_against
 _LONGEST_CHASE = 12
 _LONGEST_GUARD = 20
 _INVADER = 6
+_BLOCK_STEPS = 8
+_BLOCK_WORTH = 0.7  # Against a hit: the invader may turn away.
 _NEGLIGIBLE = 0.005
 
 
@@ -29,7 +31,7 @@ def defend(state: State) -> None:
     if state.threat.peril > _NEGLIGIBLE:
         _block(state)
     _intercept(state)
-    if state.risk > 0.5:
+    if state.risk > 0.2:
         _guard(state)
 
 
@@ -61,20 +63,48 @@ def _offer_far_stack(state: State) -> None:
 
 @kernel
 def _intercept(state: State) -> None:
-    """Meet the largest invader early, from the side of our general."""
-    invader, urgency = NOWHERE, 0.0
-    for tile in range(state.tiles):
-        if state.side[tile] == ENEMY and state.visible[tile] and state.army[tile] >= _INVADER:
-            depth = state.aim_steps[tile] / (state.aim_steps[tile] + state.home_steps[tile] + 1)
-            size = state.army[tile] * (0.4 + depth)
-            if size > urgency and not produces(state, tile):
-                invader, urgency = tile, size
-    if invader == NOWHERE:
-        return
-    for tile in range(state.tiles + 1):
-        outer = state.side[tile] != WALL and state.home_steps[tile] > state.home_steps[invader]
-        state.tile_cost[tile] = state.walk_cost[tile] + 12 * outer
-    find_gathers(state, invader, state.tile_cost, state.gain, _LONGEST_CHASE)
+    """Meet each of the two most pressing invaders early, and step into the way of the first."""
+    ceiling = math.inf
+    for rank in range(2):
+        invader, urgency = NOWHERE, 0.0
+        for tile in range(state.tiles):
+            if state.side[tile] == ENEMY and state.visible[tile] and state.army[tile] >= _INVADER:
+                steps = min(state.home_steps[tile], state.ally_steps[tile])
+                depth = state.aim_steps[tile] / (state.aim_steps[tile] + steps + 1)
+                size = state.army[tile] * (0.4 + depth) + 1e-6 * tile
+                if urgency < size < ceiling and not produces(state, tile):
+                    invader, urgency = tile, size
+        if invader == NOWHERE or (rank and urgency < 0.3 * ceiling):
+            return
+        ceiling = urgency
+        for tile in range(state.tiles + 1):
+            outer = state.side[tile] != WALL and state.home_steps[tile] > state.home_steps[invader]
+            state.tile_cost[tile] = state.walk_cost[tile] + 12 * outer
+        find_gathers(state, invader, state.tile_cost, state.gain, _LONGEST_CHASE)
+        _propose_fight(state, invader, urgency, USUAL)
+        ahead = _ahead_of(state, invader)
+        if rank == 0 and state.army[invader] >= 2 * _INVADER and ahead != NOWHERE:
+            find_gathers(state, ahead, state.walk_cost, state.gain, _LONGEST_CHASE)
+            _propose_fight(state, invader, _BLOCK_WORTH * urgency, BLOCKING)
+
+
+@kernel
+def _ahead_of(state: State, invader: int) -> int:
+    """A tile of ours that lies a few steps ahead of it, on its way to our general."""
+    tile, ahead = invader, NOWHERE
+    for step in range(_BLOCK_STEPS):
+        onward = tile
+        for near in state.near[tile]:
+            nearer = near < state.tiles and state.home_steps[near] < state.home_steps[tile]
+            if nearer and (onward == tile or state.force[near] < state.force[onward]):
+                onward = near
+        tile = onward
+        ahead = tile if state.side[tile] == MINE and (step < 3 or ahead == NOWHERE) else ahead
+    return ahead
+
+
+@kernel
+def _propose_fight(state: State, invader: int, urgency: float, style: int) -> None:
     gather, size = state.gather, state.force[invader]
     best, best_budget, best_value = -math.inf, 0, 0.0
     for budget in range(1, _LONGEST_CHASE + 1):
@@ -95,7 +125,7 @@ def _intercept(state: State) -> None:
             best, best_budget, best_value = merit, budget, value
     if best_budget:
         price_gather(state, best_budget)
-        propose_gather(state, INTERCEPT, best_value, gather.moves)
+        state.plan[propose_gather(state, INTERCEPT, best_value, gather.moves)].style = style
 
 
 @kernel

@@ -9,7 +9,7 @@ from sparring.games.generals.bots.planner.state import EXPAND
 from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.kit.expansion import captures
-from sparring.games.generals.kit.state import FREE, MINE, NEVER, State
+from sparring.games.generals.kit.state import ENEMY, FREE, MINE, NEVER, State
 
 _SMALL = 4
 """A stack up to this size is expected to spend itself on the land beside it."""
@@ -44,7 +44,7 @@ def scouting_value(state: State, tile: int, direction: int) -> tuple[float, floa
 def expand(state: State) -> None:
     rates, claimed, count = state.scratch, state.steps, 0
     claimed[: state.tiles + 1] = False
-    best_source, best_target, best_value = NOWHERE, NOWHERE, 0.0
+    free = theirs = (NOWHERE, NOWHERE, 0.0)
     for source in range(state.tiles):
         if state.side[source] != MINE or state.army[source] < 2 or state.edge_steps[source] > 1:
             continue
@@ -52,8 +52,10 @@ def expand(state: State) -> None:
         if target == NOWHERE:
             continue
         claimed[target] = True
-        if value > best_value:
-            best_source, best_target, best_value = source, target, value
+        if state.side[target] == FREE and value > free[2]:
+            free = source, target, value
+        elif state.side[target] == ENEMY and value > theirs[2]:
+            theirs = source, target, value
         if state.army[source] <= _SMALL:
             state.merit[source] -= state.weights.border_gather_cost
             rates[count] = value
@@ -63,10 +65,11 @@ def expand(state: State) -> None:
                 count += 1
     state.captures = count
     _price_moves(state, count)
-    if best_source != NOWHERE:
-        plan = state.plan[propose(state, EXPAND, best_source, best_target, best_value, 1)]
-        if plan.score > 0 and count < moves_left(state):
-            plan.score *= state.weights.early_capture
+    for source, target, value in (free, theirs):
+        if source != NOWHERE:
+            plan = state.plan[propose(state, EXPAND, source, target, value, 1)]
+            if plan.score > 0 and count < moves_left(state):
+                plan.score *= state.weights.early_capture
 
 
 @kernel

@@ -3,8 +3,8 @@
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.bots.planner.belief.prices import army_value
 from sparring.games.generals.bots.planner.belief.reserve import risk
-from sparring.games.generals.bots.planner.state import MAX_PLANS
-from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.bots.planner.state import MAX_PLANS, NOT_SEARCHED, USUAL
+from sparring.games.generals.engine.layout import NOWHERE, Record
 from sparring.games.generals.kit.gather import order_gather, pick_gather
 from sparring.games.generals.kit.state import State
 
@@ -53,7 +53,8 @@ def propose(state: State, kind: int, source: int, target: int, value: float, mov
     plan = state.plan[index]
     plan.kind, plan.source, plan.target, plan.half, plan.goal = kind, source, target, False, target
     plan.moves, plan.value, plan.score, plan.odds = moves, value, score(state, value, moves), 0
-    plan.base = target
+    plan.base, plan.style = target, USUAL
+    plan.searched_peril = plan.searched_odds = NOT_SEARCHED
     plan.army = plan.left = plan.land = plan.guard = plan.find = plan.rate = plan.gathering = 0
     if source != NOWHERE:
         plan.army, plan.left = state.army[source], state.army[source] + state.gain[target]
@@ -69,13 +70,8 @@ def propose_gather(state: State, kind: int, value: float, moves: int) -> int:
     tree, gather = state.tree, state.gather
     index = propose(state, kind, gather.source, tree.parent[gather.source], value, moves)
     plan = state.plan[index]
-    plan.army, plan.land, plan.guard, plan.length = (
-        gather.army,
-        state.gather_land,
-        state.gather_guard,
-        0,
-    )
-    plan.gathering = gather.moves
+    plan.army, plan.land, plan.guard = gather.army, state.gather_land, state.gather_guard
+    plan.gathering, plan.length = gather.moves, 0
     plan.rate = (gather.army - state.gain[gather.heaviest]) / gather.moves
     tile = gather.heaviest
     while tile != NOWHERE:
@@ -84,3 +80,19 @@ def propose_gather(state: State, kind: int, value: float, moves: int) -> int:
         tile = tree.parent[tile]
     plan.base, plan.left = plan.goal, gather.army + state.gain[plan.goal] + 1
     return index
+
+
+@kernel
+def propose_variant(state: State, index: int) -> int:
+    """Add a copy of a plan, to be changed. Returns its index."""
+    added = min(state.plans, MAX_PLANS - 1)
+    state.plans = added + 1
+    state.plan[added] = state.plan[index]
+    return int(added)
+
+
+@inlined
+def same_move(one: Record, other: Record) -> bool:
+    return bool(
+        one.source == other.source and one.target == other.target and one.half == other.half
+    )

@@ -14,8 +14,18 @@ from sparring.games.generals.bots.planner.plans.proposals import (
     score,
 )
 from sparring.games.generals.bots.planner.plans.walks import search_walk
-from sparring.games.generals.bots.planner.state import GATHER, OPEN, RAID
+from sparring.games.generals.bots.planner.state import (
+    FLANKING,
+    GATHER,
+    HUNTING,
+    OPEN,
+    RAID,
+    SETTLING,
+    USUAL,
+)
 from sparring.games.generals.engine.layout import NOWHERE
+from sparring.games.generals.kit.belief.board import defenceless
+from sparring.games.generals.kit.distances import manhattan
 from sparring.games.generals.kit.expansion import next_largest
 from sparring.games.generals.kit.gather import find_gathers, solve_knapsack
 from sparring.games.generals.kit.maths import sigmoid
@@ -25,6 +35,8 @@ from sparring.games.generals.kit.state import ENEMY, FAR, MINE, State
 _LONGEST_WALK = 26
 _SHORT_GATHER, _LONGEST_GATHER = 8, 32
 _STACKS = 3
+_LARGE = 10  # A stack of this size is offered more than one walk.
+_FLANK = 7  # The least distance between two fronts.
 
 
 @kernel
@@ -39,22 +51,27 @@ def raid(state: State) -> None:
             break
         largest = stack if rank == 0 else largest
         walking = chosen.kind == RAID and stack == chosen.target
-        if walking or not busy or rank == state.turn % _STACKS:
-            search_walk(state, stack, state.force[stack], _LONGEST_WALK)
-            state.tree.nodes = 0
-            _propose_best(state, stack, 0, 0)
+        due = not busy or rank == state.turn % _STACKS
+        for style in (USUAL, HUNTING, SETTLING):
+            large = rank == 0 and state.army[stack] >= _LARGE
+            takes_turn = style == USUAL or (large and style == HUNTING + state.turn % 2)
+            if (walking and style == chosen.style) or (takes_turn and (due or walking)):
+                search_walk(state, stack, state.force[stack], _LONGEST_WALK, style)
+                state.tree.nodes = 0
+                _propose_best(state, stack, 0, 0, style)
 
     current = chosen.base if chosen.kind == GATHER else NOWHERE
     if current != NOWHERE and state.side[current] == MINE:
-        _raid_from(state, current)
-    bases = (_front(state, state.home), _front(state, largest), _border_tile(state), largest)
+        _raid_from(state, current, chosen.style)
+    front = _front(state, state.home)
+    bases = (front, _front(state, largest), _border_tile(state), largest, _flank(state, front))
     for index in range(len(bases)):
         base = bases[index]
         due = not busy or index == state.turn % len(bases)
         for earlier in range(index):
             due &= bases[earlier] != base
         if due and base != NOWHERE and base != current:
-            _raid_from(state, base)
+            _raid_from(state, base, FLANKING if index == len(bases) - 1 else USUAL)
 
 
 @inlined
@@ -99,13 +116,25 @@ def _border_tile(state: State) -> int:
 
 
 @kernel
-def _raid_from(state: State, base: int) -> None:
+def _flank(state: State, front: int) -> int:
+    """A second front: our border tile nearest the aim that is far from the first, and unseen."""
+    best, nearest = NOWHERE, FAR
+    for tile in range(state.tiles):
+        if state.side[tile] == MINE and state.edge_steps[tile] == 1:
+            distance = state.aim_steps[tile] + 3 * state.exposed[tile]
+            if distance < nearest and manhattan(state.width, tile, front) >= _FLANK:
+                best, nearest = tile, distance
+    return best
+
+
+@kernel
+def _raid_from(state: State, base: int, style: int) -> None:
     merit = state.scratch
     for tile in range(state.tiles):
         merit[tile] = state.merit[tile]
     find_gathers(state, base, state.walk_cost, merit, _LONGEST_GATHER)
     usual = min(_LONGEST_GATHER, max(10, moves_left(state) * 3 // 5))
-    search_walk(state, base, state.force[base] + state.tree.table[0, usual], _LONGEST_WALK)
+    search_walk(state, base, state.force[base] + state.tree.table[0, usual], _LONGEST_WALK, style)
 
     overlap = False
     for tile in state.walk.tile[: state.walk.length]:
@@ -114,15 +143,15 @@ def _raid_from(state: State, base: int) -> None:
     if overlap:
         solve_knapsack(state, merit, _LONGEST_GATHER)
     for shortest, longest in ((0, 0), (1, _SHORT_GATHER), (_SHORT_GATHER + 1, _LONGEST_GATHER)):
-        _propose_best(state, base, shortest, longest)
+        _propose_best(state, base, shortest, longest, style)
     if base != state.home and merit[state.home] > 0 and needed_at_home(state):
         merit[state.home] = -IMPASSABLE
         solve_knapsack(state, merit, _LONGEST_GATHER)
-        _propose_best(state, base, 1, _LONGEST_GATHER)
+        _propose_best(state, base, 1, _LONGEST_GATHER, style)
 
 
 @kernel
-def _propose_best(state: State, base: int, shortest: int, longest: int) -> None:
+def _propose_best(state: State, base: int, shortest: int, longest: int, style: int) -> None:
     """Choose how long to gather to `base`, and how far to follow `state.walk` from there."""
     gather, walk = state.gather, state.walk
     best, best_budget, best_steps, best_value, tried = -math.inf, 0, 0, 0.0, shortest - 1
@@ -145,7 +174,7 @@ def _propose_best(state: State, base: int, shortest: int, longest: int) -> None:
     else:
         plan = state.plan[propose(state, RAID, base, walk.tile[0], best_value, moves)]
         plan.length, plan.land = 1, 0
-    plan.left = plan.army
+    plan.left, plan.style = plan.army, style if style != FLANKING or gather.moves else USUAL
     for index in range(best_steps):
         tile = plan.route[plan.length] = plan.goal = walk.tile[index]
         plan.length += 1
@@ -177,6 +206,7 @@ def _follow(state: State, base: int) -> tuple[float, int, float]:
         earned += walk.sight[index] - state.army_value[tile]
         if walk.find[index] > 0:
             defence = state.garrison + their_defence(state, in_sight + 2) + 0.5 * gather.moves
+            defence *= 0.3 if defenceless(state, gather.moves + index) else 1
             odds = sigmoid((army - 4 - defence) / (1 + weights.hidden_army_error * defence))
             decay = (1 + weights.kill_odds_decay * (gather.moves + index)) ** 2
             odds *= weights.unseen_kill_trust / decay

@@ -13,7 +13,7 @@ from sparring.games.generals.bots.planner.plans.raids import their_defence
 from sparring.games.generals.bots.planner.state import STRIKE
 from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.kit import kills
-from sparring.games.generals.kit.belief.board import growth
+from sparring.games.generals.kit.belief.board import garrison
 from sparring.games.generals.kit.gather import order_gather
 from sparring.games.generals.kit.maths import sigmoid
 from sparring.games.generals.kit.paths import CHEAPEST, FASTEST
@@ -30,7 +30,7 @@ def strike(state: State) -> None:
         if general != NOWHERE:
             kills.count_rescuers(state, general)
             for step_cost in (FASTEST, CHEAPEST):
-                kills.find_attacks(state, general, step_cost, HORIZON)
+                kills.gather_onto(state, general, step_cost, HORIZON)
                 _propose_best(state, general)
 
 
@@ -69,13 +69,13 @@ def _odds(state: State, general: int) -> float:
         tile = state.tree.parent[tile]
     if _watched(state, gather.heaviest):
         warning = gather.moves
-    seen, garrison = state.visible[general], kills.garrison(state, general)
+    seen, held = state.visible[general], garrison(state, general, gather.moves)
     in_the_way = kills.in_the_way(state)
     unseen = max(0.0, their_defence(state, warning) - 0.5 * warning) * (state.fog_gap <= warning)
     help_in_sight = min(state.around[warning] - in_the_way, state.rescue[warning], 2 * warning)
     help_in_sight = max(0, help_in_sight, state.rescue[warning] - in_the_way)
-    guessed = unseen + 0.5 * help_in_sight + garrison * (not seen)
-    margin = gather.army - 0.5 - garrison - growth(state, gather.moves) - unseen - help_in_sight
+    guessed = unseen + 0.5 * help_in_sight + held * (not seen)
+    margin = gather.army - 0.5 - held - unseen - help_in_sight
     blur = 0.1 + 0.15 * (gather.moves - 1) + state.weights.hidden_army_error * guessed
     decay = math.exp(-state.weights.kill_odds_decay * (gather.moves - 1))
     return 0.99 * sigmoid(margin / blur) * decay

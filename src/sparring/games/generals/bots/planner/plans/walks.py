@@ -4,22 +4,27 @@ import math
 
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.bots.planner.plans.expansion import scouting_value
-from sparring.games.generals.bots.planner.state import BEAM
+from sparring.games.generals.bots.planner.state import BEAM, HUNTING, SETTLING
 from sparring.games.generals.engine.layout import NOWHERE
 from sparring.games.generals.kit.state import WALL, State
 
 _DETOUR_COST = 0.4
 """What a step away from the nearest land to take counts against a walk that is not yet done."""
+_HUNTING_PULL = 2.5
 
 
 @kernel
-def search_walk(state: State, start: int, army: float, longest: int) -> None:
+def search_walk(state: State, start: int, army: float, longest: int, style: int) -> None:
     """Leave the walk in `state.walk`. It never crosses itself, and never loses a fight."""
     beam, weights = state.walk.beam, state.weights
     root = beam[0]
     root.tile, root.before, root.army, root.value, root.trail = start, NOWHERE, army, 0, _bit(start)
     army_price = state.stack_army * army / (army + weights.half_value_stack)
     kill = state.win * min(1.0, 0.25 * army / state.garrison)
+    pull = (
+        _HUNTING_PULL if style == HUNTING else 0 if style == SETTLING else weights.pull_to_general
+    )
+    kill *= style != SETTLING
     best, best_value, width = 0, -math.inf, 1
     for depth in range(longest):
         count = 0
@@ -35,8 +40,7 @@ def search_walk(state: State, start: int, army: float, longest: int) -> None:
                 sight, find = scouting_value(state, tile, direction)
                 value = step.value + state.worth[tile] + sight + kill * find * left / army
                 value += army_price * state.gain[tile] - state.army_value[tile]
-                pull = weights.pull_to_general * state.aim_steps[tile]
-                promise = pull + _DETOUR_COST * state.edge_steps[tile]
+                promise = pull * state.aim_steps[tile] + _DETOUR_COST * state.edge_steps[tile]
                 count = _keep(state, depth + 1, count, index, tile, left, value, value - promise)
         for index in range((depth + 1) * BEAM, (depth + 1) * BEAM + count):
             value = beam[index].rank - 0.5 * state.move_price * depth

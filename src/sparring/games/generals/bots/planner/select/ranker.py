@@ -8,54 +8,55 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.core.kernels import kernel
-from sparring.games.generals.bots.planner.select.features import (
-    PLAN_FEATURES,
+from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.bots.planner.select.plan_features import PLAN_FEATURES, describe_plan
+from sparring.games.generals.bots.planner.select.situation import (
     SITUATION_FEATURES,
-    describe_plan,
     describe_situation,
 )
-from sparring.games.generals.kit.belief.network import evaluate, network
-from sparring.games.generals.kit.belief.weights import read_weights
+from sparring.games.generals.engine.layout import Ints
+from sparring.games.generals.kit.belief.network import network
+from sparring.games.generals.kit.belief.weights import Arrays, add_inputs, add_units, read_weights
 from sparring.games.generals.kit.maths import uniform
-from sparring.games.generals.kit.state import State
+from sparring.games.generals.kit.state import State, record, scalars
 
 Ranker: TypeAlias = Any
 
-VERSION = 1
-"""Of the weights file. Raise it whenever a feature changes its meaning, and train again."""
+VERSION = 2
+"""Of the weights file."""
 SHIPPED = Path(__file__).parents[1] / "ranker.npz"
 
-SHORTLIST = 12
+SHORTLIST = 24
 FEATURES = SITUATION_FEATURES + PLAN_FEATURES
-_LANES = 16  # The shortlist, padded to whole vectors.
+LIMIT = 4
+"""Every feature is held to within this of 0."""
+_FIRST, _SECOND = 128, 64
 _SHARPNESS = 9.0
 
-RANKER_NET = np.dtype([("plans", network(FEATURES, 64, 32, 1))], align=True)
+RANKER_NET = record(("plans", network(FEATURES, _FIRST, _SECOND, 1)))
 
-RANKER = np.dtype(
-    [
-        ("models", RANKER_NET),
-        ("temperature", "f4"),  # 0 in play. Training has to try other plans than the best.
-        ("count", "i4"),
-        ("choice", "i4"),
-        ("listed", "i4", SHORTLIST),  # Indexes of `state.plan`.
-        ("situation", "f4", SITUATION_FEATURES),
-        ("plans", "f4", (SHORTLIST, PLAN_FEATURES)),
-        ("priors", "f4", SHORTLIST),
-        ("logits", "f4", SHORTLIST),
-        ("values", "f4", (FEATURES, _LANES)),
-        ("spare", "f4", (FEATURES, _LANES)),
-    ],
-    align=True,
+RANKER = record(
+    ("weights1", "f4", (FEATURES, _FIRST)),  # A row for each input, so that zeros can be skipped.
+    ("weights2", "f4", (_FIRST, _SECOND)),
+    ("weights3", "f4", _SECOND),
+    *[(name, "f4", _FIRST) for name in ("biases1", "shared", "first")],
+    *[(name, "f4", _SECOND) for name in ("biases2", "second")],
+    ("temperature", "f4"),  # 0 in play. Training has to try other plans than the best.
+    *scalars("i4", "count", "choice"),
+    ("listed", "i4", SHORTLIST),  # Indexes of `state.plan`.
+    ("situation", "f4", SITUATION_FEATURES),
+    ("plans", "f4", (SHORTLIST, PLAN_FEATURES)),
+    ("priors", "f4", SHORTLIST),
+    ("logits", "f4", SHORTLIST),
 )
 
 
 def new_ranker(models: Any = None, temperature: float = 0) -> NDArray[np.void]:
     """An array of one, with the shipped network unless another is given."""
-    rankers = np.zeros(1, RANKER)
-    rankers["models"] = _shipped() if models is None else models
-    rankers["temperature"] = temperature
+    rankers, net = np.zeros(1, RANKER), (_shipped() if models is None else models)["plans"]
+    for part in ("weights1", "weights2", "biases1", "biases2"):
+        rankers[part] = net[part].T
+    rankers["weights3"], rankers["temperature"] = net["weights3"][0], temperature
     return rankers
 
 
@@ -65,27 +66,52 @@ def _shipped() -> Any:
 
 
 def load(path: Path) -> Any:
-    return read_weights(path, RANKER_NET, VERSION)
+    return read_weights(path, RANKER_NET, VERSION, from_version_1)
+
+
+def from_version_1(arrays: Arrays) -> None:
+    """It had 40 features of the position and 56 of a plan, and layers half as wide."""
+    add_inputs(arrays, "plans", {40: 32, 96: 24}, LIMIT)
+    add_units(arrays, "plans", _FIRST, _SECOND)
 
 
 @kernel
 def rerank(state: State, ranker: Ranker, trust: float) -> int:
     """The index of the plan to follow, from the shortlist."""
     describe_situation(state, ranker.situation)
-    for case in range(ranker.count):
-        plan = state.plan[ranker.listed[case]]
-        describe_plan(state, plan, ranker.plans[case])
-        ranker.priors[case] = _SHARPNESS * math.asinh(2 * (plan.score - plan.danger))
-        for row in range(SITUATION_FEATURES):
-            ranker.values[row, case] = ranker.situation[row]
-        for row in range(PLAN_FEATURES):
-            ranker.values[SITUATION_FEATURES + row, case] = ranker.plans[case, row]
-    evaluate(ranker.models.plans, ranker.values, ranker.spare, _LANES)
+    _layer(ranker.weights1, ranker.biases1, ranker.situation, ranker.shared, -LIMIT, LIMIT)
     best = -math.inf
     for case in range(ranker.count):
-        logit = ranker.logits[case] = ranker.priors[case] + trust * ranker.spare[0, case]
+        plan = state.plan[ranker.listed[case]]
+        ranker.priors[case] = _SHARPNESS * math.asinh(2 * (plan.score - plan.danger))
+        describe_plan(state, plan, ranker.priors[0] - ranker.priors[case], ranker.plans[case])
+        logit = ranker.logits[case] = ranker.priors[case] + trust * _correction(ranker, case)
         if ranker.temperature > 0:  # The largest after Gumbel noise is a draw from the softmax.
             logit -= ranker.temperature * math.log(-math.log(uniform(state) + 1e-12) + 1e-12)
         if logit > best:
             best, ranker.choice = logit, case
     return int(ranker.listed[ranker.choice])
+
+
+@inlined
+def _correction(ranker: Ranker, case: int) -> float:
+    """The last bias is left out, as it is the same for every plan."""
+    own = ranker.weights1[SITUATION_FEATURES:]
+    _layer(own, ranker.shared, ranker.plans[case], ranker.first, -LIMIT, LIMIT)
+    _layer(ranker.weights2, ranker.biases2, ranker.first, ranker.second, 0, math.inf)
+    total = 0.0
+    for unit in range(_SECOND):
+        total += max(0.0, ranker.second[unit]) * ranker.weights3[unit]
+    return total
+
+
+@kernel
+def _layer(weights: Ints, biases: Ints, x: Ints, y: Ints, low: float, high: float) -> None:
+    """Each input is first held between `low` and `high`."""
+    for unit in range(len(y)):
+        y[unit] = biases[unit]
+    for index in range(len(x)):
+        value, row = np.float32(min(high, max(low, x[index]))), weights[index]
+        if value != 0:
+            for unit in range(len(y)):
+                y[unit] += value * row[unit]

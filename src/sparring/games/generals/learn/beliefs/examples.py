@@ -1,4 +1,4 @@
-"""Turning duels into examples: the features that a player had, beside the truth."""
+"""Turning games into examples: the features that a player had, beside the truth."""
 
 import zlib
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ from sparring.games.generals.engine.fog import look
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_board, view_bytes
 from sparring.games.generals.kit.belief.army_features import describe_armies
 from sparring.games.generals.kit.belief.army_tracker import track_armies
-from sparring.games.generals.kit.belief.board import remember
+from sparring.games.generals.kit.belief.board import playing, remember
 from sparring.games.generals.kit.belief.clues import note_clues
 from sparring.games.generals.kit.belief.model import (
     ARMY_FEATURES,
@@ -24,7 +24,7 @@ from sparring.games.generals.kit.belief.model import (
     new_belief,
 )
 from sparring.games.generals.kit.belief.tile_features import describe_tiles
-from sparring.games.generals.kit.belief.update import plausible
+from sparring.games.generals.kit.belief.update import pick_rival, plausible
 from sparring.games.generals.kit.paths import measure
 from sparring.games.generals.kit.state import STATE
 from sparring.games.generals.replays import Playback, Replay
@@ -34,7 +34,7 @@ Floats = NDArray[np.floating[Any]]
 CANDIDATES, OTHERS = 16, 8
 """An example has this many plausible tiles, the general's first, then this many of any kind."""
 
-_ARMY_EVERY, _LONG_GAME = 15, 600
+_ARMY_EVERY, _LONG_GAME = 15, 2000
 _TILE_EXAMPLES = 5
 _SEARCH = 200
 """Half-turns in which most searches for a general are over."""
@@ -52,6 +52,8 @@ class Examples:
     """Shaped (army examples, ARMY_FEATURES)."""
     outcomes: Floats
     """Shaped (army examples, 3): what the army model should have said."""
+    hidden: Floats
+    """Shaped (army examples,): the army of which the first two outcomes are shares."""
 
 
 class Viewer:
@@ -64,6 +66,10 @@ class Viewer:
         view = np.zeros(view_bytes(board.width * board.height), np.uint8)
         self.seat = self.states, self.beliefs, board._buffer, player, view
         """The arguments of a kernel that takes in a half-turn."""
+
+    @property
+    def rival(self) -> int:
+        return int(self.state["rival"])
 
     def hidden(self) -> tuple[int, int]:
         """The movable army in the rival's two largest hidden stacks, and on a hidden general."""
@@ -84,17 +90,22 @@ def held_out(replay: Replay) -> bool:
 
 
 def collect(replays: Iterable[Replay], rng: np.random.Generator) -> Examples | None:
-    """Examples from both sides of each duel, or None if there are none of some kind."""
+    """Examples from each seat of each game, or None if there are none of some kind."""
     of_tiles, of_armies = [], []
     untrained = np.zeros(1, MODELS)[0]
     for replay in replays:
         end = Playback(replay).run().board
-        if len(end.winners) != 1 or end.turn < 2:
+        if not end.winners or end.turn < 2:
             continue
-        for player in range(2):
-            for viewer, for_tiles in _visit(replay, player, end.turn, untrained, rng):
+        lasted = [*end.deaths, *np.flatnonzero(end.alive)].index
+        for player in range(end.players):
+            lived = min(
+                (turn for turn, _, dead in end.captures if dead == player), default=end.turn
+            )
+            for viewer, for_tiles in _visit(replay, player, max(2, lived), untrained, rng):
                 if not for_tiles:
-                    of_armies.append(_army_example(viewer, player in end.winners))
+                    won = player in end.winners or lasted(player) > lasted(viewer.rival)
+                    of_armies.append(_army_example(viewer, won and viewer.rival not in end.winners))
                 elif example := _tile_example(viewer, rng):
                     of_tiles.append(example)
     if not (of_tiles and of_armies):
@@ -120,19 +131,20 @@ def _visit(
             playback.step()
             _observe(*viewer.seat)
         now = int(turn)
-        yield viewer, for_tiles
+        if viewer.board.alive[[player, viewer.rival]].all():
+            yield viewer, for_tiles
 
 
-def _army_example(viewer: Viewer, won: bool) -> tuple[Floats, Floats]:
+def _army_example(viewer: Viewer, won: bool) -> tuple[Floats, Floats, int]:
     _describe_armies(viewer.states, viewer.beliefs)
-    hidden = max(1, viewer.state["stats"][1 - viewer.player]["hidden_army"])
+    hidden = max(1, viewer.state["stats"][viewer.rival]["hidden_army"])
     stacked, at_home = viewer.hidden()
     outcome = np.array([min(1, stacked / hidden), min(1, at_home / hidden), won], np.float32)
-    return viewer.belief["values"][:ARMY_FEATURES, 0].copy(), outcome
+    return viewer.belief["values"][:ARMY_FEATURES, 0].copy(), outcome, hidden
 
 
 def _tile_example(viewer: Viewer, rng: np.random.Generator) -> tuple[Floats, Ints, bool] | None:
-    state, belief, rival = viewer.state, viewer.belief, 1 - viewer.player
+    state, belief, rival = viewer.state, viewer.belief, viewer.rival
     candidate = np.zeros(state["tiles"], np.bool_)
     _describe_tiles(viewer.states, viewer.beliefs, candidate)
     fogged, general = belief["fogged"][: belief["cases"]], viewer.board.generals[rival]
@@ -154,9 +166,12 @@ def _observe(states: Ints, beliefs: Ints, board: Buffer, player: int, view: Buff
     state, belief = states[0], beliefs[0]
     look(board, player, view)
     remember(state, view)
-    track_armies(state, view)
-    note_clues(state, belief)
-    state.rival = 1 - player
+    if playing(state):
+        track_armies(state, view)
+        note_clues(state, belief)
+        if state.players > 2:
+            measure(state, state.home_steps, state.home, False)
+        state.rival = pick_rival(state)
 
 
 @kernel

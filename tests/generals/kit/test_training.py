@@ -8,10 +8,10 @@ import pytest
 from sparring.core.errors import SparringError
 from sparring.games.generals.kit.belief import model
 from sparring.games.generals.kit.belief.network import evaluate
-from sparring.games.generals.learn.planner.examples import collect, held_out
-from sparring.games.generals.learn.planner.fitting import fit
-from sparring.games.generals.learn.planner.scores import score
-from sparring.games.generals.learn.planner.simulation import simulate
+from sparring.games.generals.learn.beliefs.examples import collect, held_out
+from sparring.games.generals.learn.beliefs.fitting import fit
+from sparring.games.generals.learn.beliefs.scores import score
+from sparring.games.generals.learn.beliefs.simulation import simulate
 from sparring.games.generals.replays import read, write
 
 pytestmark = pytest.mark.usefixtures("one_thread")

@@ -17,7 +17,7 @@ from sparring.games.generals.kit.belief.update import (
     within_reach,
 )
 from sparring.games.generals.kit.state import FREE, NEVER
-from sparring.games.generals.learn.planner.examples import Floats, Viewer
+from sparring.games.generals.learn.beliefs.examples import Floats, Viewer
 from sparring.games.generals.replays import Playback, Replay
 
 HORIZONS = (0, 25, 50, 100, 200)

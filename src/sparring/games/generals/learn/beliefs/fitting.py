@@ -10,8 +10,8 @@ from torch.nn import functional
 
 from sparring.games.generals.engine.layout import Ints, Record
 from sparring.games.generals.kit.belief.model import GENERAL, MODELS, THEIRS, Models
-from sparring.games.generals.learn.planner.examples import CANDIDATES, Examples, Floats
-from sparring.games.generals.learn.planner.perceptron import Perceptron, randomise
+from sparring.games.generals.learn.beliefs.examples import CANDIDATES, Examples, Floats
+from sparring.games.generals.learn.perceptron import Perceptron, randomise
 
 Loss = Callable[[Tensor, Ints], Tensor]
 """From the logits of a batch and its indexes, the sum of its losses."""
@@ -20,8 +20,9 @@ _RATE = 4e-3  # At the first step. It falls to 0 along a straight line.
 _DECAY = 0.05  # Of the weights, times the rate. Examples from one game are much alike.
 _BATCH = 128
 _LAND_WEIGHT = 2.0  # Of the loss on who owns a tile, against that on the general's place.
-_ARMY_WEIGHTS = torch.tensor([4.0, 4, 1])  # Who wins is far noisier than the shares.
-_OUTLIERS = 0.001  # The share of each input's values, at each end, outside its allowed range.
+_SHARE_WEIGHT = 4.0  # Who wins is far noisier than the shares.
+_SMALL_ARMY = 100  # Beyond this, an error in a share counts for more, as it is more army.
+_OUTLIERS = 0.0002  # The share of each input's values, at each end, outside its allowed range.
 
 
 def fit(examples: Examples, epochs: int, rng: np.random.Generator) -> Models:
@@ -36,8 +37,12 @@ def fit(examples: Examples, epochs: int, rng: np.random.Generator) -> Models:
 
     def army_loss(logits: Tensor, batch: Ints) -> Tensor:
         """Cross-entropy, which for a share as for a chance is least at the mean."""
-        return _cross_entropy(logits, torch.from_numpy(examples.outcomes[batch]), _ARMY_WEIGHTS)
+        size = torch.from_numpy(sizes[batch]).float()
+        weights = torch.stack([_SHARE_WEIGHT * size, _SHARE_WEIGHT * size, size**0], dim=1)
+        return _cross_entropy(logits, torch.from_numpy(examples.outcomes[batch]), weights)
 
+    sizes = np.maximum(1, examples.hidden / _SMALL_ARMY) ** 1.5
+    sizes /= sizes.mean()
     models = np.zeros(1, MODELS)[0]
     _descend(models["tiles"], examples.tiles, tile_loss, epochs, _BATCH, rng)
     _descend(models["armies"], examples.armies, army_loss, epochs, 4 * _BATCH, rng)
@@ -57,7 +62,7 @@ def _descend(
     rng: np.random.Generator,
 ) -> None:
     """Fill in `net`. The scaling of its inputs is folded into its first layer at the end."""
-    sample = inputs[rng.integers(len(inputs), size=10_000)].reshape(-1, inputs.shape[-1])
+    sample = inputs[rng.integers(len(inputs), size=50_000)].reshape(-1, inputs.shape[-1])
     sample = sample.astype(np.float32)
     net["low"], net["high"] = np.quantile(sample, [_OUTLIERS, 1 - _OUTLIERS], axis=0)
     sample = sample.clip(net["low"], net["high"])

@@ -1,0 +1,1 @@
+"""Third: looking ahead, while a stack threatens either general."""

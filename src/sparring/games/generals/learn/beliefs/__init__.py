@@ -1,0 +1,1 @@
+"""Training and evaluating the networks behind the kit's beliefs."""
