@@ -27,7 +27,7 @@ def train_judge(
         float | None, Option(min=0, metavar="M", help="Begin no round after this long.")
     ] = None,
     games: Annotated[int, Option(min=1, metavar="N", help="Games in a round.")] = 256,
-    rate: Annotated[float, Option(min=0, max=1, help="The learning rate, at its height.")] = 0.0006,
+    rate: Annotated[float, Option(min=0, max=1, help="The learning rate, at its height.")] = 0.0015,
     against: Annotated[
         list[str] | None,
         Option(

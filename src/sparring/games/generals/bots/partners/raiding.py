@@ -40,4 +40,4 @@ def _prize(state: State, tile: int, leash: int, likeliest: float) -> float:
         prize += 0.02 * min(state.army[tile], 20) * state.visible[tile]
     if not state.found:
         prize += state.curiosity * state.chance[tile] / likeliest
-    return prize if depth <= leash else 0.3 * prize
+    return float(prize if depth <= leash else 0.3 * prize)

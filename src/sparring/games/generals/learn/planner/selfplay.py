@@ -68,7 +68,7 @@ POOL = {name: Rival(name, {}) for name in (*PARTNERS, "neural")} | {
 class Config:
     games: int = 256
     """In a round."""
-    rate: float = 6e-4
+    rate: float = 1.5e-3
     """At its height. It falls along half a cosine over the run."""
     batch: int = 2048
     epochs: int = 2

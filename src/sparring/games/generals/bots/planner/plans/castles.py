@@ -60,7 +60,7 @@ def castle_price(state: State, site: int) -> int:
 
 @kernel
 def _best_site(state: State) -> int:
-    """The one that we are already gathering to, or else a cheap, safe one near our largest stack."""
+    """The one that we are gathering to, or else a cheap, safe one near our largest stack."""
     chosen, stack, prices = state.chosen, next_largest(state, 1 << 62)[0], state.scratch
     if chosen.kind == BUY and state.side[chosen.goal] == MINE and not produces(state, chosen.goal):
         return int(chosen.goal)

@@ -7,7 +7,7 @@ from sparring.games.generals.bots.planner.plans.castles import build_castle
 from sparring.games.generals.bots.planner.plans.cities import take_cities
 from sparring.games.generals.bots.planner.plans.defence import defend
 from sparring.games.generals.bots.planner.plans.expansion import expand
-from sparring.games.generals.bots.planner.plans.proposals import propose
+from sparring.games.generals.bots.planner.plans.proposals import propose, undisturbed
 from sparring.games.generals.bots.planner.plans.raids import raid
 from sparring.games.generals.bots.planner.plans.strikes import strike
 from sparring.games.generals.bots.planner.plans.variants import vary
@@ -40,7 +40,7 @@ def list_plans(states: Ints) -> bool:
         source, target = open_game(state, LINES, state.weights.opening_spread)
         plan = state.plan[propose(state, OPEN, source, target, 0.0, 1)]
         plan.score, plan.moves, plan.value = 1.0, CYCLE - state.turn, state.opening.land
-    else:
+    if not undisturbed(state):
         raid(state)
         if level >= _CITIES_FROM:
             take_cities(state)

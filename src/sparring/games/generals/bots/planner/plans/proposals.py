@@ -5,11 +5,18 @@ from sparring.games.generals.bots.planner.belief.prices import army_value
 from sparring.games.generals.bots.planner.belief.reserve import risk
 from sparring.games.generals.bots.planner.state import MAX_PLANS, NOT_SEARCHED, USUAL
 from sparring.games.generals.engine.layout import NOWHERE, Record
+from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.kit.gather import order_gather, pick_gather
-from sparring.games.generals.kit.state import State
+from sparring.games.generals.kit.state import NEVER, State
 
 BUDGETS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 17, 20, 23, 27, 32, 38, 47)
 """The lengths of gather that are tried where not every length is."""
+
+
+@inlined
+def undisturbed(state: State) -> bool:
+    """Whether it is the opening, and we have met nobody. Until then there is nothing to choose."""
+    return bool(state.turn < CYCLE and state.stats[state.rival].contact_turn == NEVER)
 
 
 @inlined

@@ -3,10 +3,13 @@
 import math
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.plans.proposals import propose, propose_variant
+from sparring.games.generals.bots.planner.plans.proposals import (
+    propose,
+    propose_variant,
+    undisturbed,
+)
 from sparring.games.generals.bots.planner.state import SHIFT, WAIT
 from sparring.games.generals.engine.layout import NOWHERE
-from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.kit.expansion import captures, next_largest
 from sparring.games.generals.kit.state import MINE, State
 
@@ -30,7 +33,7 @@ def vary(state: State) -> None:
             from_afield = _better(state, from_afield, index)
     outsider = 0.5 * math.sinh(math.asinh(2.0 * min(top, 2.0)) - _BEHIND)
     _split(state, from_home, math.inf)
-    if state.turn >= CYCLE:
+    if not undisturbed(state):
         _split(state, from_afield, outsider)
         _shift(state, outsider)
     propose(

@@ -7,11 +7,10 @@ the ranker, a network trained by self-play, has the last word.
 import math
 
 from sparring.core.kernels import inlined, kernel
-from sparring.games.generals.bots.planner.plans.proposals import same_move
+from sparring.games.generals.bots.planner.plans.proposals import same_move, undisturbed
 from sparring.games.generals.bots.planner.select.ranker import SHORTLIST, Ranker, rerank
 from sparring.games.generals.bots.planner.state import OPEN, STRIKE
 from sparring.games.generals.engine.layout import NOWHERE, Ints, Record
-from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.kit.state import State
 
 
@@ -25,7 +24,7 @@ def choose(states: Ints, rankers: Ints) -> tuple[int, int, bool]:
     _shortlist(state, ranker)
     best = ranker.listed[0]
     sure = state.plan[best].kind == STRIKE and state.plan[best].odds == 1
-    if state.turn < CYCLE or sure:
+    if undisturbed(state) or sure:
         ranker.count = 0
     else:
         best = rerank(state, ranker, state.weights.instinct)
