@@ -12,9 +12,7 @@ from pathlib import Path
 
 BENCHMARKS = Path(__file__).parent
 EXAMPLES = BENCHMARKS.parent / "examples"
-PLAIN = (
-    "startup engine arena planner tuning server browser snake evolution duel envs ratings league"
-)
+PLAIN = "startup engine arena kit planner tuning server browser snake evolution duel envs ratings league"
 
 
 def main() -> None:

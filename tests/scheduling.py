@@ -21,6 +21,7 @@ SLOWEST = [
     "tests/web/test_other_games.py",
     "tests/web/test_pages.py",
     "tests/web/test_firefox.py",
+    "tests/web/test_duel.py",
     "tests/test_examples.py",
     "tests/arena/test_survival.py",
     "tests/cli/test_outputs.py",

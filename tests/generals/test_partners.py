@@ -7,12 +7,18 @@ import pytest
 from sparring.core.contract import Seat
 from sparring.games.generals import maps, text
 from sparring.games.generals.board import Board
-from sparring.games.generals.bots.partners.styles import CityTaker, Expander, Rusher, Turtle
+from sparring.games.generals.bots.partners.styles import (
+    Builder,
+    CityTaker,
+    Expander,
+    Rusher,
+    Turtle,
+)
 from sparring.games.generals.moves import Move
 from sparring.games.generals.scenario import Modifier, Scenario
 
 STYLES = [Rusher, Turtle, Expander, CityTaker]
-each_style = pytest.mark.parametrize("style", STYLES)
+each_style = pytest.mark.parametrize("style", [*STYLES, Builder])
 
 
 class Aimless:
@@ -87,6 +93,11 @@ def habits(style):
 )
 def test_each_style_stands_out_in_its_own_habit(habit, extreme, style):
     assert extreme(STYLES, key=lambda other: habits(other)[habit]) is style
+
+
+def test_the_builder_both_guards_its_general_and_buys_cities():
+    assert habits(Builder)["home"] > habits(CityTaker)["home"]
+    assert habits(Builder)["cities"] > max(habits(style)["cities"] for style in (Turtle, Expander))
 
 
 @each_style

@@ -10,6 +10,7 @@ import shutil
 import sqlite3
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import sparring
@@ -126,6 +127,29 @@ def test_a_judge_trains_on(cli):
     done = cli("generals", "train-judge", "judge.npz", "--rounds", 1, "--games", 1, "--workers", 0)
     assert f"Round {before['progress']['rounds'].item() + 1}:" in done.stderr
     assert selfplay.load(Path("judge.npz"))["critic"] != before["critic"]
+
+
+@pytest.mark.parametrize(
+    ("file", "load", "name", "added"),
+    [
+        ("judge.npz", ranker.load, "plans", np.r_[40:72, 128:152]),
+        ("judge.npz", selfplay.load, "critic", np.r_[40:72, 92:100, 120:136]),
+        ("beliefs.npz", model.load, "tiles", np.r_[26:28, 58:64]),
+        ("beliefs.npz", model.load, "armies", np.r_[40:48]),
+    ],
+)
+def test_a_network_answers_as_it_did_whatever_its_new_inputs(file, load, name, added):
+    def answers(part, inputs):
+        for layer in (1, 2, 3):
+            inputs = inputs.clip(part("low"), part("high")) if layer == 1 else inputs.clip(0)
+            inputs = inputs @ part(f"weights{layer}").T + part(f"biases{layer}")
+        return inputs
+
+    stored, net = np.load(file), load(Path(file))[name]
+    inputs = np.random.default_rng(0).normal(size=(20, len(net["low"])))
+    before = answers(lambda part: stored[f"{name}.{part}"], np.delete(inputs, added, axis=1))
+    assert before.std() > 0
+    assert answers(net.__getitem__, inputs) == pytest.approx(before, abs=1e-4)
 
 
 def test_a_tuning_run_goes_on(cli):

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from sparring.core.errors import SparringError
+from sparring.games.generals import Board, generate
+from sparring.games.generals.bots.planner import Planner
 from sparring.games.generals.kit.belief import model
 from sparring.games.generals.kit.belief.network import evaluate
 from sparring.games.generals.learn.beliefs.examples import collect, held_out
@@ -82,6 +84,7 @@ def test_the_command_trains_repeatably(train):
         ("games --out games", "is a folder"),
         ("games --out games/game0.gior --force", "is an input"),
         ("games --out absent/new.npz", "no folder absent"),
+        (f"games --out {model.SHIPPED} --force", "installation"),
         ("absent --out new.npz", "no game of two players"),
     ],
 )
@@ -89,6 +92,16 @@ def test_the_command_refuses_before_it_trains(train, words, cause):
     result = train(words)
     assert result.exit_code != 0
     assert cause in result.stderr
+
+
+def test_a_bot_plays_with_the_beliefs_that_it_is_given(tmp_path):
+    models, view = model.load(model.SHIPPED), Board(generate(1)).view(0)
+    models["armies"]["biases3"] += 3
+    model.save(models, tmp_path / "hopeful.npz")
+    bots = Planner(), Planner(Planner.Options(beliefs=tmp_path / "hopeful.npz"))
+    for bot in bots:
+        bot.act(view)
+    assert bots[0].explain().winning < 0.6 < 0.9 < bots[1].explain().winning
 
 
 def test_damaged_weights_are_refused(tmp_path):

@@ -15,6 +15,12 @@ from sparring.core.outputs import Outputs, is_stream, saved_often
 from sparring.core.text import counted, one_line
 
 
+def keep_installed(file: Path) -> None:
+    """Refuse to write in the package, where every match would then play with the new weights."""
+    if file.resolve().is_relative_to(Path(__file__).resolve().parents[1]):
+        raise UsageError(f"{file} is a part of Sparring's installation. Name a file of your own.")
+
+
 def train_judge(
     file: Annotated[
         Path,
@@ -48,6 +54,7 @@ def train_judge(
     """
     if not math.isfinite(rate):
         raise UsageError(f"The learning rate cannot be {rate}.")
+    keep_installed(file.expanduser())
     need_extra()
 
     from sparring.arena.bots.specs import parse_bots

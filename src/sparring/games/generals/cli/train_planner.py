@@ -17,6 +17,7 @@ from sparring.core.console import Table, plain_console, print_table
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.text import counted
 from sparring.games.generals.cli.online import log
+from sparring.games.generals.cli.train_judge import keep_installed
 
 if TYPE_CHECKING:
     from sparring.games.generals.learn.beliefs.scores import Scores
@@ -39,7 +40,7 @@ def train_planner(
     seed: Annotated[int, typer.Option(min=0, help="For the simulated games and sampling.")] = 0,
     force: flags.Force = False,
 ) -> None:
-    """Train the planner's beliefs on 3/4 of the games, and evaluate them on the rest.
+    """Train the kit's beliefs on 3/4 of the games, and evaluate them on the rest.
 
     Example: sparring generals train-planner replays/ --out beliefs.npz
     """
@@ -47,6 +48,7 @@ def train_planner(
         raise UsageError("Give either --out FILE, to train, or --mark-only.")
     if out is not None:
         out, files = out.expanduser(), game_files(paths)
+        keep_installed(out)
         mark = outputs.fingerprint(("beliefs", simulated, epochs, seed), files)
         outputs.Outputs(force, files).claim(out, outputs.is_marked_archive(mark))
         need_extra()

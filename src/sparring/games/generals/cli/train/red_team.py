@@ -27,7 +27,7 @@ def red_team(
     bot: flags.Bot,
     attacker: Annotated[
         list[str] | None,
-        Option(metavar="BOT", help="One to tune against it. Default: the four sparring partners."),
+        Option(metavar="BOT", help="One to tune against it. Default: each partner but builder."),
     ] = None,
     generations: Annotated[
         int | None,
