@@ -2,7 +2,7 @@
 
     sparring match generals examples/tactician.py rusher --games 400
 
-Each half-turn it does the first of these that applies: kill, defend, open, gather, take land.
+It kills if it can. Otherwise it opens, gathers or takes land, unless that would cost its general.
 Every tile gains an army each 50 half-turns, so a cycle begins with a gather, and ends in captures.
 """
 
@@ -10,10 +10,11 @@ import numpy as np
 
 from sparring import Overlay, Seat
 from sparring.games.generals import Move, View
-from sparring.games.generals.kit import Kit, MoveQueue
+from sparring.games.generals.kit import Kit, MoveQueue, Threat
 
 CYCLE = 50
 CITY_WORTH = 25  # It makes as much army as 25 tiles.
+SAFE = 0.03  # The most peril that a move may leave our general in.
 
 
 class Tactician:
@@ -27,24 +28,27 @@ class Tactician:
         self.gathered_in = 0  # The cycle of the last gather.
 
     def act(self, view: View) -> Move | None:
-        self.kit.update(view)
-        if move := self.fight_for_generals() or self.meet_raider():
-            return move
-        if view.turn < CYCLE:
-            return self.kit.opening()
-        return self.queue.next() or self.begin_cycle() or self.take_land() or self.gather_up(8)
+        kit = self.kit
+        kit.update(view)
+        kill, threat = kit.kill(margin=0.5), kit.threat()
+        if kill and (not threat or len(kill.moves) <= threat.moves):  # We get there first.
+            return kill.moves[0]
+        move = self.meet_raider() or (kit.opening() if view.turn < CYCLE else self.grow())
+        return self.defend(move, threat)
 
     def overlay(self) -> Overlay:
         return self.kit.overlay(plan=self.queue.plan)
 
-    def fight_for_generals(self) -> Move | None:
-        """Take theirs if we get there first. Defend ours at the last safe moment."""
-        kill, threat = self.kit.kill(margin=0.5), self.kit.threat()
-        if kill and (not threat or len(kill.moves) <= threat.moves):
-            return kill.moves[0]
-        if threat and threat.defence and len(threat.defence.moves) + 2 >= threat.moves:
-            return threat.defence.moves[0]
-        return None
+    def grow(self) -> Move | None:
+        return self.queue.next() or self.begin_cycle() or self.take_land() or self.gather_up(8)
+
+    def defend(self, move: Move | None, threat: Threat | None) -> Move | None:
+        """The move that we wanted if it is safe, or else the safest of a few."""
+        kit = self.kit
+        if kit.peril(move) < SAFE:
+            return move
+        defence = threat.defence.moves[:1] if threat and threat.defence else ()
+        return min([*defence, move, *kit.captures()[:3], None], key=kit.peril)
 
     def meet_raider(self) -> Move | None:
         """Hit the largest stack near home, if a few moves destroy most of it."""
@@ -64,8 +68,10 @@ class Tactician:
         return self.gather_up(min(28, self.gather + view.total_land[view.player] // 8))
 
     def gather_up(self, moves: int) -> Move | None:
-        """Bring army to the front: our tile that is near their general, and not too far out."""
-        kit = self.kit
+        """Bring army to the front, or with a lead in land, home: then they have to come to us."""
+        kit, land = self.kit, self.kit.view.total_land
+        if land[kit.view.player] > 1.1 * land[kit.rival]:
+            return self.queue.start(kit.gather(kit.home, moves))
         steps = kit.distances(kit.likely_general) + kit.distances(kit.home) / 2
         front = int(np.where(kit.view.mine, steps, np.inf).argmin())
         return self.queue.start(kit.gather(front, moves))

@@ -27,7 +27,7 @@ GAMES = {
     "duel": "duel duel-protocol",
 }
 MODULES = {
-    "": "arena architecture review writing-bots your-game rl",
+    "": "arena architecture league review writing-bots your-game rl",
     ".arena.pairings": "arena",
     ".arena.pool": "arena",
     ".core.kernels": "architecture",

@@ -23,9 +23,8 @@ Tactician = runpy.run_path(Path(__file__).parents[2] / "examples/tactician.py")[
 
 
 class NeverDefends(Tactician):
-    def fight_for_generals(self):
-        kill = self.kit.kill(margin=0.5)
-        return kill.moves[0] if kill else None
+    def defend(self, move, threat):
+        return move
 
     def meet_raider(self):
         return None

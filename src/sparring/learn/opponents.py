@@ -33,9 +33,7 @@ class Run(Protocol):
 class Opponents:
     """The past selves and the scores are part of the run's checkpoint."""
 
-    def __init__(
-        self, run: Run, bots: Sequence[str], self_play: float, past_selves: float
-    ) -> None:
+    def __init__(self, run: Run, bots: Sequence[str], self_play: float, past_selves: float) -> None:
         self._past = self_play * past_selves
         self._run, self._self_play, self._bots = run, self_play, [*bots]
         self._scores: dict[str, float] = run.notes.setdefault("scores", {})

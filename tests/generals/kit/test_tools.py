@@ -98,6 +98,14 @@ def test_stacks_that_merge_are_a_threat_and_one_that_falls_short_is_none():
     assert clear("B1 # b1 b15 a1 a1 A20").kit.threat() is None
 
 
+def test_a_move_that_opens_the_way_is_perilous():
+    kit = clear("B1 b30 a1 a40 a1 A5\n# # # a1 # #\n# # # a1 # #").kit
+    assert kit.threat() is None
+    assert kit.peril() == kit.peril(Move(3, 4)) == kit.peril(Move(0, 1)) == 0
+    assert clear("B1 b30 A40 a1").kit.peril(Move(2, 3)) > 0.7
+    assert kit.army[0, 3] == 40
+
+
 def test_a_kill_is_found_and_works():
     watcher = clear("A1 . . a20 a1 b1 B28\n# # # # a20 # #")
     for move in watcher.kit.kill().moves:

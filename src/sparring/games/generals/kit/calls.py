@@ -7,6 +7,7 @@ plan's moves go into `out`, as rows of source and target, and their number is re
 import math
 
 from sparring.core.kernels import kernel
+from sparring.games.generals.engine.combat import marching
 from sparring.games.generals.engine.layout import NOWHERE, Ints
 from sparring.games.generals.kit import paths
 from sparring.games.generals.kit.belief.board import garrison, growth, produces
@@ -16,7 +17,7 @@ from sparring.games.generals.kit.kills import find_kill, known_general
 from sparring.games.generals.kit.opening import LINES, open_game
 from sparring.games.generals.kit.paths import CHEAPEST, FASTEST, IMPASSABLE
 from sparring.games.generals.kit.state import ENEMY, FAR, MINE, WALL, State
-from sparring.games.generals.kit.threats import assess, find_defence
+from sparring.games.generals.kit.threats import assess, assess_after, find_defence
 
 _ROUTE_TRUST, _OPENING_SPREAD, _LEAST_WORTH = 0.5, 0.2, 1e-6
 
@@ -139,6 +140,17 @@ def threat(states: Ints, out: Ints) -> tuple[int, bool]:
     count = state.gather.moves
     list_moves(state, out)
     return count, holds
+
+
+@kernel
+def peril(states: Ints, source: int, target: int, half: bool) -> float:
+    """After a move, or a wait if `source` is NOWHERE."""
+    state = states[0]
+    sent = 0 if source == NOWHERE else marching(state.army[source], half)
+    if source == NOWHERE:
+        source = target = state.home
+    assess_after(state, state.threat, source, target, sent, _ROUTE_TRUST)
+    return float(state.threat.peril)
 
 
 @kernel

@@ -18,6 +18,7 @@ class Practice:
         kit.gather(kit.home, 1)
         kit.captures()
         kit.expand()
+        kit.peril()
         kit.kill()
         kit.outcome([Move(kit.home, kit.home)])
         kit.overlay()

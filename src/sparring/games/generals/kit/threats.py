@@ -58,6 +58,19 @@ def assess(state: State, threat: Record, route_trust: float) -> None:
                     threat.route[step] = attack.route[step]
 
 
+@kernel
+def assess_after(
+    state: State, threat: Record, source: int, target: int, sent: int, route_trust: float
+) -> None:
+    """`assess`, once we have moved `sent` armies. From a tile to itself, they are spent."""
+    before, held, side = state.force[source], state.force[target], state.side[target]
+    state.force[target] = held + sent if side == MINE else abs(held - sent)
+    state.side[target] = MINE if sent > held else side
+    state.force[source] = before - sent
+    assess(state, threat, route_trust)
+    state.force[source], state.force[target], state.side[target] = before, held, side
+
+
 @inlined
 def _known(state: State, tile: int) -> bool:
     owner = state.owner[tile]

@@ -124,6 +124,17 @@ class Kit(Knowledge):
         excess = math.ceil(attack["excess"])
         return Threat(route, int(attack["moves"]), excess, self._plan(count), holds)
 
+    def peril(self, move: Move | None = None) -> float:
+        """Roughly, the chance that such an attack kills if we play `move` now, and defend after.
+
+        A move that cannot be made counts as a wait.
+        """
+        if not self._playing:
+            return 0.0
+        if move is None or self.outcome([move]) is None:
+            move = Move(NOWHERE, NOWHERE)
+        return calls.peril(self._shared, int(move.source), int(move.target), bool(move.half))
+
     def kill(self, within: int = 20, *, margin: float = 1, certain: bool = False) -> Plan | None:
         """The shortest gather that takes a general whom we have seen.
 

@@ -33,7 +33,7 @@ class Turtle(Partner):
         gather: Gather = 13
         guard: Guard = 0.5
         alarm: Alarm = 12
-        chase: Chase = 3
+        chase: Chase = 1
         lead: Lead = 1.3
         leash: int = Field(10, ge=2, le=40, description="Steps from home within which it settles.")
         punch: float = Field(
@@ -116,7 +116,7 @@ class Builder(Partner):
         chase: Chase = 5
         lead: Lead = 1.6
         nerve: float = Field(
-            0.7, ge=0, le=5, description="Ratio of armies that it needs to buy a city."
+            0.85, ge=0, le=5, description="Ratio of armies that it needs to buy a city."
         )
 
     opening_spread = 0.0

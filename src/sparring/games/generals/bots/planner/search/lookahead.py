@@ -16,7 +16,7 @@ from sparring.games.generals.bots.planner.state import DEFEND, STRIKE
 from sparring.games.generals.engine.combat import marching
 from sparring.games.generals.engine.layout import NOWHERE, Ints, Record
 from sparring.games.generals.kit.state import MINE, State
-from sparring.games.generals.kit.threats import assess
+from sparring.games.generals.kit.threats import assess_after
 
 _SAFETY = 3
 _LONGEST = 8  # No longer attack is searched.
@@ -58,16 +58,9 @@ def _estimate_perils(state: State) -> None:
 
 @kernel
 def _try_out(state: State, plan: Record) -> None:
-    source, target = plan.source, plan.target
-    before, held, side = state.force[source], state.force[target], state.side[target]
-    sent = marching(state.army[source], plan.half != 0)
-    state.force[source] -= sent
-    state.force[target] = held + sent if side == MINE else abs(held - sent)
-    state.side[target] = MINE if sent > held else side
-    if source == target:  # It builds a castle.
-        state.force[source] = plan.left
-    assess(state, state.probe, state.weights.attack_route_trust)
-    state.force[source], state.force[target], state.side[target] = before, held, side
+    source, target, army = plan.source, plan.target, state.army[plan.source]
+    sent = int(army - plan.left) if source == target else marching(army, plan.half != 0)
+    assess_after(state, state.probe, source, target, sent, state.weights.attack_route_trust)
     plan.peril, plan.deadline, plan.slack = state.probe.peril, state.probe.moves, state.probe.slack
 
 
