@@ -52,6 +52,6 @@ def play(game, *bots, games, **options):
 
 def losses(game, *bots, games, **options):
     """Those of the first bot."""
-    run = play(game, *bots, games=games, **options)
-    found = sparring.review(run, workers=0)
+    summary = sparring.match(game, *bots, games=games, seed=1, workers=0, options=options)
+    found = sparring.review(summary, workers=0)
     return [loss for loss in found.losses if loss.bot == next(iter(found.bots))]

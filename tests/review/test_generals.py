@@ -95,7 +95,7 @@ def test_wasted_moves():
 @pytest.mark.parametrize(
     ("bot", "opponent", "games", "cause"),
     [
-        (NeverDefends, "rusher", 6, "undefended"),
+        (NeverDefends, "rusher", 16, "undefended"),
         (EmptiesItsGeneral, "rusher", 6, "emptied"),
         ("turtle", "citytaker", 12, "outbuilt"),  # It never buys a city.
     ],

@@ -191,7 +191,7 @@ def test_the_tactician_plays_legally_in_any_game(settings):
         bot.start(sparring.Seat(seat, board.players, seat))
     while board.turn < 200 and not board.over:
         for seat, bot in enumerate(bots):
-            move = bot.act(board.view(seat))
+            move = bot.act(board.view(seat)) if board.alive[seat] else None
             assert move is None or board.offer(seat, move)
         board.step()
     assert board.total_land.sum() > 25 * board.players

@@ -10,10 +10,10 @@ from sparring.games.generals import Board, generate
 from sparring.games.generals.bots.planner import Planner
 from sparring.games.generals.kit.belief import model
 from sparring.games.generals.kit.belief.network import evaluate
-from sparring.games.generals.learn.beliefs.examples import collect, held_out
+from sparring.games.generals.learn.beliefs import simulation
+from sparring.games.generals.learn.beliefs.examples import collect, held_out, is_duel
 from sparring.games.generals.learn.beliefs.fitting import fit
 from sparring.games.generals.learn.beliefs.scores import score
-from sparring.games.generals.learn.beliefs.simulation import simulate
 from sparring.games.generals.replays import read, write
 
 pytestmark = pytest.mark.usefixtures("one_thread")
@@ -21,7 +21,11 @@ pytestmark = pytest.mark.usefixtures("one_thread")
 
 @pytest.fixture(scope="module")
 def games():
-    simulated = simulate(48, np.random.default_rng(0))
+    """Duels first. `planner` is left out, as it would take most of the time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(simulation, "_BOTS", simulation._BOTS[:5])
+        simulated = [*simulation.simulate(63, np.random.default_rng(0))]
+    simulated.sort(key=lambda game: not is_duel(game))
     return [replace(game, id=f"game{number}") for number, game in enumerate(simulated)]
 
 
@@ -54,10 +58,9 @@ def test_the_kernel_computes_what_numpy_does():
 
 
 def test_training_beats_the_baselines_on_other_games(games):
-    """An epoch is only three steps. Five seeds gave ratios of 0.77 to 0.89, and 0.41 to 0.65."""
     rng = np.random.default_rng(0)
-    models = fit(collect(games[:38], rng), 60, rng)
-    guesses = {guess.name: guess for guess in score(games[38:], models).guesses}
+    models = fit(collect(games[10:], rng), 30, rng)
+    guesses = {guess.name: guess for guess in score(games[:10], models).guesses}
     assert guesses["tile is theirs"].error < 0.9 * guesses["tile is theirs"].baseline_error
     assert guesses["hidden stack"].error < 0.8 * guesses["hidden stack"].baseline_error
 

@@ -6,6 +6,10 @@ import pytest
 import sparring
 from sparring.arena.pool import open_pool
 from sparring.games.generals import Board, Modifier, maps, text
+from sparring.games.generals.bots.planner.select import ranker
+from sparring.games.generals.bots.planner.select.plan_features import KILL_ODDS
+from sparring.games.generals.bots.planner.select.situation import SITUATION_FEATURES
+from sparring.games.generals.kit.belief.weights import write_weights
 from sparring.games.generals.puzzles import suite
 from sparring.games.generals.puzzles.runner import run_puzzles
 from sparring.games.generals.replays import Playback, read
@@ -24,13 +28,19 @@ def test_it_wins_as_often_as_it_should(opponent, least):
     assert ours["faults"] == ours["stats"]["discarded"] == 0
 
 
-def test_the_ranker_may_not_gamble_with_the_general():
+def test_the_ranker_may_not_gamble_with_the_general(tmp_path):
+    """Not even one that is made to like nothing but peril."""
+    nets = np.zeros(1, ranker.RANKER_NET)[0]
+    net = nets["plans"]
+    net["weights1"][0, SITUATION_FEATURES + KILL_ODDS - 2] = net["weights2"][0, 0] = 1
+    net["weights3"][0, 0] = 1000
+    write_weights(nets, gambler := tmp_path / "gambler.npz", ranker.VERSION)
     gambles = {"Ao-6XBBbS", "Di406urx6", "SWVu4zllp", "hTRyxlX5C", "p1y4y5y0C"}
     checks = [p for p in suite.load() if p.kind == "defence" and p.game.id in gambles]
     with open_pool(0) as pool:
         careful, reckless = (
             sum(attempt.solved for attempt in run_puzzles(bot, checks, pool))
-            for bot in ("planner", "planner:daring=1")
+            for bot in (f"planner:file={gambler},daring={daring}" for daring in (0, 1))
         )
     assert reckless < careful == len(gambles)
 

@@ -66,7 +66,7 @@ def test_a_cycle_begins_with_a_gather_and_ends_in_their_land():
     assert duel.play(38).board.total_land[0] >= 25
 
 
-def test_on_open_ground_one_walk_sweeps_up_the_armies():
+def test_on_open_ground_the_armies_are_swept_up_with_no_move_wasted():
     duel = Duel(
         """
         a3 a3 a3 a3 a3 # #  #  #  #  #  #  #
@@ -79,7 +79,9 @@ def test_on_open_ground_one_walk_sweeps_up_the_armies():
         instinct=0,
         hidden_attack_odds=0,
     ).play(8)
-    assert duel.board.army[duel.board.owner == 0].max() >= 15
+    army = duel.board.army[duel.board.owner == 0]
+    assert (army == 1).sum() == 8  # Each move has emptied another tile.
+    assert army[army > 3].sum() >= 19
     assert duel.play(42).board.total_land[0] >= 26
 
 
@@ -183,7 +185,8 @@ def test_army_is_called_home_against_a_hidden_stack():
     def after(hidden, **options):
         top = f"B{hidden}" + " b1" * 16 + " A1" + " #" * 26
         bottom = "# " * 17 + "a1 " * 6 + "a45" + " b1" * 20
-        return Duel(f"{top}\n{bottom}", turn=130, modifiers=(), instinct=0, **options).play(7)
+        options |= {"instinct": 0, "enemy_near_home": 0}  # Or a raid would bring it home too.
+        return Duel(f"{top}\n{bottom}", turn=130, modifiers=(), **options).play(7)
 
     wary, careless, easy = after(140), after(140, hidden_attack_odds=0), after(1)
     assert wary.plans[0] == "guard"

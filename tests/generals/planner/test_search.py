@@ -6,7 +6,6 @@ import pytest
 from sparring.core.kernels import kernel
 from sparring.games.generals.bots.planner.search.siege import MOVE, SIEGE, lay_siege, play, rewind
 from sparring.games.generals.kit.state import ENEMY, FREE, MINE
-from sparring.games.generals.moves import Move
 from sparring.games.generals.scenario import Modifier
 from sparring.games.generals.text import parse
 from tests.generals.planner.playing import Duel, planner
@@ -56,7 +55,7 @@ def test_a_half_turn_of_a_siege_is_the_engines(rules, turns):
 
 
 def test_it_says_what_the_search_found():
-    siege = "# # # # # a7 #\nB1 b28 a1 a1 a1 A5 a7\n# # # # # a7 #"
+    siege = "# # # # # a7 #\nB1 b30 a1 a1 a1 A5 a7\n# # # # # a7 #"
     [thought] = Duel(siege).play().thoughts
     assert thought.search.startswith("Searched ")
     assert thought.search.endswith("our general holds.")
@@ -77,7 +76,7 @@ class TestTheCompetitionsRules:
         """No army on the general would help. Only a hit from a third tile does."""
         duel = self.duel("B1 # b6 a1 A900 a40\n# # # a9 a1 #", 800, instinct)
         assert duel.play(2, march=[(0, 2), (0, 3), (0, 4)]).board.alive[0]
-        assert all(move != Move(5, 4) for move in duel.moves)
+        assert duel.thoughts[0].threat == (2, 3, 4)
 
 
 def test_it_builds_a_castle_with_army_to_spare():

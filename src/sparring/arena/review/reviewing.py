@@ -15,6 +15,7 @@ from sparring.arena.review.terminal import as_text
 from sparring.arena.review.totals import Totals
 from sparring.arena.runner import seats_of
 from sparring.arena.runs.store import Store
+from sparring.arena.runs.summary import Summary
 from sparring.arena.workers.pools import cores
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.progress import Progress
@@ -100,7 +101,7 @@ class Review:
 
 
 def review(
-    run: int,
+    run: int | Summary,
     bot: str | None = None,
     *,
     limit: int | None = None,
@@ -112,7 +113,7 @@ def review(
     """Say why the games of a stored run were lost. No game is played.
 
     Args:
-        run: Its number, as in `Summary.run`.
+        run: Its number, or what `match` or `tournament` returned.
         bot: Only this one's losses. Default: every bot's.
         limit: Only the first so many losses of each bot.
         workers: Processes: one a core by default. 0 runs in this one, to debug.
@@ -120,7 +121,7 @@ def review(
         game: The game's class, if the run was played with one that has no file.
         progress: Whether to show it on standard error.
     """
-    found = Review(run, bot, limit, db, game)
+    found = Review(run.run if isinstance(run, Summary) else run, bot, limit, db, game)
     for _ in found.explained(workers, progress):
         pass
     return found

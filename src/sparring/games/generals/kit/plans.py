@@ -14,7 +14,7 @@ class Plan:
     army: int
     """What we should hold on the target afterwards. At 0 or less, it is not taken."""
     route: tuple[int, ...]
-    """The tiles that the largest stack crosses, from its own to the target."""
+    """The branch that the largest stack is on, from its first tile to the target."""
 
     @property
     def target(self) -> int:

@@ -187,6 +187,9 @@ class Kit(Knowledge):
         route = [int(self._rows[self._state["gain"][self._rows[:count, 0]].argmax(), 0])]
         while route[-1] in onward:
             route.append(onward[route[-1]])
+        behind = {target: source for source, target in onward.items()}
+        while route[0] in behind:
+            route.insert(0, behind[route[0]])
         return Plan(tuple(itertools.starmap(Move, onward.items())), math.floor(army), tuple(route))
 
     def _checked(self, tile: int) -> int:

@@ -37,7 +37,7 @@ class Turtle(Partner):
         lead: Lead = 1.3
         leash: int = Field(10, ge=2, le=40, description="Steps from home within which it settles.")
         punch: float = Field(
-            0.45, ge=0, le=5, description="Home army, over the enemy's, at which it strikes."
+            0.6, ge=0, le=5, description="Home army, over the enemy's, at which it strikes."
         )
 
     opening_spread = -1.0

@@ -116,9 +116,7 @@ def _defender_first(siege: Record, defence: Record, attack: Record) -> bool:
         return True
     chases, chased = defence.target == attack.source, attack.target == defence.source
     if chases != chased:
-        from_general = (attack.source if chases else defence.source) == siege.home
-        sheltered = from_general and siege.side[defence.target] == MINE
-        return bool(chases != (siege.rules & SLIPPERY != 0 and not sheltered))
+        return bool(chases != (siege.rules & SLIPPERY != 0))
     ours = 2 * (siege.side[defence.target] != MINE)
     theirs = 2 * (siege.side[attack.target] != ENEMY)
     larger = siege.force[defence.source] - siege.force[attack.source]
