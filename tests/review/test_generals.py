@@ -97,7 +97,7 @@ def test_wasted_moves():
     [
         (NeverDefends, "rusher", 16, "undefended"),
         (EmptiesItsGeneral, "rusher", 6, "emptied"),
-        ("turtle", "citytaker", 12, "outbuilt"),  # It never buys a city.
+        ("builder:nerve=5", "builder", 24, "outbuilt"),  # It never buys a city.
     ],
 )
 def test_the_planted_weakness_is_the_commonest_cause(bot, opponent, games, cause):

@@ -21,7 +21,7 @@ CAUSES = {
 """The first that applies is the cause."""
 
 _ENDING = 25  # Half-turns. The scores are read before these, and the attack is traced in them.
-_BEHIND, _FAR_BEHIND = 1.15, 1.4
+_BEHIND, _FAR_BEHIND = 1.05, 1.4
 _RECENT, _TOO_LATE, _RACE_STEPS = 12, 6, 6
 _HABIT, _HABIT_TURNS = 2, 6
 """So many moves off the general in so many half-turns. A gather takes its army once."""
@@ -54,9 +54,8 @@ def diagnose(history: History) -> Defeat:
         if not board.view(loser).visible.flat[tile]:
             break
         warning += 1
-    lead = _BEHIND if held[1] - held[0] > 1 else _FAR_BEHIND
     applies = {
-        "outbuilt": army[1] >= lead * army[0] and held[1] > held[0],
+        "outbuilt": army[1] >= _BEHIND * army[0] and held[1] > held[0],
         "outgrown": army[1] >= _FAR_BEHIND * army[0],
         "emptied": _emptied(turns, loser, captor),
         "raced": _raced(turns[-1].board, loser, captor),
