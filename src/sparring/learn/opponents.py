@@ -19,8 +19,10 @@ class Run(Protocol):
     """What the pool needs of a `Training`."""
 
     rng: np.random.Generator
-    notes: dict[str, Any]
     arrays: dict[str, torch.Tensor]
+
+    @property
+    def notes(self) -> dict[str, Any]: ...
 
     @property
     def step(self) -> int: ...
