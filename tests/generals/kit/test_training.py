@@ -24,6 +24,7 @@ def games():
     """Duels first. `planner` is left out, as it would take most of the time."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(simulation, "_BOTS", simulation._BOTS[:5])
+        patch.setattr(simulation, "_LONGEST", 500)
         simulated = [*simulation.simulate(63, np.random.default_rng(0))]
     simulated.sort(key=lambda game: not is_duel(game))
     return [replace(game, id=f"game{number}") for number, game in enumerate(simulated)]

@@ -166,7 +166,9 @@ def test_the_games_of_held_out_puzzles_are_never_in_train(replays, puzzles, tmp_
 def test_a_model_knows_its_games_and_those_of_the_net_that_it_began_as(train, replays, puzzles):
     minable = (each for each in IDS if reserved_id(each) and half_of(each) == "held-out")
     named = [dataclasses.replace(game, id=next(minable)) for game in replays]
-    first, second = build(named, Path("games.data")), build(named, Path("again.data"), seed=1)
+    first = build(named, Path("games.data"))
+    others = (build(named, Path("again.data"), seed=seed) for seed in range(1, 9))
+    second = next(each for each in others if set(each.games("test")) & set(first.games("train")))
     assert train("mlp", out="one").exit_code == 0
     assert "| test games | Held out" in Path("one/card.md").read_text()
     one = bot("one/model.onnx")

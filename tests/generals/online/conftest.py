@@ -105,7 +105,7 @@ def bots(monkeypatch):
             try:
                 self.game.moves.append(move := as_move(self.player.act(view)))
             except ZeroDivisionError as error:
-                raise FaultError("exception", str(error)) from None
+                raise FaultError("raised", str(error)) from None
             return Answer(move, 0.001)
 
         async def finish(self, outcome):

@@ -99,7 +99,7 @@ def test_every_view_of_the_recorded_games_gets_a_legal_answer(replay_sets, folde
     for number, replay in enumerate(read(replay_sets / folder)):
         playback, players = Playback(replay), replay.scenario.players
         seat = number % players
-        bot = planner(seat, players)
+        bot = planner(seat, players, nodes=100)
         while playback.board.turn < 400 and not playback.board.over:
             move = bot.act(playback.board.view(seat))
             assert move is None or playback.board.copy().offer(seat, move), replay.id

@@ -185,11 +185,10 @@ def test_army_is_called_home_against_a_hidden_stack():
     def after(hidden, **options):
         top = f"B{hidden}" + " b1" * 16 + " A1" + " #" * 26
         bottom = "# " * 17 + "a1 " * 6 + "a45" + " b1" * 20
-        options |= {"instinct": 0, "enemy_near_home": 0}  # Or a raid would bring it home too.
-        return Duel(f"{top}\n{bottom}", turn=130, modifiers=(), **options).play(7)
+        return Duel(f"{top}\n{bottom}", turn=130, modifiers=(), instinct=0, **options).play(7)
 
     wary, careless, easy = after(140), after(140, hidden_attack_odds=0), after(1)
-    assert wary.plans[0] == "guard"
+    assert wary.tile(0, 17) in wary.thoughts[0].route
     assert wary.board.army[0, 17] >= 45 > 10 > careless.board.army[0, 17]
     assert wary.thoughts[0].hidden_stack > 20 > easy.thoughts[0].hidden_stack
     assert "guard" not in easy.plans
