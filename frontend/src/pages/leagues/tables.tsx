@@ -2,6 +2,7 @@
 
 import { address } from "../../app/api";
 import { go } from "../../app/router";
+import { CrossTableCard } from "../../ui/CrossTableCard";
 import { capital, counted, moment, percent, whole } from "../../ui/format";
 import { formatOf, interval, type Season } from "./league";
 
@@ -75,56 +76,14 @@ export function Standings({ season }: Props) {
 }
 
 export function CrossTable({ season }: Props) {
-  const rows = ranked(season);
-  if (season.measure || rows.length < 2) return null;
+  if (season.measure) return null;
   return (
-    <section class="card flush" aria-label="Cross table">
-      <header>
-        <h2>Cross table</h2>
-        <span class="quiet">Each row's score. A cell lists its games</span>
-      </header>
-      <div class="scroller">
-        <table class="sheet cross">
-          <thead>
-            <tr>
-              <td />
-              {rows.map(({ name }, index) => (
-                <th key={name} title={name}>
-                  {index + 1}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {rows.map((row, y) => (
-              <tr key={row.name}>
-                <th scope="row" title={row.name}>
-                  <span class="quiet">{y + 1}</span> <bdi>{row.name}</bdi>
-                </th>
-                {rows.map(({ name, member }, x) => {
-                  const games = season.meetings[y]?.[x] ?? 0;
-                  if (!games) return <td key={name} />;
-                  const score = (season.points[y]?.[x] ?? 0) / games;
-                  return (
-                    <td key={name}>
-                      <button
-                        type="button"
-                        class={score < 0.5 ? "behind" : "ahead"}
-                        style={{ "--lead": percent(Math.abs(score - 0.5)) }}
-                        title={`${row.name} against ${name}, in ${counted(games, "game")}`}
-                        onClick={() => go(gamesOf(season, { bot: row.member, against: member }))}
-                      >
-                        {percent(score)}
-                      </button>
-                    </td>
-                  );
-                })}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
-    </section>
+    <CrossTableCard
+      rows={ranked(season)}
+      lists="games"
+      met={(y, x) => ({ games: season.meetings[y]?.[x] ?? 0, points: season.points[y]?.[x] ?? 0 })}
+      open={(row, column) => go(gamesOf(season, { bot: row.member, against: column.member }))}
+    />
   );
 }
 

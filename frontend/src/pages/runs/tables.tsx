@@ -1,6 +1,7 @@
 /** A run's figures. Each count of games is a button that lists them. */
 
-import { counted, figure, percent, signed, whole } from "../../ui/format";
+import { CrossTableCard } from "../../ui/CrossTableCard";
+import { figure, percent, signed, whole } from "../../ui/format";
 import type { Details, Estimate, Filter, Summary } from "./run";
 
 interface Props {
@@ -102,57 +103,16 @@ export function Ratings({ summary }: Props) {
 export function CrossTable({ run, summary, show }: Props) {
   const order = ranked(summary).slice(0, CROSSED);
   const bot = (name: string) => run.teams[name]?.[0] ?? null;
-  if (order.length < 2) return null;
   return (
-    <section class="card flush" aria-label="Cross table">
-      <header>
-        <h2>Cross table</h2>
-        <span class="quiet">Each row's score. A cell lists its losses</span>
-      </header>
-      <div class="scroller">
-        <table class="sheet cross">
-          <thead>
-            <tr>
-              <td />
-              {order.map(({ name }, rank) => (
-                <th key={name} title={name}>
-                  {rank + 1}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {order.map((row, rank) => (
-              <tr key={row.name}>
-                <th scope="row" title={row.name}>
-                  <span class="quiet">{rank + 1}</span> <bdi>{row.name}</bdi>
-                </th>
-                {order.map(({ index, name }) => {
-                  const games = row.games[index] ?? 0;
-                  if (!games) return <td key={name} />;
-                  const score = (row.points[index] ?? 0) / games;
-                  return (
-                    <td key={name}>
-                      <button
-                        type="button"
-                        class={score < 0.5 ? "behind" : "ahead"}
-                        style={{ "--lead": percent(Math.abs(score - 0.5)) }}
-                        title={`${row.name} against ${name}, in ${counted(games, "game")}`}
-                        onClick={() =>
-                          show({ only: "lost", bot: bot(row.name), against: bot(name) })
-                        }
-                      >
-                        {percent(score)}
-                      </button>
-                    </td>
-                  );
-                })}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
-    </section>
+    <CrossTableCard
+      rows={order}
+      lists="losses"
+      met={(y, x) => {
+        const index = order[x]?.index ?? 0;
+        return { games: order[y]?.games[index] ?? 0, points: order[y]?.points[index] ?? 0 };
+      }}
+      open={(row, column) => show({ only: "lost", bot: bot(row.name), against: bot(column.name) })}
+    />
   );
 }
 
