@@ -6,6 +6,7 @@ from sparring.core.kernels import allocating, kernel
 from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Ints, open_board
 from sparring.games.generals.engine.order import offer
 from sparring.games.generals.engine.turn import advance
+from sparring.games.generals.kit.memory import copy_bytes
 from sparring.games.generals.puzzles.marches import HOPELESS, best_march, spread
 from sparring.games.generals.view import Mask
 
@@ -48,7 +49,7 @@ def holds(
             depth -= 1
         else:
             then, ahead = boards[depth + 1], left - depth - 1
-            _copy(boards[depth] if depth else start, then)
+            copy_bytes(boards[depth] if depth else start, then)
             half = first[2] and depth == 0
             held, marching, seen = _play(then, defender, defence, half, stacks[depth], step)
             if marching:
@@ -88,12 +89,6 @@ def _read(buffer: Buffer, army: Ints, owner: Ints, labels: Ints) -> int:
         army[tile], owner[tile] = board.army[tile], board.owner[tile]
         labels[tile] = board.labels[tile]
     return int(board.head.turn)
-
-
-@kernel
-def _copy(source: Buffer, target: Buffer) -> None:
-    for at in range(len(source)):
-        target[at] = source[at]
 
 
 @allocating
