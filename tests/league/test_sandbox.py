@@ -1,6 +1,7 @@
 """The sandbox's guards, tried on files and a server of the test's own, and with small amounts."""
 
 import json
+import os
 import shutil
 import socket
 import sys
@@ -161,6 +162,12 @@ def test_nothing_that_it_says_is_believed(write, monkeypatch, capsys, move, faul
     assert capsys.readouterr().err.count("loaded") == 1, "the game was played again"
 
 
+def names_of_children():
+    """`process_iter` passes over a process that ends while it is being read."""
+    everybody = psutil.process_iter(["ppid", "name"])
+    return [each.info["name"] for each in everybody if each.info["ppid"] == os.getpid()]
+
+
 def test_one_that_computes_between_its_games_is_ended(write, monkeypatch, wait_for):
     from sparring.arena.bots.packing import named_bots
     from sparring.arena.bots.seating import Players
@@ -179,7 +186,7 @@ def test_one_that_computes_between_its_games_is_ended(write, monkeypatch, wait_f
     players = Players(game, named_bots(game, [write("busy.py", source)], Sandbox()))
     try:
         [player] = players.seat([0])
-        wait_for(lambda: all(p.name() != "bwrap" for p in psutil.Process().children()), 20)
+        wait_for(lambda: "bwrap" not in names_of_children(), 20)
         player.start(sparring.Seat(0, 2, 0))
         assert player.act({}) == 4
     finally:
