@@ -12,7 +12,7 @@ from sparring import neat
 
 ROOT = Path(__file__).parents[1]
 README, DOCS = ROOT / "README.md", ROOT / "docs"
-PAGES = sorted(DOCS.glob("*.md"))
+PAGES = sorted(DOCS.rglob("*.md"))
 
 
 def blocks(page, language):
@@ -30,7 +30,9 @@ def test_the_example_runs_as_a_script(tmp_path):
 
 
 def test_every_page_is_listed_and_every_link_leads_somewhere():
-    assert all(f"(docs/{page.name})" in README.read_text(encoding="utf-8") for page in PAGES)
+    assert all(
+        f"({page.relative_to(ROOT)})" in README.read_text(encoding="utf-8") for page in PAGES
+    )
     for page in [README, *PAGES]:
         links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
         for name, anchor in links:
@@ -45,13 +47,13 @@ def test_every_page_is_listed_and_every_link_leads_somewhere():
 @pytest.mark.parametrize(
     ("page", "printed"),
     [
-        ("connect4", r"Red wins in \d+ \["),
-        ("snake", r"cautious +2 "),
-        ("neat", r"\[0\.[89]|\[1\.\]"),
-        ("duel", r"^0 \[\(0\.0, 1\.7, 0\.0\)"),
-        ("trainers", r"runs/mine/model.onnx +4 "),
-        ("rl", r"\A\Z"),
-        ("your-game", r"minimax +\d+ +0 "),
+        ("games/connect4", r"Red wins in \d+ \["),
+        ("games/snake", r"cautious +2 "),
+        ("guides/evolve-a-net", r"\[0\.[89]|\[1\.\]"),
+        ("games/duel", r"^0 \[\(0\.0, 1\.7, 0\.0\)"),
+        ("guides/train-a-net", r"runs/mine/model.onnx +4 "),
+        ("guides/use-gymnasium", r"\A\Z"),
+        ("guides/add-a-game", r"minimax +\d+ +0 "),
     ],
 )
 def test_a_pages_example_runs(write, capsys, page, printed):
@@ -63,7 +65,7 @@ def test_a_pages_example_runs(write, capsys, page, printed):
 
 
 def test_the_kits_examples_play(write):
-    for number, code in enumerate(blocks(DOCS / "kit.md", "python")):
+    for number, code in enumerate(blocks(DOCS / "guides/use-the-kit.md", "python")):
         bot, options = str(write(f"bot{number}.py", code)), {"max_turns": 120}
         summary = sparring.match("generals", bot, "random", games=1, workers=0, options=options)
         ours = summary.to_json()["bots"][0]
@@ -72,14 +74,14 @@ def test_the_kits_examples_play(write):
 
 
 def test_the_table_of_neats_settings_is_whole():
-    page = (DOCS / "neat.md").read_text(encoding="utf-8")
+    page = (DOCS / "guides/evolve-a-net.md").read_text(encoding="utf-8")
     for name, field in neat.Settings.model_fields.items():
         assert re.search(rf"\| `{name}` \| .* \| {re.escape(field.description)} \|", page), name
 
 
 def test_the_tutorial(write, launch):
     """Its commands in order, with less work and on free ports."""
-    page = DOCS / "tutorial.md"
+    page = DOCS / "start/tutorial.md"
     for name, code in zip(("second.py", "third.py"), blocks(page, "python"), strict=True):
         write(name, code)
     text = "".join(blocks(page, "sh"))

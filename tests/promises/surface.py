@@ -20,6 +20,37 @@ from sparring.core.registry import bot_class, built_in_bots
 ROOT = Path(__file__).parents[2]
 GENERALS = "generals kit replays online planner partners datasets training trainers transformer "
 GENERALS += "value-net evaluation tuning tutorial writing-bots"
+MOVED = {
+    "tutorial": "start/tutorial",
+    "writing-bots": "start/writing-bots",
+    "arena": "guides/rate-a-change",
+    "review": "guides/review-losses",
+    "tuning": "guides/tune-options",
+    "kit": "guides/use-the-kit",
+    "browser": "guides/use-the-browser",
+    "trainers": "guides/train-a-net",
+    "training": "guides/learn-from-replays",
+    "rl": "guides/use-gymnasium",
+    "neat": "guides/evolve-a-net",
+    "your-game": "guides/add-a-game",
+    "league": "guides/run-a-league",
+    "online": "guides/play-online",
+    "generals": "games/generals",
+    "connect4": "games/connect4",
+    "snake": "games/snake",
+    "duel": "games/duel",
+    "duel-protocol": "reference/duel-protocol",
+    "replays": "reference/replays",
+    "datasets": "reference/datasets",
+    "evaluation": "reference/evaluation",
+    "formats": "reference/formats",
+    "architecture": "inside/architecture",
+    "planner": "inside/planner",
+    "contributing": "inside/contributing",
+    "figures": "inside/figures",
+    "value-net": "inside/nets",
+    "beliefs": "inside/algorithms",
+}
 GAMES = {
     "generals": GENERALS,
     "connect4": "connect4",
@@ -57,7 +88,9 @@ MODULES = {
 
 def shown(pages):
     """The words that these pages set as code."""
-    text = "".join((ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in pages.split())
+    text = "".join(
+        (ROOT / "docs" / f"{MOVED.get(page, page)}.md").read_text("utf-8") for page in pages.split()
+    )
     return set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL))))
 
 

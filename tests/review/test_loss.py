@@ -58,7 +58,7 @@ def test_a_game_that_was_a_class():
 
 
 def test_the_examples_of_the_page(write, capsys):
-    [keeping] = blocks(DOCS / "review.md", "python")
+    [keeping] = blocks(DOCS / "guides/review-losses.md", "python")
     names = runpy.run_path(write("keeping.py", keeping))
     assert "{'mybot': {" in capsys.readouterr().out
     with pytest.raises(AssertionError, match=r"^$"):
@@ -66,7 +66,10 @@ def test_the_examples_of_the_page(write, capsys):
 
     write(
         "own.py",
-        "".join(blocks(DOCS / "your-game.md", "python") + blocks(DOCS / "review.md", "py")),
+        "".join(
+            blocks(DOCS / "guides/add-a-game.md", "python")
+            + blocks(DOCS / "guides/review-losses.md", "py")
+        ),
     )
     found = losses("own.py", "random", "minimax", games=8)
     assert {loss.cause for loss in found} == {"miscounted", "lost from the start"}

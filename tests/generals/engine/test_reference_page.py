@@ -6,7 +6,7 @@ import pytest
 from sparring.games.generals.bots.metrics import Weights
 from sparring.games.generals.game import GeneralsOptions
 
-PAGE = (Path(__file__).parents[3] / "docs" / "generals.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs/games/generals.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("code", re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL), ids=len)
