@@ -42,7 +42,9 @@ def round_flags(
     ] = None,
     self_play: Annotated[
         float | None,
-        Option(metavar="SHARE", help="Of games against itself and its past selves, 3 to 1."),
+        Option(
+            metavar="SHARE", help="The share of games against itself and its past selves, 3 to 1."
+        ),
     ] = None,
     games: Annotated[
         int | None, Option(min=1, metavar="N", help="Games in a round, which is a step.")
@@ -63,7 +65,8 @@ def ppo(**given: Any) -> None:
 @with_flags(agent_flags, round_flags, run_flags)
 def alphazero(
     simulations: Annotated[
-        int | None, Option(min=2, metavar="N", help="Of the search for each move in training.")
+        int | None,
+        Option(min=2, metavar="N", help="The simulations of the search for each move in training."),
     ] = None,
     **given: Any,
 ) -> None:
@@ -76,7 +79,9 @@ def alphazero(
 
 @with_flags(agent_flags, round_flags, run_flags)
 def dagger(
-    teacher: Annotated[str | None, Option(metavar="BOT", help="Whose moves to learn.")] = None,
+    teacher: Annotated[
+        str | None, Option(metavar="BOT", help="The bot whose moves to learn.")
+    ] = None,
     **given: Any,
 ) -> None:
     """Let a net play, and teach it what a teacher would have done in its place.
@@ -92,7 +97,10 @@ def clone(
         str | None, Option(metavar="run:N", help="A stored run, or a dataset if the game has them.")
     ] = None,
     bot: Annotated[
-        str | None, Option(metavar="NAME", help="Whose moves in the run. Default: the best bot's.")
+        str | None,
+        Option(
+            metavar="NAME", help="The bot of that run whose moves to learn. Default: the best one."
+        ),
     ] = None,
     db: flags.Db = None,
     **given: Any,

@@ -34,7 +34,9 @@ def even(games: int | None) -> int | None:
 
 Out = Annotated[
     Path,
-    Argument(metavar="FOLDER", help="For the model, its card, curves, logs and checkpoints."),
+    Argument(
+        metavar="FOLDER", help="The folder for the model, its card, curves, logs and checkpoints."
+    ),
 ]
 Steps = Annotated[int | None, Option(min=1, metavar="N", help="Stop at this many steps in all.")]
 Rate = Annotated[
@@ -48,11 +50,14 @@ def run_flags(
     steps: Steps = None,
     minutes: Annotated[
         float | None,
-        Option(metavar="M", help="Stop after this long in all. The rate follows the budget."),
+        Option(
+            metavar="M",
+            help="Stop after this long in all. The learning rate decays over this time.",
+        ),
     ] = None,
     rate: Rate = None,
     seed: Annotated[
-        int, Option(min=0, metavar="S", help="For the first weights and all sampling.")
+        int, Option(min=0, metavar="S", help="The seed of the first weights and of all sampling.")
     ] = 0,
     device: Annotated[
         str, Option(metavar="NAME", help="cpu, cuda[:N] or mps; auto takes a GPU if there is one.")
@@ -64,7 +69,12 @@ def run_flags(
     cluster: flags.Cluster = None,
     test_games: Annotated[
         int | None,
-        Option(min=0, metavar="N", callback=even, help="Against each opponent, at each test."),
+        Option(
+            min=0,
+            metavar="N",
+            callback=even,
+            help="Games against each opponent, at each test. 0 leaves the tests out.",
+        ),
     ] = None,
     overfit: Annotated[
         bool, Option("--overfit", help="Only check that the net can learn one batch by heart.")

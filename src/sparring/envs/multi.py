@@ -23,7 +23,10 @@ def aec_env(
     encoder: object = None,
     **settings: object,
 ) -> "AecEnvironment":
-    """Agents act one by one. Where the rules have them move at once, none sees another's move."""
+    """Make a PettingZoo environment in which agents act one by one.
+
+    Where the rules have them move at once, none sees another's move.
+    """
     return AecEnvironment(Task(game, encoder, settings, render_mode), players, render_mode)
 
 
@@ -35,7 +38,10 @@ def parallel_env(
     encoder: object = None,
     **settings: object,
 ) -> "ParallelEnvironment":
-    """All agents act in each step. The action of one that is not to move is ignored."""
+    """Make a PettingZoo environment in which all agents act in each step.
+
+    The action of an agent that is not to move is ignored.
+    """
     return ParallelEnvironment(Task(game, encoder, settings, render_mode), players, render_mode)
 
 

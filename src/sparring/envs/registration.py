@@ -11,12 +11,12 @@ from sparring.core.registry import GameName, game_class, game_names, reference
 
 
 def gym_env(game: GameName, **settings: Any) -> gymnasium.Env[Any, Any]:
-    """As `gymnasium.make`, for a game that need not be installed."""
+    """Make a Gymnasium environment, as `gymnasium.make` does, for any game or game file."""
     return gymnasium.make(env_spec(game), **settings)
 
 
 def env_spec(game: GameName) -> EnvSpec:
-    """What `gymnasium.make` and `gymnasium.make_vec` take in place of an id."""
+    """Return what `gymnasium.make` and `gymnasium.make_vec` take in place of an id."""
     rules = game_class(game)
     return _GameSpec.of(rules.name, reference(rules))
 

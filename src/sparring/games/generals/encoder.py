@@ -35,11 +35,12 @@ _Side = Annotated[int, Field(ge=MIN_SIDE, le=MAX_SIDE)]
 
 
 class GeneralsEncoder(Encoder[View, Move | None]):
-    """Its size is that of its options, or else the game's, or else the largest default map's.
+    """Turns views of generals.io into planes of one size.
 
-    A smaller map is padded with mountains. A larger one is seen through a window, which starts
-    around the general and slides only to keep the largest army `_MARGIN` tiles inside it.
-    Under the competition's rules, it has the actions that build.
+    That size is the one in its options, or else the game's, or else the largest default map's. A
+    smaller map is padded with mountains. A larger one is seen through a window, which starts around
+    the general and slides only to keep the largest army well inside it. Under the competition's
+    rules, it has the actions that build.
     """
 
     class Options(Options):

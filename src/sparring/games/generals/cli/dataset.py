@@ -37,7 +37,12 @@ def dataset(
         bool, Option("--winners-only", help="Only the winners' moves.")
     ] = False,
     name: Annotated[
-        list[str] | None, Option("--name", metavar="NAME", help="Only this player's. Repeatable.")
+        list[str] | None,
+        Option(
+            "--name",
+            metavar="NAME",
+            help="Only the moves of this player, ignoring case. Repeatable.",
+        ),
     ] = None,
     players: Annotated[
         int | None, Option(min=2, max=16, metavar="N", help="Only games of this many players.")
@@ -46,7 +51,7 @@ def dataset(
         int | None, Option(min=0, metavar="T", help="Only games of this many half-turns or more.")
     ] = None,
     max_length: Annotated[
-        int | None, Option(min=1, metavar="T", help="Only games of this many or fewer.")
+        int | None, Option(min=1, metavar="T", help="Only games of this many half-turns or fewer.")
     ] = None,
     without_puzzles: Annotated[
         bool, Option("--without-puzzles", help="Drop the held-out puzzles' games, even from test.")
@@ -55,7 +60,9 @@ def dataset(
         str, Option(metavar="TEXT", help="Whose games they are, for the cards of models.")
     ] = "",
     games: Annotated[int, Option(min=1, metavar="N", help="Games for each selfplay:BOT.")] = 100,
-    seed: Annotated[int, Option(min=0, metavar="S", help="For the split, and for self-play.")] = 0,
+    seed: Annotated[
+        int, Option(min=0, metavar="S", help="The seed of the split, and of self-play.")
+    ] = 0,
     settings: flags.Settings = None,
     workers: flags.Workers = None,
     cluster: flags.Cluster = None,
@@ -137,7 +144,9 @@ def _origins(sources: list[str], reader: "Sources") -> tuple[list[Path], list[Pa
 
 
 def audit(
-    file: Annotated[Path, Argument(metavar="DATASET", help="As made by `dataset`.")],
+    file: Annotated[
+        Path, Argument(metavar="DATASET", help="A file that `sparring generals dataset` made.")
+    ],
     games: Annotated[
         int | None, Option(min=1, metavar="N", help="Check this many games, not all.")
     ] = None,
@@ -145,7 +154,8 @@ def audit(
         int | None, Option(min=0, metavar="N", help="Only print and draw this sample.")
     ] = None,
     out: Annotated[
-        Path | None, Option(metavar="FILE", help="For its picture. Default: sample-N.png.")
+        Path | None,
+        Option(metavar="FILE", help="Where to save that sample's picture. Default: sample-N.png."),
     ] = None,
     planes: Annotated[str, Option(metavar="SET", help="The planes: basic or full.")] = "full",
     force: flags.Force = False,

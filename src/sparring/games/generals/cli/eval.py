@@ -34,19 +34,36 @@ def evaluate(
     data: Annotated[
         Path | None, Option(metavar="DATASET", help="Compare its moves with these games.")
     ] = None,
-    split: Annotated[str, Option(metavar="NAME", help="test, validation or train.")] = "test",
+    split: Annotated[
+        str, Option(metavar="NAME", help="The split to compare with: test, validation or train.")
+    ] = "test",
     replays: Annotated[
         int, Option(min=1, metavar="N", help="Compare with at most this many games.")
     ] = 100,
     puzzles: Annotated[
-        int, Option(min=0, metavar="N", help="Of each kind, from the 500 of the held-out half.")
+        int,
+        Option(
+            min=0,
+            metavar="N",
+            help="Puzzles of each kind, from the 500 of the held-out half. 0 leaves them out.",
+        ),
     ] = 100,
     against: Annotated[
         list[str] | None,
-        Option(metavar="BOT", help="An opponent. Default: each of our scripted bots."),
+        Option(
+            metavar="BOT",
+            help="An opponent. Repeatable. Default: random, metrics, planner, and each partner "
+            "but builder.",
+        ),
     ] = None,
     games: Annotated[
-        int, Option(min=0, metavar="N", callback=even, help="Against each opponent, two a map.")
+        int,
+        Option(
+            min=0,
+            metavar="N",
+            callback=even,
+            help="Games against each opponent, two on each map. 0 leaves them out.",
+        ),
     ] = 40,
     seed: Annotated[int, Option(metavar="S", help="The same seed gives the same games.")] = 0,
     settings: flags.Settings = None,

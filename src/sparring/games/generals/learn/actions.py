@@ -28,7 +28,10 @@ def count(height: int, width: int, builds: bool = False) -> int:
 
 
 def to_move(action: int, width: int, height: int, builds: bool = False) -> Move | None:
-    """A step off the edge comes back on the other side, as it does on a torus."""
+    """Return the move that an action stands for, or None for waiting.
+
+    A step off the edge comes back on the other side, as it does on a torus.
+    """
     if builds and 0 <= (site := int(action) - PER_TILE * width * height) < width * height:
         return Move.build(site)
     tile, kind = divmod(int(action), PER_TILE)

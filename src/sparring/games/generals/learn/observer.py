@@ -29,7 +29,7 @@ class Observer:
         self._input: tuple[Floats, Mask] | None = None
 
     def see(self, view: View) -> None:
-        """A view of an earlier half-turn or of another size begins a new game."""
+        """Take in the next view. One of an earlier half-turn or another size begins a new game."""
         shape, turn = (view.height, view.width), view.turn
         if shape != self._shape or turn < self._turn:
             self._memories = np.zeros((1, memory_bytes(shape[0] * shape[1])), np.uint8)
@@ -37,7 +37,7 @@ class Observer:
         observe(self._memories[0], view._buffer)
 
     def planes(self) -> Floats:
-        """Shaped (planes, height, width)."""
+        """Return the planes of the last view, shaped (planes, height, width)."""
         planes: Floats = self._rendered()[0][0]
         return planes
 

@@ -19,7 +19,10 @@ def value(
     ] = 10,
     games: Annotated[int, Option(min=1, metavar="N", help="Games in an episode.")] = 10,
     trace: Annotated[
-        float, Option(min=0, max=1, metavar="LAMBDA", help="Of TD(lambda), for each half-turn.")
+        float,
+        Option(
+            min=0, max=1, metavar="LAMBDA", help="The lambda of TD(lambda), for each half-turn."
+        ),
     ] = 0.96,
     **given: Any,
 ) -> None:

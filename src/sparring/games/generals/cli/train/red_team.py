@@ -22,12 +22,18 @@ _LISTED = 5
 
 def red_team(
     out: Annotated[
-        Path, Argument(metavar="FOLDER", help="For the searches, the report and the lost games.")
+        Path,
+        Argument(
+            metavar="FOLDER", help="The folder for the searches, the report and the lost games."
+        ),
     ],
     bot: flags.Bot,
     attacker: Annotated[
         list[str] | None,
-        Option(metavar="BOT", help="One to tune against it. Default: each partner but builder."),
+        Option(
+            metavar="BOT",
+            help="A bot to tune against it. Repeatable. Default: each partner but builder.",
+        ),
     ] = None,
     generations: Annotated[
         int | None,
@@ -46,7 +52,12 @@ def red_team(
     ] = 4,
     games: Annotated[
         int,
-        Option(min=2, metavar="N", callback=even, help="For each attacker, tuned and untuned."),
+        Option(
+            min=2,
+            metavar="N",
+            callback=even,
+            help="Test games for each attacker, tuned and untuned.",
+        ),
     ] = 100,
     seed: Annotated[int, Option(metavar="S", help="The same seed gives the same games.")] = 0,
     settings: flags.Settings = None,
