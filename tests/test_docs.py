@@ -1,39 +1,115 @@
+"""The manual's examples work, and its links lead somewhere. `make docs` checks the rest."""
+
+import functools
+import gc
+import os
 import re
-import runpy
-import shlex
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import uvicorn
 
 import sparring
-from sparring import neat
+from sparring.arena.runs.store import Store
+from tests.promises.surface import GAMES, shown
+from tests.reader import ROOT, Reader, blocks, fetch_the_first_page
 
-ROOT = Path(__file__).parents[1]
 README, DOCS = ROOT / "README.md", ROOT / "docs"
-PAGES = sorted(DOCS.rglob("*.md"))
+PAGES = [README, *sorted(DOCS.rglob("*.md"))]
+BY_FILE = {"net", "profile"}  # Users name these bots by their files.
+ANY_BOT = "def act(view):\n    return next(iter(view.legal_moves()), None)\n"
+
+# What the examples of each page must print, in this order.
+PRINTED = {
+    "README": [r"greedy +\d+ +\d+ +\d+", "Elo", r"Game \d, step", "SPRT 0,50"],
+    "tutorial": ["The last defence was", "SPRT 0,50", r"third\.py +\d"],
+    "writing-bots": [r"mybot\.py +\d", r"Wanderer +\d", "http://127.0.0.1"],
+    "rate-a-change": ["Elo", "SPRT 0,10", r"rusher +\d", r"H1 [\d.]+ \d"],
+    "review-losses": [r"Game \d, step", r"\{'mybot': \{", "defence", "rusher:"],
+    "tune-options": [r"mybot\.py:greed=[\d.]+,size="],
+    "use-the-kit": [r"gatherer\.py +\d"],
+    "use-the-browser": ["http://127.0.0.1"] * 3,
+    "train-a-net": [r"runs/ppo/model\.onnx +\d", r"runs/mine/model\.onnx +4 "],
+    "learn-from-replays": [r"runs/resnet/model\.onnx +\d", "runs/ppo/model", r"loss was \d"],
+    "use-gymnasium": [r"first legal +\d"],
+    "evolve-a-net": [r"champion\.json +2 ", r"\[0\.[89]|\[1\.\]"],
+    "use-a-cluster-or-gpu": [r"mybot\.py +\d", r"64, 81\]", r"runs/big/model\.onnx"],
+    "add-a-game": [r"mcts +\d", r"minimax +\d", "ok +encoder", "miscounted"],
+    "run-a-league": [r"ada +", r"grace +|random +"],
+    "play-online": ["won|lost", "won|lost"],
+    "embed-the-duel-bot": ['"version": ?1', "Lean to", r"0 \[\(0\.0, 1\.7, 0\.0\)"],
+    "generals": [r"planner +\d", "metrics#2"],
+    "connect4": [r"mcts +\d", "http://127.0.0.1", r"Red wins in \d+ \["],
+    "snake": [r"celltree +2 ", r"cautious +2 "],
+    "duel": [r"master +\d", r"rival\.toml +\d"],
+    "bot-protocols": [r"bot\.js +\d", r"--grid +\d"],
+    "planner": [r"planner:level=2 +\d", r"mine\.npz +\d"],
+    "replays": ["run-1-game-1", r"\['metrics', 'rusher'\] \["],
+}
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+def has_examples(page):
+    return any(language in ("sh", "python") for language, _ in blocks(page))
 
 
-def test_the_example_runs_as_a_script(tmp_path):
-    [code] = blocks(README, "python")
-    script = tmp_path / "example.py"
-    script.write_text(code, encoding="utf-8")
-    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    assert re.search(r"greedy +\d+ +\d+ +\d+", done.stdout)
-    assert "Elo" in done.stdout
-
-
-def test_every_page_is_listed_and_every_link_leads_somewhere():
-    assert all(
-        f"({page.relative_to(ROOT)})" in README.read_text(encoding="utf-8") for page in PAGES
+@pytest.fixture
+def reader(write, launch, wait_for, cli, monkeypatch, tmp_path, request):
+    """In a folder with the files that the page takes for granted."""
+    page = request.getfixturevalue("page")
+    text = "".join(code for _, code in blocks(page))
+    Path("examples").symlink_to(ROOT / "examples")
+    for name in ("mybot.py", "new.py", "old.py"):
+        if name in text and not re.search(f"sparring new .* {name}", text):
+            write(name, ANY_BOT)
+    if "replays/" in text:
+        short = {"options": {"max_turns": 150}, "workers": 0, "db": "replays.db"}
+        sparring.match("generals", "metrics", "rusher", games=12, seed=1, **short)
+        cli("export", 1, "--format", "replays", "--out", "replays", "--db", "replays.db")
+        Path("game.gior").hardlink_to(min(Path("replays").iterdir()))
+    monkeypatch.setenv(
+        "PATH", os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     )
-    for page in [README, *PAGES]:
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
+    monkeypatch.setattr(uvicorn.Server, "main_loop", fetch_the_first_page)
+    monkeypatch.setattr(gc, "freeze", lambda: None)
+    if page != README:  # Its example gets real workers. The others save the time to start them.
+        monkeypatch.setattr(sparring, "match", functools.partial(sparring.match, workers=0))
+    return Reader(launch, wait_for)
+
+
+@pytest.mark.parametrize("page", [*filter(has_examples, PAGES)], ids=lambda page: page.stem)
+def test_a_reader_can_follow_the_page(page, reader, db):
+    reader.follow(page)
+    rest = reader.output
+    for pattern in PRINTED.get(page.stem, []):
+        found = re.search(pattern, rest)
+        assert found, (pattern, reader.output)
+        rest = rest[found.end() :]
+    if db.exists():
+        with Store(db) as store:
+            results = [result for run in store.runs() for result in store.results(run.id)]
+        assert [fault for result in results for fault in result.faults] == []
+    if failing := reader.names.get("test_it_has_learnt"):  # As its page says, it fails at first.
+        with pytest.raises(AssertionError, match=r"^$"):
+            failing()
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_games_page_has_the_usual_parts_and_every_option_and_bot(game):
+    text = (DOCS / f"games/{game}.md").read_text(encoding="utf-8")
+    parts = ["Rules", "Options", "Views and moves", "Bots", "How far it is verified"]
+    assert re.findall(r"^## (.*)", text, re.MULTILINE) == parts
+    rules = sparring.load_game(game)
+    assert {*rules.Options.model_fields, *rules.bots} - shown(f"games/{game}") <= BY_FILE
+
+
+def test_every_page_is_in_the_index_and_every_link_leads_somewhere():
+    index = (DOCS / "index.md").read_text(encoding="utf-8")
+    assert [
+        page.name for page in DOCS.glob("*/*.md") if f"({page.relative_to(DOCS)})" not in index
+    ] == []
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
         links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
         for name, anchor in links:
             target = page.parent / name if name else page
@@ -42,71 +118,3 @@ def test_every_page_is_listed_and_every_link_leads_somewhere():
                 titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
                 anchors = {re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles}
                 assert anchor in anchors, (page.name, name, anchor)
-
-
-@pytest.mark.parametrize(
-    ("page", "printed"),
-    [
-        ("games/connect4", r"Red wins in \d+ \["),
-        ("games/snake", r"cautious +2 "),
-        ("guides/evolve-a-net", r"\[0\.[89]|\[1\.\]"),
-        ("games/duel", r"^0 \[\(0\.0, 1\.7, 0\.0\)"),
-        ("guides/train-a-net", r"runs/mine/model.onnx +4 "),
-        ("guides/use-gymnasium", r"\A\Z"),
-        ("guides/add-a-game", r"minimax +\d+ +0 "),
-    ],
-)
-def test_a_pages_example_runs(write, capsys, page, printed):
-    examples = blocks(DOCS / f"{page}.md", "python")
-    assert examples
-    for number, code in enumerate(examples):
-        runpy.run_path(write(f"example{number}.py", code), run_name="__main__")
-    assert re.search(printed, capsys.readouterr().out)
-
-
-def test_the_kits_examples_play(write):
-    for number, code in enumerate(blocks(DOCS / "guides/use-the-kit.md", "python")):
-        bot, options = str(write(f"bot{number}.py", code)), {"max_turns": 120}
-        summary = sparring.match("generals", bot, "random", games=1, workers=0, options=options)
-        ours = summary.to_json()["bots"][0]
-        assert ours["faults"] == ours["stats"]["discarded"] == 0
-        assert ours["stats"]["land"] > 15
-
-
-def test_the_table_of_neats_settings_is_whole():
-    page = (DOCS / "guides/evolve-a-net.md").read_text(encoding="utf-8")
-    for name, field in neat.Settings.model_fields.items():
-        assert re.search(rf"\| `{name}` \| .* \| {re.escape(field.description)} \|", page), name
-
-
-def test_the_tutorial(write, launch):
-    """Its commands in order, with less work and on free ports."""
-    page = DOCS / "start/tutorial.md"
-    for name, code in zip(("second.py", "third.py"), blocks(page, "python"), strict=True):
-        write(name, code)
-    text = "".join(blocks(page, "sh"))
-    for large, small in {
-        "--games 200": "--games 12 --set max_turns=100",
-        "--games 20\n": "--games 2 --set max_turns=200\n",
-        "--games 100 --seed 1": "--games 2 --set max_turns=200 --workers 0 --seed 1",
-        "0,50 --seed 1": "0,50 --games 2 --set max_turns=120 --workers 0",
-        "--minutes 5": "--steps 3 --threads 1",
-        "--speed 4": "--speed 32 --port 0",
-        "sparring ui": "sparring ui --no-browser --port 0",
-    }.items():
-        assert large in text
-        text = text.replace(large, small)
-    shown, address = [], None
-    for line in text.splitlines():
-        words = shlex.split(line)[1:]
-        process = launch(*words, *(["--server", address] if "connect" in words else []))
-        if "--port" in words:
-            address = re.search(r"http://[\d.:]+", process.stdout.readline())[0]
-        else:
-            out, errors = process.communicate()
-            assert process.returncode == 0, (line, errors)
-            shown.append(out)
-    assert "The last defence was" in "".join(shown)
-    assert "SPRT 0,50" in "".join(shown)
-    assert Path("net/curves.png").exists()
-    assert re.search(r"won|lost", shown[-1])

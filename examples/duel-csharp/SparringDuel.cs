@@ -1,5 +1,5 @@
 // A client for `sparring duel serve`. It needs only .NET's own libraries, so this one file can be
-// dropped into a Unity or Godot project. docs/duel-protocol.md describes the messages.
+// dropped into a Unity or Godot project. docs/reference/duel-protocol.md has the messages.
 //
 // Each frame: Tell() it what has happened, call Update(time), and carry out the commands that it
 // returns. Nothing waits for the network, so commands arrive a frame or two after their cause.

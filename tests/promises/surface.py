@@ -1,11 +1,11 @@
-"""Lists the public API: the command line, and those names and options that the docs show.
+"""Lists the public API: the command line, the names of the reference, and the options of pages.
 
 After adding to it: python -m tests.promises.surface > tests/promises/api.txt
 """
 
 import dataclasses
-import importlib
 import inspect
+import pkgutil
 import re
 from pathlib import Path
 
@@ -17,81 +17,31 @@ from sparring.cli import app
 from sparring.core.encoder import encoder_class
 from sparring.core.registry import bot_class, built_in_bots
 
-ROOT = Path(__file__).parents[2]
-GENERALS = "generals kit replays online planner partners datasets training trainers transformer "
-GENERALS += "value-net evaluation tuning tutorial writing-bots"
-MOVED = {
-    "tutorial": "start/tutorial",
-    "writing-bots": "start/writing-bots",
-    "arena": "guides/rate-a-change",
-    "review": "guides/review-losses",
-    "tuning": "guides/tune-options",
-    "kit": "guides/use-the-kit",
-    "browser": "guides/use-the-browser",
-    "trainers": "guides/train-a-net",
-    "training": "guides/learn-from-replays",
-    "rl": "guides/use-gymnasium",
-    "neat": "guides/evolve-a-net",
-    "your-game": "guides/add-a-game",
-    "league": "guides/run-a-league",
-    "online": "guides/play-online",
-    "generals": "games/generals",
+DOCS = Path(__file__).parents[2] / "docs"
+GAMES = {
+    "generals": "games/generals inside/algorithms inside/nets reference/training",
     "connect4": "games/connect4",
     "snake": "games/snake",
     "duel": "games/duel",
-    "duel-protocol": "reference/duel-protocol",
-    "replays": "reference/replays",
-    "datasets": "reference/datasets",
-    "evaluation": "reference/evaluation",
-    "formats": "reference/formats",
-    "architecture": "inside/architecture",
-    "planner": "inside/planner",
-    "contributing": "inside/contributing",
-    "figures": "inside/figures",
-    "value-net": "inside/nets",
-    "beliefs": "inside/algorithms",
 }
-GAMES = {
-    "generals": GENERALS,
-    "connect4": "connect4",
-    "snake": "snake snake-evolution",
-    "duel": "duel duel-protocol",
-}
-MODULES = {
-    "": "arena architecture league review writing-bots your-game rl",
-    ".arena.pairings": "arena",
-    ".arena.pool": "arena",
-    ".core.kernels": "architecture",
-    ".envs": "rl",
-    ".learn": "trainers",
-    ".neat": "neat",
-    ".games.connect4": GAMES["connect4"],
-    ".games.duel": GAMES["duel"],
-    ".games.duel.messages": GAMES["duel"],
-    ".games.generals": "generals replays",
-    ".games.generals.bots.partners.styles": "partners",
-    ".games.generals.bots.planner": "planner",
-    ".games.generals.kit": "kit",
-    ".games.generals.learn.actions": "datasets",
-    ".games.generals.learn.loader": "datasets",
-    ".games.generals.learn.observer": "datasets",
-    ".games.generals.live": "generals",
-    ".games.generals.picture": "generals replays",
-    ".games.generals.replays": "replays",
-    ".games.generals.text": "generals",
-    ".games.generals.wire": "generals",
-    ".games.snake": GAMES["snake"],
-    **{f".games.{game}.encoder": "rl" for game in GAMES},
-}
-"""Each with the pages that describe it."""
+"""Each with the pages that name its options and those of its bots."""
 
 
 def shown(pages):
     """The words that these pages set as code."""
-    text = "".join(
-        (ROOT / "docs" / f"{MOVED.get(page, page)}.md").read_text("utf-8") for page in pages.split()
-    )
+    text = "".join((DOCS / f"{page}.md").read_text("utf-8") for page in pages.split())
     return set(re.findall(r"\w+", " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL))))
+
+
+def reference():
+    """Each name of the Python API's page, with the members that it lists."""
+    text = (DOCS / "reference/python-api.md").read_text("utf-8")
+    directive = r"\.\. (\w+):: (\S+)(?:\n +:members:((?:.|\n )*))?"
+    for kind, name, members in re.findall(directive, text):
+        if kind == "currentmodule":
+            module = name
+        else:
+            yield f"{module}.{name}", set(re.findall(r"\w+", members))
 
 
 def call(function):
@@ -129,32 +79,21 @@ def commands(command=None, words="sparring"):
             yield from commands(command.get_command(None, name), f"{words} {name}")
 
 
-def names_of(module):
-    own = (
-        n
-        for n, thing in vars(module).items()
-        if getattr(thing, "__module__", "") == module.__name__
-    )
-    return getattr(module, "__all__", None) or sorted(own)
-
-
 def lines():
-    for place, pages in MODULES.items():
-        module, words = importlib.import_module(f"sparring{place}"), shown(pages)
-        if place == ".games.duel.messages":  # The pages name a message by its type in JSON.
-            words |= {word.title() for word in words}
-        for name in names_of(module):
-            if name in words or name.lower() in words:  # As `view.head` shows a `View`.
-                yield from describe(f"{module.__name__}.{name}", getattr(module, name), words)
+    for name, members in reference():
+        thing = pkgutil.resolve_name(name)
+        if inspect.isclass(thing) and issubclass(thing, sparring.Encoder):
+            members |= dict(reference())["sparring.Encoder"]
+        yield from describe(name, thing, members)
     yield " ".join(["NEAT's settings:", *sparring.neat.Settings.model_fields])
     for words, command in commands():
         yield " ".join([f"$ {words}", *(flag for each in command.params for flag in each.opts)])
     for name, pages in GAMES.items():
-        game, words = sparring.load_game(name), shown(f"{pages} rl")
+        game, words = sparring.load_game(name), shown(f"{pages} guides/use-gymnasium")
         owners = {"options": game, "environment": encoder_class(type(game))}
         owners |= {f"bot {bot}": bot_class(game, bot) for bot in built_in_bots(game)}
         for title, owner in owners.items():
-            own = shown("planner tuning") if title == "bot planner" else words
+            own = shown("inside/planner") if title == "bot planner" else words
             options = getattr(owner, "Options", sparring.Options).model_fields
             yield " ".join([f"{name} {title}:", *(key for key in options if key in own)])
 

@@ -1,15 +1,13 @@
 """A loss from Python, and kept as a test."""
 
 import codecs
-import runpy
 from pathlib import Path
 
 import pytest
 
 import sparring
-from tests.review.conftest import losses, play
+from tests.review.conftest import play
 from tests.review.race import Race
-from tests.test_docs import DOCS, blocks
 
 FROZEN = Path(__file__).parents[1] / "promises/formats-2/loss.json"
 
@@ -55,25 +53,6 @@ def test_a_game_that_was_a_class():
     found = sparring.review(run, "random", game=Race, workers=1)
     assert len(found.losses) == 2
     assert found.losses[0].view()["turn"] == 0
-
-
-def test_the_examples_of_the_page(write, capsys):
-    [keeping] = blocks(DOCS / "guides/review-losses.md", "python")
-    names = runpy.run_path(write("keeping.py", keeping))
-    assert "{'mybot': {" in capsys.readouterr().out
-    with pytest.raises(AssertionError, match=r"^$"):
-        names["test_it_has_learnt"]()
-
-    write(
-        "own.py",
-        "".join(
-            blocks(DOCS / "guides/add-a-game.md", "python")
-            + blocks(DOCS / "guides/review-losses.md", "py")
-        ),
-    )
-    found = losses("own.py", "random", "minimax", games=8)
-    assert {loss.cause for loss in found} == {"miscounted", "lost from the start"}
-    assert all(loss.move not in loss.better for loss in found)
 
 
 def test_the_first_version_of_its_file(write):
