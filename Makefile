@@ -26,7 +26,7 @@ suite: kernels chromium tests/node_modules
 	$(SUITE) $(BIN)/pytest -p tests.scheduling -n auto --dist loadgroup --no-loadscope-reorder
 
 kernels: .venv/installed-dev
-	$(SUITE) $(BIN)/python tests/compile_kernels.py
+	$(SUITE) $(BIN)/sparring compile generals
 
 wheel: .venv-build/installed
 	.venv-build/bin/python tests/installs.py wheel

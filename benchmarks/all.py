@@ -12,7 +12,10 @@ from pathlib import Path
 
 BENCHMARKS = Path(__file__).parent
 EXAMPLES = BENCHMARKS.parent / "examples"
-PLAIN = "startup engine arena kit planner tuning server browser snake evolution duel envs ratings"
+NAMES = (
+    "first_run startup engine arena kit planner tuning server browser snake evolution duel envs "
+    "ratings league review"
+)
 
 
 def main() -> None:
@@ -20,7 +23,7 @@ def main() -> None:
     parser.add_argument("--replays", type=Path, help="unpacked JSON replays of generals.io")
     parser.add_argument("--positions", type=Path, help="Pascal Pons's Connect 4 test sets")
     given = parser.parse_args()
-    commands = [[BENCHMARKS / f"{name}.py"] for name in [*PLAIN.split(), "league", "review"]]
+    commands = [[BENCHMARKS / f"{name}.py"] for name in NAMES.split()]
     commands += [[BENCHMARKS / "replays.py", given.replays]]
     commands += [[BENCHMARKS / "connect4.py", given.positions]]
     solved = ["--positions", given.positions] if given.positions else []

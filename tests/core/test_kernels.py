@@ -1,10 +1,19 @@
-"""The kernel cache, on a little package of its own in a fresh process each time."""
+"""The compiler, and its cache on a little package of its own in a fresh process each time."""
 
 import os
+import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import cloudpickle
+import numba
+import numpy as np
 import pytest
+
+from sparring.core import kernels
+from sparring.core.kernels import kernel
 
 NOTICE = "Compiling kernels"
 CALLEE = """
@@ -86,3 +95,112 @@ def test_kernels_that_were_cached_for_different_records_stay_apart(run, write):
     code = "from toy.sizes import *; print([both(np.zeros(1, [('cells', 'i8', n)])) for n in {}])"
     printed = [run(code.format(lengths))[0] for lengths in ([2], [3], [2, 3])]
     assert printed == ["[4]", "[6]", "[4, 6]"]
+
+
+def test_a_callee_is_compiled_once_for_all_processes_even_if_they_start_together(run, write):
+    write(
+        "toy/watch.py",
+        """
+        from pathlib import Path
+
+        from sparring.core import kernel_compiler
+
+        def noted(kernel, *rest, translate=kernel_compiler.translate):
+            with Path("compiled.txt").open("a") as file:
+                print(kernel.py_func.__name__, file=file)
+            return translate(kernel, *rest)
+
+        kernel_compiler.translate = noted
+        """,
+    )
+    calls = [f"import toy.watch; print({call})" for call in ("twice(1)", "several(2)")]
+    with ThreadPoolExecutor() as threads:
+        assert [printed for printed, _ in threads.map(run, calls)] == ["3", "[4 4]"]
+    assert sorted(Path("compiled.txt").read_text().split()) == ["grow", "several", "twice"]
+
+
+ROW = np.dtype([("cells", "i2", (3, 4)), ("flags", "u1", 5), ("inner", [("share", "f4", 2)], 2)])
+
+
+def shuffle(rows, plain, at, unsigned):
+    row = rows[at]
+    row["cells"][at, unsigned] = plain[at, at] * 2.5
+    row["cells"][1][at] += row["flags"][at] + row["flags"][unsigned]
+    plain[unsigned, -1] = row["inner"][at]["share"][at] > 1
+    return row["cells"][at, at] + len(row["flags"]) + row["cells"].shape[1] + row["cells"].sum()
+
+
+@kernel
+def shuffle_by_attributes(rows, plain, at, unsigned):
+    row = rows[at]
+    row.cells[at, unsigned] = plain[at, at] * 2.5
+    row.cells[1][at] += row.flags[at] + row.flags[unsigned]
+    plain[unsigned, -1] = row.inner[at].share[at] > 1
+    return row.cells[at, at] + len(row.flags) + row.cells.shape[1] + row.cells.sum()
+
+
+@pytest.mark.parametrize("at", [-2, -1, 0, 1])
+def test_indexing_means_what_it_does_in_numpy(at):
+    def outcome(function):
+        rows, plain = np.zeros(2, ROW), np.arange(9.0).reshape(3, 3)
+        rows["cells"], rows["flags"] = np.arange(24).reshape(2, 3, 4), np.arange(10).reshape(2, 5)
+        rows["inner"]["share"] = np.arange(8).reshape(2, 2, 2) % 3
+        return function(rows, plain, at, np.uint8(2)), rows.tobytes(), plain.tolist()
+
+    assert outcome(shuffle_by_attributes) == outcome(shuffle)
+
+
+def test_indexes_are_checked_on_request(run, write):
+    source = "from toy.caller import kernel\n@kernel\ndef cell(rows, at): return rows[0].cells[at]"
+    write("toy/cells.py", source)
+    code = "from toy.cells import *; rows = np.ones(2, [('cells', 'i8', 3)]); print(cell(rows, 3))"
+    assert run(code, NUMBA_BOUNDSCHECK="1")[0].startswith("IndexError")
+
+
+@kernel
+def read_gold(record):
+    return record.gold
+
+
+@kernel
+def factorial(number):
+    return 1 if number < 2 else number * factorial(number - 1)
+
+
+def test_a_shared_record_is_compiled_once_for_those_that_extend_it(monkeypatch):
+    monkeypatch.setattr(kernels, "_shared_records", {})
+    kernels.share_record(np.dtype([("gold", "i8")]), __name__.rpartition(".")[0])
+    gold = kernel(lambda records: read_gold(records[0]))
+    extended = [[("gold", "i8"), (name, "i8")] for name in ("land", "army")]
+    assert [gold(np.array([(7, 8)], kind)) for kind in extended] == [7, 7]
+    assert len(read_gold._bitcode) == 1
+    assert gold(np.array([(7, 8)], extended[0][::-1])) == 8
+
+
+def test_a_kernel_calls_itself_serves_numbas_own_functions_and_travels():
+    assert numba.njit(lambda number: factorial(number) + 1)(5) == 121
+    offset = 3
+    plus = pickle.loads(cloudpickle.dumps(kernel(lambda number: number + offset)))
+    assert (plus(1), factorial(4)) == (4, 24)
+
+
+def test_a_callee_prints_and_raises_with_values_after_loading(run, write):
+    write(
+        "toy/talk.py",
+        """
+        from sparring.core.kernels import allocating
+
+        @allocating
+        def complain(number):
+            print("got", number)
+            if number < 0:
+                raise ValueError("negative", number)
+
+        @allocating
+        def relay(number):
+            complain(number)
+        """,
+    )
+    catching = "\ntry: relay(-1)\nexcept ValueError as error: print(error)"
+    printed = [run(f"from toy.talk import *{catching}") for _ in range(2)]
+    assert printed == [("got -1\n('negative', -1)", compiled) for compiled in (1, 0)]

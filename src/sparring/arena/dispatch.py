@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from sparring.arena.bots.compiling import compile_missing
 from sparring.arena.pool import open_pool
 from sparring.arena.runner import MatchRunner, WarmUp, recover
 from sparring.arena.schedule import Fixture
@@ -29,8 +30,10 @@ class Dispatcher:
     def prepare(self, fixtures: Sequence[Fixture]) -> str:
         """Show that the bots of `fixtures` start, and return a digest of the first map.
 
-        This runs on one worker at a time, so that the others find the kernels compiled.
+        Declared kernels are compiled first. The rest runs on one worker at a time, so that the
+        others find any further ones compiled too.
         """
+        compile_missing(self._pool, self._runner.imports)
         needed, met = list[Fixture](), set[int]()
         for fixture in fixtures:
             if not met.issuperset(fixture.bots):

@@ -32,6 +32,7 @@ class Pairing:
 
     @property
     def score(self) -> float:
+        """The first bot's mean score, from 0 to 1."""
         return sum(self.scores) / len(self.results)
 
 

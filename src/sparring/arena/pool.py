@@ -18,9 +18,11 @@ from sparring.core.errors import UsageError
 def open_pool(
     workers: int | None = None, cluster: str | None = None, *, preload: Sequence[str] = ()
 ) -> Pool:
-    """A Dask scheduler's workers, or else `workers` processes: one a core, or 0 for this one.
+    """Open a pool of workers, to use in a `with` statement.
 
-    Local workers import the modules of `preload` at once, while the caller gets ready.
+    It has the workers of the Dask scheduler `cluster`, or else `workers` processes: one a core by
+    default, or 0 for this one. Local workers import the modules of `preload` at once, while the
+    caller gets ready.
     """
     if cluster is not None:
         from sparring.arena.workers.cluster import Cluster

@@ -16,6 +16,7 @@ from sparring.arena.bots.players import Player, with_hints
 from sparring.arena.bots.portable import PortableGame
 from sparring.arena.bots.seating import Players
 from sparring.arena.bots.specs import BotSpec, game_file
+from sparring.arena.bots.warm_ups import Imports
 from sparring.arena.faults import BUILD, FINISH, START, Fault, FaultError, cannot_start, explain
 from sparring.arena.referee import referee
 from sparring.arena.schedule import Fixture
@@ -104,6 +105,7 @@ class MatchRunner:
         self._game = PortableGame.of(game)
         self._folder = os.getcwd()  # noqa: PTH109
         self._run = self._attempt = ""
+        self.imports = Imports.to_play(game, bots)
 
     @property
     def specs(self) -> list[BotSpec]:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from sparring.cli import bots, browser, league, matches, review, runs, stdio
+from sparring.cli import bots, browser, compile, league, matches, review, runs, stdio
 from sparring.cli.games import game_commands
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.registry import game_names
@@ -60,6 +60,7 @@ for command in (
     bots.new_game,
     bots.check,
     stdio.stdio,
+    compile.compile,
     browser.play,
     browser.ui,
 ):

@@ -28,7 +28,10 @@ _NewFile = Annotated[
 
 
 def bots(
-    game: Annotated[str | None, Argument(metavar="GAME", help="Default: every game.")] = None,
+    game: Annotated[
+        str | None,
+        Argument(metavar="GAME", help="The game whose bots to list. Default: every game."),
+    ] = None,
 ) -> None:
     """List the built-in bots, with their options and the game's.
 
@@ -110,7 +113,10 @@ def _write(file: Path, source: str, kind: str, outputs: Outputs) -> bool:
 def check(
     game: flags.Game,
     bot: Annotated[
-        str | None, Argument(metavar="BOT", help="As for `match`. With none, the game is checked.")
+        str | None,
+        Argument(
+            metavar="BOT", help="The bot to check, as for `match`. With none, the game is checked."
+        ),
     ] = None,
     games: Annotated[
         int | None,

@@ -13,9 +13,16 @@ _PUBLIC_GAMES, _PUBLIC_IDLE, _GAMES = 8, 180, 32
 
 Port = Annotated[
     int | None,
-    Option(metavar="P", min=0, max=65535, help="Default: 8420, or any if that one is in use."),
+    Option(
+        metavar="P",
+        min=0,
+        max=65535,
+        help="The port. Default: 8420, or any free one if that is in use.",
+    ),
 ]
-NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the address.")]
+NoBrowser = Annotated[
+    bool, Option("--no-browser", help="Print the address, and do not open a browser.")
+]
 Server = Annotated[
     str | None,
     Option(metavar="URL", help="The game server whose rooms you can join. Default: a local one."),
@@ -61,7 +68,10 @@ def ui(
     ] = None,
     host: Annotated[
         str | None,
-        Option(metavar="ADDRESS", help="Listen here. Default: 127.0.0.1; public, 0.0.0.0."),
+        Option(
+            metavar="ADDRESS",
+            help="The address to listen on. Default: 127.0.0.1, or 0.0.0.0 with --public.",
+        ),
     ] = None,
     allow_host: Annotated[
         list[str] | None,
@@ -106,13 +116,17 @@ def play(
     settings: flags.Settings = None,
     maps: flags.Maps = None,
     seed: flags.Seed = None,
-    speed: Annotated[float, Option(metavar="X", help="Times the normal pace: 0.25 to 32.")] = 1,
+    speed: Annotated[
+        float, Option(metavar="X", help="A multiple of the normal speed, from 0.25 to 32.")
+    ] = 1,
     db: flags.Db = None,
     room: Annotated[
         str | None, Option("--room", metavar="ROOM", help="Join this room on --server instead.")
     ] = None,
     server: Server = None,
-    terminal: Annotated[bool, Option("--terminal", help="Play here, in text.")] = False,
+    terminal: Annotated[
+        bool, Option("--terminal", help="Play in the terminal, in place of the browser.")
+    ] = False,
     port: Port = None,
     no_browser: NoBrowser = False,
 ) -> None:

@@ -17,22 +17,35 @@ _BOT = (
     "NAME=BOT gives it a name to show."
 )
 
-Game = Annotated[str, Argument(metavar="GAME", help="A game's name, such as generals.")]
+Game = Annotated[
+    str, Argument(metavar="GAME", help="A game's name, such as generals, or a game's FILE.py.")
+]
 Bot = Annotated[str, Argument(metavar="BOT", help=_BOT)]
 Bots = Annotated[list[str], Argument(metavar="BOT", help=_BOT)]
-Run = Annotated[int, Argument(metavar="RUN", help="Its number in `sparring runs`.")]
+Run = Annotated[int, Argument(metavar="RUN", help="The run's number, as `sparring runs` lists it.")]
 
 Seed = Annotated[int | None, Option(metavar="S", help="The same seed gives the same games.")]
 Workers = Annotated[
     int | None,
-    Option(metavar="W", help="Processes: one a core by default. 0 runs in this one, to debug."),
+    Option(
+        metavar="W",
+        help="The number of processes: one a core by default. 0 runs in this one, for debugging.",
+    ),
 ]
 Cluster = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler instead.")
+    str | None,
+    Option(
+        metavar="ADDRESS",
+        help="Use the workers of this Dask scheduler in place of local processes.",
+    ),
 ]
 Settings = Annotated[
     list[str] | None,
-    Option("--set", metavar="KEY=VALUE", help="A game option; `sparring bots GAME` lists them."),
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Set an option of the game. `sparring bots GAME` lists them. Repeatable.",
+    ),
 ]
 Maps = Annotated[
     str | None,
@@ -49,15 +62,18 @@ Limits = Annotated[
     Option(
         "--limit",
         metavar="KEY=N",
-        help="Of each sandbox: memory=2048 or disk=256, in MB, or processes=64.",
+        help="Change a limit of each sandbox: memory=2048 or disk=256, in MB, or processes=64.",
     ),
 ]
 Db = Annotated[
     Path | None,
-    Option(metavar="FILE", help="The store. Default: $SPARRING_DB, or one in your data folder."),
+    Option(
+        metavar="FILE",
+        help="The database of stored runs. Default: $SPARRING_DB, or one in your data folder.",
+    ),
 ]
 Table = Annotated[
-    int, Option(min=16, metavar="MB", help="The memory of each worker's solver, for positions.")
+    int, Option(min=16, metavar="MB", help="The size of each worker's transposition table.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Force = Annotated[

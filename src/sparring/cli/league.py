@@ -26,7 +26,11 @@ def league(
     ],
     games: Annotated[
         int | None,
-        Option(metavar="N", help="For each pairing. Default: 20, or 100 in a one-player game."),
+        Option(
+            metavar="N",
+            help="The number of games for each pairing. Default: 20, or 100 for each entrant "
+            "of a one-player game.",
+        ),
     ] = None,
     settings: flags.Settings = None,
     players: Annotated[
@@ -34,12 +38,18 @@ def league(
     ] = None,
     anchors: Annotated[
         list[str] | None,
-        Option("--anchor", metavar="BOT", help="A bot that plays along. The first is rated 0."),
+        Option(
+            "--anchor",
+            metavar="BOT",
+            help="A built-in bot that plays too. The first is rated 0. Repeatable.",
+        ),
     ] = None,
     move_time: Annotated[
         float, Option(metavar="SECONDS", help="An entrant that takes longer for a move loses.")
     ] = 1.0,
-    watch: Annotated[bool, Option("--watch", help="Play on whenever the folder changes.")] = False,
+    watch: Annotated[
+        bool, Option("--watch", help="Keep running, and play whenever the folder changes.")
+    ] = False,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Write the standings as a page to publish.")
     ] = None,
@@ -58,7 +68,7 @@ def league(
         bool, Option("--retry", help="Give retired entrants another chance, unchanged.")
     ] = False,
     trusted: Annotated[
-        bool, Option("--trusted", help="No sandbox: the entrants run with your rights.")
+        bool, Option("--trusted", help="Use no sandbox: the entrants run with all your rights.")
     ] = False,
     limits: flags.Limits = None,
     workers: flags.Workers = None,

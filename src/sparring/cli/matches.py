@@ -31,7 +31,9 @@ def match(
     ctx: Context,
     game: flags.Game,
     bots: flags.Bots,
-    games: Annotated[int | None, Option(metavar="N", help="How many. Default: 100.")] = None,
+    games: Annotated[
+        int | None, Option(metavar="N", help="The number of games. Default: 100.")
+    ] = None,
     seed: flags.Seed = None,
     workers: flags.Workers = None,
     settings: flags.Settings = None,
@@ -67,10 +69,10 @@ def tournament(
     game: flags.Game,
     bots: flags.Bots,
     games: Annotated[
-        int | None, Option(metavar="N", help="For each pairing. Default: 100.")
+        int | None, Option(metavar="N", help="The number of games for each pairing. Default: 100.")
     ] = None,
     gauntlet: Annotated[
-        bool, Option("--gauntlet", help="Only the first bot against each of the others.")
+        bool, Option("--gauntlet", help="Play only the first bot against each of the others.")
     ] = False,
     players: Annotated[
         int | None, Option(metavar="N", help="The seats in each game, if more than two.")

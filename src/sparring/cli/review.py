@@ -17,17 +17,19 @@ def review(
     run: flags.Run,
     bot: Annotated[
         str | None,
-        Option("--bot", metavar="NAME", help="Only this bot's losses. Default: every bot's."),
+        Option(
+            "--bot", metavar="NAME", help="Review only this bot's losses. Default: every bot's."
+        ),
     ] = None,
     limit: Annotated[
-        int | None, Option(metavar="N", min=1, help="Only the first so many losses of each bot.")
+        int | None, Option(metavar="N", min=1, help="Review only the first N losses of each bot.")
     ] = None,
     opens: Annotated[
         bool, Option("--open", help="Then start the browser app, which the links lead to.")
     ] = False,
     port: Annotated[
         int | None,
-        Option(metavar="P", min=1, max=65535, help="The browser app's. Default: 8420."),
+        Option(metavar="P", min=1, max=65535, help="The port of the browser app. Default: 8420."),
     ] = None,
     workers: flags.Workers = None,
     db: flags.Db = None,

@@ -67,7 +67,12 @@ def report(
     run: flags.Run,
     out: Annotated[
         Path | None,
-        Option("--out", "-o", metavar="FILE", help="Default: run-RUN.html. - is standard output."),
+        Option(
+            "--out",
+            "-o",
+            metavar="FILE",
+            help="The file to write, or - for standard output. Default: run-RUN.html.",
+        ),
     ] = None,
     details: _Details = False,
     force: flags.Force = False,
@@ -91,7 +96,8 @@ def report(
 def export(
     run: flags.Run,
     form: Annotated[
-        Format | None, Option("--format", help="Default: as the output's name suggests, or csv.")
+        Format | None,
+        Option("--format", help="The format. Default: what the output's name suggests, or csv."),
     ] = None,
     out: Annotated[
         Path | None,

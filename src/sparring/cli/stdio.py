@@ -18,7 +18,8 @@ def stdio(
     ] = False,
     settings: flags.Settings = None,
     move_time: Annotated[
-        float | None, Option(metavar="SECONDS", help="The limit to tell the bot of.")
+        float | None,
+        Option(metavar="SECONDS", help="The move time to tell the bot, in place of the arena's."),
     ] = None,
 ) -> None:
     """Run a bot as a program on standard input and output, to play in another arena.

@@ -35,7 +35,10 @@ def tune(
     ],
     state: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Keep the run here. The same command then goes on from it."),
+        Option(
+            metavar="FILE",
+            help="Keep the search in this JSON file. The same command then resumes it.",
+        ),
     ] = None,
     only: Annotated[
         list[str] | None, Option(metavar="A,B", help="The options to tune. Default: all floats.")
@@ -44,7 +47,11 @@ def tune(
         list[str] | None, Option("--except", metavar="A,B", help="Options to leave alone.")
     ] = None,
     sigma: Annotated[
-        float, Option(metavar="SHARE", help="The first spread, as a share of each range.")
+        float,
+        Option(
+            metavar="SHARE",
+            help="The candidates' initial spread, as a share of each option's range.",
+        ),
     ] = 0.15,
     population: Annotated[int, Option(metavar="N", help="Candidates in a generation.")] = 100,
     pairs: Annotated[

@@ -27,9 +27,11 @@ class Seat:
     """What a bot is told as a game starts."""
 
     index: int
+    """The number of the bot's seat, from 0."""
     players: int
+    """The number of seats in the game."""
     seed: int
-    """For the bot's own randomness. It says nothing about the map."""
+    """A seed for the bot's own randomness. It says nothing about the map."""
     move_time: float | None = None
     """The seconds allowed for each move, if there is a limit."""
 
@@ -62,7 +64,7 @@ class Bot(ABC, Generic[ViewT, MoveT]):
         """Called after each game."""
 
     def overlay(self) -> "Overlay | None":
-        """The thought behind the last move. Called only while someone is watching."""
+        """Return the reasoning behind the last move. It is called only while someone watches."""
         return None
 
 
@@ -72,16 +74,16 @@ class State(ABC, Generic[ViewT, MoveT]):
     @property
     @abstractmethod
     def to_move(self) -> Sequence[int]:
-        """The seats that move now. Empty once the game is over."""
+        """The seats that move now: several if moves are simultaneous, and none after the end."""
 
     @property
     @abstractmethod
     def outcome(self) -> Outcome | None:
-        """None while the game goes on."""
+        """How the game ended, or None while it goes on."""
 
     @abstractmethod
     def view(self, seat: int) -> ViewT:
-        """What `seat` may know. It shares nothing with the state, and never changes."""
+        """Return what `seat` may know. A view shares nothing with the state, and never changes."""
 
     @abstractmethod
     def play(self, moves: Sequence[MoveT]) -> None:
@@ -99,7 +101,7 @@ class State(ABC, Generic[ViewT, MoveT]):
         """
 
     def copy(self) -> Self:
-        """A state that plays on by itself. Searches call this a lot: override it to be quick."""
+        """Return an independent copy. The default is a deep copy; a quicker one helps searches."""
         return copy.deepcopy(self)
 
     def why_discarded(self, seat: int, move: MoveT) -> str:
@@ -126,10 +128,13 @@ class Game(ABC, Generic[ViewT, MoveT]):
     """
 
     name: ClassVar[str]
+    """The name under which its runs are stored."""
     rules_version: ClassVar[int]
-    """Goes up whenever the same moves could give another result."""
+    """Raise this whenever the same moves could give another result."""
     players: ClassVar[range]
+    """The numbers of players that it allows."""
     Options: ClassVar[type[Options]] = Options
+    """A subclass of `Options`, for `--set KEY=VALUE`. The values are in `self.options`."""
     bots: ClassVar[Mapping[str, Any]] = {}
     """Its own bots by name, each a class or `module:Class`. One replaces a generic namesake."""
     encoder: ClassVar[Any] = None
@@ -151,8 +156,10 @@ class Game(ABC, Generic[ViewT, MoveT]):
     `run.sh` speaks the first, or else JSON lines."""
     starter: ClassVar[str | None] = None
     """The module whose source `sparring new` writes out, in place of a bot that moves at random."""
+    kernels: ClassVar[str | None] = None
+    """A module that imports the kernels of its rules, to compile them beside those of the bots."""
     measure: ClassVar[str | None] = None
-    """The stat that bots are compared by in one-player games, in place of the score."""
+    """The key of `Outcome.stats` that compares bots in a one-player game. More is better."""
 
     def __init__(self, options: Any = None) -> None:
         self.options = self.Options() if options is None else options
@@ -195,18 +202,20 @@ class Game(ABC, Generic[ViewT, MoveT]):
         return rng.choice(self.legal_moves(view))
 
     def view_to_json(self, view: ViewT) -> Json:
-        """This and the next two serve as they are where views and moves are JSON themselves."""
+        """Turn a view into JSON. Override it only if views are not JSON themselves."""
         return view
 
     def view_from_json(self, data: Json) -> ViewT:
+        """Turn JSON back into a view. It is the inverse of `view_to_json`."""
         return cast(ViewT, data)
 
     def move_to_json(self, move: MoveT) -> Json:
+        """Turn a move into JSON. Override it only if moves are not JSON themselves."""
         return move
 
     @abstractmethod
     def move_from_json(self, data: Json) -> MoveT:
-        """Raises `MalformedMoveError`."""
+        """Turn JSON into a move, or raise `MalformedMoveError` if it is no move of this game."""
 
     def check_move(self, answer: Any) -> MoveT:
         """The move that a Python bot's answer stands for. Raises `MalformedMoveError`."""

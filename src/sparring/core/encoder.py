@@ -24,22 +24,24 @@ _LARGEST = float(np.finfo(np.float32).max)
 
 
 class Encoder(ABC, Generic[ViewT, MoveT]):
-    """One seat's arrays for one game. It knows only the views that it is shown, and may remember
-    them.
+    """Turns one seat's views into arrays, and numbers its moves.
 
-    A simple game gives `shape`, `actions`, `observe`, `action` and `move`. The rest is optional.
+    Each seat gets a new encoder for each game. It knows only the views that it is shown, and may
+    remember them. A simple game gives `shape`, `actions`, `observe`, `action` and `move`. The rest
+    is optional.
     """
 
     shape: tuple[int, ...]
-    """Of an observation."""
+    """The shape of an observation."""
     actions: int
-    """How many there are, which is the length of a mask."""
+    """The number of actions, which is the length of a mask."""
     action_parts: tuple[int, ...] = ()
     """If an action is a list of choices: the size of each. They add up to `actions`."""
     bounds: tuple[float, float] = -_LARGEST, _LARGEST
-    """Of an observation's values. A subclass with its own `observe` does not inherit them."""
+    """The least and greatest value in an observation. Overriding `observe` resets them."""
 
     Options: ClassVar[type[Options]] = Options
+    """A subclass of `Options` with the encoder's settings. The values are in `self.options`."""
     game_defaults: ClassVar[Mapping[str, object]] = {}
     """Options of the game, where an environment needs other defaults than a match."""
     opponent: ClassVar[str] = "random"
@@ -47,6 +49,7 @@ class Encoder(ABC, Generic[ViewT, MoveT]):
     truncations: ClassVar[tuple[str, ...]] = ()
     """The reasons of those outcomes that only cut an episode short."""
     render_fps: ClassVar[int] = 2
+    """The frames a second at which `render` is meant to be watched."""
     vector_env: ClassVar[str | None] = None
     """The `module:Class` that steps many games in kernels. Subclasses do not inherit it."""
     search: ClassVar[str | None] = None
@@ -84,18 +87,18 @@ class Encoder(ABC, Generic[ViewT, MoveT]):
 
     @abstractmethod
     def observe(self, view: ViewT) -> Floats:
-        """Gets each of the seat's views, once and in order, before any other method does."""
+        """Return the observation, as float32. It gets each of the seat's views once, in order."""
 
     def action(self, view: ViewT, move: MoveT) -> Any:
-        """The number of a move."""
+        """Return the number of a move."""
         raise UsageError(f"The encoder {type(self).__name__} lacks `action`.")
 
     @abstractmethod
     def move(self, view: ViewT, action: Any) -> MoveT:
-        """The move of a number."""
+        """Return the move that an action stands for."""
 
     def mask(self, view: ViewT) -> Mask:
-        """Which actions are legal. Those of `action_parts` lie end to end."""
+        """Return which actions are legal. Those of `action_parts` lie end to end."""
         if not self.game.has("legal_moves"):
             raise MissingPartError(self.game.name, "legal_moves", "An encoder without `mask`")
         mask = np.zeros(self.actions, np.bool_)
@@ -126,7 +129,7 @@ class Encoder(ABC, Generic[ViewT, MoveT]):
         """After `skip`, a teacher's move in that step, which the next `action` may take in."""
 
     def reward(self, view: ViewT, outcome: Outcome | None) -> float:
-        """All that was earned since the last call."""
+        """Return what was earned since the last call. `outcome` is None until the end."""
         return 0.0 if outcome is None else 2 * outcome.scores[self.seat] - 1
 
     def symmetries(

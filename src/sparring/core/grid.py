@@ -7,11 +7,14 @@ from typing import Any, TypeAlias
 
 @dataclass(frozen=True, slots=True)
 class Cell:
-    """Colours are CSS names or `#rrggbb`. Text with no colour gets one that can be read."""
+    """One square of the board that `Game.grid` draws.
+
+    Colours are CSS names or `#rrggbb`. Text with no colour gets one that can be read.
+    """
 
     text: str = ""
     color: str | None = None
-    """Of the text."""
+    """The colour of the text."""
     background: str | None = None
     move: Any = None
     """What a click on it plays, if that is legal. Legal moves that no cell has get buttons."""

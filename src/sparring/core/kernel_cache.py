@@ -1,4 +1,4 @@
-"""Keeping compiled kernels on disk, so that they load quickly and cannot go stale.
+"""Keeping compiled kernels on disk, so that each is compiled once and none can go stale.
 
 Numba's own cache notices a change only in the file that defines a function. A kernel also holds the
 code and constants of the modules that it imports, so ours is stamped with all of their sources.
@@ -7,69 +7,144 @@ code and constants of the modules that it imports, so ours is stamped with all o
 import contextlib
 import functools
 import hashlib
+import os
 import pickle
 import re
+import secrets
 import sys
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import numba
-from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
-from numba.core.runtime import rtsys
+from numba.core import serialize
+from numba.core.caching import CompileResultCacheImpl
+from numba.core.registry import cpu_target
 
 _IMPORT = re.compile(r"^(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 _OUR_ROOT = Path(__file__).parents[2]
+_COMPILER = Path(__file__).with_name("kernels.py")
+_LONGEST_WAIT = 120
+"""Seconds. A process that takes longer over a kernel has probably been suspended."""
 
 
-class KernelCache(NullCache):  # type: ignore[misc]
-    """Numba picks the folder: `NUMBA_CACHE_DIR`, `__pycache__`, or else the user's cache folder."""
+class _Code(Protocol):
+    @property
+    def is_portable(self) -> bool: ...
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-        self._stamp = _stamp(Path(function.__code__.co_filename), function.__module__)
+
+CodeT = TypeVar("CodeT", bound=_Code)
+
+announce = True
+"""Whether to say, once, that kernels are being compiled. A caller may show progress instead."""
+
+
+class KernelCache:
+    """A file for each stage of compiling a function, for each choice of its arguments' types."""
+
+    def __init__(self, function: Callable[..., Any], flags: Mapping[str, object]) -> None:
+        self._function, self._flags = function, flags
+        source = Path(function.__code__.co_filename)
+        self._name = re.sub("[<>]", "", f"{source.stem}.{function.__qualname__}")
+        self._stamp = _stamp(source, function.__module__)
+        # A closure, or a function of a notebook, depends on more than files tell.
+        self._is_stamped = source.is_file() and not function.__closure__
 
     @functools.cached_property
-    def _disk(self) -> Any:
-        try:
-            disk = FunctionCache(self._function)
-        except RuntimeError:  # No folder can be written to.
-            return None
-        # With the stamp in each name, a new index can never lead to old code.
-        name = f"{disk._impl.filename_base}-{self._stamp}"
-        name += "-checked" * bool(numba.config.BOUNDSCHECK)
-        disk._cache_file = IndexDataCacheFile(disk.cache_path, name, self._stamp)
-        return disk
+    def uid(self) -> int:
+        """Tells this version of the function from any other with its name."""
+        if not self._is_stamped:
+            return secrets.randbits(64)
+        return int(_digest(self._stamp, self._function.__code__.co_firstlineno), 16)
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Unlike Numba, do not load the compiler's library, and SciPy with it, just to run code."""
-        if self._disk is None:
-            _announce("Compiling kernels. To do so only once, set NUMBA_CACHE_DIR to a folder.")
-            return None
-        rtsys.initialize(context)
-        with contextlib.suppress(OSError):
-            try:
-                if compiled := self._disk._load_overload(signature, context):
-                    return compiled
-            except (EOFError, pickle.UnpicklingError):
-                self._disk.flush()
+    def lacks(self, stage: str, arguments: Sequence[Any]) -> bool:
+        """Whether it is not stored, but could be."""
+        path = self._path(stage, arguments)
+        return path is not None and not path.exists() and os.access(path.parent, os.W_OK)
+
+    def get(self, stage: str, arguments: Sequence[Any], make: Callable[[], CodeT]) -> CodeT:
+        """What is stored; or else one process makes it, while any others wait."""
+        code: CodeT | None
+        if (path := self._path(stage, arguments)) is None:
+            if self._is_stamped and self._folder is None:
+                _announce("Compiling kernels. To do so only once, set NUMBA_CACHE_DIR to a folder.")
+            return make()
+        if code := _load(path):
+            return code
         _announce("Compiling kernels. This happens once; later runs start at once.")
+        with _locked(path):
+            if code := _load(path):
+                return code
+            self._save(path, code := make())
+            return code
+
+    @functools.cached_property
+    def _folder(self) -> Path | None:
+        return folder_for(self._function)
+
+    def _path(self, stage: str, arguments: Sequence[Any]) -> Path | None:
+        takes_functions = " at 0x" in (spelt := str([str(kind) for kind in arguments]))
+        if not self._is_stamped or takes_functions or self._folder is None:
+            return None
+        variant = _digest(self.uid, self._flags, spelt, _target(stage))
+        return self._folder / f"{self._name}-{self._stamp}-{variant}.{stage}.nbc"
+
+    def _save(self, path: Path, code: _Code) -> None:
+        with contextlib.suppress(OSError):  # A full disk only means compiling again next time.
+            if code.is_portable:
+                draft = path.with_name(f"{path.name}.{os.getpid()}")
+                draft.write_bytes(zlib.compress(serialize.dumps(code), 1))
+                draft.replace(path)
+            for other in path.parent.glob(f"{self._name}-*.nb[ic]*"):
+                if self._stamp not in other.name:
+                    other.unlink()
+
+
+def folder_for(function: Callable[..., Any]) -> Path | None:
+    """The first that can be written to of `NUMBA_CACHE_DIR`, `__pycache__` and the user's cache."""
+    try:
+        return Path(CompileResultCacheImpl(function).locator.get_cache_path())
+    except RuntimeError:
         return None
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        if self._disk is None:
-            return
-        with contextlib.suppress(OSError):  # A full disk only means compiling again next time.
-            self._disk.save_overload(signature, compiled)
-            function = self._disk._impl.filename_base.rpartition("-")[0]
-            for path in Path(self._disk.cache_path).glob(f"{function}-*.nb[ic]"):
-                if self._stamp not in path.name:
-                    path.unlink()
+
+def _load(path: Path) -> Any:
+    with contextlib.suppress(OSError, zlib.error):
+        return pickle.loads(zlib.decompress(path.read_bytes()))
+    return None
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Without the lock, as in a read-only folder, the worst is that two do the same work."""
+    from filelock import FileLock
+
+    lock = path.with_name(f"{path.name}.lock")
+    with contextlib.ExitStack() as held:
+        with contextlib.suppress(OSError, NotImplementedError):
+            held.enter_context(FileLock(lock).acquire(_LONGEST_WAIT, poll_interval=0.01))
+        yield
+    with contextlib.suppress(OSError):  # A sandbox could lock it too, and hold others up.
+        lock.unlink()
+
+
+@functools.cache
+def _target(stage: str) -> tuple[Any, ...]:
+    """All else that the code depends on. Bitcode serves any processor of its kind."""
+    config, (triple, *processor) = numba.config, cpu_target.target_context.codegen().magic_tuple()
+    common = sys.version_info[:2], numba.__version__, triple, bool(config.BOUNDSCHECK)
+    return common if stage == "bitcode" else (*common, processor, int(config.OPT))
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 @functools.cache
 def _announce(notice: str) -> None:
-    print(notice, file=sys.stderr)
+    if announce:
+        print(notice, file=sys.stderr)
 
 
 @functools.cache
@@ -78,7 +153,7 @@ def _stamp(source: Path, module: str) -> str:
     root = source.parent.joinpath(*[".."] * module.count("."))
     roots = {module.partition(".")[0]: root.resolve(), "sparring": _OUR_ROOT}
     digests: dict[Path, bytes] = {}
-    pending = [source]
+    pending = [source, _COMPILER]
     while pending:
         if (path := pending.pop()) not in digests:
             digests[path], names = _read(path)

@@ -9,7 +9,10 @@ from sparring.core.errors import UsageError, unknown
 
 
 class Options(BaseModel):
-    """Subclass with one field an option, each with a default and a description."""
+    """The typed settings of a game, a bot or an encoder, as a Pydantic model.
+
+    Subclass it with one field for each option, and give each a default and a description.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
     renamed: ClassVar[Mapping[str, str]] = {}

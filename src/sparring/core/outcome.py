@@ -12,6 +12,7 @@ class Outcome:
     """How a game ended. Each tuple has one entry a seat."""
 
     reason: str
+    """Why the game ended, in a word or two."""
     scores: tuple[float, ...]
     """1 for a win, 0.5 for a draw, 0 for a loss."""
     places: tuple[int, ...]

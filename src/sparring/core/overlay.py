@@ -7,9 +7,13 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Overlay:
-    """Every part is optional. Cells are numbered as in the game's moves."""
+    """What a bot is thinking, for the browser app to draw over the board.
+
+    Every part is optional. Cells are numbered as in the game's moves.
+    """
 
     text: str = ""
+    """Words to show beside the board."""
     winning: float | None = None
     """The chance of winning, from 0 to 1."""
     heat: Mapping[str, Any] = field(default_factory=dict)

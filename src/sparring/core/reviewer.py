@@ -30,7 +30,7 @@ class TurningPoint:
 
     step: int
     detail: str
-    """One sentence."""
+    """One sentence on what happened there."""
     better: Sequence[Any] = ()
     """Moves that would have done better there, if any are known."""
 
@@ -42,12 +42,17 @@ class Explanation:
     cause: str
     """A word or a few, which games that were lost in the same way share."""
     step: int
+    """The step at which the game went wrong, from 0."""
     detail: str
+    """One sentence on what happened there."""
     better: Sequence[Any] = ()
+    """Moves that would have done better there, if any are known."""
     turning_points: Sequence[TurningPoint] = ()
-    """The others."""
+    """Other moments that are worth a look."""
     curves: Curves = field(default_factory=dict)
+    """`{title: {line: {step: value}}}`. A run shows the mean of its games at each step."""
     tables: Tables = field(default_factory=dict)
+    """`{title: {row: {column: value}}}`. A run shows the mean of its games."""
 
 
 class Decision(NamedTuple):
@@ -57,7 +62,10 @@ class Decision(NamedTuple):
 
 
 class Reviewer(ABC, Generic[ViewT, MoveT]):
-    """It looks at finished games, and may see all that was hidden. One instance reviews many."""
+    """Explains a game's losses. It sees the whole record, including all that was hidden.
+
+    Name a subclass as `Game.reviewer`. One instance reviews many games.
+    """
 
     causes: ClassVar[Mapping[str, str]] = {}
     """What each cause means, in a sentence."""

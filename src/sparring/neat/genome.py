@@ -39,6 +39,8 @@ class Node(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Link(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A weighted connection from the node `source` to the node `target`."""
+
     source: int
     target: int
     weight: float
@@ -113,11 +115,11 @@ class Genome:
         return int((~is_link).sum()) - self.outputs, int(self.genes["trait"][is_link].sum())
 
     def compile(self) -> Net:
-        """A net of its own, with an empty memory."""
+        """Return a new `Net` of this genome, with an empty memory."""
         return compile_net(self.genes, self.inputs, self.outputs)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """As JSON, a gene a line."""
+        """Write the genome as JSON, one gene a line."""
         head = {"format": FORMAT, "version": VERSION, "notes": self.notes}
         head |= {"inputs": self.inputs, "outputs": self.outputs}
         parts = [f'"{key}": {json.dumps(value)}' for key, value in head.items()]
@@ -129,7 +131,7 @@ class Genome:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Raises `SparringError`, saying what is wrong with the file."""
+        """Read a saved genome. Raises `SparringError`, saying what is wrong with the file."""
         found = formats.read(Path(path), _File, FORMAT, VERSION, "a genome")
         if problem := _problem(found.inputs, found.outputs, found.nodes, found.links):
             raise SparringError(f"{path} is not a genome: {problem}.")

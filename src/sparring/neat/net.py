@@ -75,7 +75,7 @@ def step(net: Net) -> None:
 
 @inlined
 def reset(net: Net) -> None:
-    """`Net.reset` for kernels."""
+    """Clear a net's memory, as `Net.reset` does, from inside a kernel."""
     for slot in range(len(net.values)):
         net.values[slot] = 0
 

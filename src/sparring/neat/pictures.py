@@ -15,9 +15,10 @@ _POSITIVE, _NEGATIVE, _INK = "#2a78d6", "#d9480f", "#343a40"
 
 
 def draw(genome: Genome, path: str | os.PathLike[str], names: Sequence[str] = ()) -> None:
-    """Blue links excite and red ones inhibit; dashed ones are recurrent.
+    """Draw a genome to an image file.
 
-    `names` label the inputs, and then the outputs.
+    Blue links excite and red ones inhibit; dashed ones are recurrent. `names` label the inputs, and
+    then the outputs.
     """
     from matplotlib.figure import Figure
 
@@ -54,7 +55,7 @@ def draw(genome: Genome, path: str | os.PathLike[str], names: Sequence[str] = ()
 
 
 def plot(run: Run, path: str | os.PathLike[str]) -> None:
-    """Fitness, the species and the size of the nets, by generation."""
+    """Plot fitness, the species and the size of the nets by generation, to an image file."""
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 

@@ -79,6 +79,7 @@ class Population:
 
     @property
     def genomes(self) -> list[Genome]:
+        """The genomes of this generation, in the order in which `breed` takes their scores."""
         spans = itertools.pairwise(self.starts.tolist())
         return [Genome._of(self.inputs, self.outputs, self.genes[a:b].copy()) for a, b in spans]
 

@@ -65,6 +65,8 @@ class _File(msgspec.Struct, kw_only=True):
 
 @dataclass
 class Run:
+    """The state of an evolution, which `evolve` returns. `champion` is its best genome."""
+
     population: Population
     """The generation that is to be scored next."""
     champion: Genome | None = None
@@ -78,6 +80,7 @@ class Run:
         return self.history[-1].evaluations if self.history else 0
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the run as a checkpoint, in JSON."""
         now = self.population
         content = _File(
             notes=self.notes,
@@ -100,7 +103,7 @@ class Run:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Raises `SparringError`, saying what is wrong with the file."""
+        """Read a checkpoint. Raises `SparringError`, saying what is wrong with the file."""
         found = formats.read(Path(path), _File, FORMAT, VERSION, "a checkpoint")
         try:
             champion = None if found.champion is None else _genome(found, found.champion)

@@ -20,7 +20,7 @@ Count = Annotated[int, Field(ge=1, le=10**6)]
 
 
 class Settings(Options):
-    """A chance is for each child, unless its description says otherwise."""
+    """The hyperparameters of an evolution. A chance is for each child, unless it says otherwise."""
 
     population: int = Field(150, ge=2, le=10**6, description="Genomes in a generation.")
 
@@ -76,7 +76,7 @@ class Settings(Options):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], base: Self | None = None) -> Self:
-        """From a TOML file of `name = value` lines. Those left out are as in `base`, or default."""
+        """Read a TOML file of `name = value` lines. Those left out are as in `base`, or default."""
         content = read_file(Path(path))
         try:
             values = tomllib.loads(decoded(content))

@@ -74,16 +74,21 @@ class Dataset(Protocol):
 
 
 class WebAdapter:
-    """One game, with the command line's options. As it is, it shows views as JSON."""
+    """How the browser app plays and draws one game. `Game.web` names a subclass.
+
+    It is made with the command line's options. The base class shows views as JSON.
+    """
 
     renderer: ClassVar[str] = "json"
     """The folder in `frontend/src/games` that draws its frames."""
     order: ClassVar[int] = 1
     """Games are listed by this, and then by name."""
     match: ClassVar[type[Match]] = Match
+    """The class that makes a live game's frames, and takes a person's commands."""
     replay_source: ClassVar[type[ReplaySource]] = ReplaySource
+    """The class that makes the frames of a stored game."""
     step_seconds: ClassVar[float] = 0.25
-    """At normal speed."""
+    """The length of a step at normal speed."""
     real_time: ClassVar[bool] = False
     """Whether steps go by without waiting for anybody."""
     steps_per_tick: ClassVar[int] = 1
@@ -99,7 +104,7 @@ class WebAdapter:
     hidden_options: ClassVar[Collection[str]] = ()
     """The options of its bots that no page offers."""
     live_options: ClassVar[Collection[str]] = ()
-    """Those that may change in mid-game, for a built-in bot with a method `configure(options)`."""
+    """Options that may change in mid-game. The built-in bot's `configure(options)` is called."""
     default_bot: ClassVar[str | None] = None
     """The BOT that a newcomer meets first."""
     upload_limit: ClassVar[int] = 0
@@ -162,7 +167,7 @@ class WebAdapter:
         return spec
 
     def character(self, spec: BotSpec) -> Character | None:
-        """Optional. It may raise `SparringError`."""
+        """Optional: a bot's name, colour and starting values. It may raise `SparringError`."""
         return None
 
     def export_bot(self, spec: BotSpec) -> tuple[str, bytes] | None:

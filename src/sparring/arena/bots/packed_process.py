@@ -17,9 +17,9 @@ from typing import Any, cast
 from sparring.arena.bots.host import Reply
 from sparring.arena.bots.packing import unpacked, version_of
 from sparring.arena.bots.portable import PortableGame
-from sparring.arena.bots.practice import compile_for
 from sparring.arena.bots.process import Answer, BotProcess
 from sparring.arena.bots.specs import BotSpec
+from sparring.arena.bots.warm_ups import compile_for_sandbox
 from sparring.arena.faults import BUILD, DETAIL_LIMIT, FaultError, cannot_start
 from sparring.arena.sandbox import bubblewrap, mounts
 from sparring.arena.sandbox.meter import Meter
@@ -154,7 +154,7 @@ class SandboxedProcess(PackedProcess):
         import fcntl
 
         bubblewrap.require()
-        compile_for(self.game, self._packing)
+        compile_for_sandbox(self.game, self.spec)
         own = {mounts.ENTRY: unpacked(self._packing.version, self.spec.files)}
         packages = {"sparring", type(self.game).__module__.partition(".")[0]} - {"__main__"}
         if game_files.origin(type(self.game)):

@@ -25,15 +25,12 @@ from sparring.arena.bots.specs import (
     with_distinct_names,
 )
 from sparring.arena.sandbox.limits import Sandbox
-from sparring.arena.versions.fingerprints import digest, imported_modules
+from sparring.arena.versions.fingerprints import digest, imported_names
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.files import read_file
 from sparring.core.registry import is_bot_name
 from sparring.core.text import one_line
-
-_HEAD = 16 << 10
-"""The bytes of a Python file in which its imports are looked for."""
 
 
 def named_bots(
@@ -79,8 +76,7 @@ def pack_bot(game: Game[Any, Any], bot: object, sandbox: Sandbox | None) -> BotS
 def packed(game: Game[Any, Any], name: str, entry: Entry, sandbox: Sandbox | None) -> BotSpec:
     identity = {file: digest(content) for file, content in entry.files.items()}
     protocol = default_protocol(game) if entry.bot == "./" else ""
-    sources = (text[:_HEAD] for file, text in entry.files.items() if file.lower().endswith(".py"))
-    ours = {name for text in sources for name in imported_modules(text) if "sparring." in name}
+    ours = {name for name in imported_names(entry.files) if "sparring." in name}
     packing = Packing(entry.bot, version_of(identity), imports=(*sorted(ours),), sandbox=sandbox)
     return BotSpec(
         name, "packed", target=protocol, files=entry.files, identity=identity, packing=packing

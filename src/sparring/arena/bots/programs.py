@@ -105,7 +105,7 @@ class Program(Bot[Any, Any]):
 
 
 class JsonLines(Program):
-    """`cmd:COMMAND`. One process plays many games; docs/writing-bots.md has the messages."""
+    """`cmd:COMMAND`. One process plays many games. See docs/reference/bot-protocols.md."""
 
     has_handshake = True
     server = "sparring.arena.bots.serving:serve_json_lines"

@@ -53,7 +53,7 @@ class Packing:
     start: str = ""
     """Its working folder, among its files."""
     imports: tuple[str, ...] = ()
-    """The modules of ours that its Python files name."""
+    """What its Python files import of ours."""
     sandbox: Sandbox | None = None
     quiet: bool = False
     """Whether what it prints is only kept for its faults."""

@@ -26,9 +26,11 @@ VERSION = 1
 
 
 class Standings(SeasonResults, frozen=True):
-    """Print it for the table that the command line shows."""
+    """The result of `league`. Print it for the table that the command line shows."""
 
     def to_json(self) -> dict[str, Any]:
+        """Return the object that `sparring league --json` prints."""
+
         def row_json(row: Standing) -> dict[str, Any]:
             return {
                 "name": row.name,

@@ -31,7 +31,11 @@ _WIDEST = {"logistic": 1000, "normalized": 200}
 
 @dataclass(frozen=True, slots=True)
 class Sprt:
-    """H0: the first bot leads by `elo0`. H1: it leads by `elo1`."""
+    """A sequential probability ratio test, to pass to `match` as `sprt`.
+
+    It decides between H0, that the first bot leads by `elo0`, and H1, that it leads by `elo1`.
+    `model` says whether those are `logistic` or `normalized` Elo.
+    """
 
     elo0: float
     elo1: float
@@ -54,6 +58,7 @@ class Sprt:
 
     @property
     def bounds(self) -> tuple[float, float]:
+        """The log-likelihood ratios at which the test accepts H0, and H1."""
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
     def llr(self, counts: Sequence[int], distinct: int | None = None) -> float:
@@ -68,6 +73,7 @@ class Sprt:
         return llr if distinct is None else llr * (distinct / sum(counts))
 
     def verdict(self, llr: float) -> Verdict | None:
+        """Return "H0" or "H1" once the ratio `llr` has reached a bound, and None before."""
         lower, upper = self.bounds
         return "H1" if llr >= upper else "H0" if llr <= lower else None
 

@@ -46,7 +46,11 @@ class _Saved(msgspec.Struct, kw_only=True):
 
 
 class Loss:
-    """`game` counts from 1, and `seat` and `step` from 0."""
+    """One lost game of one bot. It comes from `review` or from `Loss.load`.
+
+    Its attributes are `game` (counted from 1), `bot`, `seat` and `outcome`, and the `cause`,
+    `step`, `detail`, `curves` and `tables` of its `Explanation`.
+    """
 
     def __init__(
         self,
@@ -68,6 +72,7 @@ class Loss:
         return f"<{self.bot}, game {self.game}, step {self.step}: {self.cause}. {self.detail}>"
 
     def to_json(self) -> dict[str, Json]:
+        """Return the object that `sparring review --json` prints for this loss."""
         found = msgspec.to_builtins(self._found, str_keys=True)
         return {"game": self.game, "bot": self.bot, **found, "seat": self.seat}
 
@@ -78,12 +83,12 @@ class Loss:
 
     @property
     def turning_points(self) -> list[TurningPoint]:
-        """Other than the one at `step`."""
+        """The moments worth a look, other than the one at `step`."""
         return [replace(at, better=self._as_moves(at.better)) for at in self._found.turning_points]
 
     @property
     def move(self) -> Any:
-        """What it played at `step`. Raises `SparringError` if it made no move there."""
+        """The move that the bot made at `step`. Raises `SparringError` if it made none."""
         game, record = self._played.game, self._played.record
         for step, state in zip(range(len(record.steps)), record.replay(game), strict=False):
             if step == self.step and self.seat in state.to_move:
@@ -91,17 +96,21 @@ class Loss:
         raise SparringError(f"{self.bot} made no move at step {self.step}.")
 
     def view(self, step: int | None = None) -> Any:
-        """What it saw where it went wrong, or at another step."""
+        """Return what the bot saw where it went wrong, or at another step."""
         for view in self._shown(step):  # noqa: B007
             pass
         return view
 
     def views(self, step: int | None = None) -> list[Any]:
-        """Each that it was shown, in order, and last that of `view`."""
+        """Return all the views that the bot had been shown by then, in order."""
         return list(self._shown(step))
 
     def ask(self, bot: object, step: int | None = None) -> Any:
-        """What a BOT plays there. It starts with the seed of then, and is shown all of `views`."""
+        """Return the move that a bot makes at `step`. It may be a BOT, a class or a function.
+
+        The bot starts with the seed of that game and is shown all of `views`, so one with a memory
+        works, and a crash happens again with its traceback.
+        """
         game, seats = self._played.game, len(self._played.record.outcome.scores)
         with contextlib.closing(Players(game, [parse_bot(game, bot)])) as players:
             [player] = players.seat([0])
@@ -111,7 +120,7 @@ class Loss:
             return game.check_move(answer) if player.foreign else answer
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Keep it, with its whole game, in a JSON file that needs no store."""
+        """Write the loss and its whole game to one JSON file, which needs no store."""
         played, path = self._played, Path(path).expanduser()
         saved = _Saved(
             game=self.game,
@@ -128,7 +137,7 @@ class Loss:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], game: GameName | None = None) -> Self:
-        """One that was saved. Name the GAME unless it is installed."""
+        """Read a loss that `save` wrote. Name its game, unless that is an installed one."""
         try:
             text = json_text(read_file(Path(path).expanduser()))
             check_json_version(path, text, VERSION)

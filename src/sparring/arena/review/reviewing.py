@@ -23,7 +23,10 @@ from sparring.core.registry import GameName, load_game
 
 
 class Review:
-    """Why the games of a run were lost. Print it for what the command line shows."""
+    """The result of `review`. Print it for what the command line shows.
+
+    Its attribute `losses` has a `Loss` for each lost game.
+    """
 
     def __init__(
         self,

@@ -11,11 +11,15 @@ VERSION = 1
 
 
 class Summary(RunResults):
-    """Print it for the tables that the command line shows."""
+    """The result of a run. Print it for the tables that the command line shows.
+
+    Its attributes have the names of the keys that `--json` prints.
+    """
 
     __slots__ = ()
 
     def to_json(self) -> dict[str, Any]:
+        """Return the object that `sparring match --json` prints."""
         return {"version": VERSION, **msgspec.to_builtins(self)}
 
     def __repr__(self) -> str:

@@ -22,7 +22,7 @@ from sparring.arena.workers.subprocesses import PIPES, python_command, python_va
 from sparring.core.errors import SparringError
 
 _NOBODY = 65534
-_PASSED_ON = "NUMBA_BOUNDSCHECK", "NUMBA_OPT"
+_PASSED_ON = "NUMBA_BOUNDSCHECK", "NUMBA_OPT", "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES"
 """They decide which compiled kernels fit."""
 _VARIABLES = {
     "HOME": str(mounts.SCRATCH),

@@ -8,7 +8,7 @@ import re
 import site
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from sparring.core.files import read_file
@@ -25,6 +25,7 @@ _LIBRARIES = tuple(
 )
 _INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]|\.(dist|egg)-info[/\\]|\.nb[ic](\.|$)")
 _IMPORT = re.compile(rb"^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
+_HEAD = 16 << 10
 
 
 def digest(content: bytes) -> str:
@@ -85,6 +86,16 @@ def _imported_files(source: bytes, path: Path, root: Path) -> Iterator[Path]:
 
 def _module_file(stem: Path) -> list[Path]:
     return [path for path in (stem / "__init__.py", Path(f"{stem}.py")) if path.is_file()][:1]
+
+
+def imported_names(files: Mapping[str, bytes]) -> set[str]:
+    """The modules of packages, and their members, that the heads of the Python files import."""
+    names = set()
+    for source in (text[:_HEAD] for name, text in files.items() if name.lower().endswith(".py")):
+        for parent, members, module in _IMPORT.findall(source):
+            names.add(parent or module)
+            names.update(parent + b"." + member for member in re.findall(rb"\w+", members))
+    return {name.decode() for name in names if b"." in name and b"._" not in name}
 
 
 def imported_modules(source: bytes) -> set[str]:

@@ -17,7 +17,7 @@ _STONES = {None: "#f4f4f2", 0: "#d4500f", 1: "#f2d53c"}
 
 
 class Connect4Encoder(Encoder[Position, int]):
-    """An action is a column, from 0."""
+    """Shows a player's stones and the opponent's as planes. An action is a column, from 0."""
 
     game: Connect4
     bounds = 0, 1

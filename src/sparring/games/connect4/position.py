@@ -39,14 +39,17 @@ class Position:
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return self._shape.width
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return self._shape.height
 
     @property
     def moves(self) -> tuple[int, ...]:
+        """The columns that have been played, in order."""
         return self._moves
 
     @property
@@ -56,6 +59,7 @@ class Position:
 
     @property
     def to_move(self) -> int:
+        """The player whose turn it is: 0 for Red, and 1 for Yellow."""
         return len(self._moves) & 1
 
     @property
@@ -103,7 +107,10 @@ class Position:
         return [column for column, cells in enumerate(shape.columns, 1) if cells & wins]
 
     def play(self, column: int) -> Self:
-        """Raises `IllegalMoveError` for a full or missing column, or after the end."""
+        """Return the position after a stone is dropped in `column`.
+
+        Raises `IllegalMoveError` for a full or missing column, or after the end.
+        """
         after = object.__new__(type(self))
         after._shape, after._moves, after._won = self._shape, self._moves, self._won
         after._mine, after._taken = self._mine, self._taken

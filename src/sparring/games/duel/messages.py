@@ -86,6 +86,8 @@ class Spawned(Message, frozen=True):
 
 
 class Grabbed(Message, frozen=True):
+    """`who` has taken the weapon `id` in that hand."""
+
     id: Id
     who: Who
     hand: Side
@@ -162,6 +164,8 @@ class Gone(Message, frozen=True):
 
 
 class Emoted(Message, frozen=True):
+    """`who` has begun the gesture of that name."""
+
     who: Who
     name: Name
 
@@ -209,6 +213,8 @@ class Throw(Message, frozen=True):
 
 
 class Drop(Message, frozen=True):
+    """Let go of whatever that hand holds."""
+
     hand: Side
 
 

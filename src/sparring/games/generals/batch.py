@@ -33,10 +33,11 @@ _TILE_LISTS = (
 
 
 class Batch:
-    """`games` games, each on a map drawn from `maps`. Smaller maps are padded with mountains.
+    """Steps many games at once, each on a map drawn from `maps`.
 
-    Every array attribute is a read-only window on memory that `step` and `reset` overwrite: copy
-    what you want to keep. `army[game, player]` and its like are that player's `View`.
+    Smaller maps are padded with mountains. Every array attribute is a read-only window on memory
+    that `step` and `reset` overwrite: copy what you want to keep. `army[game, player]` and its like
+    are that player's `View`.
     """
 
     WAIT = -1
@@ -154,11 +155,11 @@ class Batch:
         return _frozen(self._builds).reshape(self.army.shape)
 
     def view(self, game: int, player: int) -> View:
-        """A copy, such as a bot takes."""
+        """Return a copy of one player's view, such as a bot takes."""
         return View(self._view_buffer(game, player).copy())
 
     def board(self, game: int) -> Board:
-        """A copy, with no fog."""
+        """Return a copy of one game's board, with no fog."""
         return Board._around(self._boards[game].copy(), self.players, self._tiles)
 
     def _start(self, games: Ints, maps: Ints) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from sparring.core.errors import SparringError, UsageError
-from sparring.core.kernels import kernel
+from sparring.core.kernels import array, called_with, kernel
 from sparring.games.generals.engine import layout, setup
 from sparring.games.generals.engine.fog import look
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, Planes
@@ -41,6 +41,7 @@ class Board(Snapshot[Planes]):
         return board
 
     def copy(self) -> Self:
+        """Return an independent copy, to try moves on."""
         return self._around(self._buffer.copy(), self._players, self._tiles)
 
     __copy__ = copy
@@ -73,6 +74,7 @@ class Board(Snapshot[Planes]):
         _surrender(self._buffer, self._checked(player), max(1, index(delay)))
 
     def view(self, player: int) -> View:
+        """Return what `player` sees of the board."""
         out = np.zeros(layout.view_bytes(self._tiles), np.uint8)
         look(self._buffer, self._checked(player), out)
         return View(out)
@@ -90,10 +92,12 @@ class Board(Snapshot[Planes]):
 
     @property
     def players(self) -> int:
+        """The number of players, living or dead."""
         return self._players
 
     @property
     def over(self) -> bool:
+        """Whether the game has ended."""
         return bool(self._planes.head["over"])
 
     @property
@@ -171,6 +175,7 @@ def board_from_planes(
     return Board._around(setup.from_planes(scenario, owner, army, turn), len(generals), owner.size)
 
 
+@called_with(array(np.uint8), int, int, int, bool)
 @kernel
 def offer_move(buffer: Buffer, player: int, source: int, target: int, half: bool) -> bool:
     return offer(layout.open_board(buffer), player, source, target, half)

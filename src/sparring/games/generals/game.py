@@ -121,6 +121,7 @@ class Generals(Game["View", Move | None]):
     agent = "sparring.games.generals.learn.trainers.policy_agent:PolicyAgent"
     commands = "sparring.games.generals.cli:app"
     web = "sparring.games.generals.web.adapter:GeneralsAdapter"
+    kernels = "sparring.games.generals.state"
     starter = "sparring.games.generals.bots.starter"
     options: GeneralsOptions
 

@@ -22,10 +22,12 @@ class Move(NamedTuple):
 
     @classmethod
     def build(cls, tile: int) -> "Move":
+        """Return the move that builds a castle on `tile`."""
         return cls(tile, tile)
 
     @property
     def builds(self) -> bool:
+        """Whether this move builds a castle."""
         return self.source == self.target
 
 

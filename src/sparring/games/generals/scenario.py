@@ -74,6 +74,7 @@ class Scenario(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def players(self) -> int:
+        """The number of players."""
         return len(self.generals)
 
     def replace(self, **changes: Any) -> "Scenario":

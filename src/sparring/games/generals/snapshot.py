@@ -64,18 +64,22 @@ class Snapshot(Generic[PlanesT]):
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return int(self._planes.head["width"])
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return int(self._planes.head["height"])
 
     @property
     def players(self) -> int:
+        """The number of players, living or dead."""
         return int(self._planes.head["players"])
 
     @property
     def rules(self) -> Rules:
+        """The rule set: `classic` or `competition`."""
         return "competition" if self._planes.head["rules"] & layout.COMPETITION else "classic"
 
     @property
@@ -85,42 +89,42 @@ class Snapshot(Generic[PlanesT]):
 
     @property
     def army(self) -> Ints:
-        """0 in fog."""
+        """The army on each tile, shaped (height, width). It is 0 in fog."""
         return self._grid(self._planes.army)
 
     @property
     def owner(self) -> Ints:
-        """A player's number, or one of `View`'s negative constants."""
+        """For each tile, a player's number, or one of the negative constants of `View`."""
         return self._grid(self._planes.owner)
 
     @property
     def cities(self) -> NDArray[np.bool_]:
-        """Those in sight, castles included. One in fog looks like a mountain in fog."""
+        """The mask of cities and castles in sight. One in fog looks like a mountain in fog."""
         return self._labelled(layout.CITY)
 
     @property
     def generals(self) -> Ints:
-        """By player: the general's tile, or -1 if it is gone or out of sight."""
+        """For each player, the general's tile, or -1 if it is gone or out of sight."""
         return self._by_player("general")
 
     @property
     def total_land(self) -> Ints:
-        """By player, fog included. In a view, -1 under Silent War."""
+        """Each player's number of tiles, fog included. In a view it is -1 under Silent War."""
         return self._by_player("land")
 
     @property
     def total_army(self) -> Ints:
-        """By player, fog included. In a view, -1 under Silent War."""
+        """Each player's whole army, fog included. In a view it is -1 under Silent War."""
         return self._by_player("army")
 
     @property
     def alive(self) -> NDArray[np.bool_]:
-        """By player."""
+        """For each player, whether they are still in the game."""
         return self._by_player("alive").view(np.bool_)
 
     @property
     def teams(self) -> Ints:
-        """By player, counted from 0. Without allies, each player is a team."""
+        """For each player, their team, counted from 0. Without allies, each player is a team."""
         return self._by_player("team")
 
 

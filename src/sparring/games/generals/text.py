@@ -69,5 +69,5 @@ def parse(text: str, *, turn: int = 0, **rules: Any) -> Board:
 
 
 def render(position: Board | View) -> str:
-    """A line a row, in aligned columns."""
+    """Return a board or a view as text: a line for each row, in aligned columns."""
     return str(position)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sparring.core.kernels import kernel
+from sparring.core.kernels import array, called_with, kernel
 from sparring.games.generals.engine import layout
 from sparring.games.generals.engine.castles import can_build, price
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, ViewPlanes
@@ -43,34 +43,40 @@ class View(Snapshot[ViewPlanes]):
 
     @property
     def player(self) -> int:
-        """Whose view this is."""
+        """The player whose view this is."""
         return int(self._planes.head["player"])
 
     @property
     def modifiers(self) -> frozenset[Modifier]:
+        """The optional rules that are in force."""
         rules = int(self._planes.head["rules"])
         return frozenset(modifier for modifier in Modifier if rules >> modifier & 1)
 
     @property
     def mine(self) -> Mask:
+        """The mask of the player's own tiles."""
         mask: Mask = self.owner == self.player
         return mask
 
     @property
     def visible(self) -> Mask:
+        """The mask of the tiles in sight."""
         mask: Mask = (self.owner != layout.FOG) & (self.owner != layout.FOG_OBSTACLE)
         return mask
 
     @property
     def swamps(self) -> Mask:
+        """The mask of swamps."""
         return self._labelled(layout.SWAMP)
 
     @property
     def deserts(self) -> Mask:
+        """The mask of deserts."""
         return self._labelled(layout.DESERT)
 
     @property
     def lights(self) -> Mask:
+        """The mask of lit tiles."""
         return self._labelled(layout.LIGHT)
 
     def legal_mask(self) -> Mask:
@@ -114,6 +120,7 @@ def _unpickled(buffer: bytearray) -> View:
     return View(np.frombuffer(buffer, np.uint8))
 
 
+@called_with(array(np.uint8), array(np.int32))
 @kernel
 def _list_targets(buffer: Buffer, targets: Ints) -> None:
     view = layout.open_view(buffer)

@@ -150,7 +150,10 @@ def from_flat(flat: Sequence[int], **rest: Json) -> View:
 
 
 def diff(old: Sequence[int] | Ints | None, new: Sequence[int] | Ints) -> list[int]:
-    """As the server sends it: how many to keep, how many change, their values, and so on."""
+    """Return a change as the server sends it.
+
+    That is how many numbers to keep, how many change, their values, and so on.
+    """
     new = np.asarray(new, np.int64)
     if old is None or len(old) != len(new):
         return [0, len(new), *new.tolist()]

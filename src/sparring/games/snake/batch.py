@@ -16,10 +16,10 @@ _RESULT = np.dtype([("reward", "f4"), ("done", "?"), ("truncated", "?")], align=
 
 
 class Batch:
-    """`games` boards of one size.
+    """Steps many games of Snake at once, on boards of one size.
 
-    Every array attribute has an entry a game, and is a read-only window on memory that `step` and
-    `reset` overwrite: copy what you want to keep.
+    Every array attribute has an entry for each game, and is a read-only window on memory that
+    `step` and `reset` overwrite: copy what you want to keep.
     """
 
     def __init__(self, games: int, *, width: int = 10, height: int = 10, seed: int = 0) -> None:
@@ -78,7 +78,7 @@ class Batch:
         return engine.stays(self._boards).reshape(self.games, self.height, self.width)
 
     def view(self, game: int) -> View:
-        """A copy, such as a bot takes."""
+        """Return a copy of one game's view, such as a bot takes."""
         return View(self._boards[game].copy())
 
     def _start(self, games: Ints, fruit_seed: ArrayLike) -> None:

@@ -27,6 +27,11 @@ _PICTURE_SIDE = 384
 
 
 class SnakeEncoder(Encoder[View, Move]):
+    """Shows the walls, the snake and the fruit as planes.
+
+    The actions are up, right, down and left.
+    """
+
     class Options(Options):
         sight: int = Field(
             0, ge=0, le=MAX_SIDE, description="Cells seen to each side of the head. 0 is all."

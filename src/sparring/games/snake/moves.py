@@ -11,7 +11,7 @@ LETTERS = "URDL"
 
 
 class Move(IntEnum):
-    """Clockwise. Up is towards row 0. A move against the heading keeps the heading."""
+    """A direction. Up is towards row 0, and a move against the heading keeps the heading."""
 
     UP = 0
     RIGHT = 1

@@ -56,28 +56,33 @@ class View:
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return self._board.item(engine.WIDTH)
 
     @property
     def height(self) -> int:
+        """The number of rows."""
         return self._board.item(engine.HEIGHT)
 
     @property
     def head(self) -> int:
+        """The cell of the snake's head."""
         return self._board.item(engine.HEAD)
 
     @property
     def heading(self) -> Move:
+        """The direction in which the snake is going."""
         return MOVES[self._board.item(engine.HEADING)]
 
     @property
     def fruit(self) -> int | None:
-        """None only once the board is full."""
+        """The cell of the fruit. It is None only once the board is full."""
         cell = self._board.item(engine.FRUIT)
         return None if cell == NOWHERE else cell
 
     @property
     def length(self) -> int:
+        """The number of cells that the snake covers."""
         return self._board.item(engine.LENGTH)
 
     @property
@@ -86,12 +91,12 @@ class View:
 
     @property
     def moves(self) -> int:
-        """How many have been made."""
+        """The number of moves made so far."""
         return self._board.item(engine.MOVES)
 
     @property
     def body(self) -> list[int]:
-        """Its cells, from the head to the tail."""
+        """The snake's cells, from the head to the tail."""
         cells: list[int] = engine.body(self._board).tolist()
         return cells
 
@@ -108,7 +113,7 @@ class View:
         return None if target == NOWHERE else target
 
     def safe_moves(self) -> list[Move]:
-        """Those that do not end the game at once. Reversing is not among them."""
+        """Return the moves that do not end the game at once. Reversing is not among them."""
         return [MOVES[move] for move in range(4) if engine.is_safe(self._board, move)]
 
     def __str__(self) -> str:

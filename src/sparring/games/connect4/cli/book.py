@@ -24,7 +24,9 @@ def book(
         int | None,
         Option(min=1, metavar="GAMES", help="Fill a memo for minimax:memo=FILE instead."),
     ] = None,
-    depth: Annotated[int, Option(min=1, max=12, metavar="N", help="Of minimax in self-play.")] = 5,
+    depth: Annotated[
+        int, Option(min=1, max=12, metavar="N", help="The depth of minimax in self-play.")
+    ] = 5,
     settings: flags.Settings = None,
     table: flags.Table = 1024,
     seed: flags.Seed = None,

@@ -36,7 +36,10 @@ def solve(
         float | None,
         Option("--time-limit", metavar="SECONDS", help="Give up on a position after this long."),
     ] = None,
-    book: Annotated[Path | None, Option(metavar="FILE", help="In place of our book.")] = None,
+    book: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="An opening book to use in place of the shipped one."),
+    ] = None,
     no_book: Annotated[bool, Option("--no-book", help="Search every position.")] = False,
     settings: flags.Settings = None,
     table: flags.Table = 64,

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core.encoder import Floats
-from sparring.core.kernels import inlined, kernel
+from sparring.core.kernels import array, called_with, inlined, kernel
 from sparring.games.connect4 import bitboards
 from sparring.search.puct import FIRST_PLAY_REDUCTION, Puct, Root
 
@@ -19,6 +19,7 @@ _NODE = np.dtype(
     + [("prior", "f4"), ("total", "f4")]  # The total is for the player whose stone led here.
 )
 _NEW, _WAITING, _EXPANDED, _WON, _DRAWN = range(5)
+_TREES, _RULES = array(_NODE, 2), (0, 0, 0, 0, array(np.int64))
 
 _fours = inlined(bitboards.fours)
 
@@ -36,7 +37,7 @@ class Connect4Puct(Puct):
 
         leaves = np.empty((len(roots) * settings.leaves, 2), np.int64)
         planes = np.empty((len(leaves), 2, shape.height, shape.width), np.float32)
-        budget = settings.simulations, settings.leaves, settings.c_puct
+        budget = settings.simulations, settings.leaves, float(settings.c_puct)
         while count := _choose_leaves(trees, rules, *budget, leaves, planes):
             _answer(trees, used, rules, leaves, *self.evaluate(planes[:count]))
             if perf_counter() > deadline:
@@ -47,6 +48,9 @@ class Connect4Puct(Puct):
         return visits, values
 
 
+@called_with(
+    _TREES, array(np.int64), _RULES, array(np.int64, 2), array(np.float32, 2), array(np.float32)
+)
 @kernel
 def _plant(
     trees: NDArray[Any], used: NDArray[Any], rules: Any, stones: Any, priors: Floats, values: Floats
@@ -58,6 +62,7 @@ def _plant(
         used[index] = _expand(trees[index], 0, used[index], rules, priors[index])
 
 
+@called_with(_TREES, _RULES, int, int, float, array(np.int64, 2), array(np.float32, 4))
 @kernel
 def _choose_leaves(
     trees: NDArray[Any],
@@ -88,6 +93,9 @@ def _choose_leaves(
     return count
 
 
+@called_with(
+    _TREES, array(np.int64), _RULES, array(np.int64, 2), array(np.float32, 2), array(np.float32)
+)
 @kernel
 def _answer(
     trees: NDArray[Any], used: NDArray[Any], rules: Any, leaves: Any, logits: Floats, values: Floats
@@ -103,6 +111,7 @@ def _answer(
         _back_up(trees[index], at, values[row])
 
 
+@called_with(_TREES, array(np.float32, 2), array(np.float32))
 @kernel
 def _report(trees: NDArray[Any], visits: Floats, values: Floats) -> None:
     for index in range(len(trees)):

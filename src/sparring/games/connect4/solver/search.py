@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core.bits import trailing_zeros
-from sparring.core.kernels import inlined, kernel
+from sparring.core.kernels import array, called_with, inlined, kernel
 from sparring.games.connect4 import bitboards
 from sparring.games.connect4.bitboards import Shape
 from sparring.games.connect4.solver.simd import (
@@ -103,6 +103,7 @@ def _signed(number: int) -> int:
     return (number + (1 << 63)) % (1 << 64) - (1 << 63)
 
 
+@called_with(*map(array, _types(8)), array(np.int64), int, int, int, int, int)
 @kernel
 def search(
     boards: Any, frames: Any, table: Table, mine: int, taken: int, low: int, high: int, nodes: int

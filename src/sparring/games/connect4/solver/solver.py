@@ -64,7 +64,7 @@ class Solver:
     def score(
         self, position: Position | str, *, weak: bool = False, seconds: float | None = None
     ) -> int:
-        """For the player to move. `verdict` puts it in words."""
+        """Return the exact score for the player to move. `verdict` puts it in words."""
         bound = 1 if weak else INFINITY
         return self._clamped(self._begin(position, seconds), -bound, bound)
 
@@ -87,7 +87,7 @@ class Solver:
     def best_moves(
         self, position: Position | str, *, weak: bool = False, seconds: float | None = None
     ) -> list[int]:
-        """Those that keep the score: the quickest wins, or the slowest losses."""
+        """Return the moves that keep the score: the quickest wins, or the slowest losses."""
         position, bound = self._begin(position, seconds), 1 if weak else INFINITY
         score, moves = self._clamped(position, -bound, bound), position.legal_moves()
         if score == -bound:

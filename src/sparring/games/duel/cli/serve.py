@@ -13,9 +13,9 @@ def serve(
         str, Argument(metavar="[BOT]", help="A built-in bot, or a profile's TOML file.")
     ] = "regular",
     port: Annotated[
-        int, Option(metavar="P", min=0, max=65535, help="0 takes any free one.")
+        int, Option(metavar="P", min=0, max=65535, help="The port. 0 takes any free one.")
     ] = 8430,
-    host: Annotated[str, Option(metavar="ADDRESS", help="Listen here.")] = "127.0.0.1",
+    host: Annotated[str, Option(metavar="ADDRESS", help="The address to listen on.")] = "127.0.0.1",
     seed: flags.Seed = None,
 ) -> None:
     """Offer a bot's brain to your own game, over a WebSocket. A saved profile takes effect at once.

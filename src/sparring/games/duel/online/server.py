@@ -1,4 +1,4 @@
-"""The brain over a WebSocket, for other people's games. `docs/duel-protocol.md` describes it."""
+"""The brain over a WebSocket, for other people's games. See docs/reference/duel-protocol.md."""
 
 import asyncio
 import itertools

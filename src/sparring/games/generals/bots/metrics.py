@@ -9,7 +9,7 @@ from pydantic import Field
 
 from sparring.core import options
 from sparring.core.contract import Bot, Seat
-from sparring.core.kernels import inlined, kernel
+from sparring.core.kernels import array, called_with, inlined, kernel
 from sparring.games.generals.bots.map_features import MAP_FEATURES, describe_map
 from sparring.games.generals.engine.combat import fight, marching
 from sparring.games.generals.engine.layout import (
@@ -87,6 +87,7 @@ class Metrics(Bot[View, Move | None]):
         return scores
 
 
+@called_with(array(np.uint8), array(_STATE))
 @kernel
 def choose(buffer: Buffer, states: Ints) -> tuple[int, int, bool]:
     view, state = open_view(buffer), states[0]

@@ -2,8 +2,10 @@
 
 import random
 
+import numpy as np
+
 from sparring.core.contract import Bot, Seat
-from sparring.core.kernels import kernel
+from sparring.core.kernels import array, called_with, kernel
 from sparring.games.generals.engine.castles import can_build
 from sparring.games.generals.engine.layout import COMPETITION, NOWHERE, Buffer, open_view
 from sparring.games.generals.engine.order import acceptable
@@ -26,6 +28,7 @@ class Random(Bot[View, Move | None]):
         return None if source == NOWHERE else Move(source, target, half)
 
 
+@called_with(array(np.uint8), float)
 @kernel
 def _pick(buffer: Buffer, share: float) -> tuple[int, int, bool]:
     """The move that lies `share` of the way through the legal ones, half moves and builds too."""

@@ -29,7 +29,8 @@ def download(
         list[str] | None, Argument(metavar="[ID]...", help="Ids of replays, or links to them.")
     ] = None,
     names: Annotated[
-        list[str] | None, Option("--name", metavar="NAME", help="All the games of this player.")
+        list[str] | None,
+        Option("--name", metavar="NAME", help="Download all the games of this player."),
     ] = None,
     out: Annotated[Path, Option(metavar="FOLDER", help="Where to save them.")] = Path("replays"),
     server: Annotated[
@@ -42,9 +43,14 @@ def download(
     ] = None,
     kind: Annotated[Kind | None, Option(help="Only a player's games of this kind.")] = None,
     games: Annotated[
-        int | None, Option(min=1, metavar="N", help="Only each player's newest N.")
+        int | None, Option(min=1, metavar="N", help="Download only each player's newest N games.")
     ] = None,
-    per_second: Annotated[float, Option(metavar="N", help="Requests a second.")] = 1,
+    per_second: Annotated[
+        float,
+        Option(
+            metavar="N", help="The most requests a second. Any host of generals.io gets at most 5."
+        ),
+    ] = 1,
     force: flags.Force = False,
 ) -> None:
     """Download replays, by id or by player, into a folder that `dataset` reads.

@@ -32,15 +32,22 @@ def connect(
         str | None, Option("--room", metavar="ROOM", help="A private room. Default: a new one.")
     ] = None,
     queue: Annotated[Queue | None, Option(help="A public queue, in place of a room.")] = None,
-    games: Annotated[int, Option(min=1, metavar="N", help="Leave after this many.")] = 1,
+    games: Annotated[int, Option(min=1, metavar="N", help="Leave after this many games.")] = 1,
     forever: Annotated[bool, Option("--forever", help="Play until stopped.")] = False,
     username: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Such as '[Bot] mine'; once for each bot."),
+        Option(
+            metavar="NAME",
+            help="A name such as '[Bot] mine', of up to 18 characters. Give it once for each bot.",
+        ),
     ] = None,
     team: Annotated[
         str | None,
-        Option(metavar="T,T...", help="For each bot or for all: 1 to 16, or in 2v2 a shared id."),
+        Option(
+            metavar="T,T...",
+            help="The team of each bot, or one for all: 1 to 16, or in the 2v2 queue an id "
+            "that allies share.",
+        ),
     ] = None,
     settings: Annotated[
         list[str] | None,
@@ -48,7 +55,13 @@ def connect(
     ] = None,
     force_start: Annotated[bool, Option(help="Vote to start with whoever is there.")] = True,
     min_players: Annotated[
-        int, Option(min=1, max=16, metavar="N", help="Vote only once there are this many.")
+        int,
+        Option(
+            min=1,
+            max=16,
+            metavar="N",
+            help="Vote to start only once the room has this many players.",
+        ),
     ] = 1,
     chat: Annotated[
         list[str] | None, Option(metavar="TEXT", help="Say this as each game starts.")
@@ -62,7 +75,9 @@ def connect(
             "Default: 10 at first, 120 if throttled, and 600 once it has joined.",
         ),
     ] = None,
-    seed: Annotated[int | None, Option(metavar="S", help="For the bots' own randomness.")] = None,
+    seed: Annotated[
+        int | None, Option(metavar="S", help="A seed for the bots' own randomness.")
+    ] = None,
     db: flags.Db = None,
     as_json: flags.Json = False,
 ) -> None:
@@ -119,12 +134,19 @@ def connect(
 
 
 def server(
-    port: Annotated[int, Option(min=0, max=65535, metavar="P", help="0 is any free one.")] = 8080,
+    port: Annotated[
+        int, Option(min=0, max=65535, metavar="P", help="The port. 0 takes any free one.")
+    ] = 8080,
     host: Annotated[
-        str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
+        str,
+        Option(metavar="ADDRESS", help="The address to listen on. 0.0.0.0 lets other machines in."),
     ] = "127.0.0.1",
     speed: Annotated[
-        float, Option(metavar="X", help="0.25 to 1000. At 1 a half-turn takes half a second.")
+        float,
+        Option(
+            metavar="X",
+            help="The speed of games, from 0.25 to 1000. At 1 a half-turn takes half a second.",
+        ),
     ] = 1,
     fill: Annotated[
         list[str] | None,

@@ -27,8 +27,10 @@ class Kind(StrEnum):
 
 def puzzles(
     bot: flags.Bot,
-    half: Annotated[Half, Option(help="Tune on one, and report on the other.")] = Half.PRACTICE,
-    kind: Annotated[Kind | None, Option(help="Only this kind.")] = None,
+    half: Annotated[
+        Half, Option(help="The half of the suite. Tune on practice, and report on held-out.")
+    ] = Half.PRACTICE,
+    kind: Annotated[Kind | None, Option(help="Play only this kind of puzzle.")] = None,
     count: Annotated[
         int | None, Option(min=1, metavar="N", help="Only the first N of each kind.")
     ] = None,
@@ -42,7 +44,7 @@ def puzzles(
     suite: Annotated[
         Path | None, Option(metavar="FILE", help="A file made by mine-puzzles.")
     ] = None,
-    seed: Annotated[int, Option(metavar="S", help="For the bot's own randomness.")] = 0,
+    seed: Annotated[int, Option(metavar="S", help="A seed for the bot's own randomness.")] = 0,
     workers: flags.Workers = None,
     as_json: flags.Json = False,
 ) -> None:

@@ -64,9 +64,15 @@ def replay(
     ] = None,
     kind: Annotated[
         Format | None,
-        typer.Option("--format", case_sensitive=False, help="Save each game as this."),
+        typer.Option(
+            "--format",
+            case_sensitive=False,
+            help="Save each game in this format, under its own name.",
+        ),
     ] = None,
-    every: Annotated[int, typer.Option(min=1, help="Half-turns to a frame of a GIF.")] = 1,
+    every: Annotated[
+        int, typer.Option(min=1, help="The half-turns from one frame of a GIF to the next.")
+    ] = 1,
     db: flags.Db = None,
     force: flags.Force = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON a game.")] = False,

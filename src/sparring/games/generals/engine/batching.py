@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparring.core.kernels import inlined, kernel
+from sparring.core.kernels import array, called_with, inlined, kernel
 from sparring.games.generals.engine import layout
 from sparring.games.generals.engine.castles import BASE_PRICE, can_build
 from sparring.games.generals.engine.fog import look
@@ -25,6 +25,9 @@ STATUS = np.dtype(
 )
 
 
+@called_with(
+    int, int, array(np.uint8, 2), array(np.uint8, 3), array(STATUS), array(np.int64, 2), int
+)
 @kernel
 def step_games(
     first: int, end: int, boards: Buffer, views: Buffer, status: Ints, actions: Ints, max_turns: int

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparring.core.kernels import inlined, kernel
+from sparring.core.kernels import array, called_with, inlined, kernel
 from sparring.games.generals.engine.layout import (
     CITY,
     CRYSTAL_CLEAR,
@@ -45,6 +45,7 @@ _OBSERVATORY_RANGE = 7
 _WATCHTOWER_RANGE = 4
 
 
+@called_with(array(np.uint8), int, array(np.uint8))
 @kernel
 def look(buffer: Buffer, player: int, out: Buffer) -> None:
     """Write `player`'s view of the board in `buffer` to `out`."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sparring.core.kernels import kernel
+from sparring.core.kernels import array, called_with, kernel
 from sparring.games.generals.engine import layout
 from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Ints, Planes
 from sparring.games.generals.engine.smog import begin_smog
@@ -125,6 +125,7 @@ def _finish(buffer: Buffer, board: Planes) -> None:
         begin_smog(buffer)
 
 
+@called_with(array(np.uint8), *[int] * 8)
 @kernel
 def _write_header(
     buffer: Buffer,
@@ -147,6 +148,7 @@ def _write_header(
         order.source = NOWHERE
 
 
+@called_with(array(np.uint8))
 @kernel
 def _recount(buffer: Buffer) -> None:
     """Work out the scores, the sight and the list of the dead from the planes."""

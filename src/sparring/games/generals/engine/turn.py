@@ -1,6 +1,8 @@
 """One half-turn: the moves, the stall check, and growth."""
 
-from sparring.core.kernels import inlined, kernel
+import numpy as np
+
+from sparring.core.kernels import array, called_with, inlined, kernel
 from sparring.games.generals.engine.combat import execute, pay_defectors, refund_tunnels
 from sparring.games.generals.engine.competition import play_orders
 from sparring.games.generals.engine.fog import reveal_fallen_generals
@@ -32,6 +34,7 @@ TURN_LIMIT = 50_000
 _REGROWTH_UNTIL, _REGROWN_GARRISON = 6, 40
 
 
+@called_with(array(np.uint8))
 @kernel
 def advance(buffer: Buffer) -> bool:
     """Play the moves that `offer` accepted, and return whether the game goes on."""

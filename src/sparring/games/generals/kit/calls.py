@@ -6,7 +6,9 @@ plan's moves go into `out`, as rows of source and target, and their number is re
 
 import math
 
-from sparring.core.kernels import kernel
+import numpy as np
+
+from sparring.core.kernels import array, called_with, kernel
 from sparring.games.generals.engine.combat import marching
 from sparring.games.generals.engine.layout import NOWHERE, Ints
 from sparring.games.generals.kit import paths
@@ -16,12 +18,14 @@ from sparring.games.generals.kit.gather import find_gathers, list_moves, pick_ga
 from sparring.games.generals.kit.kills import find_kill, known_general
 from sparring.games.generals.kit.opening import LINES, open_game
 from sparring.games.generals.kit.paths import CHEAPEST, FASTEST, IMPASSABLE
-from sparring.games.generals.kit.state import ENEMY, FAR, MINE, WALL, State
+from sparring.games.generals.kit.state import ENEMY, FAR, MINE, STATE, WALL, State
 from sparring.games.generals.kit.threats import assess, assess_after, find_defence
 
 _ROUTE_TRUST, _OPENING_SPREAD, _LEAST_WORTH = 0.5, 0.2, 1e-6
+_STATES, _ROWS, _TILES = array(STATE), array(np.int32, 2), array(np.int64)
 
 
+@called_with(_STATES, array(np.int16))
 @kernel
 def distances(states: Ints, steps: Ints) -> None:
     """A garrisoned neutral city is reached, but not walked through."""
@@ -36,6 +40,7 @@ def distances(states: Ints, steps: Ints) -> None:
                     steps[tile] = min(steps[tile], state.steps[near] + 1)
 
 
+@called_with(_STATES, int, int, _ROWS)
 @kernel
 def path(states: Ints, source: int, target: int, out: Ints) -> int:
     state, count = states[0], 0
@@ -47,6 +52,7 @@ def path(states: Ints, source: int, target: int, out: Ints) -> int:
     return count
 
 
+@called_with(_STATES, int, int, float, _TILES, _ROWS)
 @kernel
 def gather(states: Ints, target: int, moves: int, need: float, keep: Ints, out: Ints) -> int:
     """The best of three trees: one that keeps to our land, the shortest, and the richest."""
@@ -84,6 +90,7 @@ def _held(state: State, tile: int, moves: int) -> float:
     return float(state.gain[tile] + 1 - grown)
 
 
+@called_with(_STATES, _ROWS)
 @kernel
 def outcome(states: Ints, moves: Ints) -> float:
     """What we would hold on the last move's target, or minus infinity if a move cannot be made."""
@@ -105,16 +112,19 @@ def outcome(states: Ints, moves: Ints) -> float:
     return float(spare[target] - state.gain[target] + _held(state, target, len(moves)))
 
 
+@called_with(_STATES)
 @kernel
 def opening(states: Ints) -> tuple[int, int]:
     return open_game(states[0], LINES, _OPENING_SPREAD)
 
 
+@called_with(_STATES, _ROWS)
 @kernel
 def captures(states: Ints, out: Ints) -> int:
     return list_captures(states[0], out)
 
 
+@called_with(_STATES, array(np.float32), _TILES, _ROWS)
 @kernel
 def expand(states: Ints, worth: Ints, keep: Ints, out: Ints) -> int:
     """`keep` must list no tile twice."""
@@ -129,6 +139,7 @@ def expand(states: Ints, worth: Ints, keep: Ints, out: Ints) -> int:
     return count
 
 
+@called_with(_STATES, _ROWS)
 @kernel
 def threat(states: Ints, out: Ints) -> tuple[int, bool]:
     """The attack is left in `state.threat`. Returns the defence, and whether it holds."""
@@ -142,6 +153,7 @@ def threat(states: Ints, out: Ints) -> tuple[int, bool]:
     return count, holds
 
 
+@called_with(_STATES, int, int, bool)
 @kernel
 def peril(states: Ints, source: int, target: int, half: bool) -> float:
     """After a move, or a wait if `source` is NOWHERE."""
@@ -153,6 +165,7 @@ def peril(states: Ints, source: int, target: int, half: bool) -> float:
     return float(state.threat.peril)
 
 
+@called_with(_STATES, int, float, bool, _ROWS)
 @kernel
 def kill(states: Ints, within: int, margin: float, certain: bool, out: Ints) -> int:
     state = states[0]

@@ -1,8 +1,6 @@
 """What a player remembers and believes, as arrays and numbers."""
 
-import math
 from collections.abc import Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +13,8 @@ from sparring.games.generals.kit.belief import model
 from sparring.games.generals.kit.belief.update import update
 from sparring.games.generals.kit.state import CITY, MOUNTAIN, STATE, State
 from sparring.games.generals.view import Mask, View
+
+_NO_VIEW = "The kit has seen no view yet. Call kit.update(view) first."
 
 
 class Knowledge:
@@ -44,12 +44,17 @@ class Knowledge:
             self.states[name] = value
         self._beliefs = model.new_belief(self._models)
         self._view: View | None = None
-        self.__dict__ = self.__getstate__()
+        self._point_into_states()
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Without what is cached, which in a copy would still point into this one's record."""
-        cached = "_shared", "_shape", "_size", "_state"
-        return {name: value for name, value in vars(self).items() if name not in cached}
+    def _point_into_states(self) -> None:
+        self._shared = self.states.view(np.uint8)[: STATE.itemsize].view(STATE)
+        """`states` without a bot's own fields, so that all bots share the compiled kernels."""
+        self._fields = self._shared[0]
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        """Copying gives each view of the record memory of its own, so they are made anew."""
+        vars(self).update(attributes)
+        self._point_into_states()
 
     def update(self, view: View) -> None:
         """Take in the next view, before anything else. One of another game starts afresh."""
@@ -58,32 +63,33 @@ class Knowledge:
         if not update(self._shared, self._beliefs, view._buffer):
             self._forget()
             update(self._shared, self._beliefs, view._buffer)
+        if self._view is None:
+            self._height, self._width = view.height, view.width
         self._view = view
 
     @property
     def view(self) -> View:
-        """The latest."""
+        """The latest view that `update` was given."""
         if self._view is None:
-            raise UsageError("The kit has seen no view yet. Call kit.update(view) first.")
+            raise UsageError(_NO_VIEW)
         return self._view
 
-    @cached_property
-    def _shared(self) -> Ints:
-        """`states` without a bot's own fields, so that all bots share the compiled kernels."""
-        return self.states.view(np.uint8)[: STATE.itemsize].view(STATE)
-
-    @cached_property
-    def _shape(self) -> tuple[int, int]:
-        return self.view.height, self.view.width
-
-    @cached_property
-    def _size(self) -> int:
-        return math.prod(self._shape)
-
-    @cached_property
+    @property
     def _state(self) -> State:
-        """Like the two above, it raises until there has been a view."""
-        return self._size and self._shared[0]
+        if self._view is None:
+            raise UsageError(_NO_VIEW)
+        return self._fields
+
+    @property
+    def _shape(self) -> tuple[int, int]:
+        if self._view is None:
+            raise UsageError(_NO_VIEW)
+        return self._height, self._width
+
+    @property
+    def _size(self) -> int:
+        height, width = self._shape
+        return height * width
 
     def _plane(self, name: str) -> Ints:
         plane: Ints = self._state[name][: self._size].reshape(self._shape)
@@ -118,13 +124,13 @@ class Knowledge:
 
     @property
     def mountains(self) -> Mask:
-        """With the obstacles that have only been seen through fog, which may be cities."""
+        """The mask of mountains, with the obstacles seen only through fog, which may be cities."""
         mask: Mask = self._plane("ground") >= MOUNTAIN
         return mask
 
     @property
     def cities(self) -> Mask:
-        """All that have been seen, whoever holds them."""
+        """The mask of all cities that have been seen, whoever holds them."""
         mask: Mask = self._plane("ground") == CITY
         return mask
 
@@ -169,17 +175,17 @@ class Knowledge:
 
     @property
     def rival_cities(self) -> int:
-        """How many they hold, seen or not, going by the growth of their army."""
+        """How many cities the rival holds, seen or not, going by the growth of their army."""
         return max(0, self._of_rival("producers") - 1)
 
     @property
     def hidden_army(self) -> int:
-        """Their army in the fog that could move: all but one on each tile."""
+        """The rival's army in the fog that could move: all but one on each tile."""
         return self._of_rival("hidden_army")
 
     @property
     def hidden_stack(self) -> float:
-        """How much of that they are thought to have in their two largest stacks."""
+        """How much of `hidden_army` is thought to be in the rival's two largest stacks."""
         return float(self._state["hidden_stack"])
 
     @property

@@ -10,7 +10,7 @@ class Plan:
     """Moves that bring army onto one tile."""
 
     moves: tuple[Move, ...]
-    """In the order in which to play them. There is at least one."""
+    """The moves, in the order in which to play them. There is at least one."""
     army: int
     """What we should hold on the target afterwards. At 0 or less, it is not taken."""
     route: tuple[int, ...]
@@ -18,6 +18,7 @@ class Plan:
 
     @property
     def target(self) -> int:
+        """The tile on which the moves end."""
         return self.moves[-1].target
 
 
@@ -28,7 +29,7 @@ class Threat:
     route: tuple[int, ...]
     """The tiles that its largest stack crosses, from its own to our general."""
     moves: int
-    """How many it needs. We have as many."""
+    """The number of moves that the attack needs. We have as many to stop it."""
     excess: int
     """The army that we lack."""
     defence: Plan | None

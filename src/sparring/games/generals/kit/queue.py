@@ -38,6 +38,7 @@ class MoveQueue:
         return None
 
     def clear(self) -> None:
+        """Drop the plan."""
         self.plan = None
         self._moves.clear()
 

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from sparring.core.kernels import share_record
 from sparring.games.generals.kit.memory import MOST_BYTES
 from sparring.games.generals.scenario import MAX_PLAYERS, MAX_SIDE
 
@@ -154,5 +155,5 @@ def extended(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
     return record(*_FIELDS, *fields)
 
 
-STATE = extended(("end", "u1"))
-"""The kit's own. Were it the very start of a bot's, Numba would warn that one is a subtype."""
+STATE = extended()
+share_record(STATE, __package__)

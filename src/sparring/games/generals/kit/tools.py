@@ -33,7 +33,7 @@ class Kit(Knowledge):
     """
 
     def neighbours(self, tile: int) -> list[int]:
-        """Those of the four that an army could move to."""
+        """Return the tiles beside `tile` that an army could move to."""
         state = self._state
         near = dict.fromkeys(state["near"][self._checked(tile)].tolist())
         return [other for other in near if state["side"][other] != WALL]
@@ -125,7 +125,7 @@ class Kit(Knowledge):
         return Threat(route, int(attack["moves"]), excess, self._plan(count), holds)
 
     def peril(self, move: Move | None = None) -> float:
-        """Roughly, the chance that such an attack kills if we play `move` now, and defend after.
+        """Estimate the chance that a `threat` kills us if we play `move` now, and defend after.
 
         A move that cannot be made counts as a wait.
         """

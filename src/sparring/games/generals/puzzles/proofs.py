@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sparring.core.kernels import allocating, kernel
+from sparring.core.kernels import allocating, array, called_with, kernel
 from sparring.games.generals.engine.layout import NEUTRAL, NOWHERE, Buffer, Ints, open_board
 from sparring.games.generals.engine.order import offer
 from sparring.games.generals.engine.turn import advance
@@ -14,6 +14,19 @@ _REACH = 7
 _SOURCE, _TARGET = range(2)
 
 
+@called_with(
+    array(np.uint8),
+    int,
+    int,
+    array(np.int64, 2),
+    int,
+    array(bool),
+    array(bool),
+    int,
+    bool,
+    (0, 0, False),
+    int,
+)
 @allocating
 def holds(
     start: Buffer,

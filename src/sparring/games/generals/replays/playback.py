@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from sparring.core.kernels import inlined, kernel
+from sparring.core.kernels import array, called_with, inlined, kernel
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine.layout import MOUNTAIN, Buffer, Ints, open_board
 from sparring.games.generals.engine.order import offer
@@ -41,7 +41,8 @@ class Playback:
         return self
 
     def _play(self, steps: int) -> bool:
-        return _play(self.board._buffer, self.replay.moves, self.replay.afks, self._cursor, steps)
+        replay = self.replay
+        return _play(self.board._buffer, replay.moves, replay.afks, self._cursor, int(steps))
 
     @property
     def last_moves(self) -> list[Move | None]:
@@ -77,12 +78,12 @@ class Playback:
 
     @property
     def moves_rejected(self) -> int:
-        """Queued so far, but not carried out."""
+        """The number of moves that were queued so far, but not carried out."""
         return int(self._cursor[_QUEUED]) - self._count("moves")
 
     @property
     def moves_unread(self) -> int:
-        """Not queued yet. Once the game is over: those that the file holds beyond its end."""
+        """The number of moves not queued yet, or at the end those that came too late."""
         return len(self.replay.moves) - int(self._cursor[_QUEUED])
 
     def _count(self, field: str) -> int:
@@ -113,6 +114,7 @@ def checksum(board: Board) -> int:
     return zlib.crc32(text[: _spell(board._buffer, text)].data)
 
 
+@called_with(array(np.uint8), array(np.int32, 2), array(np.int32, 2), array(np.int64), int)
 @kernel
 def _play(buffer: Buffer, moves: Ints, afks: Ints, cursor: Ints, steps: int) -> bool:
     board = open_board(buffer)
@@ -139,6 +141,9 @@ def _play(buffer: Buffer, moves: Ints, afks: Ints, cursor: Ints, steps: int) -> 
     return not head.over
 
 
+@called_with(
+    array(np.uint8), array(np.int32, 2), array(np.int32, 2), array(np.int64), array(np.int32)
+)
 @kernel
 def _transcribe(buffer: Buffer, moves: Ints, afks: Ints, cursor: Ints, turns: Ints) -> None:
     head = open_board(buffer).head

@@ -26,7 +26,7 @@ def evolve(
     out: Annotated[
         Path,
         Argument(
-            metavar="FOLDER", help="For the champion, pictures and a checkpoint to go on from."
+            metavar="FOLDER", help="The folder for the champion, its pictures and a checkpoint."
         ),
     ],
     generations: Annotated[
@@ -34,17 +34,25 @@ def evolve(
     ] = 200,
     frame: Annotated[
         str | None,
-        Option(metavar="head|board", help="Three turns (the default), or four directions."),
+        Option(
+            metavar="head|board",
+            help="The net's moves: three turns from the head (the default), or four directions "
+            "on the board.",
+        ),
     ] = None,
     boards: Annotated[
         str | None,
         Option(
-            metavar="WxH:GAMES,...", help="Give a net its fitness. Default: 6x6:8,8x8:4,10x10:2."
+            metavar="WxH:GAMES,...",
+            help="The games that give a net its fitness. Default: 6x6:8,8x8:4,10x10:2.",
         ),
     ] = None,
     held_out: Annotated[
         str | None,
-        Option(metavar="WxH:GAMES,...", help="Validation games. Default: 10x10:200,14x14:8."),
+        Option(
+            metavar="WxH:GAMES,...",
+            help="The fixed validation games that pick the champion. Default: 10x10:200,14x14:8.",
+        ),
     ] = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="NEAT's settings, in TOML.")] = None,
     neat: Annotated[

@@ -1,6 +1,6 @@
 """The inputs of an evolved net: five features for each move, and three of the whole board.
 
-They describe the board, and none says what to do. `docs/snake-evolution.md` defines each.
+They describe the board, and none says what to do. `docs/inside/nets.md` defines each.
 """
 
 from typing import Any, Literal, TypeAlias

@@ -49,6 +49,8 @@ class Threat:
 
 @dataclass(frozen=True)
 class Dodge:
+    """The plan that `plan_dodge` found: a path for the head, and the `damage` taken on it."""
+
     step: float
     path: list[Vector]
     """Where the head is to be now, after `step` seconds, after twice that, and so on."""

@@ -4,13 +4,14 @@ These are the only kernels that Python calls. Each takes the array that holds th
 Numba accepts an array twenty times faster than a record.
 """
 
-from sparring.core.kernels import kernel
+from sparring.core.kernels import array, called_with, kernel
 from sparring.games.generals.bots.partners import campaign, defence
 from sparring.games.generals.bots.partners.raiding import raid
 from sparring.games.generals.bots.partners.state import (
     HOLD,
     HUNT,
     RAID,
+    STATE,
     UNLIMITED,
     Step,
     keep_home,
@@ -30,6 +31,7 @@ _SIEGE_EVERY, _SIEGE_MOVES = 4, 15
 _MARGIN = 12  # Wanted beyond the cost of a tile that grows, and that may be reinforced.
 
 
+@called_with(array(STATE), int)
 @kernel
 def react(states: Ints, previous: Step) -> Step:
     """Take a kill, stay alive, open, or carry on a campaign. 0 leaves the move to the style."""
@@ -61,6 +63,7 @@ def react(states: Ints, previous: Step) -> Step:
     return _carry_on(state)
 
 
+@called_with(array(STATE), int, int, int)
 @kernel
 def launch(states: Ints, objective: int, moves: int, deadline: int) -> Step:
     """Gather for `moves`, or fewer to reach our border within `deadline`, and go."""
@@ -70,6 +73,7 @@ def launch(states: Ints, objective: int, moves: int, deadline: int) -> Step:
     return _carry_on(state)
 
 
+@called_with(array(STATE), int, int, bool, bool)
 @kernel
 def take_city(states: Ints, farthest: int, moves: int, neutral: bool, guarded: bool) -> Step:
     """Go for the best city within `farthest` steps, if gathering for `moves` pays for it.
@@ -85,6 +89,7 @@ def take_city(states: Ints, farthest: int, moves: int, neutral: bool, guarded: b
     return _carry_on(state)
 
 
+@called_with(array(STATE), float, int)
 @kernel
 def take_land(states: Ints, least: float, leash: int) -> Step:
     state = states[0]
@@ -92,6 +97,7 @@ def take_land(states: Ints, least: float, leash: int) -> Step:
     return raid(state, least, leash)
 
 
+@called_with(array(STATE), int)
 @kernel
 def gather_home(states: Ints, moves: int) -> Step:
     """Gather onto the general for `moves`."""

@@ -1,5 +1,6 @@
 """The belief model's record: the trained networks, the clues so far, and room to work."""
 
+import contextlib
 import functools
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -76,6 +77,15 @@ def save(models: Models, path: Path) -> None:
 
 
 def load(path: Path) -> Models:
+    """Bots ask before every game, so the same content is unpacked only once."""
+    content = None
+    with contextlib.suppress(OSError):  # Unpacking says what is wrong.
+        content = path.read_bytes()
+    return _unpacked(path, content).copy()
+
+
+@functools.lru_cache(maxsize=8)
+def _unpacked(path: Path, content: bytes | None) -> Models:
     return read_weights(path, MODELS, VERSION, _from_version_1)
 
 

@@ -2,7 +2,9 @@
 
 import math
 
-from sparring.core.kernels import inlined, kernel
+import numpy as np
+
+from sparring.core.kernels import array, called_with, inlined, kernel
 from sparring.games.generals.engine.layout import LEAPFROG, NOWHERE, TORUS, Buffer, Ints, open_view
 from sparring.games.generals.kit.belief.army_features import describe_armies
 from sparring.games.generals.kit.belief.army_tracker import track_armies
@@ -11,6 +13,7 @@ from sparring.games.generals.kit.belief.clues import STALE, note_clues
 from sparring.games.generals.kit.belief.estimates import estimate
 from sparring.games.generals.kit.belief.model import (
     AT_HOME,
+    BELIEF,
     GENERAL,
     STACKED,
     THEIRS,
@@ -23,7 +26,7 @@ from sparring.games.generals.kit.distances import manhattan
 from sparring.games.generals.kit.maths import clamp
 from sparring.games.generals.kit.memory import is_latest, part_used
 from sparring.games.generals.kit.paths import measure
-from sparring.games.generals.kit.state import ENEMY, FAR, FREE, NEVER, PLAIN, WALL, State
+from sparring.games.generals.kit.state import ENEMY, FAR, FREE, NEVER, PLAIN, STATE, WALL, State
 
 _FLOOR = 1e-3
 """The least odds of a tile that is not ruled out, against the likeliest tile's."""
@@ -35,6 +38,7 @@ _DISPROVED = 0.25
 """The tile model is run again at once if a look has disproved this much of its belief."""
 
 
+@called_with(array(STATE), array(BELIEF), array(np.uint8))
 @kernel
 def update(states: Ints, beliefs: Ints, view: Buffer) -> bool:
     """Take in a view. Returns False, and does nothing, if it cannot be of the same game."""

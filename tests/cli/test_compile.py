@@ -1,0 +1,70 @@
+"""Compiling ahead: by the command, for a run, and for a sandbox."""
+
+import pkgutil
+from pathlib import Path
+
+import sparring
+from sparring.arena.bots.compiling import declaring_modules
+from sparring.core.kernels import declared
+from sparring.games.connect4 import Solver
+
+GAME = """
+    from toy_games import Bids
+
+    class Squares(Bids):
+        name = "squares"
+        bots = {"squarer": "squares.bot:Squarer"}
+"""
+BOT = """
+    from sparring.core.kernels import called_with, kernel
+
+    @called_with(int)
+    @kernel
+    def square(number):
+        return number * number
+
+    @kernel
+    def undeclared(number):
+        return square(number) % 10
+
+    class Squarer:
+        def act(self, view):
+            return undeclared(square(3))
+"""
+
+
+def compiled(folder):
+    return sorted(path.name.split("-")[0] for path in Path(folder).rglob("*.machine.nbc"))
+
+
+def test_the_command_leaves_nothing_for_a_match_to_compile(write, launch, monkeypatch, tmp_path):
+    write("squares/__init__.py", ""), write("squares/game.py", GAME), write("squares/bot.py", BOT)
+    write("squares-1.dist-info/METADATA", "Name: squares\nVersion: 1")
+    entry = "[sparring.games]\nsquares = squares.game:Squares"
+    write("squares-1.dist-info/entry_points.txt", entry)
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "kernels"))
+    assert launch("compile", "squares").communicate() == (
+        "The kernels of squares are compiled.\n",
+        "",
+    )
+    assert compiled("kernels") == ["bot.square", "bot.undeclared"]
+    match = "match", "squares", "squarer", "random", "--games", 2
+    assert "Compiling" not in launch(*match).communicate()[1]
+
+    next(Path("kernels").rglob("bot.square-*.machine.nbc")).unlink()
+    assert launch(*match).communicate()[1].count("Compiling") == 1
+    assert compiled("kernels") == ["bot.square", "bot.undeclared"]
+
+
+def test_kernels_are_called_as_they_are_declared():
+    """Or compiling ahead would be in vain."""
+    bots = "planner", "rusher", "turtle", "citytaker", "metrics", "random"
+    sparring.match("generals", *bots, games=1, seed=1, workers=0, options={"max_turns": 300})
+    sparring.match("connect4", "alphazero:simulations=8", "random", games=1, workers=0)
+    Solver().prepare()
+    for game in "generals", "connect4":
+        for module in declaring_modules(sparring.load_game(game)):
+            pkgutil.resolve_name(module)
+    called = {name: kernel for name, kernel in declared.items() if kernel.overloads}
+    assert len(called) >= 15
+    assert [name for name, one in called.items() if one.declared_types not in one.overloads] == []
