@@ -204,3 +204,14 @@ def test_a_callee_prints_and_raises_with_values_after_loading(run, write):
     catching = "\ntry: relay(-1)\nexcept ValueError as error: print(error)"
     printed = [run(f"from toy.talk import *{catching}") for _ in range(2)]
     assert printed == [("got -1\n('negative', -1)", compiled) for compiled in (1, 0)]
+
+
+@kernel
+def fibonacci(first, number):
+    return first if number < 2 else fibonacci(first, number - 1) + fibonacci(first, number - 2)
+
+
+def test_a_callee_that_was_fitted_to_its_caller_is_not_taken_for_the_general_one():
+    assert kernel(lambda number: fibonacci(1, number))(10) == 89
+    assert numba.njit(lambda number: fibonacci(3, number))(10) == 3 * 89
+    assert fibonacci(2, 10) == 2 * 89

@@ -52,14 +52,13 @@ class Bitcode:
         pass
 
     def _get_module_for_linking(self) -> Any:
-        """Callees are private to it, so that LLVM may merge them into their callers."""
         linked, *callees = map(llvm.parse_bitcode, self.modules.values())
         for callee in callees:
             linked.link_in(callee)
         own, *others = self.modules
         linked.get_function(own).linkage = "linkonce_odr"
         for name in others:
-            linked.get_function(name).linkage = "internal"
+            _make_private(linked.get_function(name))
         return linked
 
 
@@ -114,6 +113,14 @@ def emit(code: Bitcode) -> MachineCode:
     return MachineCode(result._reduce(), not library.has_dynamic_globals)
 
 
+def _make_private(function: Any) -> None:
+    """So that LLVM may merge it into its callers, or fit it to them.
+
+    It gets another name too, or the loader would offer it to later code that wants the original.
+    """
+    function.linkage, function.name = "internal", f"{function.name}.private"
+
+
 class _Pipeline(compiler.Compiler):  # type: ignore[misc]
     def run(self, function: Any, uid: int) -> Any:
         state = self.state
@@ -151,7 +158,7 @@ class _Unlinked(JITCodeLibrary):  # type: ignore[misc]
         description.typemap = description.calltypes = None
         for function in self.get_defined_functions():
             if function.name.startswith("_ZN") and function.name != description.mangled_name:
-                function.linkage = "internal"
+                _make_private(function)
         modules = {description.mangled_name: module.as_bitcode()}
         environments = dict.fromkeys([result.environment, *result._find_referenced_environments()])
         for callee in self._callees:
