@@ -31,7 +31,7 @@ SMALLER = {
     r"^(match|tournament|check) generals": SHORT,
     r"^match duel": "--set rounds=1 --set round_seconds=3 --set emotes=false",
     r"^(resume|review) ": HERE,
-    r"^league ": "--workers 1",
+    r"^(league|compile) ": "--workers 1",
     r"^(ui|play(?!.*--terminal)) ": "--no-browser --port 0",
     r"^ui .*--public": "--host 127.0.0.1",
     r"^\S+ (tune|train red-team) ": f"--generations 1 --population 4 --pairs 1 {SHORT} {HERE}",
@@ -102,8 +102,9 @@ class Reader:
         return re.sub(LOOPBACK, self._server, code) if self._server else code
 
     def _python(self, file):
+        earlier = {} if "import " in file.read_text("utf-8") else self.names
         with contextlib.redirect_stdout(io.StringIO()) as printed:
-            self.names |= runpy.run_path(str(file), run_name="__main__")
+            self.names |= runpy.run_path(str(file), earlier, run_name="__main__")
         self.output += printed.getvalue()
 
     def _shell(self, words):

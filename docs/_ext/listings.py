@@ -93,7 +93,7 @@ def _help(words: str, command: Any) -> Iterator[str]:
     yield f"```text\n{' '.join([words, *arguments])} [OPTIONS]\n```"
     records = filter(None, (each.get_help_record(context) for each in command.params))
     rows = [
-        (f"`{re.sub(r' <(int|float|str|path)[^>]*>', '', flag)}`", _escaped(text))
+        (f"`{re.sub(r' <(int|float|str|path|list)[^>]*>', '', flag)}`", _escaped(text))
         for flag, text in records
     ]
     yield _table(("Argument", "Meaning"), rows)
@@ -118,7 +118,8 @@ def _table(head: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
 
 
 def _escaped(text: str) -> str:
-    """Help is plain text, but for its `code`."""
+    """Help is plain text, but for its `code`. Flags become code, and so keep their hyphens."""
+    text = re.sub(r"(`[^`]*`)|(--\w[\w-]*)", lambda found: found[1] or f"`{found[2]}`", text)
     return re.sub(r"(`[^`]*`)|([<*_\[])", lambda found: found[1] or f"\\{found[2]}", text)
 
 

@@ -37,11 +37,16 @@ def reference():
     """Each name of the Python API's page, with the members that it lists."""
     text = (DOCS / "reference/python-api.md").read_text("utf-8")
     directive = r"\.\. (\w+):: (\S+)(?:\n +:members:((?:.|\n )*))?"
+    found = {}
     for kind, name, members in re.findall(directive, text):
         if kind == "currentmodule":
             module = name
+        elif kind == "autoattribute":
+            owner, member = name.split(".")
+            found[f"{module}.{owner}"].add(member)
         else:
-            yield f"{module}.{name}", set(re.findall(r"\w+", members))
+            found[f"{module}.{name}"] = set(re.findall(r"\w+", members))
+    return found
 
 
 def call(function):
@@ -80,10 +85,11 @@ def commands(command=None, words="sparring"):
 
 
 def lines():
-    for name, members in reference():
+    listed = reference()
+    for name, members in listed.items():
         thing = pkgutil.resolve_name(name)
         if inspect.isclass(thing) and issubclass(thing, sparring.Encoder):
-            members |= dict(reference())["sparring.Encoder"]
+            members |= listed["sparring.Encoder"]
         yield from describe(name, thing, members)
     yield " ".join(["NEAT's settings:", *sparring.neat.Settings.model_fields])
     for words, command in commands():
