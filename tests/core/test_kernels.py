@@ -215,3 +215,14 @@ def test_a_callee_that_was_fitted_to_its_caller_is_not_taken_for_the_general_one
     assert kernel(lambda number: fibonacci(1, number))(10) == 89
     assert numba.njit(lambda number: fibonacci(3, number))(10) == 3 * 89
     assert fibonacci(2, 10) == 2 * 89
+
+
+@kernel
+def corner(table):
+    return table[-1, -1]
+
+
+def test_a_callee_tells_a_records_arrays_of_different_shapes_apart():
+    rows = np.zeros(1, [("small", "i8", (2, 2)), ("large", "i8", (3, 5))])
+    rows["small"], rows["large"] = np.arange(4).reshape(2, 2), np.arange(15).reshape(3, 5)
+    assert kernel(lambda rows: (corner(rows[0].small), corner(rows[0].large)))(rows) == (3, 14)

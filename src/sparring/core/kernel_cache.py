@@ -51,12 +51,12 @@ class KernelCache:
         # A closure, or a function of a notebook, depends on more than files tell.
         self._is_stamped = source.is_file() and not function.__closure__
 
-    @functools.cached_property
-    def uid(self) -> int:
-        """Tells this version of the function from any other with its name."""
-        if not self._is_stamped:
+    def uid(self, arguments: Sequence[Any]) -> int:
+        """Tells this code from any other. Numba's symbols leave out much, such as shapes."""
+        if not self._is_stamped or _has_function(arguments):
             return secrets.randbits(64)
-        return int(_digest(self._stamp, self._function.__code__.co_firstlineno), 16)
+        line, kinds = self._function.__code__.co_firstlineno, [*map(str, arguments)]
+        return int(_digest(self._stamp, line, self._flags, kinds), 16)
 
     def lacks(self, stage: str, arguments: Sequence[Any]) -> bool:
         """Whether it is not stored, but could be."""
@@ -84,10 +84,9 @@ class KernelCache:
         return folder_for(self._function)
 
     def _path(self, stage: str, arguments: Sequence[Any]) -> Path | None:
-        takes_functions = " at 0x" in (spelt := str([str(kind) for kind in arguments]))
-        if not self._is_stamped or takes_functions or self._folder is None:
+        if not self._is_stamped or _has_function(arguments) or self._folder is None:
             return None
-        variant = _digest(self.uid, self._flags, spelt, _target(stage))
+        variant = _digest(self.uid(arguments), _target(stage))
         return self._folder / f"{self._name}-{self._stamp}-{variant}.{stage}.nbc"
 
     def _save(self, path: Path, code: _Code) -> None:
@@ -107,6 +106,11 @@ def folder_for(function: Callable[..., Any]) -> Path | None:
         return Path(CompileResultCacheImpl(function).locator.get_cache_path())
     except RuntimeError:
         return None
+
+
+def _has_function(arguments: Sequence[Any]) -> bool:
+    """Such a type is known only by its address in this process."""
+    return any(" at 0x" in str(kind) for kind in arguments)
 
 
 def _load(path: Path) -> Any:

@@ -157,7 +157,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
     def _bitcode_for(self, arguments: Types) -> Bitcode:
         with global_compiler_lock, self._compiling_counter:
             if arguments not in self._bitcode:
-                uid = self._disk.uid
+                uid = self._disk.uid(arguments)
                 self._bitcode[arguments] = code = self._disk.get(
                     "bitcode", arguments, lambda: kernel_compiler.translate(self, arguments, uid)
                 )
