@@ -226,3 +226,22 @@ def test_a_callee_tells_a_records_arrays_of_different_shapes_apart():
     rows = np.zeros(1, [("small", "i8", (2, 2)), ("large", "i8", (3, 5))])
     rows["small"], rows["large"] = np.arange(4).reshape(2, 2), np.arange(15).reshape(3, 5)
     assert kernel(lambda rows: (corner(rows[0].small), corner(rows[0].large)))(rows) == (3, 14)
+
+
+@kernel
+def countdown(number):
+    while number:
+        yield number
+        number -= 1
+
+
+@kernel
+def triangle(number):
+    total = 0
+    for each in countdown(number):
+        total += each
+    return total
+
+
+def test_a_kernel_may_be_a_generator():
+    assert (triangle(4), list(countdown(2))) == (10, [2, 1])

@@ -74,10 +74,7 @@ class _Lower(Lower):  # type: ignore[misc]
         ):
             return None
         model, value = context.data_model_manager[holder], self.loadvar(array.name)
-        if isinstance(holder, types.NestedArray):
-            shape = [cgutils.intp_t(size) for size in holder.shape]
-        else:
-            shape = cgutils.unpack_tuple(builder, model.get(builder, value, "shape"))
+        shape = cgutils.unpack_tuple(builder, model.get(builder, value, "shape"))
         given = self.loadvar(index.name)
         given = (
             cgutils.unpack_tuple(builder, given) if isinstance(key, types.BaseTuple) else [given]

@@ -6,6 +6,7 @@ that Python calls becomes machine code. Only the `kernel*` modules use Numba's c
 """
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -89,7 +90,10 @@ def share_record(record: np.dtype[np.void], package: str) -> None:
 
 
 def _compile(function: FunctionT, **flags: bool | str) -> FunctionT:
-    return function if numba.config.DISABLE_JIT else cast(FunctionT, Kernel(function, flags))
+    """A generator is several functions to LLVM, and is left to Numba's own compiler."""
+    if numba.config.DISABLE_JIT or inspect.isgeneratorfunction(function):
+        return cast(FunctionT, numba.jit(function, **_FLAGS | flags))
+    return cast(FunctionT, Kernel(function, flags))
 
 
 class Kernel(CPUDispatcher):  # type: ignore[misc]
