@@ -93,6 +93,13 @@ def test_a_threat_comes_with_a_defence_that_holds():
     assert watcher.board.alive[0]
 
 
+def test_a_defence_and_an_attack_go_round_a_neutral_city():
+    defence = clear("B1 b40 a1 a1 a1 a1 a1 A5 a1 45c a50\n# # # # # # # # a1 a1 a1").kit.threat()
+    assert defence.holds
+    assert len(defence.defence.moves) == 5
+    assert clear("B1 b30 45c A5\n# a1 a1 a1").kit.threat().moves == 4
+
+
 def test_stacks_that_merge_are_a_threat_and_one_that_falls_short_is_none():
     assert not clear("B1 # b15 b15 a1 a1 A20").kit.threat().holds
     assert clear("B1 # b1 b15 a1 a1 A20").kit.threat() is None

@@ -126,6 +126,27 @@ class TestTactics:
         )
         assert duel.play(2, march=[(0, 0), (0, 1), (0, 2)]).board.alive[0]
 
+    def test_a_race_that_is_a_dead_heat_is_not_run_when_we_are_ahead(self, instinct):
+        """If both generals fall at once, the players trade places."""
+        duel = Duel(
+            """
+            b30 a1 A5  #  #  # a90 a90 a90
+            #   #  a40 b1 B5 # #   #   #
+            """,
+            instinct=instinct,
+        ).play(2, march=[(0, 0), (0, 1), (0, 2)])
+        assert duel.board.owner[0, 2] == 0
+
+    def test_a_defender_goes_round_a_neutral_city(self, instinct):
+        duel = Duel(
+            """
+            B1 b40 a1 a1 a1 a1 a1 A5 a1 45c a50
+            #  #   #  #  #  #  #  #  a1 a1  a1
+            """,
+            instinct=instinct,
+        )
+        assert duel.play(6, march=[(0, c) for c in range(1, 8)]).board.alive[0]
+
     def test_small_stacks_add_up_to_a_defence(self, instinct):
         duel = Duel(
             """

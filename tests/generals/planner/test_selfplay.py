@@ -7,11 +7,13 @@ import pytest
 from sparring.arena.workers.pools import Serial
 from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.select.plan_features import PLAN_FEATURES
-from sparring.games.generals.bots.planner.select.ranker import SHIPPED, SHORTLIST
+from sparring.games.generals.bots.planner.select.ranker import SHIPPED, SHORTLIST, new_ranker
 from sparring.games.generals.bots.planner.select.situation import SITUATION_FEATURES
+from sparring.games.generals.bots.planner.state import BUY, GATHER, STATE
 from sparring.games.generals.learn.perceptron import Perceptron
 from sparring.games.generals.learn.planner import selfplay
 from sparring.games.generals.learn.planner.episodes import CRITIC_FEATURES, Episode
+from sparring.games.generals.learn.planner.exploration import NOISE, explore
 from sparring.games.generals.learn.planner.rollouts import FORMATS, Job, Rival, Rollout
 
 pytestmark = pytest.mark.usefixtures("one_thread")
@@ -36,6 +38,22 @@ def test_training_and_play_agree_on_how_likely_each_choice_was(kind):
     assert len(odds) > 10
     taken = odds[np.arange(len(odds)), episode.choices]
     assert taken == pytest.approx(episode.chances, abs=0.02)
+
+
+def test_exploration_draws_from_the_softmax_and_keeps_to_a_kind_of_plan():
+    states, rankers, noises = np.zeros(1, STATE), new_ranker(), np.zeros(1, NOISE)
+    states["plan"]["kind"][0, :3] = GATHER, GATHER, BUY
+    rankers["count"], rankers["listed"][0, :3] = 3, range(3)
+    choices, expected = [], []
+    for _ in range(20_000):
+        rankers["logits"][0, :3], rankers["choice"] = np.log([0.5, 0.3, 0.2]), 0
+        explore(states, rankers, noises)
+        odds = np.exp(rankers["logits"][0, :3])
+        choices.append(rankers["choice"][0])
+        expected.append(odds / odds.sum())
+    assert np.bincount(choices) / 20_000 == pytest.approx(np.mean(expected, axis=0), abs=0.03)
+    buying = np.array(choices) == 2
+    assert buying[1:][buying[:-1]].mean() > 0.85
 
 
 def test_the_ranker_comes_to_prefer_what_did_well():

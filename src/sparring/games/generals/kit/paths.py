@@ -7,8 +7,9 @@ from sparring.games.generals.kit.state import CITY, FAR, FREE, WALL, State
 
 IMPASSABLE = 1 << 28
 """The cost of a tile that a path must go around."""
-FASTEST, CHEAPEST = 4000, 20
-"""Costs of a step, against 10 for an army: for the shortest ways, and for the richest."""
+FASTEST, DIRECT, CHEAPEST = 4000, 100, 20
+"""Costs of a step, against 10 for an army: for the shortest ways, for short ones that go round a
+city, and for the richest."""
 
 _TOKEN_GARRISON = 5
 _UNLINKED = -2

@@ -11,9 +11,10 @@ from sparring.games.generals.kit.gather import (
     pick_gather,
     solve_knapsack,
 )
-from sparring.games.generals.kit.maths import sigmoid
+from sparring.games.generals.kit.maths import clamp, sigmoid
 from sparring.games.generals.kit.paths import (
     CHEAPEST,
+    DIRECT,
     FASTEST,
     IMPASSABLE,
     add_root,
@@ -43,7 +44,7 @@ def assess(state: State, threat: Record, route_trust: float) -> None:
         threat.slack += 1e6 * (nearby == 0)
         return
     threat.slack, threat.reach = math.inf, 2
-    for step_cost in (FASTEST, CHEAPEST):
+    for step_cost in (FASTEST, DIRECT, CHEAPEST):
         price_attack(state)
         for index in range(find_attacks(state, threat, step_cost, REACH)):
             attack = state.attack[index]
@@ -166,7 +167,8 @@ def gather_against(state: State, attack: Record, on_route: bool, moves: int) -> 
         side = state.side[tile]
         merit[tile] = state.force[tile] - 1 if side == MINE else -state.force[tile] - 1
         merit[tile] *= side != ALLY
-        tile_cost = 1000 - int(10 * max(-1000.0, min(merit[tile], 50.0)))
+        fight = min(1000.0, max(0.0, -merit[tile]))  # Ten lost on the way weigh as a step.
+        tile_cost = 1000 + int(100 * fight - 10 * clamp(merit[tile], 0.0, 50.0))
         state.tile_cost[tile] = IMPASSABLE if side == WALL else tile_cost
     shelters = not defenceless(state, attack.moves)  # Else only a fight on the way can stop it.
     start_tree(state, state.home if shelters else NOWHERE)

@@ -48,6 +48,9 @@ STATE = extended(
     *planes("f4", "worth", "army_value", "place_value", "guard", "merit", "cover"),
     *scalars("f4", "win", "loss", "stack_army", "move_price"),
     *scalars("f4", "defence", "hidden_threat", "attack_size", "risk_weight", "risk"),
+    ("bystander_stack", "f4"),  # The largest that any enemy but the rival has gathered.
+    ("distant_stack", "f4"),  # The largest in sight that is too far away to be a threat yet.
+    ("approach_cost", "f4"),  # What a stack loses on its way from the fog to our general.
     *scalars("i4", "warning", "allies", "bystanders", "largest", "enemy_stack", "captures"),
     ("home_army", "f4", LONGEST_WARNING + 1),  # By moves: what our general could hold.
     ("opportunity_cost", "f4", 2 * HORIZON + 2),  # By a plan's length in moves.

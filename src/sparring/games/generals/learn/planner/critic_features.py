@@ -1,5 +1,7 @@
 """What the critic is told. It only grades moves during training, so it may see under the fog."""
 
+import math
+
 import numpy as np
 
 from sparring.core.kernels import kernel
@@ -15,13 +17,14 @@ from sparring.games.generals.engine.layout import (
 )
 from sparring.games.generals.engine.tiles import friendly, team_sight
 from sparring.games.generals.kit.distances import manhattan
-from sparring.games.generals.kit.maths import clamp
+from sparring.games.generals.kit.maths import clamp, sigmoid
 from sparring.games.generals.kit.paths import measure
 from sparring.games.generals.kit.state import ROOM
 
-_SIDE_FEATURES, _TABLE_FEATURES = 28, 8
-TRUTH_FEATURES = 2 * _SIDE_FEATURES + _TABLE_FEATURES
-ADDED_SINCE_VERSION_1 = {20: 8, 40: 16}
+_SIDE_FEATURES, _TABLE_FEATURES, _RACE_FEATURES = 28, 8, 8
+_RACES_FROM = 2 * _SIDE_FEATURES + _TABLE_FEATURES
+TRUTH_FEATURES = _RACES_FROM + 2 * _RACE_FEATURES
+ADDED_SINCE_VERSION_1 = {20: 8, 40: 32}
 """Before each place among the features that it had, how many there now are."""
 _RINGS = 40
 
@@ -31,6 +34,7 @@ TRUTH = np.dtype(
         ("found", "u1", 2),  # They have seen the other's general.
         ("steps", "i2", (2, ROOM)),  # From each general.
         ("within", "f4", (2, _RINGS)),  # The army that is at most so many steps from home.
+        ("stacks", "f4", _RINGS),  # Scratch: the largest stack at most so many steps from home.
         ("largest", "i4", 2),  # Each side's stack.
         ("features", "f4", TRUTH_FEATURES),
     ],
@@ -65,6 +69,8 @@ def observe(truths: Ints, states: Ints, buffer: Buffer) -> None:
     for side in range(2):
         _describe_growth(truth, state, buffer, side)
     _describe_table(truth, state, buffer)
+    for side in range(2):
+        _describe_race(truth, state, buffer, side)
 
 
 @kernel
@@ -202,3 +208,48 @@ def _describe_table(truth: Record, state: Record, buffer: Buffer) -> None:
         (2 + ratio(crowd, truth.within[0, 12])) * 0.5 * (head.players > 2),
     )
     put(truth.features, 2 * _SIDE_FEATURES, features)
+
+
+@kernel
+def _describe_race(truth: Record, state: Record, buffer: Buffer, side: int) -> None:
+    """Any enemy's worst attack on a side's general, against what it could gather in that time."""
+    board, player, stacks = open_board(buffer), truth.players[side], truth.stacks
+    head, home = board.head, board.head.general[player]
+    stacks[:], loose, border = 0, 0.0, _RINGS - 1
+    for tile in range(state.tiles):
+        owner, army = board.owner[tile], board.army[tile]
+        if owner == player and tile != home and army > 1:
+            ring = _ring(truth, state, side, tile)
+            stacks[ring], loose = max(stacks[ring], army - 1), loose + min(army - 1, 6)
+        elif owner >= 0 and not friendly(head, player, owner):
+            border = min(border, _ring(truth, state, side, tile))
+    loose *= 1.3 / max(1, head.land[player])
+    for ring in range(1, _RINGS):
+        stacks[ring] = max(stacks[ring], stacks[ring - 1])
+    surprise = seen = -4.0
+    pressure = 0.0
+    for tile in range(state.tiles):
+        owner, army = board.owner[tile], board.army[tile]
+        if army < 6 or owner < 0 or friendly(head, player, owner):
+            continue
+        steps = _ring(truth, state, side, tile)
+        warning = min(steps, border + 2)
+        arrives = army - 0.5 * steps - 1.5 * warning - board.army[home]
+        error = 3 + 0.12 * army
+        unwarned = (arrives - stacks[warning] - warning * (0.3 + loose)) / error
+        surprise = max(surprise, unwarned)
+        seen = max(seen, (arrives - stacks[steps] - steps * (0.3 + loose)) / error)
+        pressure = max(pressure, sigmoid(unwarned) * math.exp(-steps / 14))
+    warning, enemy = min(border + 2, _RINGS - 1), truth.players[1 - side]
+    held = board.army[home] + stacks[warning] + warning * (1.8 + loose)
+    features = (
+        0.5 * min(4.0, surprise) + 1,
+        0.5 * min(4.0, seen) + 1,
+        2 * sigmoid(surprise),
+        4 * pressure,
+        4 * pressure * truth.found[1 - side],
+        size(held) - 1.5,
+        2 * ratio(head.army[enemy] - head.land[enemy], held),
+        2 * ratio(truth.within[1 - side, 0] + board.army[truth.largest[1 - side]], held),
+    )
+    put(truth.features, _RACES_FROM + side * _RACE_FEATURES, features)

@@ -12,8 +12,11 @@ from sparring.games.generals.bots.planner.options import PlannerOptions
 from sparring.games.generals.bots.planner.select.plan_features import KILL_ODDS, PLAN_FEATURES
 from sparring.games.generals.bots.planner.select.ranker import SHORTLIST, new_ranker
 from sparring.games.generals.bots.planner.select.situation import SITUATION_FEATURES
-from sparring.games.generals.engine.layout import Buffer, Ints
+from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints
 from sparring.games.generals.learn.planner.critic_features import TRUTH, TRUTH_FEATURES, observe
+from sparring.games.generals.learn.planner.exploration import NOISE, explore
+from sparring.games.generals.moves import Move
+from sparring.games.generals.view import View
 
 OPPONENTS = (
     *("self", "rusher", "expander", "citytaker", "turtle", "metrics", "crowd", "resnet"),
@@ -50,9 +53,17 @@ class Learner(Planner):
 
     def __init__(self, models: Any, options: PlannerOptions, half_turns: int) -> None:
         super().__init__(options)
-        self._rankers, self._truth = new_ranker(models, temperature=1), np.zeros(1, TRUTH)
+        self._rankers, self._truth = new_ranker(models), np.zeros(1, TRUTH)
+        self._noises = np.zeros(1, NOISE)
         self._notes = np.empty(half_turns, _NOTE)
         self.rows = 0
+
+    def act(self, view: View) -> Move | None:
+        best = super().act(view)
+        if not self._rankers["count"][0]:
+            return best
+        source, target, half = explore(self.kit.states, self._rankers, self._noises)
+        return None if source == NOWHERE else Move(source, target, half)
 
     def note(self, board: Board) -> None:
         """After `act`."""

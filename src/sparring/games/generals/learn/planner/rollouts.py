@@ -18,7 +18,7 @@ from sparring.games.generals.game import Generals
 from sparring.games.generals.learn.planner.episodes import Episode, Learner
 
 PARTNERS = ("rusher", "turtle", "expander", "citytaker", "builder")
-FORMATS = {"duel": 64, "late": 6, "competition": 7, "crowd": 10, "partners": 7, "team": 6}
+FORMATS = {"duel": 59, "late": 5, "competition": 3, "crowd": 10, "partners": 19, "team": 4}
 """How often each is played.
 
 A `late` duel is begun by two partners, who buy more cities than the ranker yet dares. The `crowd`

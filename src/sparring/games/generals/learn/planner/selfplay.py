@@ -82,14 +82,15 @@ class Config:
     """A choice is judged by about 1 / (1 - λ) half-turns of play, and then by the critic."""
     average: float = 0.9
     """The share of the saved ranker that is kept from one round to the next."""
-    critic_rate: float = 6e-4
-    critic_lambda: float = 0.98
+    critic_rate: float = 9e-4
+    """It falls to nothing within each round, so that the advantages come from a settled critic."""
+    critic_lambda: float = 0.99
     buffer_size: int = 5000
     """Episodes. The states of one game are much alike, so the critic needs many games."""
     critic_steps: int = 160
     warm_up: int = 4
     """Rounds of a fresh file in which only the critic learns."""
-    self_play: float = 0.3
+    self_play: float = 0.4
     """The share of duels against itself, which are long and give two episodes each,"""
     past_selves: float = 0.3
     """and the share of those against its past selves."""
@@ -304,8 +305,8 @@ def _fit_critic(
             values + _advantages(values, episode.result, config.discount, config.critic_lambda)
         )
     states, targets = np.concatenate([e.states for e in episodes]), np.concatenate(returns)
-    for batch in rng.integers(len(states), size=(config.critic_steps, 1024)):
+    for step, batch in enumerate(rng.integers(len(states), size=(config.critic_steps, 1024))):
         # A value is the tanh of the output, and so twice the output is the logit of winning.
         logits, winning = 2 * critic(_inputs(states[batch]))[:, 0], _floats(1 + targets[batch]) / 2
         loss = functional.binary_cross_entropy_with_logits(logits, winning)
-        critic.descend(loss, config.critic_rate)
+        critic.descend(loss, config.critic_rate * (1 - step / config.critic_steps))

@@ -87,6 +87,7 @@ def _worth(state: State, tile: int) -> float:
     weights, ground, theirs = state.weights, state.ground[tile], state.enemy_chance[tile]
     if ground in (SWAMP, DESERT):
         return 0.0
+    theirs *= weights.crowd_enemy_land if state.bystanders else 1
     worth = 1 + theirs * (weights.enemy_land - 1)
     if state.side[tile] == ENEMY:
         steps = min(state.home_steps[tile], state.ally_steps[tile] + 2)

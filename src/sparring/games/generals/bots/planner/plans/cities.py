@@ -70,6 +70,7 @@ def prize(state: State, city: int, cost: float) -> float:
     exposure = from_us / (from_us + from_them + 1) + 0.5 * state.exposed[city]
     lead = (ours.army - theirs.army) / (30 + 0.1 * theirs.army)
     worth = weights.city - 0.25 * cost - weights.city_exposure_cost * exposure
+    worth += weights.crowd_city * (state.bystanders > 0)
     worth += weights.city_late_bonus * (min(state.turn, 400) / 100 - 1.5)
     worth += weights.city_deficit_bonus * clamp(theirs.producers - ours.producers, -1, 2)
     return float(worth + weights.city_lead_bonus * clamp(lead, -1.5, 1))

@@ -22,7 +22,8 @@ _LONGEST_GUARD = 20
 _INVADER = 6
 _BLOCK_STEPS = 8
 _BLOCK_WORTH = 0.7  # Against a hit: the invader may turn away.
-_NEGLIGIBLE = 0.005
+_NEGLIGIBLE, _LOST = 0.005, 0.7
+_LAST_RESORT = 2.0  # In tiles: enough to come before idle moves.
 
 
 @kernel
@@ -47,11 +48,22 @@ def _block(state: State) -> None:
             if state.gather.moves:
                 propose_gather(state, DEFEND, 0.0, 1)
                 _offer_far_stack(state)
+    if threat.peril > _LOST:
+        _gather_anyway(state)
     for direction in range(4):
         for target in (threat.tile, state.home):
             source = state.near[target, direction]
             if state.side[source] == MINE and state.army[source] > 1:
                 propose(state, DEFEND, source, target, 0.0, 1)
+
+
+@kernel
+def _gather_anyway(state: State) -> None:
+    """It is too late if they come straight on. But they may not know the way, or may wait."""
+    find_gathers(state, state.home, state.walk_cost, state.gain, _LONGEST_GUARD)
+    price_gather(state, moves_needed(state, state.threat.excess, _LONGEST_GUARD))
+    if state.gather.moves:
+        propose_gather(state, DEFEND, _LAST_RESORT, 1)
 
 
 @kernel
@@ -105,8 +117,9 @@ def _ahead_of(state: State, invader: int) -> int:
 
 @kernel
 def _propose_fight(state: State, invader: int, urgency: float, style: int) -> None:
+    """The gather that scores best, and the best of those that destroy the whole stack."""
     gather, size = state.gather, state.force[invader]
-    best, best_budget, best_value = -math.inf, 0, 0.0
+    best = whole = (-math.inf, 0, 0.0)
     for budget in range(1, _LONGEST_CHASE + 1):
         if state.tree.table[0, budget] <= state.tree.table[0, budget - 1]:
             continue
@@ -121,11 +134,12 @@ def _propose_fight(state: State, invader: int, urgency: float, style: int) -> No
         )
         value += end_value(state, invader, gather.army - killed, state.gather_guard, gather.moves)
         merit = score(state, value, gather.moves)
-        if merit > best:
-            best, best_budget, best_value = merit, budget, value
-    if best_budget:
-        price_gather(state, best_budget)
-        state.plan[propose_gather(state, INTERCEPT, best_value, gather.moves)].style = style
+        best = (merit, budget, value) if merit > best[0] else best
+        whole = (merit, budget, value) if merit > whole[0] and gather.army >= size else whole
+    for _, budget, value in (best, whole if whole[1] != best[1] else (0.0, 0, 0.0)):
+        if budget:
+            price_gather(state, budget)
+            state.plan[propose_gather(state, INTERCEPT, value, gather.moves)].style = style
 
 
 @kernel

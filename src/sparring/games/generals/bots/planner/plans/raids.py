@@ -210,6 +210,7 @@ def _follow(state: State, base: int) -> tuple[float, int, float]:
             odds = sigmoid((army - 4 - defence) / (1 + weights.hidden_army_error * defence))
             decay = (1 + weights.kill_odds_decay * (gather.moves + index)) ** 2
             odds *= weights.unseen_kill_trust / decay
+            odds *= weights.crowd_kill_trust if state.bystanders else 1
             earned += state.win * walk.find[index] * odds
         value = earned + end_value(state, tile, army, guard, gather.moves + index + 1)
         merit = score(state, value, gather.moves + index + 1)

@@ -21,6 +21,8 @@ from sparring.games.generals.kit.state import ENEMY, HORIZON, MINE, State
 
 _CERTAINTY = 1000.0
 """A kill that all the army near their general could not stop comes before everything."""
+_LONG = 12
+"""Beside a strike of more moves than this, a quicker and smaller one is offered."""
 
 
 @kernel
@@ -31,14 +33,17 @@ def strike(state: State) -> None:
             kills.count_rescuers(state, general)
             for step_cost in (FASTEST, CHEAPEST):
                 kills.gather_onto(state, general, step_cost, HORIZON)
-                _propose_best(state, general)
+                moves = _propose_best(state, general, HORIZON)
+                if moves > _LONG:
+                    _propose_best(state, general, 2 * moves // 3)
 
 
 @kernel
-def _propose_best(state: State, general: int) -> None:
+def _propose_best(state: State, general: int, longest: int) -> int:
+    """Returns its length."""
     gather, weights = state.gather, state.weights
     best, best_budget, best_value, best_odds = -math.inf, 0, 0.0, 0.0
-    for budget in range(1, HORIZON + 1):
+    for budget in range(1, longest + 1):
         if state.tree.table[0, budget] <= state.tree.table[0, budget - 1]:
             continue
         price_gather(state, budget)
@@ -54,6 +59,7 @@ def _propose_best(state: State, general: int) -> None:
         price_gather(state, best_budget)
         plan = state.plan[propose_gather(state, STRIKE, best_value, gather.moves)]
         plan.odds = best_odds
+    return best_budget
 
 
 @kernel

@@ -3,6 +3,7 @@
 import math
 
 from sparring.core.kernels import kernel
+from sparring.games.generals.bots.planner.belief.reserve import expected_stack, margin
 from sparring.games.generals.bots.planner.plans.expansion import moves_left
 from sparring.games.generals.bots.planner.plans.proposals import same_move
 from sparring.games.generals.bots.planner.plans.raids import their_defence
@@ -14,6 +15,7 @@ from sparring.games.generals.bots.planner.state import (
     EXPAND,
     FLANKING,
     HUNTING,
+    INTERCEPT,
     NOT_SEARCHED,
     SEIZE,
     SETTLING,
@@ -22,10 +24,10 @@ from sparring.games.generals.bots.planner.state import (
 from sparring.games.generals.engine.layout import NOWHERE, Ints, Record
 from sparring.games.generals.kit.belief.board import produces
 from sparring.games.generals.kit.distances import manhattan
-from sparring.games.generals.kit.maths import clamp
+from sparring.games.generals.kit.maths import clamp, sigmoid
 from sparring.games.generals.kit.state import CITY, ENEMY, FREE, MINE, State
 
-PLAN_FEATURES = 80
+PLAN_FEATURES = 88
 _KINDS = DEFEND - EXPAND + 1
 KILL_ODDS = _KINDS + 4
 """Where that feature is among a plan's."""
@@ -100,7 +102,8 @@ def describe_plan(state: State, plan: Record, behind: float, out: Ints) -> None:
     )
     end = put(out, put(out, _KINDS, whole_plan), first_move)
     end = put(out, end, _sort(state, plan, behind))
-    put(out, end, _placing(state, plan, source, target, sent, weight))
+    end = put(out, end, _placing(state, plan, source, target, sent, weight))
+    put(out, end, _safety(state, plan, source, target, sent))
 
 
 @kernel
@@ -158,4 +161,25 @@ def _placing(
         1.0 * (state.side[goal] == ENEMY and state.owner[goal] != state.rival),
         max(0.0, 2 - state.ally_steps[goal] / 6),
         weight * state.enemy_chance[target],
+    )
+
+
+@kernel
+def _safety(state: State, plan: Record, source: int, target: int, sent: int) -> tuple[float, ...]:
+    """What its first move, and the whole of it, do to our margin against a stack out of the fog."""
+    stack, idle = expected_stack(state), plan.source == NOWHERE or plan.kind == DEFEND
+    arrives = max(0.0, sent + min(0.0, state.gain[target]))
+    moved = arrives * state.cover[target] - sent * state.cover[source]
+    change = 0.0 if idle else state.cover[plan.goal] * max(0.0, plan.left - 1) - plan.guard
+    now, after = margin(state, state.defence, stack), margin(state, state.defence + change, stack)
+    stake, threat = 4 * sigmoid(now) * sigmoid(-now), state.threat
+    return (
+        2 * sigmoid(-after),
+        4 * (sigmoid(after) - sigmoid(now)),
+        stake * clamp(change / plan.moves, -3, 3),
+        stake * math.asinh(moved / 3),
+        sigmoid(-now) * size(plan.moves),
+        clamp(8 * (threat.peril - plan.peril), -2, 2),
+        math.asinh((plan.slack - threat.slack) / 2) * (threat.peril > 0.05) * 0.5,
+        ratio(plan.army, state.force[plan.goal]) * (plan.kind == INTERCEPT),
     )

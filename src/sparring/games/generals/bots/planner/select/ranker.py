@@ -17,7 +17,6 @@ from sparring.games.generals.bots.planner.select.situation import (
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.kit.belief.network import network
 from sparring.games.generals.kit.belief.weights import Arrays, add_inputs, add_units, read_weights
-from sparring.games.generals.kit.maths import uniform
 from sparring.games.generals.kit.state import State, record, scalars
 
 Ranker: TypeAlias = Any
@@ -41,7 +40,6 @@ RANKER = record(
     ("weights3", "f4", _SECOND),
     *[(name, "f4", _FIRST) for name in ("biases1", "shared", "first")],
     *[(name, "f4", _SECOND) for name in ("biases2", "second")],
-    ("temperature", "f4"),  # 0 in play. Training has to try other plans than the best.
     *scalars("i4", "count", "choice"),
     ("listed", "i4", SHORTLIST),  # Indexes of `state.plan`.
     ("situation", "f4", SITUATION_FEATURES),
@@ -51,12 +49,12 @@ RANKER = record(
 )
 
 
-def new_ranker(models: Any = None, temperature: float = 0) -> NDArray[np.void]:
+def new_ranker(models: Any = None) -> NDArray[np.void]:
     """An array of one, with the shipped network unless another is given."""
     rankers, net = np.zeros(1, RANKER), (_shipped() if models is None else models)["plans"]
     for part in ("weights1", "weights2", "biases1", "biases2"):
         rankers[part] = net[part].T
-    rankers["weights3"], rankers["temperature"] = net["weights3"][0], temperature
+    rankers["weights3"] = net["weights3"][0]
     return rankers
 
 
@@ -71,7 +69,7 @@ def load(path: Path) -> Any:
 
 def from_version_1(arrays: Arrays) -> None:
     """It had 40 features of the position and 56 of a plan, and layers half as wide."""
-    add_inputs(arrays, "plans", {40: 32, 96: 24}, LIMIT)
+    add_inputs(arrays, "plans", {40: SITUATION_FEATURES - 40, 96: PLAN_FEATURES - 56}, LIMIT)
     add_units(arrays, "plans", _FIRST, _SECOND)
 
 
@@ -80,14 +78,14 @@ def rerank(state: State, ranker: Ranker, trust: float) -> int:
     """The index of the plan to follow, from the shortlist."""
     describe_situation(state, ranker.situation)
     _layer(ranker.weights1, ranker.biases1, ranker.situation, ranker.shared, -LIMIT, LIMIT)
-    best = -math.inf
+    best, unavoidable = -math.inf, math.inf
+    for index in ranker.listed[: ranker.count]:
+        unavoidable = min(unavoidable, state.plan[index].danger)
     for case in range(ranker.count):
         plan = state.plan[ranker.listed[case]]
-        ranker.priors[case] = _SHARPNESS * math.asinh(2 * (plan.score - plan.danger))
+        ranker.priors[case] = _SHARPNESS * math.asinh(2 * (plan.score - plan.danger + unavoidable))
         describe_plan(state, plan, ranker.priors[0] - ranker.priors[case], ranker.plans[case])
         logit = ranker.logits[case] = ranker.priors[case] + trust * _correction(ranker, case)
-        if ranker.temperature > 0:  # The largest after Gumbel noise is a draw from the softmax.
-            logit -= ranker.temperature * math.log(-math.log(uniform(state) + 1e-12) + 1e-12)
         if logit > best:
             best, ranker.choice = logit, case
     return int(ranker.listed[ranker.choice])

@@ -50,7 +50,9 @@ def _hazard(state: State, plan: Record) -> float:
     peril = 1.0 * plan.peril
     if not state.exposed[state.home]:
         peril *= max(state.weights.unseen_home_risk, min(1.0, 1 - 0.15 * (plan.deadline - 2)))
-    return float(peril * (1 - plan.odds) if plan.moves <= plan.deadline else peril)
+    # If both generals fall at once, the players trade places.
+    first = 1 if plan.moves < plan.deadline else (plan.moves == plan.deadline) * (1 - state.winning)
+    return float(peril * (1 - plan.odds * first))
 
 
 @inlined
@@ -58,7 +60,7 @@ def _danger(state: State, plan: Record) -> float:
     hazard = _hazard(state, plan)
     weights = state.weights
     cost = weights.visible_threat * state.loss * hazard / (1 + weights.plan_length_offset)
-    if plan.moves > plan.deadline:  # We would never collect what it earns.
+    if plan.moves >= plan.deadline:  # We would never collect what it earns.
         cost += max(0, plan.score) * min(1, 2 * hazard)
     return float(cost)
 

@@ -3,19 +3,20 @@
 import math
 
 from sparring.core.kernels import inlined, kernel
+from sparring.games.generals.bots.planner.belief.reserve import expected_stack, margin
 from sparring.games.generals.bots.planner.plans.expansion import moves_left
 from sparring.games.generals.bots.planner.select.scales import distance, put, ratio, size
 from sparring.games.generals.bots.planner.state import BUY, GATHER, INTERCEPT, RAID, SEIZE
 from sparring.games.generals.engine.layout import COMPETITION, NOWHERE, Ints
 from sparring.games.generals.engine.turn import CYCLE
-from sparring.games.generals.kit.belief.army_tracker import FOUGHT, UNSEEN
+from sparring.games.generals.kit.belief.army_tracker import EXPANDED, FOUGHT, UNSEEN
 from sparring.games.generals.kit.belief.board import hostile
-from sparring.games.generals.kit.maths import clamp
+from sparring.games.generals.kit.maths import clamp, sigmoid
 from sparring.games.generals.kit.paths import measure
 from sparring.games.generals.kit.state import ENEMY, FAR, FREE, MINE, NEVER, PLAIN, State
 from sparring.games.generals.scenario import DEATHTOUCH_TURN
 
-SITUATION_FEATURES = 72
+SITUATION_FEATURES = 88
 
 
 @kernel
@@ -90,7 +91,8 @@ def describe_situation(state: State, out: Ints) -> None:
     if enemy != NOWHERE:
         measure(state, state.enemy_steps, enemy, False)
     end = put(out, put(out, put(out, 0, overall), forces), surroundings)
-    put(out, put(out, put(out, end, _others(state)), _outlook(state)), _choices(state))
+    end = put(out, put(out, put(out, end, _others(state)), _outlook(state)), _choices(state))
+    put(out, end, _safety(state))
 
 
 @kernel
@@ -161,6 +163,41 @@ def _outlook(state: State) -> tuple[float, ...]:
         2 * profile.mean_sent_share,
         3 * profile.action_rates[1, UNSEEN] - 1,
         4 * profile.action_rates[1, FOUGHT] - 1,
+    )
+
+
+@kernel
+def _safety(state: State) -> tuple[float, ...]:
+    """Whether a stack out of the fog would kill, and the signs that one is on its way."""
+    ours, theirs, profile = (
+        state.stats[state.me],
+        state.stats[state.rival],
+        state.profile[state.rival],
+    )
+    stack, in_time = expected_stack(state), state.home_army[state.warning]
+    safe, strangers, weakest = margin(state, in_time, stack), 0, theirs.army - theirs.land
+    for player in range(state.players):
+        other = state.stats[player]
+        if hostile(state, player) and other.alive:
+            strangers += other.contact_turn == NEVER
+            weakest = min(weakest, other.army - other.land)
+    return (
+        0.5 * safe,
+        2 * sigmoid(-safe),
+        2 * sigmoid(-safe) * state.exposed[state.home],
+        2 * sigmoid(-safe) * max(0.0, state.winning - 0.5) * 2,
+        0.5 * margin(state, state.defence, stack),
+        0.5 * margin(state, in_time, theirs.hidden_army),
+        0.5 * margin(state, in_time, state.bystander_stack) * (state.bystanders > 0),
+        state.approach_cost / 8 - 1.5,
+        3 * profile.action_rates[0, UNSEEN] - 1,
+        3 * profile.action_rates[0, EXPANDED] - 0.5,
+        size(profile.run),
+        2 * theirs.gathered / (theirs.hidden_army + 3) - 1,
+        ratio(state.army[state.largest], theirs.army - theirs.land) + 0.5,
+        ratio(state.army[state.largest], weakest) * (state.bystanders > 0),
+        strangers / 3 * (state.bystanders > 0),
+        clamp((ours.army - ours.land - stack - 45) / 40, -2, 2),  # Spare for a city.
     )
 
 
