@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import sparring
-from sparring.arena.bots import packed_process, practice
+from sparring.arena.bots import packed_process, warm_ups
 from sparring.arena.league.playing import league
 from sparring.arena.runs.store import Store
 from sparring.arena.sandbox import bubblewrap, mounts
@@ -250,15 +250,17 @@ def test_it_loads_the_kernels_that_were_compiled_for_it_outside(write, monkeypat
             used = calls.kill, calls.threat, calls.distances
             raise ValueError([len(each.stats.cache_misses) for each in used])
     """
-    played = []
-    monkeypatch.setattr(practice, "_done", set())
+    asked = []
     monkeypatch.setattr(
-        practice, "_play", lambda *both, real=practice._play: played.append(real(*both))
+        warm_ups.Imports,
+        "missing_kernels",
+        lambda own, real=warm_ups.Imports.missing_kernels: asked.append(own.names) or real(own),
     )
     summary = sparring.match(
         "generals", write("mine.py", source), "random", games=1, sandbox=True, workers=0
     )
-    assert (len(played), summary.faults[0].first.message) == (1, "ValueError: [0, 0, 0]")
+    assert summary.faults[0].first.message == "ValueError: [0, 0, 0]"
+    assert "sparring.games.generals.kit.Kit" in asked[-1]
 
 
 def test_an_author_tries_an_entry(cli, write):

@@ -1,6 +1,6 @@
 """This half-turn's plans, of every kind that the level and the rules allow."""
 
-from sparring.core.kernels import kernel
+from sparring.core.kernels import array, called_with, kernel
 from sparring.games.generals.bots.planner.belief.prices import price_board
 from sparring.games.generals.bots.planner.belief.reserve import size_reserve
 from sparring.games.generals.bots.planner.plans.castles import build_castle
@@ -11,7 +11,7 @@ from sparring.games.generals.bots.planner.plans.proposals import propose, undist
 from sparring.games.generals.bots.planner.plans.raids import raid
 from sparring.games.generals.bots.planner.plans.strikes import strike
 from sparring.games.generals.bots.planner.plans.variants import vary
-from sparring.games.generals.bots.planner.state import OPEN
+from sparring.games.generals.bots.planner.state import OPEN, STATE
 from sparring.games.generals.engine.layout import COMPETITION, NOWHERE, Ints
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.kit.belief.board import playing
@@ -23,6 +23,7 @@ _PACE = (0.3, 0.5, 0.68, 0.85, 1.0)
 _CITIES_FROM, _DEFENCE_FROM = 2, 3
 
 
+@called_with(array(STATE))
 @kernel
 def list_plans(states: Ints) -> bool:
     """Returns whether we move in this half-turn."""

@@ -2,7 +2,7 @@
 
 import math
 
-from sparring.core.kernels import inlined, kernel
+from sparring.core.kernels import array, called_with, inlined, kernel
 from sparring.games.generals.bots.planner.plans.proposals import (
     propose,
     propose_variant,
@@ -11,8 +11,8 @@ from sparring.games.generals.bots.planner.plans.proposals import (
 )
 from sparring.games.generals.bots.planner.plans.raids import their_defence
 from sparring.games.generals.bots.planner.search.siege import lay_siege
-from sparring.games.generals.bots.planner.search.tree import begin, first_move, run
-from sparring.games.generals.bots.planner.state import DEFEND, STRIKE
+from sparring.games.generals.bots.planner.search.tree import SEARCH, begin, first_move, run
+from sparring.games.generals.bots.planner.state import DEFEND, STATE, STRIKE
 from sparring.games.generals.engine.combat import marching
 from sparring.games.generals.engine.layout import NOWHERE, Ints, Record
 from sparring.games.generals.kit.state import MINE, State
@@ -25,6 +25,7 @@ _NEGLIGIBLE = 0.02
 _SEARCH_FROM = 3  # The level.
 
 
+@called_with(array(STATE), array(SEARCH))
 @kernel
 def look_ahead(states: Ints, searches: Ints) -> None:
     state, search = states[0], searches[0]

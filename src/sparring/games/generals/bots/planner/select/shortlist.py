@@ -6,14 +6,15 @@ the ranker, a network trained by self-play, has the last word.
 
 import math
 
-from sparring.core.kernels import inlined, kernel
+from sparring.core.kernels import array, called_with, inlined, kernel
 from sparring.games.generals.bots.planner.plans.proposals import same_move, undisturbed
-from sparring.games.generals.bots.planner.select.ranker import SHORTLIST, Ranker, rerank
-from sparring.games.generals.bots.planner.state import OPEN, STRIKE
+from sparring.games.generals.bots.planner.select.ranker import RANKER, SHORTLIST, Ranker, rerank
+from sparring.games.generals.bots.planner.state import OPEN, STATE, STRIKE
 from sparring.games.generals.engine.layout import NOWHERE, Ints, Record
 from sparring.games.generals.kit.state import State
 
 
+@called_with(array(STATE), array(RANKER))
 @kernel
 def choose(states: Ints, rankers: Ints) -> tuple[int, int, bool]:
     """Leave the plan to follow in `state.chosen`, and return its first move."""
