@@ -105,6 +105,11 @@ def test_stacks_that_merge_are_a_threat_and_one_that_falls_short_is_none():
     assert clear("B1 # b1 b15 a1 a1 A20").kit.threat() is None
 
 
+def test_stacks_of_two_enemies_do_not_merge():
+    assert clear("B1 # C1 # b15 c15 a1 a1 A20").kit.threat() is None
+    assert clear("B1 # C1 # c15 c15 a1 a1 A20").kit.threat().moves == 4
+
+
 def test_a_move_that_opens_the_way_is_perilous():
     kit = clear("B1 b30 a1 a40 a1 A5\n# # # a1 # #\n# # # a1 # #").kit
     assert kit.threat() is None

@@ -178,6 +178,11 @@ class TestTactics:
         assert duel.thoughts[0].threat
 
 
+def test_army_is_fetched_against_a_stack_that_waits_beside_our_general():
+    duel = Duel("B1 # b30 a1 A5" + " a1" * 8 + " a40 . . . .", instinct=0).play(9)
+    assert duel.board.army[0, 4] > 40
+
+
 def test_a_city_is_bought_when_we_are_ahead_and_it_is_safe():
     duel = Duel("40c a70 A30 a1 a1 a1 a1 a1 a1 a1 # B5", turn=310, instinct=0).play(4)
     assert duel.plans[0] == "buy"

@@ -4,7 +4,7 @@ import math
 
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.engine.layout import NOWHERE, Record
-from sparring.games.generals.kit.belief.board import defenceless, garrison, growth
+from sparring.games.generals.kit.belief.board import defenceless, garrison, growth, hostile
 from sparring.games.generals.kit.gather import (
     find_gathers,
     moves_needed,
@@ -26,6 +26,7 @@ from sparring.games.generals.kit.state import ALLY, ENEMY, MINE, WALL, State
 
 REACH = 16
 """Attacks of more moves than this are not looked for."""
+ANY_TEAM = -1
 
 
 @kernel
@@ -35,17 +36,38 @@ def assess(state: State, threat: Record, route_trust: float) -> None:
     `route_trust` is the chance that it keeps to its route when we step into its way.
     """
     threat.tile, threat.peril, threat.excess, threat.moves, threat.reach = NOWHERE, 0, 0, 0, 0
+    threat.slack = _rough_slack(state, ANY_TEAM)
+    if threat.slack > 0:
+        return
+    threat.slack = math.inf
+    for player in range(state.players):
+        team, new = state.stats[player].team, hostile(state, player)
+        for earlier in range(player):
+            new &= state.stats[earlier].team != team
+        slack = _rough_slack(state, team) if new else math.inf
+        if slack > 0:
+            threat.slack = min(threat.slack, slack)
+        else:
+            _assess_team(state, threat, team, route_trust)
+
+
+@kernel
+def _rough_slack(state: State, team: int) -> float:
+    """Our general's army, less all of the team's that could arrive. Above 0, it is safe."""
     nearby = 0.0
     for tile in range(state.tiles):
-        if state.side[tile] == ENEMY and state.home_steps[tile] <= REACH and _known(state, tile):
+        if state.home_steps[tile] <= REACH and _of_team(state, tile, team) and _known(state, tile):
             nearby += max(0, state.force[tile] - 1 - 0.5 * state.home_steps[tile])
-    threat.slack = state.force[state.home] * (not defenceless(state, REACH)) - nearby
-    if threat.slack > 0 or nearby == 0:
-        threat.slack += 1e6 * (nearby == 0)
-        return
-    threat.slack, threat.reach = math.inf, 2
+    held = state.force[state.home] * (not defenceless(state, REACH))
+    return float(held - nearby + 1e6 * (nearby == 0))
+
+
+@kernel
+def _assess_team(state: State, threat: Record, team: int, route_trust: float) -> None:
+    """Enemies of each other cannot join their armies, and must fight through each other's land."""
+    threat.reach = max(threat.reach, 2)
     for step_cost in (FASTEST, DIRECT, CHEAPEST):
-        price_attack(state)
+        price_attack(state, team)
         for index in range(find_attacks(state, threat, step_cost, REACH)):
             attack = state.attack[index]
             error = 0 if state.visible[attack.tile] else 0.2 * attack.excess
@@ -73,6 +95,14 @@ def assess_after(
 
 
 @inlined
+def _of_team(state: State, tile: int, team: int) -> bool:
+    if state.side[tile] != ENEMY:
+        return False
+    owner = state.fog_stack.owner if tile == state.fog_stack.closest else state.owner[tile]
+    return bool(team < 0 or team == state.stats[owner].team)
+
+
+@inlined
 def _known(state: State, tile: int) -> bool:
     owner = state.owner[tile]
     if tile == state.fog_stack.closest:
@@ -81,11 +111,11 @@ def _known(state: State, tile: int) -> bool:
 
 
 @kernel
-def price_attack(state: State) -> None:
-    """Fill `scratch` with what an enemy's stack gains by passing through each tile."""
+def price_attack(state: State, team: int) -> None:
+    """Fill `scratch` with what a stack of that team's gains by passing through each tile."""
     for tile in range(state.tiles + 1):
         force = state.force[tile]
-        theirs = state.side[tile] == ENEMY
+        theirs = _of_team(state, tile, team)
         state.scratch[tile] = (force - 1) * _known(state, tile) if theirs else -force - 1
 
 

@@ -8,7 +8,7 @@ from sparring.games.generals.kit.distances import manhattan
 from sparring.games.generals.kit.gather import find_gathers, moves_needed, pick_gather
 from sparring.games.generals.kit.paths import FASTEST, price_steps
 from sparring.games.generals.kit.state import FAR, MINE, State
-from sparring.games.generals.kit.threats import price_attack, read_attack
+from sparring.games.generals.kit.threats import ANY_TEAM, price_attack, read_attack
 
 _CLOSE = 5  # This near home, a stack is a threat even if it stands still.
 _SLACK = 2  # Moves in hand before a gathering at home can no longer be put off.
@@ -22,7 +22,7 @@ _SMALLEST_RAIDER, _SMALLEST_STATIONARY = 7, 4
 def spot(state: State) -> None:
     """Leave in `state.threat` the most pressing attack. Its `excess` is all that it brings home."""
     alarm, gains = state.alarm + _EXPOSED_ALARM * state.exposed[state.home], state.scratch
-    price_attack(state)
+    price_attack(state, ANY_TEAM)
     stacks = 0
     for tile in range(state.tiles):
         moving = state.turn - state.moved_at[tile] <= 2 or tile == state.fog_stack.closest

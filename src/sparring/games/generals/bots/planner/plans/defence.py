@@ -62,7 +62,7 @@ def _gather_anyway(state: State) -> None:
     """It is too late if they come straight on. But they may not know the way, or may wait."""
     find_gathers(state, state.home, state.walk_cost, state.gain, _LONGEST_GUARD)
     price_gather(state, moves_needed(state, state.threat.excess, _LONGEST_GUARD))
-    if state.gather.moves:
+    if state.gather.moves and state.gather.army >= state.threat.excess:
         propose_gather(state, DEFEND, _LAST_RESORT, 1)
 
 

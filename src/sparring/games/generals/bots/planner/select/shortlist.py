@@ -9,7 +9,7 @@ import math
 from sparring.core.kernels import array, called_with, inlined, kernel
 from sparring.games.generals.bots.planner.plans.proposals import same_move, undisturbed
 from sparring.games.generals.bots.planner.select.ranker import RANKER, SHORTLIST, Ranker, rerank
-from sparring.games.generals.bots.planner.state import OPEN, STATE, STRIKE
+from sparring.games.generals.bots.planner.state import OPEN, SHIFT, STATE, STRIKE
 from sparring.games.generals.engine.layout import NOWHERE, Ints, Record
 from sparring.games.generals.kit.state import State
 
@@ -61,7 +61,8 @@ def _danger(state: State, plan: Record) -> float:
     hazard = _hazard(state, plan)
     weights = state.weights
     cost = weights.visible_threat * state.loss * hazard / (1 + weights.plan_length_offset)
-    if plan.moves >= plan.deadline:  # We would never collect what it earns.
+    # We would never collect what it earns. A shift's score is borrowed from the best plan's.
+    if plan.moves >= plan.deadline or plan.kind == SHIFT:
         cost += max(0, plan.score) * min(1, 2 * hazard)
     return float(cost)
 
