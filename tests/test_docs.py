@@ -30,7 +30,7 @@ PRINTED = {
     "tune-options": [r"mybot\.py:greed=[\d.]+,size="],
     "use-the-kit": [r"gatherer\.py +\d"],
     "use-the-browser": ["http://127.0.0.1"] * 3,
-    "train-a-net": [r"runs/ppo/model\.onnx +\d", r"runs/mine/model\.onnx +4 "],
+    "train-a-net": [r"runs/ppo/model\.onnx +\d", "runs/first/model", r"runs/mine/model\.onnx +4 "],
     "learn-from-replays": [r"runs/resnet/model\.onnx +\d", "runs/ppo/model", r"loss was \d"],
     "use-gymnasium": [r"first legal +\d"],
     "evolve-a-net": [r"champion\.json +2 ", r"\[0\.[89]|\[1\.\]"],

@@ -91,7 +91,8 @@ def _help(words: str, command: Any) -> Iterator[str]:
     yield f"### `{words}`"
     yield _escaped(about)
     yield f"```text\n{' '.join([words, *arguments])} [OPTIONS]\n```"
-    records = filter(None, (each.get_help_record(context) for each in command.params))
+    arguments_first = sorted(command.params, key=lambda each: each.param_type_name != "argument")
+    records = filter(None, (each.get_help_record(context) for each in arguments_first))
     rows = [
         (f"`{re.sub(r' <(int|float|str|path|list)[^>]*>', '', flag)}`", _escaped(text))
         for flag, text in records

@@ -43,9 +43,9 @@ def reference():
             module = name
         elif kind == "autoattribute":
             owner, member = name.split(".")
-            found[f"{module}.{owner}"].add(member)
+            found[f"{module}:{owner}"].add(member)
         else:
-            found[f"{module}.{name}"] = set(re.findall(r"\w+", members))
+            found[f"{module}:{name}"] = set(re.findall(r"\w+", members))
     return found
 
 
@@ -89,8 +89,8 @@ def lines():
     for name, members in listed.items():
         thing = pkgutil.resolve_name(name)
         if inspect.isclass(thing) and issubclass(thing, sparring.Encoder):
-            members |= listed["sparring.Encoder"]
-        yield from describe(name, thing, members)
+            members |= listed["sparring:Encoder"]
+        yield from describe(name.replace(":", "."), thing, members)
     yield " ".join(["NEAT's settings:", *sparring.neat.Settings.model_fields])
     for words, command in commands():
         yield " ".join([f"$ {words}", *(flag for each in command.params for flag in each.opts)])
