@@ -1,9 +1,12 @@
 """Packed bots: a copy of an entry's files, which only the bot's own process ever looks into."""
 
+import contextlib
 import os
+import secrets
 import shlex
 import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -31,6 +34,9 @@ from sparring.core.errors import SparringError, UsageError
 from sparring.core.files import read_file
 from sparring.core.registry import is_bot_name
 from sparring.core.text import one_line
+
+_KEPT_UNUSED = 30 * 24 * 3600
+"""Seconds for which a copy stays in the cache after its last use."""
 
 
 def named_bots(
@@ -94,12 +100,15 @@ def unpacked(version: str, files: Mapping[str, bytes], *, writable: bool = False
     """
     root = platformdirs.user_cache_path("sparring") / "entries"
     folder = root / (version[:32] + "-writable" * writable)
+    with contextlib.suppress(OSError):
+        os.utime(folder)  # Or it would be pruned.
     if folder.is_dir():
         return folder
     if not files and version != version_of({}):
         raise SparringError(f"{folder} was removed while it was in use. Try again.")
     try:
         root.mkdir(0o700, parents=True, exist_ok=True)
+        _prune(root)
         draft = Path(tempfile.mkdtemp(dir=root))
         try:
             for name, content in files.items():
@@ -114,6 +123,14 @@ def unpacked(version: str, files: Mapping[str, bytes], *, writable: bool = False
         if not folder.is_dir():  # Unless another process was faster.
             raise SparringError(f"Cannot copy a bot to {root}: {error.strerror}.") from None
     return folder
+
+
+def _prune(root: Path) -> None:
+    for folder in list(root.iterdir()):
+        with contextlib.suppress(OSError):  # Another process may be at it too.
+            if folder.stat().st_mtime < time.time() - _KEPT_UNUSED:
+                # Renamed first, since half of a folder would pass for all of it.
+                shutil.rmtree(folder.rename(root / f"{secrets.token_hex(8)}-pruned"))
 
 
 def _entry(game: Game[Any, Any], path: Path, text: str) -> Entry:
