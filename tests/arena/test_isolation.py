@@ -116,6 +116,20 @@ def test_one_process_refuses_what_it_cannot_keep_apart(write, monkeypatch, deed,
         play("a.py", "b.py", workers=0)
 
 
+def test_one_process_refuses_a_patch_in_a_later_game(write, monkeypatch):
+    monkeypatch.setattr("colorsys.lowest", None, raising=False)
+    source = """
+        moves = []
+
+        def act(view):
+            if len(moves) == 20:
+                __import__("colorsys").lowest = act
+            return moves.append(view) or 1
+    """
+    with pytest.raises(sparring.UsageError, match=r"a\.py replaces colorsys\.lowest"):
+        play(write("a.py", source), write("b.py", "def act(view): return 2"), workers=0, games=20)
+
+
 def test_a_bot_ends_in_good_order_and_is_loaded_once(write):
     bot = write(
         "bot.py",

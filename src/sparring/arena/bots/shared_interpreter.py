@@ -9,6 +9,7 @@ import functools
 import operator
 import os
 import random
+import re
 import sys
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -159,6 +160,8 @@ class Interference:
     """Finds what a player has done that no swapping keeps from the others."""
 
     def __init__(self) -> None:
+        self._met: set[ModuleType] = set()
+        self._mentioned: set[str] = set()
         self._cleared: list[object] = []
 
     def find(self, players: Collection[SharedPlayer]) -> str | None:
@@ -166,14 +169,23 @@ class Interference:
             if player.globals.left_a_thread:
                 return f"{player.name} leaves a thread running"
         owners = {id(vars(own)): p.name for p in players for own in p.globals.modules.values()}
-        return self._find_patch(owners) if owners else None
+        if not owners:
+            return None
+        # Libraries hold a hundred thousand names. All are searched after the game in which a
+        # module was loaded, and after later ones only those of the packages that it mentions.
+        new = {own for player in players for own in player.globals.modules.values()} - self._met
+        self._met |= new
+        self._mentioned.update(*map(_mentioned_by, new))
+        names = [n for n in list(sys.modules) if new or n.partition(".")[0] in self._mentioned]
+        return self._find_patch(owners, names)
 
-    def _find_patch(self, owners: Mapping[int, str]) -> str | None:
-        """Libraries hold tens of thousands of names, so only changed ones are looked into."""
+    def _find_patch(self, owners: Mapping[int, str], names: Sequence[str]) -> str | None:
+        """Only values that have changed since the last search are looked into."""
         libraries = {
             name: vars(module)
-            for name, module in list(sys.modules.items())
-            if type(module) is ModuleType and (name.count(".") < 2 or "sparring" in name)
+            for name in names
+            if (name.count(".") < 2 or "sparring" in name)
+            and type(module := sys.modules.get(name)) is ModuleType
         }
         values = list(chain.from_iterable(map(dict.values, libraries.values())))
         changed = map(operator.is_not, values, chain(self._cleared, repeat(None)))
@@ -184,3 +196,14 @@ class Interference:
                         return f"{owners[id(value.__globals__)]} replaces {name}.{key}"
         self._cleared = values
         return None
+
+
+def _mentioned_by(module: ModuleType) -> set[str]:
+    """The words of its source, and the packages that it holds under any name."""
+    held = (each.__name__ for each in vars(module).values() if type(each) is ModuleType)
+    source = ""
+    with contextlib.suppress(OSError):  # A namespace package has no file.
+        source = Path(vars(module).get("__file__") or "").read_text(
+            encoding="utf-8", errors="replace"
+        )
+    return {*re.findall(r"\w+", source), *(name.partition(".")[0] for name in held)}
