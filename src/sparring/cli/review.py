@@ -60,10 +60,9 @@ def review(
         page = f"/watch/run-{run}-{loss.game}?t={loss.step}&view={loss.seat}"
         return f"http://{host}:{port or USUAL_PORT}{page}"
 
-    out = sys.stdout  # While a progress bar is shown, `sys.stdout` leads to that bar's stream.
     for loss in found.explained(workers):
         if as_json:
-            print(json.dumps(loss.to_json() | {"link": link(loss)}), file=out, flush=True)
+            print(json.dumps(loss.to_json() | {"link": link(loss)}), flush=True)
     if not as_json:
         print_review(plain_console(), run, found.bots.values(), found.losses, link)
     if opens:

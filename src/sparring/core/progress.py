@@ -1,5 +1,6 @@
 """Progress on standard error: a bar in a terminal, and a rare line in a log."""
 
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -63,6 +64,7 @@ class Progress:
             parts.TextColumn("{task.description}", markup=False),
             console=self._console,
             transient=True,
+            redirect_stdout=sys.stdout.isatty(),  # Above the bar; never out of a file or a pipe.
             refresh_per_second=4,
         )
         bar.add_task("", total=self._total, completed=int(done), title=self._title)
