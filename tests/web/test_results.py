@@ -18,6 +18,11 @@ def counts(summary):
     return {bot["name"]: (bot["wins"], bot["draws"], bot["losses"]) for bot in summary["bots"]}
 
 
+def dropped_again(app, source):
+    uploaded = app.api("uploads", app.ask(f"/api/replays/{source}/file").content)
+    return app.api(f"replays/{uploaded['source']}")
+
+
 def surrender(page):
     page.keyboard.press("Escape")
     page.get_by_role("dialog").get_by_role("button", name="Surrender").click()
@@ -72,14 +77,14 @@ def test_a_surrender_is_a_loss_even_if_the_team_wins(serve, write):
     assert (outcome["scores"], outcome["places"]) == ([0, 1, 0], [3, 1, 2])
 
 
-def test_a_game_waits_for_its_person_and_every_page_leads_back(lane, visit, db):
+def test_a_game_waits_for_its_person_and_every_page_leads_back(lane, visit, db, wait_for):
     app = lane(grace=0.2, speed=8)
     page = visit(app, "/play/new")
     wait_for_step(page, 2)
     page.get_by_role("link", name="Runs").click()
     page.get_by_text("No runs yet").wait_for()
-    page.wait_for_timeout(700)
-    [waiting] = app.api("games")
+    [waiting] = wait_for(lambda: [game for game in app.api("games") if game["phase"] == "paused"])
+    page.wait_for_timeout(700)  # Well past the grace: only its staying as it is can show that.
     page.get_by_role("link", name="Back to your game").click()
     page.wait_for_selector("[data-phase=paused]")
     assert step(page) == waiting["step"]
@@ -107,6 +112,19 @@ def test_stopping_the_app_is_no_surrender_and_the_game_can_be_taken_up(serve, db
     assert (counts(summary), summary["ratings"]) == ({"You": (0, 0, 0), "dice": (0, 0, 0)}, [])
     assert app.api("replays/run-1-1")["outcome"]["reason"] == "unfinished"
     assert app.api("replays/run-1-1/take-over", {"step": 1, "seat": 0, "bot": "dice"})["id"]
+    assert dropped_again(app, "run-1-1")["outcome"] == app.api("replays/run-1-1")["outcome"]
+
+
+def test_a_replay_file_of_a_game_that_was_broken_off_has_no_winner(serve):
+    def quitter(view):
+        return 1 / (view.turn < 6) and None
+
+    for bots in ("random", "random"), ("random", quitter):
+        sparring.match("generals", *bots, games=1, options={"max_turns": 9}, workers=0)
+    app = serve()
+    broken_off, given_up = (dropped_again(app, f"run-{run}-1") for run in (1, 2))
+    assert (broken_off["outcome"]["reason"], broken_off["length"]) == ("unfinished", 9)
+    assert (broken_off["outcome"]["scores"], given_up["outcome"]["scores"]) == ([0.5] * 2, [1, 0])
 
 
 def test_a_game_that_was_taken_over_moves_no_rating(serve, db):

@@ -54,4 +54,5 @@ class ReplaySource:
         return suffix, content
 
     def export(self, stem: Path) -> None:
-        self.game.export(self._record, self.names, stem)
+        record = msgspec.structs.replace(self._record, outcome=self.outcome)
+        self.game.export(record, self.names, stem)

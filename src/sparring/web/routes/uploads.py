@@ -9,6 +9,7 @@ import msgspec
 from fastapi import APIRouter, Request, Response
 
 from sparring.arena.faults import explain
+from sparring.arena.runs.recorder import UNFINISHED, adjudicated
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.formats import json_text
 from sparring.core.records import Record
@@ -60,6 +61,9 @@ def _read(server: ServerState, path: Path) -> tuple[ReplaySource, Menu]:
         *_, end = record.replay(menu.game)
         if (outcome := end.outcome) is None:
             raise SparringError("This game record stops before the end of the game.")
+        if record.outcome.reason == UNFINISHED:  # Only to give it an end were its seats put out.
+            gave_up = [seat for seat, score in enumerate(record.outcome.scores) if not score]
+            outcome = adjudicated(outcome, gave_up, finished=False)
         names = list(map(one_line, head.names))
         if len(names) != len(outcome.scores):
             names = [f"Player {seat + 1}" for seat in range(len(outcome.scores))]

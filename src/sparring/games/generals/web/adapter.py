@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 
 import msgspec
 
+from sparring.arena.runs.recorder import adjudicated
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError
 from sparring.core.outcome import Json, Outcome
@@ -239,4 +240,10 @@ class GeneralsAdapter(WebAdapter):
             places=tuple(1 if drawn else 1 + board.ranking.index(seat) for seat in seats),
             stats=(),
         )
+        leaving = [player for player, turn in replay.afks.tolist() if turn >= board.turn - 1]
+        if end in ("afk", "all_dead") and leaving and {*board.winners} <= {*leaving}:
+            # A replay has no other way to say that a game was broken off.
+            gave_up = [player for player in board.deaths if player not in leaving]
+            outcome = adjudicated(outcome, gave_up, finished=False)
+            return GeneralsReplay(replay, int(replay.afks[-1, 1]), outcome)
         return GeneralsReplay(replay, board.turn, outcome)
