@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from sparring.arena.ratings.sprt import Sprt
     from sparring.arena.review.loss import Loss
     from sparring.arena.review.reviewing import Review, review
+    from sparring.arena.review.stored_game import StoredGame, watch
     from sparring.arena.runs.playing import match, resume, tournament
     from sparring.arena.runs.summary import Summary
     from sparring.core.conformance import check_game
@@ -31,6 +32,7 @@ else:
             "arena.ratings.sprt": "Sprt",
             "arena.review.loss": "Loss",
             "arena.review.reviewing": "Review review",
+            "arena.review.stored_game": "StoredGame watch",
             "arena.runs.playing": "match resume tournament",
             "arena.runs.summary": "Summary",
             "core.conformance": "check_game",
@@ -65,6 +67,7 @@ __all__ = [
     "Sprt",
     "Standings",
     "State",
+    "StoredGame",
     "Summary",
     "TurningPoint",
     "UsageError",
@@ -75,6 +78,7 @@ __all__ = [
     "resume",
     "review",
     "tournament",
+    "watch",
 ]
 
 

@@ -1,6 +1,7 @@
 """Text and tables in the terminal. What a user named is shown as plain text, never as markup."""
 
-from collections.abc import Sequence
+import io
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import rich.table
@@ -25,6 +26,12 @@ def plain_console(**settings: object) -> Console:
     if not console.is_terminal:
         console.width = 1000  # Nothing is cut or folded on its way into a file.
     return console
+
+
+def as_text(print_to: Callable[[Console], None]) -> str:
+    """What the function prints, without styles."""
+    print_to(plain_console(file=(text := io.StringIO()), force_terminal=False, force_jupyter=False))
+    return text.getvalue().rstrip()
 
 
 def print_table(console: Console, table: Table, numbers: bool = True) -> None:

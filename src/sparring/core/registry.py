@@ -4,6 +4,7 @@ import functools
 import inspect
 import os
 import pkgutil
+import sys
 from collections.abc import Mapping
 from importlib import metadata
 from typing import Any, TypeAlias
@@ -54,7 +55,13 @@ def game_class(game: GameName) -> type[Game[Any, Any]]:
 def load_game(name: GameName, options: Mapping[str, object] | None = None) -> Game[Any, Any]:
     """The game of that name or file, with `options` checked. Their values may be text as typed."""
     rules = game_class(name)
-    return rules(rules.Options.parse(options or {}, rules.name))
+    game = rules(rules.Options.parse(options or {}, rules.name))
+    is_drawn = game.has("grid") or game.encoder
+    if "IPython" in sys.modules and is_drawn and not rules.__module__.startswith("sparring."):
+        from sparring.core.notebook import draw_views_of  # Ours draw themselves.
+
+        draw_views_of(game, resolve(game.encoder))
+    return game
 
 
 def reference(game: AnyGame) -> GameName:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from sparring.arena.league import pages
-from sparring.arena.league.frames import frames
 from sparring.arena.league.results import SeasonResults, Standing
 from sparring.arena.league.state import League, kept_files
+from sparring.arena.review import viewer
+from sparring.arena.review.frames import frames
 from sparring.arena.review.reviewing import Review
 from sparring.arena.runs.results import FaultSummary
 from sparring.arena.runs.store import Store
@@ -29,7 +30,7 @@ class Reports:
 
     def __init__(self, folder: Path, outputs: Outputs, mark: str, workers: int | None) -> None:
         self._folder, self._outputs, self._mark, self._workers = folder, outputs, mark, workers
-        self._reviews: dict[object, tuple[Table, list[pages.Shown]]] = {}
+        self._reviews: dict[object, tuple[Table, list[viewer.Shown]]] = {}
 
     def write(self, store: Store, game: Game[Any, Any], results: SeasonResults) -> None:
         rows = [row for row in results.rows if not row.is_anchor]
@@ -58,7 +59,7 @@ class Reports:
 
     def _review(
         self, store: Store, game: Game[Any, Any], results: SeasonResults, row: Standing
-    ) -> tuple[Table, list[pages.Shown]]:
+    ) -> tuple[Table, list[viewer.Shown]]:
         if row.member is None or not row.rank:
             return Table("", [], []), []
         names = store.run(results.run).plan.names
@@ -71,9 +72,10 @@ class Reports:
                 record = store.record(results.run, loss.game - 1)
                 assert result
                 assert record
-                title = f"{pages.game_title(result, names)}: {loss.cause}, at step {loss.step}"
+                title = viewer.game_title(loss.game, [names[bot] for bot in result.bots])
+                title += f": {loss.cause}, at step {loss.step}"
                 shown = frames(game, record, loss.seat, loss.step)
-                games.append(pages.Shown(title, loss.detail, loss.step, shown))
+                games.append(viewer.Shown(title, loss.detail, loss.step, shown))
             causes = [[f"{c.name}: {c.meaning}".strip(": "), str(c.games)] for c in totals.causes]
             heading = f"Why it lost, in its first {counted(totals.reviewed, 'lost game')}"
             self._reviews[key] = Table(heading, ["cause", "games"], causes), games

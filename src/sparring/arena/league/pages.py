@@ -1,28 +1,21 @@
 """A league as HTML files that need no other, and the one of them that is fit to publish."""
 
-import base64
-import functools
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from importlib import resources
 from typing import Any
 
-import jinja2
-
 from sparring.arena.league import tables
-from sparring.arena.league.frames import frames
 from sparring.arena.league.results import SeasonResults
+from sparring.arena.review import viewer
+from sparring.arena.review.frames import frames
 from sparring.arena.runner import Result
+from sparring.arena.runs import html
 from sparring.arena.runs.store import Store
 from sparring.arena.runs.tally import measured
 from sparring.core.contract import Game
 from sparring.core.errors import UsageError
-from sparring.core.outcome import Json
 from sparring.core.outputs import IsOwn, has_near_start
 from sparring.core.privacy import without_paths
-from sparring.core.text import printable
 
 _GAMES_SHOWN = 5
 _EXCUSES = {
@@ -34,37 +27,22 @@ _EXCUSES = {
 """A reason itself is the entrant's own text, and may quote its source."""
 
 
-@dataclass(frozen=True, slots=True)
-class Shown:
-    """A game for `viewer.js`."""
-
-    title: str
-    caption: str
-    step: int
-    frames: Json
-
-
 def is_page(mark: str) -> IsOwn:
     return has_near_start(f'<meta name="sparring-league" content="{mark}">'.encode())
 
 
 def render(template: str, results: SeasonResults, **values: object) -> bytes:
-    script = resources.files(__package__).joinpath("viewer.js").read_text(encoding="utf-8")
     options = {key: value for key, value in results.options.items() if value not in (None, [])}
-    page = (
-        _templates()
-        .get_template(template)
-        .render(
-            results=results,
-            tables=tables,
-            options={key: without_paths(str(value)) for key, value in options.items()},
-            now=datetime.now(UTC),
-            script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-            **values,
-        )
-    )
-    return printable(page).encode()
+    return html.render(
+        f"league/{template}",
+        results=results,
+        tables=tables,
+        options={key: without_paths(str(value)) for key, value in options.items()},
+        now=datetime.now(UTC),
+        finalize=None,
+        **viewer.script(),
+        **values,
+    ).encode()
 
 
 def public_page(
@@ -78,23 +56,12 @@ def public_page(
         seat = result.outcome.places.index(min(result.outcome.places))
         record = store.record(run, result.number)
         assert record
-        caption = f"{ending(result, names)} As {names[result.bots[seat]]} saw it."
-        title = f"{why}{game_title(result, names)}"
-        games.append(Shown(title, caption, 0, frames(game, record, seat)))
+        seated = [names[bot] for bot in result.bots]
+        caption = f"{viewer.ending(result.outcome, result.steps, seated)} As {seated[seat]} saw it."
+        title = why + viewer.game_title(result.number + 1, seated)
+        games.append(viewer.Shown(title, caption, 0, frames(game, record, seat)))
     values = {"title": results.title, "mark": mark, "games": games, "excuses": _EXCUSES}
     return render("standings.html", results, spans=_spans(results), **values)
-
-
-def game_title(result: Result, names: Sequence[str]) -> str:
-    players = " against ".join(dict.fromkeys(names[bot] for bot in result.bots))
-    return f"{players} (game {result.number + 1})"
-
-
-def ending(result: Result, names: Sequence[str]) -> str:
-    seats = zip(result.bots, result.outcome.scores, strict=True)
-    winners = " and ".join(dict.fromkeys(names[bot] for bot, score in seats if score == 1))
-    verdict = f"{winners} won" if winners else "It ended" if len(result.bots) == 1 else "Drawn"
-    return f"{verdict} after {result.steps:,} steps ({result.outcome.reason})."
 
 
 def _chosen(store: Store, run: int, number: int) -> Result:
@@ -135,14 +102,3 @@ def _spans(results: SeasonResults) -> list[list[int]]:
     ends = [(r.low, r.value, r.high) for row in results.ranked if (r := row.rating)]
     least, most = min((e[0] for e in ends), default=0), max((e[2] for e in ends), default=0)
     return [[round(100 * (x - least) / ((most - least) or 1)) for x in own] for own in ends]
-
-
-@functools.cache
-def _templates() -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.PackageLoader(str(__package__), ""),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )

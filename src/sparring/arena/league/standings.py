@@ -1,6 +1,5 @@
 """Working out a season's standings from its stored games."""
 
-import io
 import itertools
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -13,14 +12,20 @@ import msgspec
 from sparring.arena.league.pairing import is_round_robin
 from sparring.arena.league.results import Past, SeasonResults, Standing
 from sparring.arena.league.state import League, Problem, Season
-from sparring.arena.league.tables import print_standings
+from sparring.arena.league.tables import (
+    headline,
+    print_standings,
+    scale,
+    standings_table,
+    unranked_line,
+)
 from sparring.arena.ratings.bradley_terry import BradleyTerry, points_by_place
 from sparring.arena.ratings.estimates import Estimate, Sample
 from sparring.arena.runner import Result
 from sparring.arena.runs.repeats import SeenGames
 from sparring.arena.runs.store import Store
 from sparring.arena.runs.tally import measured
-from sparring.core.console import plain_console
+from sparring.core.console import as_text
 
 VERSION = 1
 
@@ -56,9 +61,14 @@ class Standings(SeasonResults, frozen=True):
         return {"version": VERSION, **head, "standings": list(map(row_json, self.rows))}
 
     def __repr__(self) -> str:
-        console = plain_console(file=(text := io.StringIO()), force_terminal=False)
-        print_standings(console, self)
-        return text.getvalue().rstrip()
+        return as_text(lambda console: print_standings(console, self))
+
+    def _repr_html_(self) -> str:
+        from sparring.arena.runs.html import for_notebook
+
+        ranked = [standings_table(self), scale(self)] if self.ranked else []
+        unranked = [unranked_line(row) for row in self.rows if not row.rank]
+        return for_notebook([f"{self.title}. {headline(self)}", *ranked, *unranked])
 
 
 class _Totals:

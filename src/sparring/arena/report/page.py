@@ -4,22 +4,20 @@ import dataclasses
 import html
 import re
 from collections import Counter
-from importlib import resources
 from pathlib import Path
 
-import jinja2
 from msgspec.structs import replace
 
 from sparring.arena.report import plots
 from sparring.arena.runner import Result
 from sparring.arena.runs import tables
+from sparring.arena.runs.html import render as render_template
 from sparring.arena.runs.playing import summarize
 from sparring.arena.runs.store import Run, Store
 from sparring.arena.runs.tally import Tally
 from sparring.core.errors import SparringError
 from sparring.core.outputs import fingerprint
 from sparring.core.privacy import public_names, without_paths
-from sparring.core.text import printable
 
 _CURVE_POINTS = 400
 _MARK = re.compile(r'<meta name="sparring-run" content="(\d{1,18}) (.*?)">')
@@ -44,16 +42,9 @@ def render(store: Store, run: Run, details: bool = False) -> str:
 
     summary = summarize(store, run, observe)
     lengths = Counter((each.outcome.reason, each.steps) for each in store.results(run.id))
-    source = resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")
-    template = jinja2.Template(
-        source,
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    return render_template(
+        "report/page.html",
         finalize=None if details else _public,
-    )
-    page: str = template.render(
         mark=f"{first.number} {_mark(run, first)}",
         details=details,
         run=run,
@@ -65,7 +56,6 @@ def render(store: Store, run: Run, details: bool = False) -> str:
         length_plot=plots.lengths(lengths),
         time_plot=plots.think_times(summary),
     )
-    return printable(page)
 
 
 def is_report_of(store: Store, run: Run, path: Path) -> bool:

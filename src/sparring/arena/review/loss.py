@@ -12,6 +12,7 @@ import msgspec
 
 from sparring.arena.bots.seating import Players
 from sparring.arena.bots.specs import parse_bot
+from sparring.arena.review import viewer
 from sparring.core.contract import Game, Seat
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.files import make_folder, read_file, replacing
@@ -70,6 +71,14 @@ class Loss:
 
     def __repr__(self) -> str:
         return f"<{self.bot}, game {self.game}, step {self.step}: {self.cause}. {self.detail}>"
+
+    def _repr_html_(self) -> str:
+        """In a notebook the game plays in the cell, from the step at which it went wrong."""
+        from sparring.arena.review.frames import frames
+
+        title = f"{self.bot}, game {self.game}: {self.cause}, at step {self.step}"
+        shown = frames(self._played.game, self._played.record, self.seat, self.step)
+        return viewer.in_a_cell(viewer.Shown(title, self.detail, self.step, shown))
 
     def to_json(self) -> dict[str, Json]:
         """Return the object that `sparring review --json` prints for this loss."""

@@ -11,12 +11,13 @@ from sparring.arena.pool import open_pool
 from sparring.arena.review.explainer import Explainer, Finding, LostSeat, counted_seats, lost_seats
 from sparring.arena.review.loss import Loss, Played
 from sparring.arena.review.rules import RunRules
-from sparring.arena.review.terminal import as_text
+from sparring.arena.review.terminal import overview, print_review
 from sparring.arena.review.totals import Totals
 from sparring.arena.runner import seats_of
 from sparring.arena.runs.store import Store
 from sparring.arena.runs.summary import Summary
 from sparring.arena.workers.pools import cores
+from sparring.core.console import Table, as_text
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.progress import Progress
 from sparring.core.registry import GameName, load_game
@@ -62,7 +63,14 @@ class Review:
         self._game = None if game is None else PortableGame.of(load_game(game, self.plan.options))
 
     def __repr__(self) -> str:
-        return as_text(self.run, self.bots.values(), self.losses)
+        return as_text(lambda out: print_review(out, self.run, self.bots.values(), self.losses))
+
+    def _repr_html_(self) -> str:
+        from sparring.arena.runs.html import for_notebook
+
+        rows = [[each.bot, str(each.game), str(each.step), each.cause] for each in self.losses]
+        losses = Table("The lost games", ["bot", "game", "step", "cause"], rows)
+        return for_notebook([*overview(self.run, self.bots.values()), *[losses] * bool(rows)])
 
     @property
     def causes(self) -> dict[str, dict[str, int]]:

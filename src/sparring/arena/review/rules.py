@@ -54,7 +54,7 @@ class RunRules:
         if self._plan.was_class:
             raise UsageError(
                 f"The game {self._plan.game} was a Python class, not a file. "
-                "Pass it: sparring.review(RUN, game=CLASS)."
+                "Pass it, as in sparring.review(RUN, game=CLASS)."
             )
         if self._newer is not None:
             notice = "The game's rules have changed. Using the version that was played."

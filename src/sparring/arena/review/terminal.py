@@ -1,13 +1,12 @@
 """A review in the terminal."""
 
-import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rich.console import Console
 
 from sparring.arena.review.loss import Loss
 from sparring.arena.review.totals import Totals
-from sparring.core.console import Table, plain_console, print_table
+from sparring.core.console import Table, print_table
 from sparring.core.text import counted, one_line
 
 _COLUMNS, _POINTS = 8, 3
@@ -37,11 +36,13 @@ def print_review(
         console.out("\n".join(map(one_line, lines)))
 
 
-def as_text(run: int, bots: Iterable[Totals], losses: Sequence[Loss]) -> str:
-    buffer = io.StringIO()
-    console = plain_console(file=buffer, force_terminal=False, force_jupyter=False)
-    print_review(console, run, bots, losses)
-    return buffer.getvalue().rstrip()
+def overview(run: int, bots: Iterable[Totals]) -> Iterator[str | Table]:
+    """For each bot, a headline and then its tables."""
+    for totals in bots:
+        yield _headline(run, totals)
+        if totals.reviewed:
+            yield _causes(totals)
+        yield from _figures(totals)
 
 
 def _headline(run: int, totals: Totals) -> str:

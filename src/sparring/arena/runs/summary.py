@@ -4,8 +4,10 @@ from typing import Any
 
 import msgspec
 
+from sparring.arena.runs import tables
 from sparring.arena.runs.results import RunResults
-from sparring.arena.runs.terminal import as_text
+from sparring.arena.runs.terminal import print_summary
+from sparring.core.console import as_text
 
 VERSION = 1
 
@@ -23,4 +25,11 @@ class Summary(RunResults):
         return {"version": VERSION, **msgspec.to_builtins(self)}
 
     def __repr__(self) -> str:
-        return as_text(self)
+        return as_text(lambda console: print_summary(console, self))
+
+    def _repr_html_(self) -> str:
+        from sparring.arena.runs.html import for_notebook
+
+        shown = filter(None, [tables.results(self), tables.stats(self), *tables.comparisons(self)])
+        faults = map(tables.fault_line, self.faults)
+        return for_notebook([tables.headline(self), *shown, *tables.conclusions(self), *faults])

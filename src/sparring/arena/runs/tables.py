@@ -113,6 +113,13 @@ def cross_table(summary: RunResults) -> Table:
     )
 
 
+def comparisons(summary: RunResults) -> list[Table]:
+    """For all but two bots that play each other, of whom `conclusions` speaks."""
+    if summary.head_to_head or not (summary.ratings or summary.means):
+        return []
+    return [ratings(summary), *([cross_table(summary)] if len(summary.ratings) > 2 else [])]
+
+
 def conclusions(summary: RunResults) -> list[str]:
     """What can be said of two bots, of how much the games tell, and of what seems amiss."""
     lines = []

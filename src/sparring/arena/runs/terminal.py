@@ -1,13 +1,12 @@
 """The results of a run in the terminal."""
 
-import io
 import textwrap
 
 from rich.console import Console
 
 from sparring.arena.runs import tables
 from sparring.arena.runs.results import RunResults
-from sparring.core.console import plain_console, print_table
+from sparring.core.console import print_table
 from sparring.core.text import one_line, printable
 
 _DETAIL_LINES = 12
@@ -19,12 +18,9 @@ def print_summary(console: Console, summary: RunResults) -> None:
     for table in filter(None, shown):
         console.print()
         print_table(console, table)
-    if not summary.head_to_head and (summary.ratings or summary.means):
-        shown = [tables.ratings(summary)]
-        shown += [tables.cross_table(summary)] if len(summary.ratings) > 2 else []
-        for table in filter(None, shown):
-            console.print(f"\n{table.title}", soft_wrap=True)
-            print_table(console, table)
+    for table in tables.comparisons(summary):
+        console.print(f"\n{table.title}", soft_wrap=True)
+        print_table(console, table)
     if lines := tables.conclusions(summary):
         console.print("\n" + "\n".join(lines))
     for faults in summary.faults:
@@ -37,9 +33,3 @@ def excerpt(detail: str) -> str:
     """The end of a traceback or of a program's output, indented."""
     lines = printable(detail).splitlines()[-_DETAIL_LINES:]
     return textwrap.indent("\n".join(line[-300:] for line in lines), "    ")
-
-
-def as_text(summary: RunResults) -> str:
-    buffer = io.StringIO()
-    print_summary(plain_console(file=buffer, force_terminal=False, force_jupyter=False), summary)
-    return buffer.getvalue().rstrip()

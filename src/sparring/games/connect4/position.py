@@ -160,6 +160,12 @@ class Position:
         width, height, self._moves, self._mine, self._taken, self._won = state
         self._shape = shape_of(width, height)
 
+    def _repr_html_(self) -> str:
+        from sparring.core.notebook import grid_html
+        from sparring.core.registry import load_game
+
+        return grid_html(load_game("connect4"), self)
+
     def __repr__(self) -> str:
         size = "" if (self.width, self.height) == (7, 6) else f", {self.width}, {self.height}"
         return f"Position({self.notation!r}{size})"

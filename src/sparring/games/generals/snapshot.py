@@ -41,6 +41,12 @@ class Snapshot(Generic[PlanesT]):
         rows = (words[start : start + width] for start in range(0, len(words), width))
         return "\n".join(" ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
+    def _repr_html_(self) -> str:
+        from sparring.core.notebook import image_html
+        from sparring.core.registry import resolve
+
+        return image_html(resolve("sparring.games.generals.picture:draw")(self))
+
     def _words(self) -> list[str]:
         planes = self._planes
         return list(map(_word, planes.owner.tolist(), planes.army.tolist(), planes.labels.tolist()))

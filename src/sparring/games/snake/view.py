@@ -116,6 +116,12 @@ class View:
         """Return the moves that do not end the game at once. Reversing is not among them."""
         return [MOVES[move] for move in range(4) if engine.is_safe(self._board, move)]
 
+    def _repr_html_(self) -> str:
+        from sparring.core.notebook import grid_html
+        from sparring.core.registry import load_game
+
+        return grid_html(load_game("snake"), self)
+
     def __str__(self) -> str:
         marks = ["o" if stay else "." for stay in self.grid.flat]
         marks[self.head] = "^>v<"[self.heading]

@@ -1,8 +1,6 @@
 """A stored game as frames that `viewer.js` shows, with none of the game's code."""
 
-import base64
 import contextlib
-import io
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +9,7 @@ from PIL import Image
 
 from sparring.core.contract import Game
 from sparring.core.encoder import encoder_class
+from sparring.core.notebook import png_text
 from sparring.core.outcome import Json
 from sparring.core.picture import picture
 from sparring.core.records import Record, encode
@@ -65,6 +64,5 @@ def _pixels(game: Game[Any, Any], record: Record, seat: int, steps: list[int]) -
             news = pixels.copy()
             if before is not None and before.shape == pixels.shape:
                 news[(pixels == before).all(axis=2)] = 0
-            Image.fromarray(news).save(file := io.BytesIO(), "png")
-            yield base64.b64encode(file.getvalue()).decode()
+            yield png_text(news)
             before = pixels

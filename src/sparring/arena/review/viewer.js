@@ -86,10 +86,14 @@ async function mount(viewer) {
 
 for (const viewer of document.querySelectorAll("details.game")) {
   let mounted = Promise.resolve(); // Decoded pictures are large, so a closed game keeps none.
-  viewer.addEventListener("toggle", () => {
+  let isOpen = false;
+  viewer.ontoggle = () => {
+    if (isOpen === viewer.open) return;
+    isOpen = viewer.open;
     mounted = mounted.then((unmount) => {
       unmount?.();
       return viewer.open ? mount(viewer) : undefined;
     });
-  });
+  };
+  viewer.ontoggle(); // It may be open from the start.
 }
