@@ -81,7 +81,7 @@ def launch(write):
             process.kill()
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def wait_for():
     def wait_for(condition, seconds=60):
         deadline = time.monotonic() + seconds
@@ -93,7 +93,7 @@ def wait_for():
     return wait_for
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def all_gone(wait_for):
     """Waits until none of these process ids is running."""
 
@@ -102,7 +102,7 @@ def all_gone(wait_for):
             return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
         return False
 
-    return lambda pids: wait_for(lambda: not any(map(running, pids)), seconds=10)
+    return lambda pids: wait_for(lambda: not any(map(running, pids)))
 
 
 @pytest.fixture

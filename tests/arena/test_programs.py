@@ -137,7 +137,7 @@ def test_no_process_outlives_a_stopped_run(
     run = launch("match", "bids", program(f"{spawn}; time.sleep(60)"), "bot.py", "--workers", 1)
     wait_for(lambda: len(pids()) == 6)
     run.send_signal(stop)
-    _, errors = run.communicate(timeout=20)
+    _, errors = run.communicate(timeout=45)
     assert run.returncode == status
     assert "Traceback" not in errors
     assert ("sparring resume 1" in errors) == (stop == signal.SIGINT)

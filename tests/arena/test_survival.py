@@ -1,5 +1,6 @@
 """Runs that are killed, shared, moved to a cluster or starved of disk."""
 
+import contextlib
 import json
 import os
 import random
@@ -23,8 +24,14 @@ BOT = """
     import os, random, time
     from helper import LOWEST
 
+    moves = 0
+
     def act(view):
-        time.sleep(0.002)
+        global moves
+        moves += 1
+        time.sleep(0.002 * (moves <= 75))
+        while moves > 75 and os.path.exists(os.environ.get("GATE", "")):
+            time.sleep(0.01)
         assert os.environ.get("PYTHONHASHSEED") != "6640"
         return random.randrange(LOWEST, 10)
 """
@@ -37,12 +44,20 @@ def match(write):
 
 
 @pytest.fixture
-def equals_an_unbroken_run(write, stored, timeless):
+def gate(tmp_path_factory, monkeypatch):
+    """While this file exists, no process plays more than 25 games, so the run cannot end."""
+    monkeypatch.setenv("GATE", str(path := tmp_path_factory.mktemp("gate") / "closed"))
+    return path
+
+
+@pytest.fixture
+def equals_an_unbroken_run(write, stored, timeless, gate):
     def check(process):
+        gate.unlink(missing_ok=True)
         output, errors = process.communicate(timeout=120)
         assert process.returncode == 0, errors
         write("helper.py", "LOWEST = 1")
-        write("bot.py", BOT.replace("time.sleep(0.002)", ""))
+        write("bot.py", BOT)
         unbroken = sparring.match("bids", "bot.py", "dice", games=GAMES, seed=9, workers=0)
         summary = json.loads(output)
         assert timeless(summary) == timeless(json.loads(json.dumps(unbroken.to_json())))
@@ -54,14 +69,18 @@ def equals_an_unbroken_run(write, stored, timeless):
 
 def workers_of(pid):
     """Without their forks, which have the same command line."""
-    family = psutil.Process(pid).children(recursive=True)
-    found = [c for c in family if c.status() != "zombie" and "workers.worker" in str(c.cmdline())]
-    return [each for each in found if each.parent() not in found]
+    parents = {}
+    for child in psutil.Process(pid).children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):  # It may end while it is read.
+            if "workers.worker" in str(child.cmdline()):
+                parents[child] = child.ppid()
+    return [child for child in parents if parents[child] not in {each.pid for each in parents}]
 
 
 def test_kill_at_any_moment_then_resume(
-    match, launch, wait_for, games_so_far, stored, equals_an_unbroken_run
+    match, launch, wait_for, games_so_far, stored, equals_an_unbroken_run, gate
 ):
+    gate.touch()
     rng, kept = random.Random(0), []
     process = launch(*match, "--workers", 2)
     for _ in range(4):
@@ -89,8 +108,9 @@ def test_resuming_fills_gaps_and_two_may_do_it_at_once(match, launch, db, equals
 
 
 def test_a_killed_worker_changes_nothing_even_if_the_bot_was_edited(
-    match, write, launch, wait_for, games_so_far, equals_an_unbroken_run
+    match, write, launch, wait_for, games_so_far, equals_an_unbroken_run, gate
 ):
+    gate.touch()
     process = launch(*match, "--workers", 2)
     wait_for(games_so_far)
     write("helper.py", "LOWEST = 8  # Not for the run under way.")
@@ -186,7 +206,7 @@ def test_a_file_that_is_not_our_store_is_left_alone(cli, db, make, message):
 
 
 def test_a_cluster_plays_the_same_run_and_survives_a_killed_worker(
-    match, launch, wait_for, games_so_far, all_gone, equals_an_unbroken_run, tmp_path_factory
+    match, gate, launch, wait_for, games_so_far, all_gone, equals_an_unbroken_run, tmp_path_factory
 ):
     elsewhere = {"cwd": tmp_path_factory.mktemp("dask"), "stderr": subprocess.DEVNULL}
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -196,6 +216,7 @@ def test_a_cluster_plays_the_same_run_and_survives_a_killed_worker(
     one = ["worker", address, *local, "--nthreads", 1, "--no-nanny"]
     elsewhere["env"] = {**os.environ, "PYTHONHASHSEED": "6640"}  # As Dask's nanny sets it.
     doomed = launch(*one, module="dask", **elsewhere)
+    gate.touch()
     process = launch(*match, "--cluster", address)
     wait_for(games_so_far)
 
@@ -206,6 +227,7 @@ def test_a_cluster_plays_the_same_run_and_survives_a_killed_worker(
     assert games_so_far() < GAMES
     Path("bot.py").unlink()  # The next worker has only what is sent to it.
     Path("helper.py").unlink()
+    gate.unlink()
     survivor = launch(*one, module="dask", **elsewhere)
     process.wait(120)
     assert equals_an_unbroken_run(process)

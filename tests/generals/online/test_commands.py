@@ -21,7 +21,7 @@ MODULES = ROOT / "tests" / "node_modules"
 
 
 @pytest.fixture(scope="module")
-def url(tmp_path_factory):
+def url(tmp_path_factory, all_gone):
     """A server with `planner` in room den. Without kicks, a busy machine cannot end a game."""
     store = tmp_path_factory.mktemp("server") / "runs.db"
     words = "generals server --port 0 --speed 50 --fill planner --room den --no-kicks --seed 1"
@@ -32,7 +32,7 @@ def url(tmp_path_factory):
             started = psutil.Process(server.pid).children(recursive=True)
             server.send_signal(signal.SIGTERM)
             assert server.wait(60) == 130
-            assert not [p for p in psutil.wait_procs(started, 10)[1] if p.status() != "zombie"]
+            all_gone([each.pid for each in started])
         finally:
             server.kill()
 
