@@ -4,10 +4,16 @@ BIN := .venv/bin
 # Tests start hundreds of Pythons. Each module is compiled once, if and when it is first imported.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo play test suite kernels lint wheel installs versions bench app chromium
+.PHONY: demo play test suite kernels generic lint docs wheel installs versions bench app chromium
 
 demo: .venv/installed
 	$(BIN)/sparring match generals planner rusher --games 100
+	@echo
+	@echo "Next, after \`. $(BIN)/activate\`:"
+	@echo "  sparring play generals                  play against a bot in your browser"
+	@echo "  sparring new generals mybot.py          write a bot to start from"
+	@echo "  sparring match generals mybot.py rusher see how it does"
+	@echo "The tutorial goes on from there: docs/start/tutorial.md"
 
 play: .venv/installed app
 	$(BIN)/sparring ui
@@ -16,7 +22,7 @@ play: .venv/installed app
 # wheel is checked while the tools are still being installed, which keeps a second core busy.
 test: .venv-build/installed frontend/node_modules
 	.venv-build/bin/hatchling build --hooks-only --target wheel
-	$(MAKE) --jobs 3 wheel suite lint
+	$(MAKE) --jobs 3 wheel suite lint docs
 
 # Here kernels have bounds checks, and are optimised less, which makes them quicker to compile.
 # `wheel` has them as users get them.
@@ -26,7 +32,22 @@ suite: kernels chromium tests/node_modules
 	$(SUITE) $(BIN)/pytest -p tests.scheduling -n auto --dist loadgroup --no-loadscope-reorder
 
 kernels: .venv/installed-dev
-	$(SUITE) $(BIN)/sparring compile generals
+	$(SUITE) $(BIN)/sparring compile
+
+# The kernels fully optimised for any processor, as in an image, and the tests of what they compute.
+GENERIC := NUMBA_CPU_NAME=generic NUMBA_BOUNDSCHECK=1 OMP_NUM_THREADS=1
+KERNEL_TESTS ?= tests/core/test_contract.py tests/connect4 tests/duel \
+	tests/neat tests/snake tests/envs/test_vector.py tests/generals/engine tests/generals/kit \
+	tests/generals/planner tests/generals/puzzles tests/generals/replays \
+	tests/generals/test_partners.py tests/generals/learn/test_planes.py
+
+generic: .venv/installed-dev
+	$(GENERIC) $(BIN)/sparring compile
+	$(GENERIC) $(BIN)/pytest -n auto $(KERNEL_TESTS)
+
+docs: .venv/installed-dev
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env docs build/docs
+	@echo "The manual is in build/docs/index.html"
 
 wheel: .venv-build/installed
 	.venv-build/bin/python tests/installs.py wheel

@@ -14,7 +14,7 @@ BENCHMARKS = Path(__file__).parent
 EXAMPLES = BENCHMARKS.parent / "examples"
 NAMES = (
     "first_run startup engine arena kit planner tuning server browser snake evolution duel envs "
-    "ratings league review"
+    "ratings league review nets"
 )
 
 

@@ -45,6 +45,14 @@ if __name__ == "__main__":
         print(play("celltree") + pool.submit(play, "celltree").result())
 """
 
+OWN_GAME = """
+import sparring
+
+summary = sparring.match("noughts.py", "minimax", "random", games=4, seed=1, workers=1)
+print(summary.games, summary.bots[0].losses)
+print("<table" in summary._repr_html_(), "gridPainter" in sparring.watch(summary)._repr_html_())
+"""
+
 
 def build(kind, folder):
     """What to give pip."""
@@ -101,6 +109,14 @@ def check_matches(install):
     assert install.run("spawned.py").strip() == "4"
 
 
+def check_own_game(install):
+    """A game in one file, and the pages that are made from the package's templates."""
+    install.run("-m", "sparring", "new-game", "noughts.py")
+    assert "FAILED" not in install.run("-m", "sparring", "check", "noughts.py")
+    (install.folder / "own.py").write_text(OWN_GAME)
+    assert install.run("own.py").split() == ["4", "0", "True", "True"]
+
+
 def check_app(install):
     with install.start("-m", "sparring", "ui", "--port", "0", "--no-browser") as server:
         try:
@@ -116,21 +132,24 @@ def check_app(install):
             server.terminate()
 
 
-def check(kind):
-    with tempfile.TemporaryDirectory() as folder:
-        install = Install(kind, Path(folder))
-        assert not [name for name in EXTRAS if (install.package.parent / name).exists()]
-        files = set(install.package.rglob("*"))
-        set_writable(install.package, False)
-        try:
-            check_matches(install)
-            check_app(install)
-        finally:
-            set_writable(install.package, True)
-        assert set(install.package.rglob("*")) == files, "it wrote into a read-only install"
-    print(f"The {kind} installs, plays every game and serves the app.")
+def check(kind, folder):
+    install = Install(kind, folder)
+    assert not [name for name in EXTRAS if (install.package.parent / name).exists()]
+    files = set(install.package.rglob("*"))
+    set_writable(install.package, False)
+    try:
+        check_matches(install)
+        check_own_game(install)
+        check_app(install)
+    finally:
+        set_writable(install.package, True)
+    assert set(install.package.rglob("*")) == files, "it wrote into a read-only install"
+    print(f"The {kind} installs, plays every game and a file's, and serves the app.", flush=True)
 
 
 if __name__ == "__main__":
-    for kind in sys.argv[1:] or ["wheel"]:
-        check(kind)
+    with tempfile.TemporaryDirectory() as home:  # One for all, so that kernels are compiled once.
+        for kind in sys.argv[1:] or ["wheel"]:
+            check(kind, Path(home))
+            for made in "venv", "dist":
+                shutil.rmtree(Path(home, made), ignore_errors=True)

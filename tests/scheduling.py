@@ -7,8 +7,9 @@ import pytest
 from sparring.arena.workers.pools import cores
 
 # These begin first, so that no process is left alone with a long one at the end. Each runs in one
-# process: the files of a folder need the same kernels, which would otherwise be compiled twice.
+# process, which makes its fixtures and loads its kernels once.
 SLOWEST = [
+    DOCS := "tests/test_docs.py",  # Its tests share nothing, and so go to any process.
     "tests/generals/planner/",
     "tests/generals/kit/",
     "tests/generals/puzzles/",
@@ -17,7 +18,6 @@ SLOWEST = [
     "tests/generals/trainers/",
     "tests/learn/",
     "tests/generals/replays/",
-    "tests/test_docs.py",
     "tests/web/test_other_games.py",
     "tests/web/test_pages.py",
     "tests/web/test_firefox.py",
@@ -47,6 +47,7 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         file = item.nodeid.partition("::")[0]
         groups[item] = next(filter(file.startswith, SLOWEST), file)
-        item.add_marker(pytest.mark.xdist_group(groups[item]))
+        if groups[item] != DOCS:
+            item.add_marker(pytest.mark.xdist_group(groups[item]))
     order = {group: place for place, group in enumerate(SLOWEST)}
     items.sort(key=lambda item: order.get(groups[item], len(order)))

@@ -11,7 +11,7 @@ from sparring.core.text import one_line
 def compile(
     game: Annotated[
         str | None,
-        Argument(metavar="GAME", help="The game whose bots to list. Default: every game."),
+        Argument(metavar="GAME", help="The game to compile. Default: every game."),
     ] = None,
     workers: Annotated[
         int | None, Option(metavar="W", min=1, help="Processes: one a core by default, up to 8.")
