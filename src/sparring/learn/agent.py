@@ -24,6 +24,7 @@ from sparring.core.registry import GameName, built_in_bots, game_class, load_gam
 from sparring.learn import checks, losses, nets, recorded
 from sparring.learn.harness import checkpoint, inputs
 from sparring.learn.harness.exporting import Axes, to_onnx
+from sparring.learn.harness.inference import crossed
 from sparring.learn.harness.training import Training
 from sparring.learn.losses import Outputs
 from sparring.learn.play import fingerprint, user_code
@@ -50,6 +51,8 @@ class Request:
     data: str | None = None
     bot: str | None = None
     db: str | os.PathLike[str] | None = None
+    folder: Path | None = None
+    """The run's, if a checkpoint there is to go on."""
     settings: Mapping[str, object] = field(default_factory=dict)
     """The method's hyperparameters and the agent's `Options`."""
 
@@ -169,6 +172,10 @@ class Agent:
         """Options of the game for the next round."""
         return {}
 
+    def curriculum(self, progress: float, rng: np.random.Generator) -> Mapping[str, object]:
+        """Options that make the next round easier, when this share of the run is spent."""
+        return {}
+
     def test_options(self) -> Mapping[str, object]:
         """Options of the game for the tests."""
         return {}
@@ -266,7 +273,10 @@ class Agent:
 
     def forward(self, batch: Examples, temperature: float = 1) -> Outputs:
         """`batch` is unpacked."""
-        logits, values = (each.float() for each in self.net(self.tensor(batch.observations)))
+        observations = torch.from_numpy(batch.observations)
+        if (device := next(self.net.parameters()).device).type != "cpu":
+            observations = crossed(observations, self.task.observation_type, device)
+        logits, values = (each.float() for each in self.net(observations))
         masks = self.tensor(batch.masks)
         scores = logits if temperature == 1 else self.tempered(logits, masks, temperature)
         log_probs = losses.masked(scores, masks, self.task.parts)

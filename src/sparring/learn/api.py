@@ -92,6 +92,7 @@ def train(
         data=None if data is None else os.fspath(data),
         bot=bot,
         db=db,
+        folder=None if force or overfit else out,
         settings=settings,
     )
     kind = (resolve(game_class(game).agent) or Agent).for_request(request)

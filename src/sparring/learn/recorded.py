@@ -56,7 +56,7 @@ class Recorded(NamedTuple):
     seats: Collection[int]
     """Those whose moves are examples."""
     steps: Callable[[int], Mask] | None = None
-    """For a seat, which of its decisions are. By default all."""
+    """For a seat, at which of its moves. By default all."""
 
 
 class RecordedGames:
@@ -142,6 +142,7 @@ def _replayed(task: Task, recorded: Recorded) -> Iterator[Examples]:
     """Each seat's encoder gets the views that the seat's bot got."""
     record, wanted = recorded.record(), recorded.seats
     game, decisions, seats = task.game, Decisions(), dict[int, NetSeat]()
+    decided = defaultdict[int, list[bool]](list)
     for state, moves in itertools.zip_longest(record.replay(game), record.steps):
         seats = seats or {
             index: NetSeat(task, game, index, state, critic=False) for index in wanted
@@ -150,7 +151,8 @@ def _replayed(task: Task, recorded: Recorded) -> Iterator[Examples]:
             if not (seat := seats.get(index)):
                 continue
             move = game.move_from_json(made)
-            if not seat.look():
+            decided[index].append(seat.look())
+            if not decided[index][-1]:
                 seat.encoder.skip(seat.view)
                 seat.encoder.follow(seat.view, move)
                 continue
@@ -165,7 +167,8 @@ def _replayed(task: Task, recorded: Recorded) -> Iterator[Examples]:
         examples = (episode if is_solo else episode.by_result()).with_returns(_DISCOUNT**is_solo, 1)
         kept = episode.labels[:, 0] != NO_LABEL
         if recorded.steps:
-            kept &= np.isin(np.arange(len(kept)), np.flatnonzero(recorded.steps(seat.index)))
+            steps = np.flatnonzero(decided[seat.index])
+            kept &= np.isin(steps, np.flatnonzero(recorded.steps(seat.index)))
         yield examples[kept]
 
 

@@ -61,7 +61,8 @@ def read_start(source: str) -> Start:
     """From a model, a checkpoint, or a run's folder."""
     path = Path(source).expanduser()
     if path.suffix.lower() == ".onnx":
-        return Start(source, path.parent, Model(path).info, weights_from_onnx(path))
+        model = Model(path)
+        return Start(source, path.parent, model.info, weights_from_onnx(model.data))
     if not path.exists():
         raise SparringError(f"There is no model or run {source} to start from.")
     weights, header = checkpoint.read_weights(path)

@@ -1,7 +1,7 @@
 """A run's tests: against fixed opponents, on fixed maps. Nothing is learned or chosen by them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
@@ -13,7 +13,7 @@ from sparring.core.text import counted
 from sparring.learn import evaluation
 from sparring.learn.agent import Agent
 from sparring.learn.harness.training import Training
-from sparring.learn.play.actors import FEWEST, Actor, Job, Played, after_crash, job_sizes
+from sparring.learn.play.actors import FEWEST, Actor, Job, Played, job_sizes
 
 _SHARE = 0.08
 """Of a run's time."""
@@ -21,8 +21,15 @@ _MOST, _PARALLEL = 400, 32
 
 
 class Tester:
-    def __init__(self, run: Training, agent: Agent, bots: Sequence[BotSpec], pool: Pool) -> None:
-        self._run, self._agent, self._bots = run, agent, bots
+    def __init__(
+        self,
+        run: Training,
+        agent: Agent,
+        bots: Sequence[BotSpec],
+        pool: Pool,
+        play: Callable[[Dispatcher, Sequence[Job]], list[list[Played]]],
+    ) -> None:
+        self._run, self._agent, self._bots, self._play = run, agent, bots, play
         self._actors = Dispatcher(Actor(agent.task, bots), pool)
         self._tested_at, self._seconds_a_game = run.seconds, math.inf
 
@@ -35,12 +42,13 @@ class Tester:
     def test(self, whole: Job) -> dict[str, str]:
         """Play `whole` against each opponent, and plot the results. Returns them in words."""
         run, agent, began, words = self._run, self._agent, self._run.seconds, dict[str, str]()
+        whole = replace(whole, parallel=_PARALLEL)
         for rival in range(len(self._bots)) if agent.task.players > 1 else [None]:
             jobs = [
                 replace(whole, seed=derive(whole.seed, number), games=size, rival=rival)
                 for number, size in enumerate(job_sizes(whole.games, _PARALLEL, self._bots))
             ]
-            played = [game for each in self._actors.map(jobs, after_crash) for game in each]
+            played = [game for each in self._play(self._actors, jobs) for game in each]
             words |= self._rate(played, "" if rival is None else self._bots[rival].name)
         self._seconds_a_game = (run.seconds - began) / whole.games
         run.record(**(own := agent.measure(whole.model, whole.search)))

@@ -4,7 +4,7 @@ import copy
 import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any, Literal, Self
 
@@ -17,15 +17,17 @@ from torch.optim import Optimizer
 from sparring.arena.bots.specs import BotSpec
 from sparring.arena.dispatch import Dispatcher
 from sparring.arena.workers.pools import Pool
+from sparring.core.errors import UsageError
 from sparring.core.options import Options
 from sparring.core.seeds import derive
 from sparring.learn.agent import Agent
 from sparring.learn.harness import inputs
 from sparring.learn.harness.config import RunConfig, Trained
+from sparring.learn.harness.inference import InferenceServer, is_worth_serving
 from sparring.learn.harness.muon import Muon
 from sparring.learn.harness.training import Training
 from sparring.learn.opponents import Opponents
-from sparring.learn.play.actors import FEWEST, Actor, Job, after_crash, job_sizes
+from sparring.learn.play.actors import FEWEST, Actor, Job, Played, after_crash, job_sizes
 from sparring.learn.play.episodes import Episode
 from sparring.learn.tester import Tester
 from sparring.search.puct import PuctSettings
@@ -46,6 +48,9 @@ class Hyperparameters(Options):
         0, ge=0, lt=1, description="The model is a moving average that keeps this much an update."
     )
     play_temperature: float = Field(0.2, ge=0, description="The model's default as a bot.")
+    inference: Literal["auto", "workers", "device"] = Field(
+        "auto", description="Where the net plays. `auto` takes a CUDA device, unless it is tiny."
+    )
     test_games: int | None = Field(
         None, ge=0, multiple_of=2, description="Against each opponent. Default: as time allows."
     )
@@ -104,6 +109,7 @@ class Trainer(Training):
         self.setup, self.agent, self.config, self._plan = setup, setup.agent, config, plan
         agent, others = self.agent, dict(plan.others)
         agent.model(verify=True)  # A net that cannot be exported is not worth training.
+        self._server = self._new_server()
         self.exported = agent.net
         """The net that is tested, and becomes the model."""
         if config.average:
@@ -128,13 +134,32 @@ class Trainer(Training):
             files=agent.files,
         )
 
+    def _new_server(self) -> InferenceServer | None:
+        agent, where, is_local = self.agent, self.config.inference, self.setup.pool.is_local
+        device = self.setup.run_config.open_device()
+        if where == "device" and (not is_local or device.type == "mps"):
+            raise UsageError("inference=device needs workers on this machine, and cpu or cuda.")
+        suits = where == "auto" and is_local and device.type == "cuda"
+        if where == "device" or (suits and is_worth_serving(agent.net, agent.example)):
+            return InferenceServer(agent.net, device, agent.task.observation_type)
+        return None
+
+    def _map(self, actors: Dispatcher, jobs: Sequence[Job]) -> list[list[Played]]:
+        if not self._server:
+            return list(actors.map(jobs, after_crash))
+        models = (
+            each for job in jobs for each in (job.model, job.rival) if isinstance(each, bytes)
+        )
+        with self._server.serving(models) as server:
+            return list(actors.map([replace(job, server=server) for job in jobs], after_crash))
+
     def __enter__(self) -> Self:
         super().__enter__()
         setup, task = self.setup, self.agent.task
         actor = Actor(task, self._played_with.versions.specs)
         self._played_with.versions.specs = actor.specs  # With the game's file.
         self._actors = Dispatcher(actor, setup.pool, self._played_with.versions)
-        self._tester = Tester(self, self.agent, setup.test_opponents, setup.pool)
+        self._tester = Tester(self, self.agent, setup.test_opponents, setup.pool, self._map)
         self._opponents: Opponents | None = None
         self._seconds_a_game = 0.0
         return self
@@ -174,7 +199,9 @@ class Trainer(Training):
         if not is_solo:
             opponents.remember(model)
         sizes, began = self._job_sizes(config), self.seconds
-        how |= {"cuts_short": is_solo, "options": self.agent.round_options(self.rng)}
+        options = {**self.agent.round_options(self.rng)}
+        options |= self.agent.curriculum(self.progress, self.rng)
+        how |= {"cuts_short": is_solo, "options": options, "parallel": config.parallel}
         names, jobs = [], []
         for size in sizes:
             names.append(name := None if is_solo else opponents.draw())
@@ -182,7 +209,7 @@ class Trainer(Training):
             jobs.append(Job(seed=seed, games=size, model=model, rival=rival, **how))
 
         episodes: list[Episode] = []
-        for name, played in zip(names, self._actors.map(jobs, after_crash), strict=True):
+        for name, played in zip(names, self._map(self._actors, jobs), strict=True):
             episodes += (episode for game in played for episode in game.episodes)
             if name:
                 opponents.report(name, [game.outcome.scores[game.seat] for game in played])

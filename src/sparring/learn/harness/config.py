@@ -1,8 +1,10 @@
 """Where a run is kept, how long it lasts, what it runs on, and what comes of it."""
 
+import contextlib
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -68,6 +70,13 @@ class RunConfig:
         if int(index or 0) >= present[kind]:
             raise UsageError(f"PyTorch {torch.__version__} finds no device {self.device} here.")
         return torch.device(kind, int(index)) if index else torch.device(kind)
+
+
+def autocast(device: torch.device) -> contextlib.AbstractContextManager[Any]:
+    """Compute in bfloat16 where the hardware has it."""
+    if has_bfloat16(device):
+        return torch.autocast(device.type, torch.bfloat16)
+    return contextlib.nullcontext()
 
 
 def has_bfloat16(device: torch.device) -> bool:

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -94,9 +93,9 @@ def _verify(
             raise SparringError(f"The exported model's {name} differs from that of PyTorch.")
 
 
-def weights_from_onnx(path: Path) -> dict[str, Tensor]:
+def weights_from_onnx(model: bytes) -> dict[str, Tensor]:
     """The `state_dict` that was exported, but for entries that play never reads."""
-    graph = onnx.load_from_string(Model(path).data).graph
+    graph = onnx.load_from_string(model).graph
     weights = {w.name: torch.from_numpy(numpy_helper.to_array(w).copy()) for w in graph.initializer}
     for node in graph.node:  # In version 1, equal tensors are stored once.
         if node.op_type == "Identity" and node.input[0] in weights:

@@ -30,7 +30,7 @@ from sparring.core.files import replacing
 from sparring.core.text import counted
 from sparring.learn.harness import card, checkpoint, curves, descent, exporting, folder
 from sparring.learn.harness.checkpoint import Header, prefixed, section
-from sparring.learn.harness.config import RunConfig, Trained, has_bfloat16
+from sparring.learn.harness.config import RunConfig, Trained, autocast
 from sparring.learn.harness.curves import Curves
 from sparring.learn.harness.inputs import Input, TrackedBots, check
 from sparring.learn.harness.logger import Logger
@@ -38,6 +38,7 @@ from sparring.learn.harness.process import cpu_clock, deferred_interrupt, run_lo
 from sparring.learn.play.runtime import UNRECORDED, ModelInfo
 
 SAVE_SECONDS = 30.0
+_AVERAGE = "others/average"
 _POINTS = 100  # Of a logged figure, in a whole run.
 _PICTURES = 5
 
@@ -182,10 +183,7 @@ class Training:
         return int(self.progress * times + 1e-9) > int(self._before * times + 1e-9)
 
     def autocast(self) -> contextlib.AbstractContextManager[Any]:
-        """Compute in bfloat16 where the hardware has it."""
-        if has_bfloat16(self.device):
-            return torch.autocast(self.device.type, torch.bfloat16)
-        return contextlib.nullcontext()
+        return autocast(self.device)
 
     def descend(self, loss: Tensor, clip: float = 1.0) -> None:
         try:
@@ -257,7 +255,8 @@ class Training:
             self._bots.restore(header.bot_files)
         try:
             for name, module in self._modules.items():
-                module.load_state_dict(section(name, tensors))
+                if name != _AVERAGE or section(name, tensors):  # A run may take up averaging.
+                    module.load_state_dict(section(name, tensors))
         except RuntimeError:
             raise SparringError(f"{path} holds a net of another shape than this one.") from None
         state = self.optimizer.state_dict()

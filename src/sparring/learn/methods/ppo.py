@@ -5,6 +5,7 @@ of their own, so it is all one whether seats move alone, in turn or at once.
 """
 
 import itertools
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -28,7 +29,12 @@ _CRITIC_NUMBERS, _CRITIC_STEPS, _CRITIC_BATCH, _CRITIC_RATE = 10**7, 60, 1024, 0
 
 
 class Config(SelfPlay):
-    epochs: float = Field(3, gt=0, description="Passes over a round's decisions.")
+    epochs: float = Field(
+        3, gt=0, description="Samples learned from, for each decision of a round."
+    )
+    keep: float = Field(
+        1, gt=0, le=1, description="Learn only from this share, whose advantages are the largest."
+    )
     prioritized: bool = Field(False, description="Draw decisions by the size of their gradients.")
     clip: float = Field(0.2, gt=0, description="How far one round may change a move's odds.")
     discount: float = Field(0.99, gt=0, le=1, description="For each of a seat's decisions.")
@@ -62,7 +68,10 @@ def train(setup: Setup, config: Config) -> Trained:
 
             for rows, weights in _batches(advantages, before, config, run.rng):
                 batch = agent.task.unpack(examples[rows])
-                loss, figures = _loss(agent, batch, before[rows], advantages[rows], weights, config)
+                with run.autocast():
+                    loss, figures = _loss(
+                        agent, batch, before[rows], advantages[rows], weights, config
+                    )
                 run.descend(loss + next(side_losses, 0))
                 run.log(**figures)
             run.count(len(examples))
@@ -100,15 +109,17 @@ def _batches(
     """
     size = len(advantages)
     shape = 1 + int(config.epochs * size / config.batch), config.batch
+    kept = np.sort(np.argsort(-np.abs(advantages))[: math.ceil(config.keep * size)])
+    priorities = np.ones(size)
     if config.prioritized:
         priorities = (np.abs(advantages) * (1 - np.exp(log_probs))).astype(np.float64)
         priorities += 0.1 * priorities.mean() + 1e-9
-        drawn = rng.choice(size, shape, p=priorities / priorities.sum())
+        drawn = rng.choice(kept, shape, p=priorities[kept] / priorities[kept].sum())
     else:
-        epochs = itertools.chain.from_iterable(rng.permutation(size) for _ in itertools.count())
-        priorities = np.ones(size)
+        epochs = itertools.chain.from_iterable(rng.permutation(kept) for _ in itertools.count())
         drawn = np.fromiter(epochs, np.int64, shape[0] * shape[1]).reshape(shape)
-    return ((rows, (priorities.mean() / priorities[rows]).astype(np.float32)) for rows in drawn)
+    usual = priorities[kept].mean()
+    return ((rows, (usual / priorities[rows]).astype(np.float32)) for rows in drawn)
 
 
 class _Critic:

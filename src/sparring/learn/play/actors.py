@@ -1,13 +1,15 @@
 """The games that a net plays in order to learn, or to be tested.
 
-A job is a few games that are played in step, so that the net sees them as one batch. Actors run
-behind the pool that matches use, and play with onnxruntime.
+A job's games are played a few at a time and in step, so that the net sees them as one batch. As one
+ends, the next takes its place. Actors run behind the pool that matches use. They play with
+onnxruntime, or ask the trainer's device.
 """
 
 import contextlib
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
 
@@ -25,12 +27,15 @@ from sparring.core.seeds import derive
 from sparring.learn.play import user_code
 from sparring.learn.play.episodes import CUT_SHORT, Decisions, Episode, NetSeat
 from sparring.learn.play.examples import NO_LABEL
-from sparring.learn.play.runtime import load_once
+from sparring.learn.play.runtime import Net, load_once
+from sparring.learn.play.served import Server
 from sparring.learn.play.task import Task
 from sparring.search.puct import PuctSettings, Root
 
 FEWEST = 8
 """Games of a job. A user's bot has a process for each, so it gets no more at a time."""
+_REFILLS = 4
+"""The most games that follow each other in one place of a batch."""
 _STRAGGLERS = 1 / 8
 
 
@@ -39,7 +44,11 @@ class Job:
     seed: int
     games: int
     """Where there is a rival, they come in pairs on one map, with the sides changed."""
+    parallel: int | None = None
+    """The most that are played at a time. By default all."""
     model: bytes
+    server: Server | None = None
+    """Where the models are run, if not by the actor itself."""
     temperature: float = 1.0
     rival: bytes | int | None = None
     """Another model, or the index of a bot. With None, the net takes every seat."""
@@ -81,7 +90,10 @@ class Actor(MatchRunner):
     def run(self, job: Any) -> list[Played]:
         self.task.game = self.game
         try:
-            return _Games(self, job).play()
+            with (
+                job.server.connected() if job.server else contextlib.nullcontext(load_once) as load
+            ):
+                return _Games(self, job, load).play()
         except Exception as error:
             is_ours = not (self.task.source or self.game_file)
             if is_ours and type(self.game).__module__.startswith("sparring."):
@@ -90,9 +102,11 @@ class Actor(MatchRunner):
             raise user_code.failure(what, error) from None
 
 
-def job_sizes(games: int, most: int, bots: Sequence[BotSpec], fewest: int = FEWEST) -> list[int]:
+def job_sizes(
+    games: int, parallel: int, bots: Sequence[BotSpec], fewest: int = FEWEST
+) -> list[int]:
     """Four or more where there are enough. They do not depend on the workers, nor does a run."""
-    size = min(most, max(fewest, 2 * math.ceil(games / 8)))
+    size = min(_REFILLS * parallel, max(fewest, 2 * math.ceil(games / 8)))
     if not all(bot.is_ours for bot in bots):
         size = min(size, FEWEST)
     return [min(size, games - done) for done in range(0, games, size)]
@@ -117,9 +131,12 @@ class _Bot(NamedTuple):
             raise SparringError(f"Bot {self.name} failed: {explain(error)[1]}.") from None
 
     def act(self, view: Any) -> Any:
-        with self.blamed():
+        try:
             move = self.player.act(view)
             return self.game.check_move(move) if self.player.foreign else move
+        except Exception:
+            with self.blamed():
+                raise
 
 
 class _Game:
@@ -171,42 +188,74 @@ class _Game:
 
 
 class _Games:
-    def __init__(self, actor: Actor, job: Job) -> None:
-        self.task, self.job, self.rng = actor.task, job, np.random.default_rng(job.seed)
-        self.game, self.model = self.task.game_with(job.options), load_once(job.model)
+    def __init__(self, actor: Actor, job: Job, load: Callable[[bytes], Net]) -> None:
+        self.actor, self.task, self.job = actor, actor.task, job
+        self.game, self.rng = self.task.game_with(job.options), np.random.default_rng(job.seed)
+        self.model = load(job.model)
+        self.rival_model = load(job.rival) if isinstance(job.rival, bytes) else None
         self.search = job.search and self.task.search(self.game, self.model, job.search)
-        self.games = [_Game(self.task, self.game, job, number) for number in range(job.games)]
-        self.decisions = Decisions()
-        self._seat_bots(actor)
-
-    def _seat_bots(self, actor: Actor) -> None:
-        places: list[tuple[dict[int, _Bot], int, int]] = []
-        for game in self.games:
-            if isinstance(self.job.rival, int):
-                places += [(game.rivals, seat, self.job.rival) for seat in game.others]
-            if self.job.teacher is not None:
-                places += [(game.teachers, seat, self.job.teacher) for seat in game.own]
-        players = actor.players.seat([index for *_, index in places])
-        for place, ((role, seat, index), player) in enumerate(zip(places, players, strict=True)):
-            role[seat] = bot = _Bot(actor.bots[index].name, player, self.game)
-            with bot.blamed():
-                player.start(Seat(seat, self.task.players, derive(self.job.seed, "bot", place)))
+        self.decisions, self.bot_seeds, self.seated = Decisions(), itertools.count(), Counter[int]()
 
     def play(self) -> list[Played]:
-        playing, last_step = self.games, math.inf
+        job, games, places = self.job, list[_Game](), self.job.parallel or self.job.games
+        playing, refilled_at, last_step = list[_Game](), 0, math.inf
         for step in itertools.count():
-            for game in playing:
-                game.advance()
-            if not (playing := [game for game in playing if game.waiting]) or step > last_step:
+            playing = self._advanced(playing)
+            while count := min(places - len(playing), job.games - len(games)):
+                numbers = range(len(games), len(games) + count)
+                new = [_Game(self.task, self.game, job, number) for number in numbers]
+                self._seat_bots(new, playing)
+                games, playing, refilled_at = games + new, playing + self._advanced(new), step
+            if not playing or step > last_step:
                 break
-            if self.job.cuts_short and len(playing) <= _STRAGGLERS * len(self.games):
-                last_step = min(last_step, 1.5 * step)
+            if job.cuts_short and len(playing) <= _STRAGGLERS * min(places, job.games):
+                last_step = min(last_step, step + (step - refilled_at) / 2)
             waiting = [(game, seat) for game in playing for seat in game.waiting]
             if own := [(game, seat) for game, seat in waiting if seat.index in game.own]:
                 self._decide([seat for _, seat in own], [game.teachers for game, _ in own])
             if len(own) < len(waiting):
                 self._answer([seat for game, seat in waiting if seat.index not in game.own])
-        return [self._finish(game) for game in self.games]
+        for game in playing:
+            self._dismiss_bots(game)
+        return [self._played(game) for game in games]
+
+    def _advanced(self, games: list[_Game]) -> list[_Game]:
+        """Those that go on."""
+        for game in games:
+            game.advance()
+            if not game.waiting:
+                self._dismiss_bots(game)
+        return [game for game in games if game.waiting]
+
+    def _places(self, games: list[_Game]) -> Iterator[tuple[dict[int, _Bot], int, int]]:
+        """For each bot that they need: its role, its seat and its index."""
+        for game in games:
+            if isinstance(self.job.rival, int):
+                yield from ((game.rivals, seat, self.job.rival) for seat in game.others)
+            if self.job.teacher is not None:
+                yield from ((game.teachers, seat, self.job.teacher) for seat in game.own)
+
+    def _seat_bots(self, new: list[_Game], playing: list[_Game]) -> None:
+        """Players are kept by the actor, which gives the same ones each time."""
+        taken, wanted = list(self._places(playing)), list(self._places(new))
+        self.seated |= Counter(index for *_, index in taken + wanted)
+        busy, indices = (
+            {id(role[seat].player) for role, seat, _ in taken},
+            [*self.seated.elements()],
+        )
+        seated = zip(indices, self.actor.players.seat(indices), strict=True)
+        idle = [(index, player) for index, player in seated if id(player) not in busy]
+        for role, seat, index in wanted:
+            _, player = idle.pop(next(at for at, each in enumerate(idle) if each[0] == index))
+            role[seat] = bot = _Bot(self.actor.bots[index].name, player, self.game)
+            seed = derive(self.job.seed, "bot", next(self.bot_seeds))
+            with bot.blamed():
+                player.start(Seat(seat, self.task.players, seed))
+
+    def _dismiss_bots(self, game: _Game) -> None:
+        for bot in (*game.rivals.values(), *game.teachers.values()):
+            with bot.blamed():
+                bot.player.finish(game.state.outcome or CUT_SHORT)
 
     def _decide(self, seats: list[NetSeat], teachers: list[dict[int, _Bot]]) -> None:
         task, job = self.task, self.job
@@ -239,10 +288,10 @@ class _Games:
 
     def _answer(self, seats: list[NetSeat]) -> None:
         """For a rival that is a model."""
-        assert isinstance(self.job.rival, bytes)
+        assert self.rival_model
         seen = self.task.observe([seat.encoder for seat in seats], [seat.view for seat in seats])
         self._check(seen.masks)
-        logits, _ = self.task.evaluate(load_once(self.job.rival), seen.observations)
+        logits, _ = self.task.evaluate(self.rival_model, seen.observations)
         odds = self.task.probabilities(logits, seen.masks, self.job.temperature)
         actions = self.task.as_actions(self.task.draw(odds, self.rng))
         for seat, action in zip(seats, actions, strict=True):
@@ -255,11 +304,8 @@ class _Games:
         if not masks.any(1).all():
             raise SparringError(f"{self.task.name}.mask allowed no action to a seat that moves.")
 
-    def _finish(self, game: _Game) -> Played:
+    def _played(self, game: _Game) -> Played:
         outcome = game.state.outcome or CUT_SHORT
-        for bot in (*game.rivals.values(), *game.teachers.values()):
-            with bot.blamed():
-                bot.player.finish(outcome)
         seats, episodes = [game.seats[seat] for seat in game.own], []
         if self.job.keeps_episodes:
             episodes = [

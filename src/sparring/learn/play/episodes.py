@@ -117,7 +117,7 @@ class Decisions:
 
     def add(self, seats: Sequence[NetSeat], seen: Observed, *columns: NDArray[Any]) -> None:
         """`columns` are the actions, values, policies, log-probabilities and labels."""
-        self._shape = seen.observations.shape[1:]
+        self._shape, self._type = seen.observations.shape[1:], seen.observations.dtype
         self._batches.append((*seen.packed, *columns))
         for row, seat in enumerate(seats, self._count):
             seat.rows.append(row)
@@ -134,7 +134,7 @@ class Decisions:
         """Once all the games are over. `value` rates a batch of one observation."""
         seat.view, encoder, last_value = seat.state.view(seat.index), seat.encoder, None
         if outcome is CUT_SHORT or outcome.reason in encoder.truncations:
-            last_value = float(value(np.asarray(encoder.observe(seat.view), np.float32)[None]))
+            last_value = float(value(np.asarray(encoder.observe(seat.view), self._type)[None]))
         elif type(encoder).reward is not Encoder.reward:
             encoder.observe(seat.view)
         seat.collect_reward(None if outcome is CUT_SHORT else outcome)

@@ -2,9 +2,9 @@
 
 import functools
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import msgspec
 from numpy.typing import NDArray
@@ -17,6 +17,9 @@ from sparring.core.outcome import Json
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read on import.
 
 import onnxruntime
+
+Net: TypeAlias = Callable[[NDArray[Any]], list[NDArray[Any]]]
+"""A `Model` with one input, or one that is served."""
 
 METADATA_KEY, VERSION = "sparring", 2
 FOREIGN = "foreign"

@@ -16,10 +16,13 @@ from sparring.core.errors import MissingPartError, SparringError, UsageError
 from sparring.core.registry import resolve
 from sparring.learn.play import user_code
 from sparring.learn.play.examples import Examples, Ints
-from sparring.learn.play.runtime import Model
+from sparring.learn.play.runtime import Net
 from sparring.search.puct import Puct, PuctSettings, only_mover
 
 AnyEncoder: TypeAlias = Encoder[Any, Any]
+
+_HALF_FLOATS_UP_TO = 8
+"""Within this, they are off by 0.002 at most."""
 
 
 class Observed(NamedTuple):
@@ -75,6 +78,11 @@ class Task:
     @property
     def parts(self) -> tuple[int, ...]:
         return tuple(self.first.action_parts)
+
+    @cached_property
+    def observation_type(self) -> type[np.generic]:
+        """The smallest in which observations may cross to a device."""
+        return np.float16 if max(map(abs, self.first.bounds)) <= _HALF_FLOATS_UP_TO else np.float32
 
     def encoder(self, game: Game[Any, Any], seat: int) -> AnyEncoder:
         return self.encoder_class.with_options(game, seat, self.options)
@@ -158,14 +166,14 @@ class Task:
         indices: Ints = np.atleast_1d(action) + self._starts
         return indices
 
-    def evaluate(self, model: Model, observations: Floats) -> tuple[Floats, Floats]:
+    def evaluate(self, model: Net, observations: Floats) -> tuple[Floats, Floats]:
         """The logits and the values."""
         logits, values = model(np.ascontiguousarray(observations))[:2]
         if not (np.isfinite(logits).all() and np.isfinite(values).all()):
             raise SparringError("The net's output is not a number.")
         return logits, values
 
-    def search(self, game: Game[Any, Any], model: Model, settings: PuctSettings) -> Puct:
+    def search(self, game: Game[Any, Any], model: Net, settings: PuctSettings) -> Puct:
         kind: type[Puct] = resolve(self.encoder_class.search) or Puct
         return kind(
             game,
