@@ -128,6 +128,7 @@ def test_without_a_seed_the_games_differ(game):
         ("snake", {}, {"render_mode": "rgb_array_list"}, False),
         ("generals", {}, {"render_mode": "rgb_array", "planes": "full", "seat": 1}, True),
         ("generals", {"autoreset_mode": "SameStep"}, {"planes": "full", "opponent": None}, True),
+        ("generals", {}, {"planes": "kit"}, True),
         ("generals", {}, {"opponent": ["random"], "swamps": 0.1, "modifiers": "torus"}, True),
         ("generals", {}, {"opponent": ["random"] * 2, "width": 12, "height": 12}, False),
     ],

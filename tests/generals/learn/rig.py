@@ -22,7 +22,7 @@ def agent_of(start=None, options=None, data=None, **settings):
         options=options or {},
         settings=settings,
     )
-    return PolicyAgent(request, seed=0)
+    return PolicyAgent.for_request(request)(request, seed=0)
 
 
 def save(net, path):

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -5,8 +7,9 @@ from sparring import SparringError
 from sparring.games.generals import Board, Modifier, Move, generate
 from sparring.games.generals.board import board_from_planes
 from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.features.planes import PLANE_SETS, SCALARS
+from sparring.games.generals.learn.features.names import PLANE_SETS, first_scalar
 from sparring.games.generals.learn.observer import Observer, render
+from sparring.games.generals.puzzles import suite
 from sparring.games.generals.replays import Playback, boards
 
 FULL = PLANE_SETS["full"]
@@ -124,10 +127,30 @@ def test_a_symmetry_turns_planes_and_moves_alike(replays, symmetry):
     tiles = turn(np.arange(72).reshape(8, 9))
     planes, mask = render(observer._memories, np.array([0]), np.array([symmetry]), tiles.shape, 60)
     assert np.array_equal(planes[0], turn(observer.planes()))
-    assert np.ptp(planes[0, SCALARS:], axis=(1, 2)).max() == 0
+    assert np.ptp(planes[0, first_scalar(FULL) :], axis=(1, 2)).max() == 0
     turned = [actions.to_move(each, *tiles.shape[::-1]) for each in np.flatnonzero(mask)]
     upright = {actions.to_move(each, 9, 8) for each in np.flatnonzero(observer.mask())}
     assert {Move(*tiles.flat[list(move[:2])], move.half) for move in turned} == upright != set()
+
+
+def test_planes_that_are_kept_up_to_date_equal_those_made_afresh(replays):
+    only = np.zeros(1, np.int64)
+    for replay in replays[:3]:
+        for _, observer in watch(replay, 1):
+            afresh, _ = render(observer._memories, only, only, (8, 9), len(FULL))
+            assert np.array_equal(observer.planes(), afresh[0])
+
+
+@pytest.mark.parametrize(("planes", "expected"), [("full", 635.529), ("kit", 868.655)])
+def test_the_planes_are_those_that_stored_models_were_trained_on(planes, expected):
+    """`kit` follows from the kit and its beliefs. Where it changes, keep the old as a version."""
+    replay = next(each for each in suite.load() if each.turn > 300).game
+    observer, sums = Observer(planes), 0
+    for board in itertools.islice(boards(replay), 300):
+        observer.see(board.view(0))
+        if board.turn % 4 == 0:
+            sums += np.abs(observer.planes(), dtype=np.float64).sum((1, 2))
+    assert np.log1p(sums) @ np.linspace(1, 2, len(sums)) == pytest.approx(expected, abs=0.01)
 
 
 def test_an_observer_forgets_when_a_new_game_begins(replays):

@@ -9,10 +9,13 @@ import torch
 import sparring
 from sparring.core.contract import Seat
 from sparring.games.generals.learn import policy
+from sparring.games.generals.learn.features import stack_table
+from sparring.games.generals.learn.features.names import KIT_TILES
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design, PolicyNet
 from sparring.games.generals.learn.shipped import SHIPPED
-from sparring.games.generals.learn.trainers.policy_agent import load_net
+from sparring.games.generals.learn.stack_net import StackNet
+from sparring.games.generals.learn.trainers.starts import load_net
 from sparring.games.generals.replays import boards
 from sparring.learn.play.runtime import METADATA_KEY, Model
 from tests.generals.learn import rig
@@ -25,7 +28,7 @@ NAMES = "mlp", "resnet", "neural"
     "design",
     [
         Design(channels=(), planes="basic", hidden=4),
-        Design(channels=(8,), blocks=2, without=("opponent_seen",)),
+        Design(planes="kit", channels=(8,), blocks=2, without=("opponent_seen",)),
         Design(wait=True),
     ],
     ids=["mlp", "resnet", "u-net"],
@@ -51,6 +54,19 @@ def test_a_hidden_plane_has_no_say(data, hidden):
     planes = torch.from_numpy(np.stack([sample.planes] * 2))
     planes[1, sample.plane_names.index("opponent_seen")] += 1
     assert torch.allclose(*net(planes)[0], atol=1e-5) == hidden
+
+
+def test_an_mlp_on_the_kit_scores_a_step_whatever_its_direction_and_hides_planes(tmp_path):
+    torch.manual_seed(0)
+    net = StackNet(Design(planes="kit", channels=(), hidden=64, without=("opponent_seen",)))
+    table = torch.randint(-64, 64, (2, *stack_table.SHAPE), dtype=torch.int8)
+    logits, first = net(table)[0], len(KIT_TILES)
+    exported, _ = Model(Path(rig.save(net, tmp_path / "net.onnx"))).run(planes=table.numpy())
+    assert np.allclose(exported, logits.detach(), atol=1e-4)
+    table[:, 1:, first:] = table[:, 1:, first:].roll(stack_table.STEP_SIZE, 2)
+    table[:, 1:, KIT_TILES.index("opponent_seen")] += 9
+    turned = net(table)[0][:, :-1].reshape(-1, 4).roll(-1, 1)
+    assert torch.allclose(turned, logits[:, :-1].reshape(-1, 4), atol=1e-4)
 
 
 def test_the_temperature_sharpens_the_moves_and_leaves_waiting_alone():

@@ -146,7 +146,8 @@ def test_a_checkpoint_with_no_record_is_held_to_the_name_of_its_start(train, dat
     header, tensors = checkpoint.load(Path("run", checkpoint.LATEST))
     header.inputs, header.settings["start"] = None, "resnet"
     checkpoint.save(Path("run"), header, tensors)
-    assert refused(train("resnet", *words, "neural", steps=2), "start resnet, not neural")
+    Path("copy.onnx").write_bytes((SHIPPED / "resnet.onnx").read_bytes())
+    assert refused(train("resnet", *words, "copy.onnx", steps=2), "start resnet, not copy.onnx")
     assert [train("resnet", *words, "resnet", steps=n).exit_code for n in (2, 3)] == [0, 0]
 
 
@@ -190,7 +191,7 @@ def test_a_model_knows_its_games_and_those_of_the_net_that_it_began_as(train, re
 
 def test_what_is_known_of_the_built_in_bots(replays, data, puzzles):
     mined = [dataclasses.replace(puzzles[0], game=replays[0])]
-    for name in "mlp", "resnet", "neural", "transformer", "net", SHIPPED / "mlp.onnx":
+    for name in "mlp", "resnet", "transformer", SHIPPED / "mlp.onnx":
         assert provenance.on_puzzles(bot(name), puzzles).held_out
         assert provenance.on_split(bot(name), data, "test").held_out
         assert not provenance.on_split(bot(name), data, "train").held_out
@@ -198,8 +199,9 @@ def test_what_is_known_of_the_built_in_bots(replays, data, puzzles):
     assert not provenance.on_puzzles(bot(f"mlp:file={FROZEN}/mlp/model.onnx"), puzzles).held_out
     for name in "metrics", "value", SHIPPED / "value.onnx":
         assert provenance.on_split(bot(name), data, "train").held_out
-    assert provenance.on_puzzles(bot("planner"), puzzles).held_out
-    assert not provenance.on_split(bot("planner"), data, "validation").held_out
+    for name in "planner", "neural", "net":
+        assert provenance.on_puzzles(bot(name), puzzles).held_out
+        assert not provenance.on_split(bot(name), data, "validation").held_out
     assert all(held_out(dataclasses.replace(replays[0], id=n)) == reserved_id(n) for n in IDS)
 
 

@@ -6,20 +6,24 @@ import numpy as np
 import pytest
 import torch
 
+import sparring
 from sparring import learn
 from sparring.games.generals import Move
-from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.features.planes import plane_names
+from sparring.games.generals.learn import actions, policy
+from sparring.games.generals.learn.features.names import plane_names
 from sparring.games.generals.learn.loader import Loader
 from sparring.games.generals.learn.nets import Design, PolicyNet
 from sparring.games.generals.learn.shipped import locate
-from sparring.games.generals.learn.trainers import drills
+from sparring.games.generals.learn.trainers import drills, starts
 from sparring.games.generals.learn.trainers.dataset_sources import as_examples
-from sparring.games.generals.learn.trainers.policy_agent import load_net, undoing
+from sparring.games.generals.learn.trainers.policy_agent import undoing
+from sparring.games.generals.learn.trainers.starts import load_net
+from sparring.games.generals.learn.trainers.tasks import turns_of
 from sparring.games.generals.puzzles.opponents import Attacker
 from sparring.learn.harness import curves
 from sparring.learn.harness.checkpoint import read_weights
 from sparring.learn.methods import clone
+from sparring.learn.play.actors import Actor
 from sparring.learn.play.examples import ReplayBuffer, joined
 from tests.generals.learn import rig
 
@@ -124,6 +128,41 @@ def test_ppo_teaches_an_idler_to_take_land_and_goes_on_from_its_checkpoint(cli):
     assert land(trained) > land("idler.onnx") + 1
 
 
+def test_a_new_net_learns_to_open_on_growing_maps_and_goes_on_by_ppo_with_drills(
+    cli, data, monkeypatch
+):
+    sides, run = [], Actor.run
+    monkeypatch.setattr(Actor, "run", lambda a, job: sides.append(job.options) or run(a, job))
+    words = "--against", "random", "--games", 4, "--max-turns", 52, "--batch", 32
+    lessons = "--teacher", "metrics", "--steps", 4, "--curriculum", 0.6, "--set", "width=21"
+    model = train(cli, "dagger", "run", "--new", *words, *lessons)
+    assert [each.get("width") for each in sides] == [15, 19, None, None]
+    played = sparring.match(
+        "generals", model, "random", games=2, workers=0, options={"max_turns": 50}
+    )
+    assert played.bots[0].stats["land_at_50"] > 20
+    train(
+        cli, "ppo", "on", "--start", model, *words, "--steps", 1, "--data", data.path, "--drills", 9
+    )
+    assert {"kl", "drill_loss"} < curves.read(Path("on/curves.json")).curves.keys()
+    assert "either" in cli("generals", "train", "ppo", "both", "--new", "--start", "mlp").stderr
+
+
+def test_an_mlp_on_the_kit_clones_a_dataset(cli, data):
+    words = "--data", data.path, "--planes", "kit", "--wait", "--steps", 30, "--batch", 64
+    train(cli, "mlp", "run", *words, "--hidden", 64, "--rate", 0.02)
+    assert curves.read(Path("run/curves.json")).curves["val_top1"][-1][1] > 0.45
+
+
+def test_a_run_goes_on_although_the_net_that_it_began_as_is_shipped_no_more(cli, monkeypatch):
+    words = "--start", "neural", *TINY, "--games", 2, "--max-turns", 20
+    with monkeypatch.context() as patch:
+        patch.setattr(starts, "open_model", lambda _: policy.open_model(locate("mlp")))
+        train(cli, "ppo", "run", *words, "--steps", 1)
+    assert load_net(train(cli, "ppo", "run", *words, "--steps", 2)).design == load_net("mlp").design
+    assert load_net("neural").design != load_net("mlp").design
+
+
 def test_a_teacher_that_fails_is_named(cli, write, novice):
     write("broken.py", "def act(view):\n    return 1 / 0\n")
     words = "--start", novice, *TINY, *QUICK, "--teacher", "broken.py"
@@ -139,11 +178,11 @@ def test_a_new_critic_shapes_the_reward_by_land_army_and_cities():
     potential = np.tanh((features[:, :3] - features[:, 12:15]) @ [0.9, 0.9, 0.25])
     assert np.ptp(potential) > 0.01
     critic = agent.new_critic(features.shape[1])
-    values = critic(torch.from_numpy(features), torch.ones(31)).detach().numpy()
+    values = critic(torch.from_numpy(features), torch.ones(len(features))).detach().numpy()
     cut_short, _ = episode.advantages(0.9, 1, values)
     assert cut_short[-1] == pytest.approx(0.9 * potential[-1] - potential[-2], abs=1e-5)
     lost, _ = replace(episode, score=0).by_result().advantages(0.9, 1, values)
-    assert lost == pytest.approx(-(0.9 ** np.arange(30)[::-1]) - potential[:-1], abs=1e-5)
+    assert lost == pytest.approx(-(0.9 ** np.arange(len(episode))[::-1]) - potential[:-1], abs=1e-5)
 
 
 def test_only_the_very_reverse_of_the_last_move_is_an_undoing():
@@ -152,8 +191,15 @@ def test_only_the_very_reverse_of_the_last_move_is_an_undoing():
     assert np.flatnonzero(undoing(played, 6, 5)).tolist() == [1]
 
 
-def test_ppo_rates_a_move_as_the_worker_did_that_drew_it():
-    agent = rig.agent_of("resnet")
+def test_the_net_is_not_asked_while_no_tile_can_move():
+    [episode, _] = rig.episodes(rig.agent_of("mlp"), 1, 30)
+    assert turns_of(episode.examples)[0] == 2
+    assert rig.agent_of("mlp").task.unpack(episode.examples).masks[:, :-1].any(1).all()
+
+
+@pytest.mark.parametrize("name", ["resnet", "neural"])
+def test_ppo_rates_a_move_as_the_worker_did_that_drew_it(name):
+    agent = rig.agent_of(name)
     [episode, _] = rig.episodes(agent, 1, 70, width=8, temperature=0.6)
     again = agent.forward(agent.task.unpack(episode.examples), 0.6).chosen()
     assert again.exp().tolist() == pytest.approx(np.exp(episode.log_probs), abs=1e-3)
@@ -175,9 +221,9 @@ def test_the_answers_of_a_drill_save_the_general_where_waiting_does_not(data):
 
 @pytest.fixture(scope="module")
 def checks(data):
-    drill = drills.Drill(locate("mlp").read_bytes(), "full")
-    found = [drill((*data.stored(game), 0)).examples for game in data.games("train")]
-    return joined([*filter(len, found)])
+    drill = drills.Drill(locate("mlp").read_bytes(), rig.agent_of("mlp").task.for_workers())
+    found = (drill((*data.stored(game), 0)) for game in data.games("train"))
+    return joined([each.example for drilled in found for each in drilled])
 
 
 def answered(name, checks):
@@ -201,7 +247,9 @@ def answered(name, checks):
 def test_drills_teach_the_answers_under_every_symmetry(data, checks, novice, kind):
     """Its games are too short for a check. With no weight on the drills, it stays under 0.25."""
     settings = {"games": 1, "drills": 40, "rate": 0.02, "batch": 128, "drill_weight": 1}
-    settings |= {"teacher": "random", "reuse": 200} if kind == "dagger" else {"epochs": 100}
+    settings |= (
+        {"teacher": "random", "reuse": 200} if kind == "dagger" else {"epochs": 100, "average": 0}
+    )
     settings |= {"steps": 2, "device": "cpu", "workers": 0, "test_games": 0, "against": ["random"]}
     options = {"width": 7, "height": 7, "max_turns": 20}
     trained = learn.train(

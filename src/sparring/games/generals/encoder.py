@@ -16,7 +16,7 @@ from sparring.core.options import Options
 from sparring.games.generals import picture
 from sparring.games.generals.engine import layout
 from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.features.planes import ARMY_SCALE
+from sparring.games.generals.learn.features.scales import ARMY_SCALE
 from sparring.games.generals.learn.observer import Observer
 from sparring.games.generals.maps import MIN_SIDE, competition
 from sparring.games.generals.moves import Move
@@ -44,7 +44,9 @@ class GeneralsEncoder(Encoder[View, Move | None]):
     """
 
     class Options(Options):
-        planes: Literal["basic", "full"] = Field("basic", description="`full` adds a memory.")
+        planes: Literal["basic", "full", "kit"] = Field(
+            "basic", description="`full` adds a memory, and `kit` beliefs and plans."
+        )
         width: _Side | None = Field(None, description="Given as None, it is each map's own.")
         height: _Side | None = Field(None, description="Given as None, it is each map's own.")
 

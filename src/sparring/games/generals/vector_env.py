@@ -19,9 +19,12 @@ from sparring.envs.opponent import Opponent
 from sparring.envs.vector import Infos, Rows, Vector
 from sparring.games.generals.batch import Batch
 from sparring.games.generals.engine.layout import Buffer, Ints, view_bytes
-from sparring.games.generals.kit.memory import memory_bytes, observe
+from sparring.games.generals.kit.memory import observe
 from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.observer import render
+from sparring.games.generals.learn.features.distances import new_caches
+from sparring.games.generals.learn.features.names import PLANE_SETS
+from sparring.games.generals.learn.features.surveyor import Surveyor
+from sparring.games.generals.learn.observer import new_memories, render_upright
 from sparring.games.generals.position import Position
 from sparring.games.generals.scenario import Scenario
 from sparring.games.generals.state import MILESTONES, final_outcome
@@ -63,7 +66,9 @@ class GeneralsVector(Vector):
         games, rules = num_envs >> self._self_play, cast(Any, task.game.options)
         self._builds = rules.rules == "competition"
         self._batch = Batch([self._map(0)] * games, games, max_turns=rules.max_turns)
-        self._memories = np.zeros((num_envs, memory_bytes(self._tiles)), np.uint8)
+        self._memories = new_memories(num_envs, self._shape, self._planes)
+        self._caches = new_caches(num_envs, self._tiles)
+        self._surveyors: dict[int, Surveyor] = {}
         self._discarded = np.zeros((games, 2), np.int64)
         self._discarded_builds = np.zeros((games, 2), np.int64)
         self._land_at = np.zeros((games, len(MILESTONES), 2), np.int64)
@@ -104,6 +109,8 @@ class GeneralsVector(Vector):
                 self._bots[game].start(Seat(other, 2, derive(seed, "bot", other)))
         self._batch._start(games, games)
         self._memories[rows] = self._discarded[games] = self._discarded_builds[games] = 0
+        if self._planes == len(PLANE_SETS["kit"]):
+            self._surveyors |= {row: Surveyor() for row in rows.tolist()}
         self._remember(rows)
 
     def _advance(self, chosen: NDArray[np.int64], playing: Mask) -> tuple[Floats, Mask, Mask]:
@@ -135,8 +142,8 @@ class GeneralsVector(Vector):
         return infos
 
     def _observe(self, rows: Rows) -> tuple[Floats, Mask]:
-        planes, masks = render(
-            self._memories, rows, 0 * rows, self._shape, self._planes, self._builds
+        planes, masks = render_upright(
+            self._memories, rows, self._caches, self._shape, self._planes, self._builds
         )
         masks[:, actions.WAIT] = True
         return planes, masks
@@ -148,8 +155,13 @@ class GeneralsVector(Vector):
         return msgspec.convert(self._task.game.setup(derive(seed, "position"), 2), Position).map
 
     def _remember(self, rows: Rows) -> None:
-        views, size = self._batch._views, view_bytes(self._tiles)
-        _observe_all(self._memories, rows, views, size, self._games, self._seats)
+        if self._surveyors:
+            for row in rows.tolist():
+                self._surveyors[row].see(self._view(row))
+                self._surveyors[row].pack(self._memories[row])
+        else:
+            views, size = self._batch._views, view_bytes(self._tiles)
+            _observe_all(self._memories, rows, views, size, self._games, self._seats)
 
     def _outcome(self, game: int) -> Outcome:
         board, land = self._batch.board(game), self._land_at[game].tolist()

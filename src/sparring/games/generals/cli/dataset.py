@@ -157,7 +157,7 @@ def audit(
         Path | None,
         Option(metavar="FILE", help="Where to save that sample's picture. Default: sample-N.png."),
     ] = None,
-    planes: Annotated[str, Option(metavar="SET", help="The planes: basic or full.")] = "full",
+    planes: Annotated[str, Option(metavar="SET", help="The planes: basic, full or kit.")] = "full",
     force: flags.Force = False,
     as_json: flags.Json = False,
 ) -> None:

@@ -20,16 +20,18 @@ from sparring.core.text import one_line
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn.actions import PER_TILE, TRANSPOSE, WAIT, place, turned
 from sparring.games.generals.learn.datasets.dataset import Dataset, Samples
-from sparring.games.generals.learn.datasets.games import new_memories, recall, sampled
-from sparring.games.generals.learn.features.planes import plane_names
-from sparring.games.generals.learn.observer import render
+from sparring.games.generals.learn.datasets.games import recall, sampled
+from sparring.games.generals.learn.features.names import plane_names
+from sparring.games.generals.learn.observer import new_memories, render
 
 if TYPE_CHECKING:
     from torch.utils.data import DataLoader
 
 _PASSES = 8
 _CHUNK_TILES = 2_500_000
-"""Samples times tiles. Their memories take 16 bytes a tile."""
+"""Samples times tiles. Their memories take 16 bytes a tile, and 53 for the planes `kit`."""
+_KIT_PASSES = 4
+"""The kit's beliefs make each visit far dearer."""
 
 
 class _Chunk(NamedTuple):
@@ -63,7 +65,9 @@ class Loader:
         self.batch_size, self.wait, self.seed, self.pad = batch_size, wait, seed, pad
         self._planes = len(plane_names(planes))
         self._shuffle, self._symmetries = shuffle, symmetries
-        self._passes, self._epoch = _PASSES if shuffle else 1, 0
+        passes = _KIT_PASSES if planes == "kit" else _PASSES
+        self._passes, self._epoch = passes if shuffle else 1, 0
+        self._chunk_tiles = _CHUNK_TILES * _PASSES // passes
         if batch_size < 1:
             raise UsageError(f"A batch cannot hold {batch_size} samples.")
         self._by_shape: dict[tuple[int, ...], list[int]] = defaultdict(list)
@@ -114,7 +118,7 @@ class Loader:
                 for game in rng.permutation(games).tolist() if self._shuffle else games:
                     visits.append((game, part))
                     samples += len(range(part, self._counts[game], self._passes))
-                    if samples >= max(self.batch_size, _CHUNK_TILES // (height * width)):
+                    if samples >= max(self.batch_size, self._chunk_tiles // (height * width)):
                         chunks.append(_Chunk(epoch, visits, samples))
                         visits, samples = [], 0
             if samples:
@@ -124,7 +128,7 @@ class Loader:
     def _recall(self, chunk: _Chunk) -> tuple[Ints, Ints]:
         """The memories, and rows of: game, player, turn, action, height, and twice the outcome."""
         shape = self.dataset.stored(chunk.visits[0][0])[0].shape
-        memories, labels, end = new_memories(chunk.samples, shape), [], 0
+        memories, labels, end = new_memories(chunk.samples, shape, self._planes), [], 0
         for number, part in chunk.visits:
             game, actions = self.dataset.stored(number)
             chosen = np.flatnonzero(sampled(actions, game.selected, self.wait))

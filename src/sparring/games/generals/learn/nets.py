@@ -19,7 +19,8 @@ from sparring.core.errors import UsageError, unknown
 from sparring.games.generals import Board, generate
 from sparring.games.generals.engine.tiles import COLUMN_STEP, ROW_STEP
 from sparring.games.generals.learn.actions import PER_TILE
-from sparring.games.generals.learn.features.planes import ARMY_SCALE, SCALARS, plane_names
+from sparring.games.generals.learn.features.names import first_scalar, plane_names, reads_table
+from sparring.games.generals.learn.features.scales import ARMY_SCALE
 from sparring.games.generals.learn.observer import Floats, Observer
 from sparring.learn.nets import ResidualBlock
 
@@ -48,6 +49,11 @@ class Design(msgspec.Struct, frozen=True, kw_only=True):
                 raise unknown("plane", name, names)
         if min((*self.channels, self.hidden, self.blocks)) < 1:
             raise UsageError("A net needs at least 1 channel, block and hidden unit.")
+
+    @property
+    def reads_table(self) -> bool:
+        """Whether it is a `StackNet`."""
+        return reads_table(self.planes, self.channels)
 
     @classmethod
     def of(cls, settings: dict[str, Any]) -> Self:
@@ -85,7 +91,7 @@ class PolicyNet(nn.Module):
             nn.ReLU(),
         )
         self.tiles = nn.Linear(local or len(names), PER_TILE)
-        self.steps = Steps(names[:SCALARS], local, hidden)
+        self.steps = Steps(names[: first_scalar(names)], local, hidden)
         self.wait, self.winning = nn.Linear(hidden, 1), nn.Linear(hidden, 1)
         nn.init.constant_(self.tiles.bias, -4.0)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]

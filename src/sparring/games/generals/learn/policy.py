@@ -15,7 +15,14 @@ from sparring.core.overlay import Overlay
 from sparring.core.registry import load_game
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.features.planes import PLANE_SETS, PLANES_VERSION, plane_names
+from sparring.games.generals.learn.features import stack_table
+from sparring.games.generals.learn.features.names import (
+    PLANE_SETS,
+    PLANES_VERSION,
+    plane_names,
+    reads_table,
+)
+from sparring.games.generals.learn.features.surveyor import Surveyor
 from sparring.games.generals.learn.observer import Floats, Observer
 from sparring.games.generals.learn.shipped import locate
 from sparring.games.generals.moves import Move
@@ -34,6 +41,8 @@ _OTHER_KINDS = {
     "transformer": "sparring.games.generals.learn.transformer.bot:Transformer",
 }
 _SHOWN = 8
+_UNLISTED = -1e4
+"""The logit of a move from a tile that is not in a table."""
 
 
 def open_model(path: Path) -> Model:
@@ -106,22 +115,30 @@ class Policy(Bot[View, Move | None]):
         self.start(Seat(0, 2, 0))
 
     def start(self, seat: Seat) -> None:
-        self._observer = Observer(self._model.info.planes)
+        info = self._model.info
+        is_table = reads_table(info.planes, info.facts.get("channels"))
+        self._observer = Surveyor() if is_table else Observer(info.planes)
         self._rng = np.random.default_rng(seat.seed)
         self._output: tuple[Floats, Mask, float, int, int] | None = None
 
     def act(self, view: View) -> Move | None:
         self._observer.see(view)
-        logits, mask = self._infer(self._observer.planes(), self._observer.mask(self._wait))
+        logits, mask, winning = self._infer(self._observer)
+        self._output = logits, mask, winning, view.width, view.height
         legal, probabilities = action_probabilities(logits, mask, self.options.temperature)
         return actions.to_move(
             legal[sample_index(probabilities, self._rng)], view.width, view.height
         )
 
-    def _infer(self, planes: Floats, mask: Mask) -> tuple[Floats, Mask]:
-        logits, winning = self._model.run(planes=np.ascontiguousarray(planes[None]))
-        self._output = logits[0], mask, winning[0], planes.shape[2], planes.shape[1]
-        return logits[0], mask
+    def _infer(self, observer: Observer | Surveyor) -> tuple[Floats, Mask, float]:
+        if isinstance(observer, Observer):
+            [logits], [winning] = self._model.run(planes=observer.planes()[None])
+            return logits, observer.mask(self._wait), winning
+        table, mask = np.zeros(stack_table.SHAPE, np.int8), np.zeros(stack_table.ACTIONS, np.bool_)
+        observer.tabulate(table, mask)
+        [logits], [winning] = self._model.run(planes=table[None])
+        mask[actions.WAIT] = self._wait
+        return observer.on_map(logits, _UNLISTED), observer.on_map(mask, False), winning
 
     def logits(self) -> Floats:
         """The last view's score for every action, legal or not."""
@@ -149,7 +166,7 @@ class ResNet(Policy):
 
 
 class Neural(Policy):
-    """The ResNet, taught further by the planner and by self-play."""
+    """An MLP on the kit's planes, taught by the planner and then by its own games."""
 
 
 class Net:
@@ -192,16 +209,17 @@ def check_predicts(model: Path) -> None:
 
 def predict(model: str | os.PathLike[str], dataset: "Dataset", sample: int) -> Overlay | None:
     """What a policy net, by name or file, makes of a sample."""
-    if not Model(path := locate(model)).info.planes:
+    path = locate(model)
+    if (info := Model(path).info).planes in ("", "kit"):
         return _replayed(path, dataset, sample)
-    bot = Policy(PolicyOptions(file=path))
-    found = dataset.sample(sample, bot._model.info.planes)
-    bot._infer(found.planes, found.mask)
-    return bot.overlay()
+    found = dataset.sample(sample, info.planes)
+    [logits], [winning] = open_model(path).run(planes=np.ascontiguousarray(found.planes[None]))
+    width, height = found.view.width, found.view.height
+    return policy_overlay(logits, found.mask, width, height, winning=float(logistic(winning)))
 
 
 def _replayed(model: Path, dataset: "Dataset", sample: int) -> Overlay | None:
-    """An encoder may remember, so the bot is shown the game up to the sample."""
+    """An encoder or a kit may remember, so the bot is shown the game up to the sample."""
     found = dataset.sample(sample)
     bot: Any = Net(NetOptions(file=model), load_game("generals", {"rules": dataset.rules}))
     bot.start(Seat(found.player, found.view.players, 0))

@@ -15,7 +15,7 @@ from sparring.games.generals.learn import policy
 from sparring.games.generals.learn.datasets import audit
 from sparring.games.generals.learn.datasets.dataset import Dataset, Sample
 from sparring.games.generals.learn.datasets.games import sampled
-from sparring.games.generals.learn.features.planes import SCALARS
+from sparring.games.generals.learn.features.names import first_scalar
 from sparring.games.generals.learn.shipped import locate
 from sparring.games.generals.web import frames
 
@@ -109,9 +109,9 @@ class Samples:
 
 
 def _planes(sample: Sample) -> list[Json]:
-    planes = []
+    planes, scalars = [], first_scalar(sample.plane_names)
     for index, (name, plane) in enumerate(zip(sample.plane_names, sample.planes, strict=True)):
         values = plane.astype(np.float64).round(3).ravel()
         values = values[:1] if (values == values[0]).all() else values
-        planes.append({"name": name, "values": values.tolist(), "scalar": index >= SCALARS})
+        planes.append({"name": name, "values": values.tolist(), "scalar": index >= scalars})
     return planes

@@ -58,6 +58,13 @@ def transformer(
     wait: Annotated[
         bool, Option("--wait", help="Learn when to wait too, as a good opening needs.")
     ] = False,
+    late_waits: Annotated[
+        bool,
+        Option(
+            "--late-waits",
+            help="As --wait, in the whole game. For games of bots, whose waits are not lag.",
+        ),
+    ] = False,
     batch: train_flags.Batch = None,
     **given: Any,
 ) -> None:
@@ -71,7 +78,8 @@ def transformer(
     from sparring.games.generals.learn.datasets.dataset import Dataset
     from sparring.games.generals.learn.transformer import train
 
-    shape = {"context": context, "width": width, "layers": layers, "wait": wait}
+    shape = {"context": context, "width": width, "layers": layers, "wait": wait or late_waits}
+    shape["late_waits"] = late_waits
     chosen = train_flags.given({**shape, "batch": batch, "rate": given["rate"]})
     settings, dataset = train.Settings.parse(chosen, "transformer"), Dataset(data)
     if given["overfit"]:

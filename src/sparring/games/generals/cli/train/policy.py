@@ -41,7 +41,7 @@ def _clone_flags(
             help="Go on from a shipped net, an .onnx file or a run's folder, and keep its design.",
         ),
     ] = None,
-    planes: Annotated[str, Option(metavar="SET", help="The planes: basic or full.")] = "full",
+    planes: Annotated[str, Option(metavar="SET", help="The planes: basic, full or kit.")] = "full",
     without: Annotated[
         list[str] | None, Option(metavar="PLANE", help="Hide this plane from the net. Repeatable.")
     ] = None,
@@ -93,6 +93,20 @@ def _round_flags(
     drills: Annotated[
         int | None, Option(min=1, metavar="N", help="With --data: games searched in a round.")
     ] = None,
+    new: Annotated[
+        bool | None,
+        Option("--new", help="Begin as a new MLP on the planes kit, not as a trained net."),
+    ] = None,
+    curriculum: Annotated[
+        float | None,
+        Option(
+            min=0,
+            max=1,
+            metavar="SHARE",
+            help="Begin on small maps with near spawns, which grow for this share of the run. "
+            "Default: 0.",
+        ),
+    ] = None,
     side: Annotated[
         int | None, Option(metavar="N", help="Play on maps of N by N, not of the ladder's sizes.")
     ] = None,
@@ -109,7 +123,7 @@ def dagger(**given: Any) -> None:
 
     By default the net begins as resnet, and the teacher is planner.
 
-    Example: sparring generals train dagger runs/dagger --start runs/resnet --minutes 10
+    Example: sparring generals train dagger runs/dagger --new --minutes 10
     """
     _play("dagger", **given)
 

@@ -9,8 +9,9 @@ from sparring.core.kernels import kernel
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import actions
 from sparring.games.generals.learn.datasets.dataset import Dataset, Sample
-from sparring.games.generals.learn.datasets.games import new_memories, recall, sampled
-from sparring.games.generals.learn.features.planes import SCALARS
+from sparring.games.generals.learn.datasets.games import recall, sampled
+from sparring.games.generals.learn.features.names import first_scalar
+from sparring.games.generals.learn.observer import new_memories
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -62,8 +63,9 @@ def picture(sample: Sample) -> "Image":
     height, width = sample.planes.shape[1:]
     tile, font = max(2, _PANEL // max(height, width)), ImageFont.load_default(12)
     board = draw(sample.view, tile=max(6, 4 * tile), paths=[sample.move[:2]])
-    grids = list(zip(sample.plane_names[:SCALARS], sample.planes, strict=False))
-    constants = list(zip(sample.plane_names, sample.planes[:, 0, 0], strict=True))[SCALARS:]
+    scalars = first_scalar(sample.plane_names)
+    grids = list(zip(sample.plane_names[:scalars], sample.planes, strict=False))
+    constants = list(zip(sample.plane_names, sample.planes[:, 0, 0], strict=True))[scalars:]
     source, target, half = sample.move
     sent = f"{'half' if half else 'all'} from tile {source} (green) to {target} (white)"
     notes = [

@@ -26,12 +26,11 @@ from sparring.games.generals.learn.datasets.games import (
     SPLITS,
     Game,
     Split,
-    new_memories,
     recall,
     sampled,
 )
-from sparring.games.generals.learn.features.planes import plane_names
-from sparring.games.generals.learn.observer import Floats, render
+from sparring.games.generals.learn.features.names import plane_names
+from sparring.games.generals.learn.observer import Floats, new_memories, render
 from sparring.games.generals.moves import Move
 from sparring.games.generals.puzzles import suite
 from sparring.games.generals.replays import Playback, Replay
@@ -168,17 +167,18 @@ class Dataset:
         wait: bool = False,
         start: int = 0,
         stop: int | None = None,
+        late_waits: bool = False,
     ) -> Samples:
         """A player's samples in order of time, from the `start`-th up to the `stop`-th."""
         stored, actions = self.stored(game)
         if not 0 <= player < len(stored.names):
             raise UsageError(f"There is no player {player} in a game of {len(stored.names)}.")
-        is_sample = sampled(actions, stored.selected, wait)[:, player]
+        is_sample = sampled(actions, stored.selected, wait, late_waits)[:, player]
         turns = np.flatnonzero(is_sample)[start:stop].copy()
-        players, memories = np.full_like(turns, player), new_memories(len(turns), stored.shape)
+        players, count = np.full_like(turns, player), len(plane_names(planes))
+        memories = new_memories(len(turns), stored.shape, count)
         recall(stored, actions, turns, players, memories)
         rows, upright = np.arange(len(turns)), np.zeros_like(turns)
-        count = len(plane_names(planes))
         inputs, mask = render(memories, rows, upright, stored.shape, count, self.builds)
         mask[:, coding.WAIT] = wait
         chosen = actions[turns, player].astype(np.int64) % mask.shape[1]

@@ -1,5 +1,6 @@
 """A game as a dataset keeps it, and playing it again to get the players' memories."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal, TypeAlias
 
 import msgspec
@@ -15,6 +16,7 @@ from sparring.games.generals.engine.tiles import neighbour
 from sparring.games.generals.engine.turn import CYCLE, advance
 from sparring.games.generals.kit.memory import copy_bytes, memory_bytes, observe
 from sparring.games.generals.learn.actions import HALF, PER_TILE, WAIT
+from sparring.games.generals.learn.features.surveyor import Surveyor
 from sparring.games.generals.scenario import Scenario
 from sparring.games.generals.view import Mask
 
@@ -57,29 +59,39 @@ class Game(msgspec.Struct, array_like=True, frozen=True, gc=False):
         return self.scenario.rules == "competition"
 
 
-def sampled(actions: Ints, selected: list[bool], wait: bool) -> Mask:
+def sampled(actions: Ints, selected: list[bool], wait: bool, late: bool = False) -> Mask:
     """Shaped like `actions`: which of them are samples.
 
-    Waits count only in the opening. Later ones are lag, and a net that copies them stalls.
+    Unless `late`, waits count only in the opening. A person's later ones are lag, and a net that
+    copies them stalls.
     """
     chosen: Mask = actions != WAIT
     if wait:
         turns = np.arange(len(actions))[:, None]
         next_move = np.minimum.accumulate(np.where(chosen, turns, 2**31)[::-1])[::-1]
-        chosen |= (next_move - turns <= _LONGEST_WAIT) & (turns < CYCLE)
+        chosen |= (next_move - turns <= _LONGEST_WAIT) & (late | (turns < CYCLE))
     chosen &= np.array(selected)
     return chosen
 
 
-def new_memories(count: int, shape: tuple[int, int]) -> Ints:
-    return np.empty((count, memory_bytes(shape[0] * shape[1])), np.uint8)
+def replayed(game: Game, actions: Ints) -> Iterator[Board]:
+    """One board, before each of the half-turns of `actions`, and after the last."""
+    board, afks, applied = Board(game.scenario), np.array(game.afks, np.int32).reshape(-1, 2), 0
+    yield board
+    for played in actions:
+        applied = play_turn(board._buffer, afks, played, applied)
+        yield board
 
 
 def recall(game: Game, actions: Ints, turns: Ints, players: Ints, out: Ints) -> None:
-    """Fill `out` with the memories of these players at these half-turns, which are in order."""
+    """Fill `out`, from `new_memories`, for these players at these half-turns, in order."""
     (height, width), seats = game.shape, len(game.names)
     needed_until = np.full(seats, -1)
     np.maximum.at(needed_until, players, turns)
+    if out.shape[1] > memory_bytes(height * width):
+        rows = dict(zip(zip(turns.tolist(), players.tolist(), strict=True), out, strict=True))
+        _recall_kit(game, actions, needed_until.tolist(), rows)
+        return
     _recall(
         Board(game.scenario)._buffer,
         np.array(game.afks, np.int32).reshape(-1, 2),
@@ -90,6 +102,18 @@ def recall(game: Game, actions: Ints, turns: Ints, players: Ints, out: Ints) -> 
         np.column_stack((turns, players)),
         out,
     )
+
+
+def _recall_kit(
+    game: Game, actions: Ints, needed_until: list[int], rows: dict[tuple[int, int], Ints]
+) -> None:
+    surveyors = {player: Surveyor() for player, last in enumerate(needed_until) if last >= 0}
+    for turn, board in enumerate(replayed(game, actions[: max(0, *needed_until)])):
+        for player, surveyor in surveyors.items():
+            if turn <= needed_until[player]:
+                surveyor.see(board.view(player))
+            if (turn, player) in rows:
+                surveyor.pack(rows[turn, player])
 
 
 @inlined

@@ -30,6 +30,8 @@ class Provenance(msgspec.Struct, frozen=True, kw_only=True):
     """Of its games that a suite mined later could take held-out puzzles from."""
     ladder: bool = False
     """Whether it learned from the ladder set, as the shipped nets did. Those ids are not listed."""
+    beliefs: bool = False
+    """Whether it reads the kit's beliefs, which were learned from ladder games."""
 
     def __or__(self, other: "Provenance") -> "Provenance":
         return Provenance(
@@ -37,6 +39,7 @@ class Provenance(msgspec.Struct, frozen=True, kw_only=True):
             seeds=self.seeds | other.seeds,
             ids=self.ids | other.ids,
             ladder=self.ladder or other.ladder,
+            beliefs=self.beliefs or other.beliefs,
         )
 
     @classmethod
@@ -84,11 +87,10 @@ _HELD_OUT = Verdict(True, "Held out: it learned from none of these games.")
 
 
 def of_bot(bot: BotSpec) -> Provenance:
-    """Apart from `planner`'s beliefs, which no puzzle's game is ever a part of."""
     if bot.kind != "built-in":
         return UNKNOWN
     if bot.target not in ("net", *_FROM_THE_LADDER):
-        return Provenance()
+        return Provenance(beliefs=bot.target == "planner")
     shipped = SHIPPED / f"{'neural' if bot.target == 'net' else bot.target}.onnx"
     return Provenance.of_model(Path(bot.options.get("file", shipped)))
 
@@ -107,14 +109,13 @@ def on_puzzles(bot: BotSpec, puzzles: Sequence[Puzzle]) -> Verdict:
 
 def on_split(bot: BotSpec | Provenance, data: Dataset, split: str) -> Verdict:
     known = bot if isinstance(bot, Provenance) else of_bot(bot)
-    has_beliefs = isinstance(bot, BotSpec) and (bot.kind, bot.target) == ("built-in", "planner")
 
     def maybe_seen(number: int) -> bool:
         game, _ = data.stored(number)
         if suite.is_held_out(game.id, game.scenario):
             return False
-        if has_beliefs:
-            return not (game.id and reserved_id(game.id))
+        if known.beliefs and not (game.id and reserved_id(game.id)):
+            return True
         return any(split_of(seed, data.game_digest(number)) == "train" for seed in known.seeds)
 
     numbers = data.games(split)

@@ -24,7 +24,7 @@ from sparring.learn.harness import checkpoint
 from sparring.learn.play.runtime import ModelInfo
 from sparring.learn.play.task import Task
 
-_LONG_GAMES = {"discount": 0.999, "gae_lambda": 0.92, "epochs": 0.5, "prioritized": True}
+_LONG_GAMES = {"discount": 0.999, "gae_lambda": 0.92, "epochs": 0.25, "keep": 0.25}
 _SHARED = {"parallel": 2, "play_temperature": 0.5}
 
 
@@ -99,7 +99,8 @@ class GeneralsAgent(Agent):
             if self.request.data and not self.dataset
             else Provenance.of_dataset(self.dataset)
         )
-        return own | _provenance_of(locate(self.start)) if self.start else own
+        own |= Provenance(beliefs=getattr(self.task.options, "planes", "") == "kit")
+        return own | provenance_of(locate(self.start)) if self.start else own
 
 
 def game_options(request: Request, data: Dataset | None = None) -> dict[str, object]:
@@ -115,7 +116,7 @@ def _dataset(request: Request) -> Dataset | None:
     return Dataset(data) if data and not recorded.names_a_run(data) else None
 
 
-def _provenance_of(start: Path) -> Provenance:
+def provenance_of(start: Path) -> Provenance:
     if start.suffix.lower() == ".onnx":
         return Provenance.of_model(start)
     header = checkpoint.read_weights(start)[1]

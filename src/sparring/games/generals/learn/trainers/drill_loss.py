@@ -1,6 +1,7 @@
 """Learning from drills: positions with several right answers, of which any will do."""
 
 from collections.abc import Iterator
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -28,11 +29,10 @@ class Drills:
         order = np.random.default_rng(run.seed).permutation(self._data.games("train"))
         chosen = order.take(range((run.step - 1) * games, run.step * games), mode="wrap").tolist()
         tasks = [(*self._data.stored(number), int(run.rng.integers(2**62))) for number in chosen]
-        drilled = list(pool.map(Drill(model, self._agent.task.options.planes), tasks))
-        self._buffer.add(*(each.examples for each in drilled))
-        if positions := sum(len(each.examples) for each in drilled):
-            right = sum(each.right for each in drilled)
-            run.log(drills_right=right / positions, drills=len(self._buffer))
+        drill = Drill(model, self._agent.task.for_workers())
+        if drilled := [each for found in pool.map(drill, tasks) for each in found]:
+            self._buffer.add(*(each.example for each in drilled))
+            run.log(drills_right=fmean(each.is_right for each in drilled), drills=len(self._buffer))
 
     def losses(self, run: Training, size: int) -> Iterator[Tensor]:
         """Each on a new batch."""

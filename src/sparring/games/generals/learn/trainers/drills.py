@@ -4,6 +4,7 @@ Checks are too rare in a net's own games to learn from. So they are taken from a
 games, and the net plays each one out. The search that proves the puzzles labels its best moves.
 """
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,34 +14,30 @@ import numpy as np
 from sparring.core.kernels import kernel
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints, open_board
-from sparring.games.generals.kit.memory import observe
-from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.datasets.games import Game, new_memories, play_turn, recall
-from sparring.games.generals.learn.features.planes import plane_names
-from sparring.games.generals.learn.observer import render
+from sparring.games.generals.game import Generals
+from sparring.games.generals.learn.datasets.games import Game, play_turn, replayed
 from sparring.games.generals.learn.policy import action_probabilities, sample_index
-from sparring.games.generals.moves import Move
 from sparring.games.generals.puzzles.mining import CHECK_RANGE, SIEGE_TURNS, checking_stack, plain
 from sparring.games.generals.puzzles.puzzle import under_current_rules
 from sparring.games.generals.puzzles.sieges import Siege
 from sparring.learn.play.examples import Examples
 from sparring.learn.play.runtime import load_once
+from sparring.learn.play.task import Task
 
 ANSWERS = 6
 """The most right answers that a position keeps."""
 _TRIED, _LIKELIEST = 12, 3
-_ONLY = np.zeros(1, np.int64)
 _APART = 2
 """Half-turns between two drills of one game."""
 
 
 class Drilled(NamedTuple):
-    """The positions from one game."""
+    """One position."""
 
-    examples: Examples
-    """Each has `ANSWERS` actions. A short list is filled up with repeats."""
-    right: int
-    """In how many the net's first choice was among them."""
+    example: Examples
+    """It has `ANSWERS` actions. A short list is filled up with repeats."""
+    is_right: bool
+    """Whether the net's first choice is among them."""
 
 
 @dataclass(frozen=True)
@@ -48,50 +45,45 @@ class Drill:
     """The function that workers map over a game, its actions and a seed."""
 
     model: bytes
-    planes: str
+    task: Task
 
-    def __call__(self, task: tuple[Game, Ints, int]) -> Drilled:
-        game, played, seed = task
-        rng, found = np.random.default_rng(seed), list[tuple[Ints, Ints, bool]]()
+    def __call__(self, job: tuple[Game, Ints, int]) -> list[Drilled]:
+        game, played, seed = job
+        rng, found, self.task.game = np.random.default_rng(seed), list[Drilled](), Generals()
         for siege in _checks(game, played, rng):
-            memories = new_memories(1, game.shape)
-            recall(game, played, np.array([siege.board.turn]), np.array([siege.defender]), memories)
-            found += self._play_out(siege, memories, game.shape, rng)
-        memories = np.array([memory for memory, _, _ in found], np.uint8)
-        answers = np.array([np.resize(good, ANSWERS) for _, good, _ in found], np.int64)
-        shape = len(plane_names(self.planes)), *game.shape
-        unused: Any = np.zeros((len(found), 0))
-        examples = Examples(shape, memories, unused, answers, unused, unused)
-        return Drilled(examples, sum(right for _, _, right in found))
+            encoder = self.task.encoder(self.task.game, siege.defender)
+            for board in itertools.islice(replayed(game, played), siege.board.turn):
+                encoder.skip(board.view(siege.defender))
+            found += self._play_out(siege, encoder, rng)
+        return found
 
-    def _play_out(
-        self, siege: Siege, memories: Ints, shape: tuple[int, int], rng: np.random.Generator
-    ) -> Iterator[tuple[Ints, Ints, bool]]:
-        height, width = shape
+    def _play_out(self, siege: Siege, encoder: Any, rng: np.random.Generator) -> Iterator[Drilled]:
         while not siege.lost and (steps := siege.steps()):
-            planes, [mask] = render(memories, _ONLY, _ONLY, shape, len(plane_names(self.planes)))
-            [logits], _ = load_once(self.model)(np.ascontiguousarray(planes))
-            legal, probabilities = action_probabilities(logits, mask)
+            seen = self.task.observe([encoder], [view := siege.board.view(siege.defender)])
+            [logits], _ = self.task.evaluate(load_once(self.model), seen.observations)
+            legal, probabilities = action_probabilities(
+                logits, np.append(seen.masks[0, :-1], False)
+            )
             likeliest = legal[np.argsort(-probabilities)[:_LIKELIEST]].tolist()
-            options = [move for each in likeliest if (move := actions.to_move(each, width, height))]
+            options = [move for each in likeliest if (move := encoder.move(view, each))]
             if not options or not (good := siege.quickest(options)):
                 return
-            answers = [actions.from_move(move, width, height) for move in good]
-            if not siege.safe or likeliest[0] not in answers:
-                yield memories[0].copy(), np.array(answers), likeliest[0] in answers
-            elif rng.random() < 0.5:
+            answers = [encoder.action(view, move) for move in good]
+            answers = [each for each in answers if each >= 0 and seen.masks[0, each]]
+            if not answers or (siege.safe and likeliest[0] in answers and rng.random() < 0.5):
                 return
+            if not siege.safe or likeliest[0] not in answers:
+                unused: Any = np.zeros((1, 0))
+                columns = *seen.packed, np.resize(answers, (1, ANSWERS)), unused, unused
+                example = Examples(seen.observations.shape[1:], *columns)
+                yield Drilled(example, likeliest[0] in answers)
             # Mostly a right move, as a wrong one often leaves nothing more to learn.
-            move = good[0] if rng.random() < 0.8 else _drawn(legal, probabilities, shape, rng)
+            is_right = rng.random() < 0.8
+            move = (
+                good[0] if is_right else encoder.move(view, legal[sample_index(probabilities, rng)])
+            )
             futures = (siege.after(move, step) for step in steps)
             siege = max(futures, key=lambda then: (then.lost, then.threat.margin))
-            observe(memories[0], siege.board.view(siege.defender)._buffer)
-
-
-def _drawn(
-    legal: Ints, probabilities: Ints, shape: tuple[int, int], rng: np.random.Generator
-) -> Move | None:
-    return actions.to_move(legal[sample_index(probabilities, rng)], shape[1], shape[0])
 
 
 def _checks(game: Game, played: Ints, rng: np.random.Generator) -> Iterator[Siege]:

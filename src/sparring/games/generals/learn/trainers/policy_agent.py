@@ -14,22 +14,28 @@ from torch.nn import functional
 
 from sparring.arena.workers.pools import Pool
 from sparring.core.encoder import Floats
-from sparring.core.errors import SparringError, UsageError
+from sparring.core.errors import UsageError
 from sparring.core.options import Options
+from sparring.core.registry import resolve
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.learn.actions import WAIT, to_move
-from sparring.games.generals.learn.features.planes import PLANES_VERSION, plane_names
-from sparring.games.generals.learn.nets import Design, PolicyNet, example_planes
-from sparring.games.generals.learn.policy import KINDS, open_model
+from sparring.games.generals.learn.datasets.provenance import Provenance
+from sparring.games.generals.learn.features.names import PLANES_VERSION, plane_names
+from sparring.games.generals.learn.nets import Design, example_planes
 from sparring.games.generals.learn.shipped import locate
 from sparring.games.generals.learn.trainers import dataset_sources
-from sparring.games.generals.learn.trainers.agent import GeneralsAgent, game_options
+from sparring.games.generals.learn.trainers.agent import GeneralsAgent, game_options, provenance_of
 from sparring.games.generals.learn.trainers.drill_loss import Drills
-from sparring.games.generals.learn.trainers.tasks import PolicyTask
+from sparring.games.generals.learn.trainers.starts import (
+    OwnNet,
+    begun_as_shipped,
+    load_net,
+    new_net,
+)
+from sparring.games.generals.learn.trainers.tasks import GeneralsTask, PolicyTask, turns_of
 from sparring.learn import losses, recorded
 from sparring.learn.agent import Agent, Request, players_of
-from sparring.learn.harness import checkpoint
-from sparring.learn.harness.exporting import weights_from_onnx
+from sparring.learn.harness import inputs
 from sparring.learn.harness.training import Training
 from sparring.learn.play.episodes import Episode
 from sparring.learn.play.examples import NO_LABEL, Examples, Ints
@@ -38,6 +44,9 @@ from sparring.learn.start import read_start
 
 _SHARED = {"optimizer": "muon", "legality": 0.2, "play_temperature": 0.3}
 _ROUNDS = {"temperature": 0.5, "parallel": 8, **_SHARED}
+_NEW = {"planes": "kit", "channels": (), "hidden": 64, "wait": True}
+_STACK_AGENT = "sparring.games.generals.learn.trainers.stack_agent:StackAgent"
+_SMALLEST_SIDE = 11
 _CLOSE = 6 / (6 + 10.5)
 """In the plane `threat_near`: within ten steps."""
 _Channels = Annotated[int, Field(ge=1, le=9999)]
@@ -54,6 +63,10 @@ class PolicyAgent(GeneralsAgent):
         blocks: int = Field(1, ge=1, le=64)
         hidden: int = Field(48, ge=1, le=4096)
         wait: bool = False
+        new: bool = Field(False, description="Begin as a new net: by default an MLP on `kit`.")
+        curriculum: float = Field(
+            0, ge=0, le=1, description="The share of the run in which maps grow to their size."
+        )
         peril: float = Field(1, ge=1, le=1000, description="The weight of a move made in peril.")
         drills: int | None = Field(None, ge=1, description="Games searched for checks in a round.")
         drill_weight: float = Field(0.3, ge=0)
@@ -61,15 +74,15 @@ class PolicyAgent(GeneralsAgent):
 
     defaults: ClassVar[Mapping[str, Mapping[str, object]]] = {
         "ppo": {**GeneralsAgent.defaults["ppo"], "games": 24, "entropy": 0, "value_weight": 0.3}
-        | _ROUNDS,
+        | {"average": 0.99, **_ROUNDS},
         "dagger": {"games": 16, "reuse": 2, "capacity": 150_000, "teacher_until": 0}
         | {"value_weight": 0, **_ROUNDS},
         "clone": {"rate": 0.004, "epochs": 1, "checks": 8, "keep_best": False, **_SHARED},
     }
     names = "planes", ("policy", "winning")
-    varying_axes = 0, 2, 3
-    task: PolicyTask
-    net: PolicyNet
+    varying_axes: ClassVar[Sequence[int]] = 0, 2, 3
+    task_class: ClassVar[type[GeneralsTask]] = PolicyTask
+    net: OwnNet
 
     @classmethod
     def for_request(cls, request: Request) -> type[Agent]:
@@ -77,32 +90,86 @@ class PolicyAgent(GeneralsAgent):
         if request.net or request.encoder or request.encoder_options:
             return GeneralsAgent
         info = read_start(str(locate(request.start))).info if request.start else None
-        if "planes" in request.settings and info and info.encoder:
-            raise UsageError(f"{request.start} reads an encoder. Go on from it with `train clone`.")
-        if request.start or "planes" in request.settings:
-            return GeneralsAgent if info and info.encoder else cls
-        return GeneralsAgent if game_options(request).get("rules") == "competition" else cls
+        if info and info.encoder:
+            if "planes" in request.settings:
+                raise UsageError(
+                    f"{request.start} reads an encoder. Go on from it with `train clone`."
+                )
+            return GeneralsAgent
+        is_named = request.start or request.settings.keys() & {"planes", "new"}
+        if not is_named and game_options(request).get("rules") == "competition":
+            return GeneralsAgent
+        with torch.random.fork_rng(devices=()):
+            design = cls._first_net(request).design
+        return resolve(_STACK_AGENT) if design.reads_table else PolicyAgent
+
+    @classmethod
+    def _options(cls, request: Request) -> Any:
+        own = {k: v for k, v in request.settings.items() if k in cls.Options.model_fields}
+        options = cls.Options.parse(own, "training")
+        return cls.Options.parse(_NEW | own, "training") if options.new else options
+
+    @classmethod
+    def _start(cls, request: Request) -> str | None:
+        is_new = cls._options(request).new
+        if is_new and request.start:
+            raise UsageError("Give either --new or --start, not both.")
+        return request.start or (None if is_new or request.method == "clone" else "resnet")
+
+    @classmethod
+    def _first_net(cls, request: Request) -> OwnNet:
+        if start := cls._start(request):
+            return load_net(
+                str(request.folder) if begun_as_shipped(request.folder, start) else start
+            )
+        return new_net(Design.of(cls._options(request).model_dump()))
+
+    def __init__(self, request: Request, seed: int) -> None:
+        super().__init__(request, seed)
+        if self._begun and self._begun.inputs:
+            self.inputs[inputs.START] = self._begun.inputs[inputs.START]
 
     def build(self) -> None:
-        if self.request.method != "clone":
-            self.start = self.start or "resnet"
-        self.net = (
-            load_net(self.start) if self.start else PolicyNet(Design.of(self.options.model_dump()))
-        )
+        request = self.request
+        self.start, self.net = self._start(request), self._first_net(request)
+        self._begun = begun_as_shipped(request.folder, self.start)
         design, game = self.net.design, self.load_game(None)
         if self.options.peril != 1 and "peril" not in plane_names(design.planes):
             raise UsageError("--peril needs the full planes.")
-        if dict(game.options)["maps"] and self.request.method != "clone":
-            raise UsageError("This net's games need maps of one size. With maps, name a --net.")
+        if dict(game.options)["maps"] and request.method != "clone":
+            self.check_real_maps()
         shown = {"planes": design.planes, "wait": design.wait}
-        self.task = PolicyTask(game, None, shown, players_of(game, self.request.players))
-        if self.dataset and self.request.method != "clone":
+        self.task = self.task_class(game, None, shown, players_of(game, request.players))
+        if self.dataset and request.method != "clone":
             self.inputs["dataset"] = dataset_sources.identity(self.dataset)
         self._drills: Drills | None = None
-        self.example = example_planes(design.planes)
+        self.example = self.examples()
+
+    def check_real_maps(self) -> None:
+        raise UsageError("This net's games need maps of one size. With maps, name a --net.")
+
+    def examples(self) -> Any:
+        return example_planes(self.net.design.planes)
+
+    def provenance(self) -> Provenance:
+        if self._begun and self.request.folder:
+            return provenance_of(self.request.folder)
+        return super().provenance()
 
     def round_options(self, rng: np.random.Generator) -> Mapping[str, object]:
         """The maps of a round share a size, so that they make one batch."""
+        return self._drawn_size(rng)
+
+    def curriculum(self, progress: float, rng: np.random.Generator) -> Mapping[str, object]:
+        """On a small map the generals start closer too, so a game has more fights for its moves."""
+        if progress >= self.options.curriculum or dict(self.game.options)["maps"]:
+            return {}
+        least = _SMALLEST_SIDE + self.task.players - 2
+        grown = progress / self.options.curriculum
+        sides = self._drawn_size(rng).items()
+        return {name: min(side, round(least + grown * (side - least))) for name, side in sides}
+
+    def _drawn_size(self, rng: np.random.Generator) -> dict[str, int]:
         game = self.game
         view = game.start(game.setup(int(rng.integers(2**62)), self.task.players)).view(0)
         return {"width": view.width, "height": view.height}
@@ -137,17 +204,19 @@ class PolicyAgent(GeneralsAgent):
         `planner` plans an opening as a whole, and mostly tells a net that has left it to wait.
         """
         own = np.where(episode.log_probs[:, None] < 0, episode.examples.actions, NO_LABEL)
-        labels = np.concatenate((own[:CYCLE], episode.labels[CYCLE:]))
+        labels = np.where(turns_of(examples)[:, None] < CYCLE, own, episode.labels)
         return replace(examples, actions=labels)[labels[:, 0] != NO_LABEL]
 
     def example_weights(self, batch: Examples) -> Floats | None:
         """Checks are rare, and one that is not answered loses the game."""
         if self.options.peril == 1:
             return None
-        names = plane_names(self.net.design.planes)
-        scalar = dict(zip(names, batch.observations[:, :, 0, 0].T, strict=True))
-        in_peril = (scalar["peril"] > 0) & (scalar["threat_near"] > _CLOSE)
+        in_peril = (self.scalar(batch, "peril") > 0) & (self.scalar(batch, "threat_near") > _CLOSE)
         return np.where(in_peril, np.float32(self.options.peril), np.float32(1))
+
+    def scalar(self, batch: Examples, name: str) -> Floats:
+        """For each example, a plane that is the same on every tile."""
+        return batch.observations[:, plane_names(self.net.design.planes).index(name), 0, 0]
 
     def more_agreement(self, outputs: losses.Outputs, batch: Examples) -> dict[str, Tensor]:
         """How often the best of all moves is a legal one, and the winner is foreseen."""
@@ -158,7 +227,7 @@ class PolicyAgent(GeneralsAgent):
         }
 
     def recorded_games(self, batch: int, seed: int) -> recorded.Source:
-        if self.dataset and not self.dataset.builds:
+        if self.dataset and not (self.dataset.builds or self.net.design.reads_table):
             return dataset_sources.Loaded(self.dataset, self.net.design, batch, seed)
         return super().recorded_games(batch, seed)
 
@@ -190,26 +259,6 @@ class PolicyAgent(GeneralsAgent):
             planes_version=PLANES_VERSION,
             facts=msgspec.to_builtins(design) | self.provenance().as_facts(),
         )
-
-
-def load_net(source: str) -> PolicyNet:
-    """From a shipped net's name, an ONNX file, a checkpoint, or a run's folder."""
-    path = locate(source)
-    settings: dict[str, Any]
-    if path.suffix.lower() == ".onnx":
-        settings, weights = open_model(path).info.facts, weights_from_onnx(path)
-    else:
-        weights, header = checkpoint.read_weights(path, *KINDS)
-        settings = header.settings
-        if settings.get("planes_version") != PLANES_VERSION:
-            raise SparringError(f"{path} reads planes of another version. Train it again.")
-    net = PolicyNet(Design.of(settings))
-    stored = {name: each for name, each in weights.items() if name in net.state_dict()}
-    try:
-        net.load_state_dict(dict(net.named_buffers()) | stored)
-    except RuntimeError:
-        raise SparringError(f"{path} holds a net of another shape than it says.") from None
-    return net
 
 
 def undoing(played: Ints | Sequence[int], height: int, width: int) -> Ints:

@@ -1,5 +1,6 @@
 """The bot `transformer`."""
 
+import math
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from sparring.core.errors import SparringError, UsageError
 from sparring.core.overlay import Overlay
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.learn import actions
-from sparring.games.generals.learn.features.planes import PLANES_VERSION
+from sparring.games.generals.learn.features.names import PLANES_VERSION
 from sparring.games.generals.learn.observer import Floats, Observer
 from sparring.games.generals.learn.policy import action_probabilities, policy_overlay, sample_index
 from sparring.games.generals.learn.shipped import SHIPPED
@@ -60,6 +61,7 @@ class Transformer(Bot[View, Move | None]):
             self._states = np.zeros((context, width), np.float32)
         except (KeyError, TypeError, ValueError):
             raise SparringError(f"{model.name} is damaged: it does not say its size.") from None
+        self._waits_until = math.inf if model.info.facts.get("late_waits") else CYCLE * self._waits
         self._actions = np.zeros((context, tokens.ACTION_SIZE), np.float32)
         self._returns = np.full(context, self.options.target_return, np.float32)
         self._slots = np.eye(context, dtype=np.float32)
@@ -98,7 +100,7 @@ class Transformer(Bot[View, Move | None]):
         That is not always the one that was chosen: a move can be overtaken, or a replay be shown.
         """
         move = tokens.last_move(planes)
-        if move is None and not (self._waits and last.turn < CYCLE):
+        if move is None and last.turn >= self._waits_until:
             return  # Such a step is in no window of training.
         if move and last.move and move[:2] == last.move[:2]:
             move = last.move  # The planes do not tell half a stack from all of it.

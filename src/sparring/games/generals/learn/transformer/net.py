@@ -5,9 +5,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sparring.games.generals.learn.actions import PER_TILE
-from sparring.games.generals.learn.features.planes import SCALARS, plane_names
+from sparring.games.generals.learn.features.names import plane_names
 from sparring.games.generals.learn.nets import Steps
-from sparring.games.generals.learn.transformer.tokens import ACTION_SIZE, PLANES
+from sparring.games.generals.learn.transformer.tokens import ACTION_SIZE, PLANES, SCALARS
 
 HEADS = 4
 _NAMES = plane_names(PLANES)

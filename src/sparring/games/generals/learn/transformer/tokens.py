@@ -5,11 +5,12 @@ import numpy as np
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.engine.tiles import COLUMN_STEP, ROW_STEP
 from sparring.games.generals.learn.actions import HALF, PER_TILE
-from sparring.games.generals.learn.features.planes import SCALARS, plane_names
+from sparring.games.generals.learn.features.names import first_scalar, plane_names
 from sparring.games.generals.learn.observer import Floats
 from sparring.games.generals.moves import Move
 
 KIND, PLANES = "transformer", "full"
+SCALARS = first_scalar(plane_names(PLANES))
 ACTIONS_INPUT = "deeds"
 """What stored models call their input of past actions."""
 ACTION_SIZE = 2 * SCALARS + PER_TILE + 2

@@ -19,7 +19,7 @@ from sparring.games.generals.learn.datasets.dataset import Dataset
 from sparring.games.generals.learn.datasets.games import sampled
 from sparring.games.generals.learn.datasets.provenance import Provenance
 from sparring.games.generals.learn.evaluation import progress
-from sparring.games.generals.learn.features.planes import PLANES_VERSION
+from sparring.games.generals.learn.features.names import PLANES_VERSION
 from sparring.games.generals.learn.nets import example_planes
 from sparring.games.generals.learn.trainers.dataset_sources import identity
 from sparring.games.generals.learn.transformer import tokens
@@ -46,6 +46,7 @@ class Settings(Options):
     width: int = Field(64, ge=16, le=4096, multiple_of=HEADS, description="Of a token.")
     layers: int = Field(2, ge=1, le=64, description="Blocks of attention.")
     wait: bool = Field(False, description="Whether it also learns when to wait.")
+    late_waits: bool = Field(False, description="With `wait`, also after the opening.")
     batch: int = Field(192, ge=1, description="Decisions in a step, rounded up to whole windows.")
     rate: float = Field(0.004, gt=0, description="The highest learning rate.")
 
@@ -78,7 +79,7 @@ class Windows:
         by_shape = defaultdict(list)
         for number in dataset.games(split):
             game, actions = dataset.stored(number)
-            decisions = sampled(actions, game.selected, settings.wait).sum(0)
+            decisions = sampled(actions, game.selected, settings.wait, settings.late_waits).sum(0)
             for player in np.flatnonzero(decisions >= settings.context):
                 starts = decisions[player] - settings.context + 1
                 by_shape[game.shape].append((number, player, starts))
@@ -97,7 +98,7 @@ class Windows:
         for game, player, starts in rng.choice(rows, self.count, p=rows[:, 2] / rows[:, 2].sum()):
             start = int(rng.integers(starts))
             run = self._dataset.trajectory(
-                game, player, tokens.PLANES, wait, start, start + context
+                game, player, tokens.PLANES, wait, start, start + context, self._settings.late_waits
             )
             pixels = run.planes.transpose(0, 2, 3, 1)
             taken = tokens.action_features(run.planes, run.action)
@@ -154,7 +155,8 @@ def train(
     validation = Windows(dataset, "validation", settings) if dataset.games("validation") else None
     net, optimizer = _build(run_config, settings)
     games, interface = len(dataset.games("train")), _interface(settings)
-    facts = settings.model_dump(include={"context", "width", "wait"})
+    facts = settings.model_dump(include={"context", "width", "wait", "late_waits"})
+    fixed = settings.model_dump(exclude={"rate"} if settings.late_waits else {"rate", "late_waits"})
     info = ModelInfo(
         kind=tokens.KIND,
         planes=tokens.PLANES,
@@ -167,7 +169,7 @@ def train(
             info,
             net,
             optimizer,
-            settings=settings.model_dump(exclude={"rate"}),
+            settings=fixed,
             inputs={"dataset": identity(dataset)},
             hints={"games": games + len(dataset.puzzle_games)},
             default_steps=STEPS,
