@@ -5,6 +5,8 @@ from pathlib import Path
 
 import sparring
 from sparring.arena.bots.compiling import declaring_modules
+from sparring.arena.bots.packing import pack_bot
+from sparring.arena.bots.warm_ups import Imports
 from sparring.core.kernels import declared
 from sparring.games.connect4 import Solver
 
@@ -68,3 +70,13 @@ def test_kernels_are_called_as_they_are_declared():
     called = {name: kernel for name, kernel in declared.items() if kernel.overloads}
     assert len(called) >= 15
     assert [name for name, one in called.items() if one.declared_types not in one.overloads] == []
+
+
+def test_an_entrant_gets_the_solver_that_it_imports_and_a_model_the_compiled_search(write):
+    def wanted(bot):
+        game = sparring.load_game("connect4")
+        return Imports.to_play(game, [pack_bot(game, bot, None)]).names
+
+    source = "import os, sparring.__main__\nfrom sparring.games.connect4 import Solver"
+    assert wanted(write("solving.py", source)) == {"sparring.games.connect4.Solver"}
+    assert wanted(write("net.onnx", "")) == {"sparring.games.connect4.learn.search:Connect4Puct"}

@@ -31,7 +31,7 @@ def is_page(mark: str) -> IsOwn:
     return has_near_start(f'<meta name="sparring-league" content="{mark}">'.encode())
 
 
-def render(template: str, results: SeasonResults, **values: object) -> bytes:
+def render(template: str, results: SeasonResults, **values: Any) -> bytes:
     options = {key: value for key, value in results.options.items() if value not in (None, [])}
     return html.render(
         f"league/{template}",
@@ -39,7 +39,6 @@ def render(template: str, results: SeasonResults, **values: object) -> bytes:
         tables=tables,
         options={key: without_paths(str(value)) for key, value in options.items()},
         now=datetime.now(UTC),
-        finalize=None,
         **viewer.script(),
         **values,
     ).encode()

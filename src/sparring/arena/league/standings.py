@@ -25,7 +25,7 @@ from sparring.arena.runner import Result
 from sparring.arena.runs.repeats import SeenGames
 from sparring.arena.runs.store import Store
 from sparring.arena.runs.tally import measured
-from sparring.core.console import as_text
+from sparring.core.console import Table, as_text
 
 VERSION = 1
 
@@ -66,7 +66,7 @@ class Standings(SeasonResults, frozen=True):
     def _repr_html_(self) -> str:
         from sparring.arena.runs.html import for_notebook
 
-        ranked = [standings_table(self), scale(self)] if self.ranked else []
+        ranked: list[str | Table] = [standings_table(self), scale(self)] if self.ranked else []
         unranked = [unranked_line(row) for row in self.rows if not row.rank]
         return for_notebook([f"{self.title}. {headline(self)}", *ranked, *unranked])
 

@@ -6,6 +6,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
+from typing import Any
 
 from sparring.core.outcome import Json, Outcome
 
@@ -23,7 +24,7 @@ class Shown:
     frames: Json
 
 
-def script() -> dict[str, str]:
+def script() -> dict[str, Any]:
     """For a template: the viewer's code, and the hash by which a page allows that alone."""
     code = resources.files(__package__).joinpath("viewer.js").read_text(encoding="utf-8")
     digest = base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
