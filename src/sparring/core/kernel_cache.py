@@ -15,7 +15,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 import numba
 from numba.core import serialize
@@ -65,17 +65,16 @@ class KernelCache:
 
     def get(self, stage: str, arguments: Sequence[Any], make: Callable[[], CodeT]) -> CodeT:
         """What is stored; or else one process makes it, while any others wait."""
-        code: CodeT | None
         if (path := self._path(stage, arguments)) is None:
             if self._is_stamped and self._folder is None:
                 _announce("Compiling kernels. To do so only once, set NUMBA_CACHE_DIR to a folder.")
             return make()
-        if code := _load(path):
-            return code
+        if stored := _load(path):
+            return cast(CodeT, stored)
         _announce("Compiling kernels. This happens once; later runs start at once.")
         with _locked(path):
-            if code := _load(path):
-                return code
+            if stored := _load(path):
+                return cast(CodeT, stored)
             self._save(path, code := make())
             return code
 
