@@ -45,6 +45,16 @@ def test_the_ranker_may_not_gamble_with_the_general(tmp_path):
     assert reckless < careful == len(gambles)
 
 
+def test_it_buys_cities_in_long_games():
+    """Strong players hold 1.8 each at half-turn 400."""
+    boards = [
+        play_out(Board(maps.generate(seed)), [planner(seat) for seat in range(2)], 400)
+        for seed in range(8)
+    ]
+    cities = [(board.cities & (board.owner >= 0)).sum() / 2 for board in boards if not board.over]
+    assert np.mean(cities) >= 1
+
+
 def test_each_level_takes_more_land_than_the_one_below():
     land = [
         sum(

@@ -29,10 +29,10 @@ class PlannerOptions(Options):
 
     move_price: float = _weight(0.74, 0, 1.2, "What a spare move is worth.")
     move_price_growth: float = _weight(0.148, 0, 0.6, "Extra for each loose army on a mean tile.")
-    plan_length_offset: float = _weight(12.3, 1, 40, "Moves added to each plan's length.")
+    plan_length_offset: float = _weight(11, 1, 40, "Moves added to each plan's length.")
     current_plan_bonus: float = _weight(0.18, 0, 1, "The current plan's edge over a new one.")
     early_capture: float = _weight(0.35, 0, 2, "A one-move capture that could wait.")
-    late_land: float = _weight(0.6, 0, 1, "Land taken after the coming bonus.")
+    late_land: float = _weight(0.68, 0, 1, "Land taken after the coming bonus.")
 
     enemy_land: float = _weight(3.1, 1, 5, "An enemy tile.")
     enemy_near_home: float = _weight(3.11, 0, 8, "Extra for their tile beside our general.")

@@ -18,7 +18,7 @@ from sparring.games.generals.game import Generals
 from sparring.games.generals.learn.planner.episodes import Episode, Learner
 
 PARTNERS = ("rusher", "turtle", "expander", "citytaker", "builder")
-FORMATS = {"duel": 59, "late": 5, "competition": 3, "crowd": 10, "partners": 19, "team": 4}
+FORMATS = {"duel": 48, "late": 2, "competition": 2, "crowd": 15, "partners": 30, "team": 3}
 """How often each is played.
 
 A `late` duel is begun by two partners, who buy more cities than the ranker yet dares. The `crowd`

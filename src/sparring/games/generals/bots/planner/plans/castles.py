@@ -29,10 +29,11 @@ def build_castle(state: State) -> None:
     ours = state.stats[state.me]
     if ours.army - ours.land <= BASE_PRICE or state.turn > DRAW_TURN - _PAYBACK:
         return
+    _price_sites(state)
     site = _best_site(state)
     if site == NOWHERE:
         return
-    cost = castle_price(state, site)
+    cost = state.scratch[site]
     worth = prize(state, site, cost) - state.army_value[site]
     if state.army[site] >= cost:
         value = worth + end_value(state, site, state.army[site] - cost, state.guard[site], 1)
@@ -50,12 +51,13 @@ def build_castle(state: State) -> None:
 
 
 @kernel
-def castle_price(state: State, site: int) -> int:
-    price = BASE_PRICE
+def _price_sites(state: State) -> None:
+    """Fill `scratch` with the price of a castle on each tile."""
+    state.scratch[: state.tiles] = BASE_PRICE
     for tile in range(state.tiles):
         if state.side[tile] == MINE and produces(state, tile):
-            price += surcharge(manhattan(state.width, tile, site))
-    return price
+            for site in range(state.tiles):
+                state.scratch[site] += surcharge(manhattan(state.width, tile, site))
 
 
 @kernel
@@ -64,11 +66,6 @@ def _best_site(state: State) -> int:
     chosen, stack, prices = state.chosen, next_largest(state, 1 << 62)[0], state.scratch
     if chosen.kind == BUY and state.side[chosen.goal] == MINE and not produces(state, chosen.goal):
         return int(chosen.goal)
-    prices[: state.tiles] = BASE_PRICE
-    for tile in range(state.tiles):
-        if state.side[tile] == MINE and produces(state, tile):
-            for site in range(state.tiles):
-                prices[site] += surcharge(manhattan(state.width, tile, site))
     best, best_appeal = NOWHERE, -math.inf
     for site in range(state.tiles):
         if state.side[site] == MINE and not produces(state, site):
