@@ -162,7 +162,8 @@ def _replayed(task: Task, recorded: Recorded) -> Iterator[Examples]:
             nothing = np.zeros(1, np.float32)
             decisions.add([seat], seen, label, nothing, nothing[:, None][:, :0], nothing, label)
     for seat in (seat for seat in seats.values() if seat.rows):
-        episode = decisions.episode(seat, record.outcome, lambda _: 0)
+        decisions.close(seat, record.outcome, lambda _: 0)
+        episode = decisions.episode(seat, record.outcome)
         is_solo = len(record.outcome.scores) == 1
         examples = (episode if is_solo else episode.by_result()).with_returns(_DISCOUNT**is_solo, 1)
         kept = episode.labels[:, 0] != NO_LABEL

@@ -13,9 +13,11 @@ from sparring.games.generals.learn.beliefs.examples import held_out
 from sparring.games.generals.learn.datasets import provenance
 from sparring.games.generals.learn.datasets.building import Filters, build
 from sparring.games.generals.learn.shipped import SHIPPED
+from sparring.games.generals.learn.trainers.starts import load_net
 from sparring.games.generals.puzzles import suite
 from sparring.games.generals.puzzles.puzzle import half_of, reserved_id
 from sparring.learn.harness import checkpoint
+from tests.generals.learn import rig
 
 pytestmark = pytest.mark.usefixtures("one_thread", "no_pictures")
 ROUND = "--side", 7, "--games", 1, "--max-turns", 10, "--batch", 8, "--drills", 1
@@ -78,7 +80,9 @@ def test_a_run_keeps_to_its_starting_net_its_rivals_and_its_drills(train, write,
     assert run().exit_code == 0
     assert refused(run(rivals=["random"]), "rivals random, idle.py, not random")
     assert refused(run(more=("--data", data.path)), "no dataset, not games.data")
-    shutil.copy(SHIPPED / "neural.onnx", "net.onnx")
+    other = load_net("resnet")
+    other.wait.bias.data += 1
+    rig.save(other, "net.onnx")
     assert refused(run(), "starting net (net.onnx) had other content")
     write("idle.py", IDLE.replace("None", "view.legal_moves()[0]"))
     assert refused(run("resnet"), "rivals (random, idle.py) had other content")

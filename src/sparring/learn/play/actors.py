@@ -216,7 +216,7 @@ class _Games:
             if len(own) < len(waiting):
                 self._answer([seat for game, seat in waiting if seat.index not in game.own])
         for game in playing:
-            self._dismiss_bots(game)
+            self._end(game)
         return [self._played(game) for game in games]
 
     def _advanced(self, games: list[_Game]) -> list[_Game]:
@@ -224,7 +224,7 @@ class _Games:
         for game in games:
             game.advance()
             if not game.waiting:
-                self._dismiss_bots(game)
+                self._end(game)
         return [game for game in games if game.waiting]
 
     def _places(self, games: list[_Game]) -> Iterator[tuple[dict[int, _Bot], int, int]]:
@@ -252,10 +252,15 @@ class _Games:
             with bot.blamed():
                 player.start(Seat(seat, self.task.players, seed))
 
-    def _dismiss_bots(self, game: _Game) -> None:
+    def _end(self, game: _Game) -> None:
+        outcome = game.state.outcome or CUT_SHORT
         for bot in (*game.rivals.values(), *game.teachers.values()):
             with bot.blamed():
-                bot.player.finish(game.state.outcome or CUT_SHORT)
+                bot.player.finish(outcome)
+        for seat in game.seats.values():
+            if seat.rows:
+                self.decisions.close(seat, outcome, self._value)
+            del seat.encoder, seat.read_features  # They may hold megabytes.
 
     def _decide(self, seats: list[NetSeat], teachers: list[dict[int, _Bot]]) -> None:
         task, job = self.task, self.job
@@ -306,10 +311,7 @@ class _Games:
 
     def _played(self, game: _Game) -> Played:
         outcome = game.state.outcome or CUT_SHORT
-        seats, episodes = [game.seats[seat] for seat in game.own], []
-        if self.job.keeps_episodes:
-            episodes = [
-                self.decisions.episode(seat, outcome, self._value) for seat in seats if seat.rows
-            ]
+        seats = [game.seats[seat] for seat in game.own]
+        episodes = [self.decisions.episode(seat, outcome) for seat in seats if seat.rows]
         digest = derive(0, repr((game.position, [(seat.index, seat.actions) for seat in seats])))
         return Played(outcome, game.own[0], digest, episodes)

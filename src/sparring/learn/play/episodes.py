@@ -85,6 +85,7 @@ class NetSeat:
         self.features: list[Floats] = []
         self.rows: list[int] = []
         """Its own among the `Decisions`."""
+        self.last_value: float | None = None
 
     def look(self) -> bool:
         """Whether it has to decide."""
@@ -130,15 +131,18 @@ class Decisions:
         self._batches.clear()
         return columns
 
-    def episode(self, seat: NetSeat, outcome: Outcome, value: Callable[[Floats], float]) -> Episode:
-        """Once all the games are over. `value` rates a batch of one observation."""
-        seat.view, encoder, last_value = seat.state.view(seat.index), seat.encoder, None
+    def close(self, seat: NetSeat, outcome: Outcome, value: Callable[[Floats], float]) -> None:
+        """Once its game is over. `value` rates a batch of one observation."""
+        seat.view, encoder = seat.state.view(seat.index), seat.encoder
         if outcome is CUT_SHORT or outcome.reason in encoder.truncations:
-            last_value = float(value(np.asarray(encoder.observe(seat.view), self._type)[None]))
+            seat.last_value = value(np.asarray(encoder.observe(seat.view), self._type)[None])
         elif type(encoder).reward is not Encoder.reward:
             encoder.observe(seat.view)
         seat.collect_reward(None if outcome is CUT_SHORT else outcome)
         seat.note_features()
+
+    def episode(self, seat: NetSeat, outcome: Outcome) -> Episode:
+        """Of a seat that was closed, once all the games are over."""
         rows = np.array(seat.rows)
         *examples, log_probs, labels = (column[rows] for column in self._columns)
         return Episode(
@@ -147,6 +151,6 @@ class Decisions:
             labels,
             np.array(seat.rewards[1:], np.float32),
             np.array(seat.features, np.float32).reshape(len(rows) + 1, -1),
-            last_value,
+            seat.last_value,
             outcome.scores[seat.index],
         )

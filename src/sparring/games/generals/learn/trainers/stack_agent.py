@@ -24,7 +24,7 @@ from sparring.learn.play.episodes import Episode
 from sparring.learn.play.examples import NO_LABEL, Examples
 
 _OWN = {"legality": 0.02}
-_PPO = {"games": 48, "rate": 0.0006, "batch": 512, "epochs": 0.5}
+_PPO = {"games": 48, "rate": 0.0006, "batch": 512}
 _DAGGER = {"rate": 0.005, "batch": 256, "reuse": 4, "temperature": 0.3, "teacher_until": 0.05}
 
 
