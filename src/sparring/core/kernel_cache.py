@@ -22,7 +22,8 @@ from numba.core import serialize
 from numba.core.caching import CompileResultCacheImpl
 from numba.core.registry import cpu_target
 
-_IMPORT = re.compile(r"^(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
+from sparring.core.imports import imported_modules
+
 _OUR_ROOT = Path(__file__).parents[2]
 _COMPILER = Path(__file__).with_name("kernels.py")
 _LONGEST_WAIT = 120
@@ -167,14 +168,10 @@ def _stamp(source: Path, module: str) -> str:
 
 
 @functools.cache
-def _read(source: Path) -> tuple[bytes, list[str]]:
+def _read(source: Path) -> tuple[bytes, set[str]]:
     """The file's digest, and each name that it imports which may be a module."""
     text = source.read_bytes() if source.is_file() else b""
-    names = []
-    for parent, members, module in _IMPORT.findall(text.decode()):
-        names.append(parent or module)
-        names += [f"{parent}.{member}" for member in re.findall(r"\b[a-z_]\w*", members)]
-    return hashlib.sha256(text).digest(), names
+    return hashlib.sha256(text).digest(), imported_modules(text, nested=False)
 
 
 @functools.cache

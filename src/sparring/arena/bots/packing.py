@@ -28,7 +28,7 @@ from sparring.arena.bots.specs import (
     with_distinct_names,
 )
 from sparring.arena.sandbox.limits import Sandbox
-from sparring.arena.versions.fingerprints import digest, imported_names
+from sparring.arena.versions.fingerprints import digest, package_imports
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.files import read_file
@@ -82,7 +82,7 @@ def pack_bot(game: Game[Any, Any], bot: object, sandbox: Sandbox | None) -> BotS
 def packed(game: Game[Any, Any], name: str, entry: Entry, sandbox: Sandbox | None) -> BotSpec:
     identity = {file: digest(content) for file, content in entry.files.items()}
     protocol = default_protocol(game) if entry.bot == "./" else ""
-    ours = {name for name in imported_names(entry.files) if "sparring." in name}
+    ours = {name for name in package_imports(entry.files) if "sparring." in name}
     packing = Packing(entry.bot, version_of(identity), imports=(*sorted(ours),), sandbox=sandbox)
     return BotSpec(
         name, "packed", target=protocol, files=entry.files, identity=identity, packing=packing

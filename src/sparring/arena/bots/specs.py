@@ -18,7 +18,6 @@ from sparring.arena.versions.fingerprints import (
     code_digest,
     digest,
     file_digest,
-    imported_modules,
     script_files,
 )
 from sparring.arena.versions.program_files import folder_files, program_files
@@ -26,6 +25,7 @@ from sparring.core import game_files
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.files import read_file
+from sparring.core.imports import imported_modules
 from sparring.core.options import Options
 from sparring.core.registry import (
     bot_class,

@@ -20,7 +20,7 @@ from sparring.arena.bots.players import Player, build_player
 from sparring.arena.bots.scripts import find_bot
 from sparring.arena.bots.specs import BotSpec, parse_bot
 from sparring.arena.bots.starter import starter_source
-from sparring.arena.versions.fingerprints import imported_names
+from sparring.arena.versions.fingerprints import package_imports
 from sparring.core.contract import Game, Seat
 from sparring.core.encoder import encoder_class
 from sparring.core.registry import bot_homes
@@ -64,7 +64,7 @@ class Imports:
 def _used(game: Game[Any, Any], bot: BotSpec) -> Iterator[str | None]:
     if bot.kind == "built-in" and isinstance(home := bot_homes(game)[bot.target], str):
         yield home
-    yield from bot.packing.imports if bot.packing else imported_names(bot.files)
+    yield from bot.packing.imports if bot.packing else package_imports(bot.files)
     if game.encoder and _is_model(bot):
         yield encoder_class(game).search
 
@@ -116,7 +116,7 @@ def _is_model(spec: BotSpec) -> bool:
 
 
 def _starters_modules(game: Game[Any, Any]) -> set[str]:
-    names = imported_names({"starter.py": starter_source(type(game)).encode()})
+    names = package_imports({"starter.py": starter_source(type(game)).encode()})
     return {name for name in Imports.of(game, names).names if name.islower()}
 
 

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from sparring.core.files import read_file
+from sparring.core.imports import imported_modules, imported_names
 
 _SPARRING = Path(__file__).parents[2]
 _LIBRARIES = tuple(
@@ -24,7 +25,6 @@ _LIBRARIES = tuple(
     )
 )
 _INSTALLED = re.compile(r"[/\\](site|dist)-packages[/\\]|\.(dist|egg)-info[/\\]|\.nb[ic](\.|$)")
-_IMPORT = re.compile(rb"^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 _HEAD = 16 << 10
 
 
@@ -88,23 +88,11 @@ def _module_file(stem: Path) -> list[Path]:
     return [path for path in (stem / "__init__.py", Path(f"{stem}.py")) if path.is_file()][:1]
 
 
-def imported_names(files: Mapping[str, bytes]) -> set[str]:
+def package_imports(files: Mapping[str, bytes]) -> set[str]:
     """The modules of packages, and their members, that the heads of the Python files import."""
-    names = set()
-    for source in (text[:_HEAD] for name, text in files.items() if name.lower().endswith(".py")):
-        for parent, members, module in _IMPORT.findall(source):
-            names.add(parent or module)
-            names.update(parent + b"." + member for member in re.findall(rb"\w+", members))
-    return {name.decode() for name in names if b"." in name and b"._" not in name}
-
-
-def imported_modules(source: bytes) -> set[str]:
-    """Each name that `source` imports anywhere, and that may be a module."""
-    names = set()
-    for parent, members, module in _IMPORT.findall(source):
-        names.add(parent or module)
-        names.update(parent + b"." + member for member in re.findall(rb"\b[a-z_]\w*", members))
-    return {name.decode() for name in names}
+    heads = (text[:_HEAD] for name, text in files.items() if name.lower().endswith(".py"))
+    names = (name for head in heads for name in imported_names(head))
+    return {name for name in names if "." in name and "._" not in name}
 
 
 @functools.cache
