@@ -6,27 +6,18 @@ It needs an idle machine: the measure is the time on the clock.
 """
 
 import argparse
-import io
 import os
 import statistics
 import subprocess
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
+import release
 from startup import run
 
-ROOT = Path(__file__).parents[1]
-FIRST_RELEASE = "b5594ef"
+SOURCE = Path(__file__).parents[1] / "src"
 MATCH = "-m", "sparring", "match", "generals", "planner", "rusher", "--seed", "1", "--db", "runs.db"
-
-
-def export(revision: str, folder: Path) -> Path:
-    archive = subprocess.check_output(["git", "archive", revision, "src"], cwd=ROOT)
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(folder, filter="data")
-    return folder / "src"
 
 
 def cold_and_warm(source: Path) -> list[float]:
@@ -39,13 +30,12 @@ def cold_and_warm(source: Path) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--against", default=FIRST_RELEASE, help="a revision of this repository")
+    parser.add_argument("--against", default=release.REVISION, help="a revision of this repository")
     parser.add_argument("--rounds", type=int, default=3)
     given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        sources = {given.against: export(given.against, Path(folder)), "this": ROOT / "src"}
-        # They take turns, so that a busy spell hits both.
-        rounds = [list(map(cold_and_warm, sources.values())) for _ in range(given.rounds)]
+    sources = {given.against: release.source(given.against), "this": SOURCE}
+    # They take turns, so that a busy spell hits both.
+    rounds = [list(map(cold_and_warm, sources.values())) for _ in range(given.rounds)]
     medians = [
         [statistics.median(times) for times in zip(*source, strict=True)]
         for source in zip(*rounds, strict=True)

@@ -1,13 +1,11 @@
 """The learned bots of generals.io: how fast they train, how well they play, and what a plane adds.
 
-    python benchmarks/nets.py [PART...] [--released COMMAND] [--serve COMMAND] [--data DATASET]
+    python benchmarks/nets.py [PART...] [--data DATASET]
 
-With no part it runs all that it has the inputs for. `speed` needs `--released`, the last release's
-`sparring` command. `released` needs `--serve`, which with a bot's name after it serves that bot of
-the last release in JSON lines. `opponent_seen` needs `--data`, a dataset of ladder games.
+With no part it runs all that it has the inputs for. `opponent_seen` needs `--data`, a dataset of
+ladder games.
 """
 
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -15,6 +13,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 import numpy as np
+import release
 from scipy import stats
 
 import sparring
@@ -29,7 +28,7 @@ SEED = 20_270_102
 
 def play(given: Namespace, bot: str, opponent: str) -> None:
     name = bot.partition(":")[0]
-    if file := vars(given)[name]:
+    if file := vars(given).get(name):
         bot, opponent = (
             f"{each}{',' if ':' in each else ':'}file={file}" if each.startswith(name) else each
             for each in (bot, opponent)
@@ -40,7 +39,8 @@ def play(given: Namespace, bot: str, opponent: str) -> None:
     )
     ours, duel = summary.bots[0], summary.head_to_head
     print(
-        f"{bot} v {opponent}: {ours.score:.1%}, +{ours.wins} ={ours.draws} -{ours.losses}, "
+        f"{ours.name} v {summary.bots[1].name}: {ours.score:.1%}, "
+        f"+{ours.wins} ={ours.draws} -{ours.losses}, "
         f"{ours.faults} faults, {ours.ms_per_move:.2f} ms a move, Elo {duel and duel.elo}",
         flush=True,
     )
@@ -52,7 +52,7 @@ def neural(given: Namespace) -> None:
 
 
 def released(given: Namespace) -> None:
-    play(given, "neural", f"cmd:{given.serve} planner")
+    play(given, "neural", release.bot("planner"))
 
 
 def resnet(given: Namespace) -> None:
@@ -63,13 +63,17 @@ def transformer(given: Namespace) -> None:
     play(given, "transformer", "transformer:target_return=-1")
 
 
+def value(given: Namespace) -> None:
+    play(given, "value", "metrics")
+
+
 def speed(given: Namespace) -> None:
     """Each is run once beforehand, so that its kernels are compiled. The run's own tests count."""
-    commands = {"released": shlex.split(given.released), "ours": [sys.executable, "-m", "sparring"]}
     rates = {}
-    for name, command in commands.items():
+    for name, python in {"released": release.python(), "ours": [sys.executable]}.items():
         start = given.neural if name == "ours" and given.neural else "neural"
-        words = [*command, "generals", "train", "ppo", "--start", start, "--self-play", "1"]
+        words = [*python, "-m", "sparring", "generals", "train", "ppo", "--self-play", "1"]
+        words += "--start", start
         for folder, budget in (
             (given.scratch / f"{name}-first", "--steps 1 --games 2"),
             (given.scratch / name, f"--minutes {given.minutes}"),
@@ -106,13 +110,11 @@ def opponent_seen(given: Namespace) -> None:
 
 
 def main() -> None:
-    needs = {neural: "", resnet: "", transformer: ""}
-    needs |= {released: "serve", speed: "released", opponent_seen: "data"}
-    parts = {part.__name__: part for part in needs}
+    every = neural, released, resnet, transformer, value, speed, opponent_seen
+    parts = {part.__name__: part for part in every}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
-    for name in "released", "serve", "data":
-        parser.add_argument(f"--{name}")
+    parser.add_argument("--data")
     for name in "neural", "resnet", "transformer":
         parser.add_argument(f"--{name}", metavar="FILE", help="in place of the shipped net")
     parser.add_argument("--games", type=int, default=400)
@@ -121,7 +123,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=1200, help="of each of its clones")
     parser.add_argument("--keep", type=Path, help="a folder for them, so that it can be resumed")
     given = parser.parse_args()
-    possible = [name for name, part in parts.items() if vars(given).get(needs[part], True)]
+    possible = [name for name, part in parts.items() if part is not opponent_seen or given.data]
     if lacking := set(given.parts) - set(possible):
         parser.error(f"there is no such part, or its input is not given: {', '.join(lacking)}")
     with tempfile.TemporaryDirectory() as scratch:

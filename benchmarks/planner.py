@@ -1,19 +1,26 @@
 """How strong `planner` is, on seeds that no training or tuning has used.
 
-    python benchmarks/planner.py [PART...] [--maps REPLAYS] [--released COMMAND]
+    python benchmarks/planner.py [PART...] [--maps REPLAYS]
 
-With no part it runs them all. `land` plays on the maps of `--maps` if it is given. `released`
-needs COMMAND, which with a bot's name after it serves that bot of the last release in JSON lines.
+With no part it runs them all. `land` plays on the maps of `--maps` if it is given.
 """
 
+import subprocess
+import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from statistics import fmean
+
+import release
 
 import sparring
+from sparring.arena.runs.store import Store
 
 SEED = 20_270_101
 PARTNERS = "rusher", "turtle", "expander", "citytaker"
+LONG = 700
+"""Half-turns, after which a game counts as long."""
 
 
 def play(*bots: str, games: int = 400, **options: object) -> sparring.Summary:
@@ -22,11 +29,17 @@ def play(*bots: str, games: int = 400, **options: object) -> sparring.Summary:
         summary = sparring.match(
             "generals", *bots, games=games, seed=SEED, options=options, db=db, progress=False
         )
+        with Store(db) as store:
+            long = [each for each in store.results(summary.run) if each.steps > LONG]
     ours, duel = summary.bots[0], summary.head_to_head
-    line = f"{bots[0]} v {', '.join(bots[1:])} {options or ''}: "
+    line = f"{ours.name} v {', '.join(each.name for each in summary.bots[1:])} {options or ''}: "
     line += f"+{ours.wins} ={ours.draws} -{ours.losses}, {ours.faults} faults, "
     line += f"{ours.stats['discarded']:g} discarded, "
-    line += f"{ours.ms_per_move:.2f} ms a move, slowest {ours.slowest_ms:.0f} ms"
+    line += f"{ours.ms_per_move:.2f} ms a move to {summary.bots[-1].ms_per_move:.2f}, "
+    line += f"slowest {ours.slowest_ms:.0f} ms"
+    if duel and long:
+        score = fmean(each.outcome.scores[each.bots.index(0)] for each in long)
+        line += f", {score:.1%} of {len(long)} long games"
     print(line + (f", Elo {duel.elo}" if duel else ""), flush=True)
     return summary
 
@@ -60,13 +73,18 @@ def search(_: Namespace) -> None:
         play(f"planner:nodes={more}", f"planner:nodes={fewer}", games=2000)
 
 
-def released(arguments: Namespace) -> None:
-    if not arguments.released:
-        print("released: left out, as it needs --released.")
-        return
-    old = f"cmd:{arguments.released} planner"
+def released(_: Namespace) -> None:
+    old = release.bot("planner")
     play("planner", old)
     play("planner", "planner", old, old, teams="1,1,2,2")
+
+
+def red_team(_: Namespace) -> None:
+    budget = "--attacker rusher --attacker expander --population 12 --pairs 3 --generations 4"
+    with tempfile.TemporaryDirectory() as folder:
+        words = "-m", "sparring", "generals", "train", "red-team", folder, "planner"
+        flags = *budget.split(), "--games", "400", "--seed", str(SEED)
+        subprocess.run([sys.executable, *words, *flags], check=True)
 
 
 def levels(_: Namespace) -> None:
@@ -86,12 +104,11 @@ def large(_: Namespace) -> None:
 
 
 def main() -> None:
-    every = pool, nets, ranker, search, crowd, competition, released, levels, land, large
+    every = pool, nets, ranker, search, crowd, competition, released, red_team, levels, land, large
     parts = {part.__name__: part for part in every}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
     parser.add_argument("--maps")
-    parser.add_argument("--released")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"unknown part {min(unknown)!r}")
