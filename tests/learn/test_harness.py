@@ -1,6 +1,8 @@
+import logging
 import math
 import os
 import signal
+import warnings
 
 import pytest
 import safetensors.torch
@@ -13,6 +15,8 @@ from sparring.learn.harness import checkpoint, curves
 from sparring.learn.harness.checkpoint import LATEST, PREVIOUS, read_weights
 from sparring.learn.harness.config import RunConfig
 from sparring.learn.harness.descent import overfit
+from sparring.learn.harness.exporting import to_onnx
+from sparring.learn.play.runtime import ModelInfo
 from tests.learn.toy import train
 
 pytestmark = pytest.mark.usefixtures("one_thread")
@@ -160,6 +164,23 @@ def test_a_card_is_taken_only_if_its_driver_works(tmp_path, monkeypatch, usable,
     if not usable:
         with pytest.raises(UsageError, match="no device cuda"):
             RunConfig(tmp_path, device="cuda").open_device()
+
+
+def test_an_export_shows_the_nets_own_warnings_and_none_of_pytorchs(caplog, monkeypatch):
+    class Noisy(torch.nn.Linear):
+        def forward(self, x):
+            warnings.warn("The net's own.", FutureWarning, stacklevel=1)
+            return super().forward(x)
+
+    logger = logging.getLogger("torch.onnx._internal.exporter._registration")
+    monkeypatch.setattr(logger, "handlers", [caplog.handler])
+    with warnings.catch_warnings(record=True, action="always", category=FutureWarning) as shown:
+        to_onnx(Noisy(2, 2), ModelInfo(kind="toy"), {"x": torch.ones(2, 2)}, ["y"], verify=False)
+    assert {str(each.message) for each in shown if each.category is FutureWarning} == {
+        "The net's own."
+    }
+    assert "torchvision" not in caplog.text
+    assert not logger.filters
 
 
 def test_the_overfit_check_passes_a_net_that_can_learn_and_fails_one_that_cannot():

@@ -1,7 +1,10 @@
 """From PyTorch to an ONNX file that says what it is, and back."""
 
+import contextlib
 import copy
-from collections.abc import Mapping, Sequence
+import logging
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 import numpy as np
@@ -57,6 +60,24 @@ def _architecture(module: nn.Module) -> list[tuple[type, str]]:
     return layers
 
 
+@contextlib.contextmanager
+def _without_exporter_noise() -> Iterator[None]:
+    """Drops two messages about PyTorch itself, which no user can act on. All others show."""
+
+    def is_relevant(record: logging.LogRecord) -> bool:
+        return not record.getMessage().startswith("torchvision is not installed")
+
+    logger = logging.getLogger("torch.onnx._internal.exporter._registration")
+    logger.addFilter(is_relevant)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", r"`isinstance\(treespec, LeafSpec\)`", FutureWarning)
+            yield
+    finally:
+        logger.removeFilter(is_relevant)
+
+
+@_without_exporter_noise()
 def _trace(
     module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str], dynamic: Axes
 ) -> onnx.ModelProto:
