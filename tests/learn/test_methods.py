@@ -12,10 +12,13 @@ import torch
 
 import sparring
 import sparring.learn
+from sparring.learn import recorded
+from sparring.learn.agent import Agent, Request
 from sparring.learn.bot import NetBot, NetOptions
 from sparring.learn.harness import checkpoint, curves
 from sparring.learn.harness.training import Training
 from sparring.learn.losses import ppo_loss
+from sparring.learn.methods import clone
 from sparring.learn.opponents import Opponents
 from sparring.learn.play.actors import Actor
 from sparring.learn.play.episodes import Episode
@@ -109,6 +112,22 @@ def test_cloning_takes_the_best_bot_unless_one_is_named(train, attempt, write):
     assert "Did you mean 'timid.py'" in attempt(f"clone other {line} --bot timid").stderr
     assert "of race, not of echo" in attempt(f"clone other {line}", ECHO).stderr
     assert "had other content" in attempt(f"clone timid {line}").stderr
+
+
+def test_a_clones_held_out_figures_are_those_of_its_model(train, monkeypatch):
+    def with_test_split(*arguments, of_run=recorded.of_run):
+        games = of_run(*arguments)
+        games._splits["validation"] = games._splits["test"] = games._splits["train"]
+        return games
+
+    monkeypatch.setattr(recorded, "of_run", with_test_split)
+    sparring.match("tiny.py:Race", "perfect.py", "random", games=20, workers=0)
+    model = train("clone out --data run:1 --steps 20 --test-games 0 --config average=0.99")["model"]
+    agent = Agent(Request(game="tiny.py:Race", method="clone", start=model, data="run:1"), 0)
+    loss = clone.measure(agent, agent.recorded_games(1, 0).held_out("test", 1000))["loss"]
+    assert f"| test loss | {loss:.4g} |" in Path("out/card.md").read_text()
+    validated = curves.read(Path("out/curves.json")).curves["val_loss"]
+    assert min(value for _, value in validated) == pytest.approx(loss, rel=1e-3)
 
 
 def test_a_killed_run_on_workers_ends_as_an_unbroken_one_in_this_process(train, launch, wait_for):

@@ -271,12 +271,14 @@ class Agent:
     def tensor(self, array: np.ndarray[Any, Any]) -> Tensor:
         return torch.from_numpy(array).to(next(self.net.parameters()).device)
 
-    def forward(self, batch: Examples, temperature: float = 1) -> Outputs:
-        """`batch` is unpacked."""
+    def forward(
+        self, batch: Examples, temperature: float = 1, net: nn.Module | None = None
+    ) -> Outputs:
+        """`batch` is unpacked. `net` is a copy to run in place of the one that is trained."""
         observations = torch.from_numpy(batch.observations)
         if (device := next(self.net.parameters()).device).type != "cpu":
             observations = crossed(observations, self.task.observation_type, device)
-        logits, values = (each.float() for each in self.net(observations))
+        logits, values = (each.float() for each in (net or self.net)(observations))
         masks = self.tensor(batch.masks)
         scores = logits if temperature == 1 else self.tempered(logits, masks, temperature)
         log_probs = losses.masked(scores, masks, self.task.parts)

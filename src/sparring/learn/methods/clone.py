@@ -8,7 +8,7 @@ from typing import Literal
 
 import torch
 from pydantic import Field
-from torch import Tensor
+from torch import Tensor, nn
 
 from sparring.learn.agent import Agent
 from sparring.learn.harness import descent
@@ -61,7 +61,7 @@ def train(setup: Setup, config: Config) -> Trained:
             run.count(len(batch))
             if run.due(config.checks) and games.has("validation"):
                 most = _CHECKED if keeps_best else min(_CHECKED, run.samples // config.checks)
-                checked = measure(agent, games.held_out("validation", most))
+                checked = measure(agent, games.held_out("validation", most), run.exported)
                 run.record(val_loss=checked["loss"], val_top1=checked["top1"])
                 if keeps_best and checked["loss"] < run.notes.get("best", [math.inf])[0]:
                     run.notes["best"] = [checked["loss"], run.step]
@@ -73,7 +73,7 @@ def train(setup: Setup, config: Config) -> Trained:
         if keeps_best:
             run.exported, results["the step that is kept"] = best, run.notes["best"][1]
         if games.has("test"):
-            tested = measure(agent, games.held_out("test", min(_TESTED, run.samples)))
+            tested = measure(agent, games.held_out("test", min(_TESTED, run.samples)), run.exported)
             results |= {f"test {name}": value for name, value in tested.items()}
             results["test games"] = remark = games.remark(run)
             top1 = f"Top-1 on {tested['moves']:,} moves of the test split: {tested['top1']:.1%}."
@@ -105,16 +105,18 @@ def _loss(agent: Agent, batch: Examples, config: Config) -> tuple[Tensor, dict[s
 
 
 @torch.no_grad()
-def measure(agent: Agent, batches: Iterable[Examples]) -> dict[str, float]:
-    """The net's agreement with the recorded moves."""
-    totals = Counter[str]()
-    agent.net.eval()
+def measure(
+    agent: Agent, batches: Iterable[Examples], net: nn.Module | None = None
+) -> dict[str, float]:
+    """The agreement with the recorded moves of `net`, or else of the agent's own."""
+    totals, net = Counter[str](), net or agent.net
+    net.eval()
     for batch in batches:
-        ranks = (outputs := agent.forward(batch)).ranks()
+        ranks = (outputs := agent.forward(batch, net=net)).ranks()
         sums = {"loss": -outputs.chosen(), "top1": ranks < 1, "top5": ranks < 5}
         sums |= agent.more_agreement(outputs, batch)
         totals.update({name: each.sum().item() for name, each in sums.items()}, moves=len(batch))
-    agent.net.train()
+    net.train()
     count = totals.pop("moves")
     return {"moves": count} | {name: total / count for name, total in totals.items()}
 
