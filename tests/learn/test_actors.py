@@ -69,7 +69,7 @@ def test_the_server_answers_as_each_model_does_and_joins_the_questions_that_wait
 
     with server.serving(models) as address, ThreadPoolExecutor(8) as threads:
         list(threads.map(ask, range(8)))
-    assert server.batches < server.asked == 80
+    assert server.batches < server.requests == 80
 
 
 def test_a_net_that_fails_on_the_device_is_named_to_its_actor(agent):
@@ -82,8 +82,8 @@ def test_a_net_that_fails_on_the_device_is_named_to_its_actor(agent):
 
 def test_observations_cross_in_their_smallest_type(agent):
     floats, counts = torch.tensor([1.0001, 6.0]), torch.tensor([3], dtype=torch.int8)
-    assert inference.crossed(floats, np.float16, CPU).tolist() == [1, 6]
-    assert inference.crossed(counts, np.int8, CPU).dtype == torch.int8
+    assert inference.to_device(floats, np.float16, CPU).tolist() == [1, 6]
+    assert inference.to_device(counts, np.int8, CPU).dtype == torch.int8
     assert agent.task.observation_type is np.float32  # Its encoder states no bounds.
     assert Task(sparring.load_game("generals")).observation_type is np.float16
     assert not inference.is_worth_serving(agent.net, agent.example)

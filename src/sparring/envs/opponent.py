@@ -93,5 +93,5 @@ class Opponent:
             self.close()
             raise SparringError(
                 f"The opponent {self._spec.name} cannot be copied, and when it was shown this "
-                "game again it chose other moves. Have it draw its luck from its seat's seed."
+                "game again it chose other moves. Seed its randomness with its seat's seed."
             )

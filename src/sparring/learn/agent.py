@@ -24,7 +24,7 @@ from sparring.core.registry import GameName, built_in_bots, game_class, load_gam
 from sparring.learn import checks, losses, nets, recorded
 from sparring.learn.harness import checkpoint, inputs
 from sparring.learn.harness.exporting import Axes, to_onnx
-from sparring.learn.harness.inference import crossed
+from sparring.learn.harness.inference import to_device
 from sparring.learn.harness.training import Training
 from sparring.learn.losses import Outputs
 from sparring.learn.play import fingerprint, user_code
@@ -277,7 +277,7 @@ class Agent:
         """`batch` is unpacked. `net` is a copy to run in place of the one that is trained."""
         observations = torch.from_numpy(batch.observations)
         if (device := next(self.net.parameters()).device).type != "cpu":
-            observations = crossed(observations, self.task.observation_type, device)
+            observations = to_device(observations, self.task.observation_type, device)
         logits, values = (each.float() for each in (net or self.net)(observations))
         masks = self.tensor(batch.masks)
         scores = logits if temperature == 1 else self.tempered(logits, masks, temperature)

@@ -113,7 +113,7 @@ class NetBot(Bot[Any, Any]):
         return Overlay(winning=min(max((value + 1) / 2, 0.0), 1.0), moves=moves)
 
 
-class _Unseated:
+class _DeferredBot:
     """The arena makes the bot, once it knows the game and its options."""
 
     def __init__(self, options: NetOptions, encoder: object) -> None:
@@ -134,7 +134,9 @@ class _Unseated:
 
 def model_bot(model: str | os.PathLike[str], encoder: object = None, **options: object) -> object:
     """A bot for `sparring.match`, where the model's encoder is a class with no file of its own."""
-    return _Unseated(NetOptions.parse({**options, "file": Path(model).absolute()}, "net"), encoder)
+    return _DeferredBot(
+        NetOptions.parse({**options, "file": Path(model).absolute()}, "net"), encoder
+    )
 
 
 def examine_model(model: Model, options: NetOptions, game: Game[Any, Any]) -> list[Path]:

@@ -12,7 +12,7 @@ import torch
 
 _PAST_SELVES = 6
 """Copies of the net that join the pool, at even steps of the run."""
-_MEMORY, _LEAST_WEIGHT = 0.7, 0.05
+_SCORE_DECAY, _LEAST_WEIGHT = 0.7, 0.05
 
 
 class Run(Protocol):
@@ -64,6 +64,6 @@ class Opponents:
         return None if name is None else self._run.arrays[name].numpy().tobytes()
 
     def report(self, name: str, scores: Sequence[float]) -> None:
-        score = fmean(scores)
-        self._scores[name] = _MEMORY * self._scores.get(name, 0.5) + (1 - _MEMORY) * score
+        score, before = fmean(scores), self._scores.get(name, 0.5)
+        self._scores[name] = _SCORE_DECAY * before + (1 - _SCORE_DECAY) * score
         self._run.log(**{"against_bots" if name in self._bots else "against_past_selves": score})

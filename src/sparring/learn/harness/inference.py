@@ -33,19 +33,19 @@ def is_worth_serving(net: nn.Module, observations: NDArray[Any]) -> bool:
     return bool(counter.get_total_flops() >= _WORTH_SERVING * len(observations))
 
 
-def crossed(observations: Tensor, kind: type[np.generic], device: torch.device) -> Tensor:
-    """On the device, to which they travel as `kind`. Whole numbers stay so."""
+def to_device(observations: Tensor, kind: type[np.generic], device: torch.device) -> Tensor:
+    """They are copied as `kind`. Floats then become float32, and integers stay as they are."""
     there = observations.to(torch.from_numpy(np.zeros(0, kind)).dtype).to(device)
     return there.float() if there.is_floating_point() else there
 
 
-class _Question(NamedTuple):
+class _Request(NamedTuple):
     key: bytes
     observations: NDArray[Any]
     answer: Future[list[NDArray[Any]] | str]
 
 
-_Questions: TypeAlias = queue.SimpleQueue[_Question | None]
+_Requests: TypeAlias = queue.SimpleQueue[_Request | None]
 
 
 class InferenceServer:
@@ -53,24 +53,24 @@ class InferenceServer:
 
     def __init__(self, net: nn.Module, device: torch.device, kind: type[np.generic]) -> None:
         self._net, self._device, self._kind = net, device, kind
-        self.asked = self.batches = 0
+        self.requests = self.batches = 0
 
     @contextlib.contextmanager
     def serving(self, models: Iterable[bytes]) -> Iterator[Server]:
         """Meanwhile the caller must leave the device alone."""
         nets = {key_of(model): self._loaded(model) for model in set(models)}
-        questions, secret = _Questions(), secrets.token_bytes(32)
+        requests, secret = _Requests(), secrets.token_bytes(32)
         with Listener(backlog=_WAITING_ACTORS, authkey=secret) as listener:
             stopping = threading.Event()
             threads = [
-                _started(_accept, listener, questions, stopping),
-                _started(self._run, nets, questions),
+                _started(_accept, listener, requests, stopping),
+                _started(self._run, nets, requests),
             ]
             try:
                 yield Server(str(listener.address), secret, self._kind)
             finally:
                 stopping.set()
-                questions.put(None)
+                requests.put(None)
                 Client(listener.address).close()  # It ends the wait for the next actor.
                 for thread in threads:
                     thread.join()
@@ -80,31 +80,31 @@ class InferenceServer:
         net.load_state_dict(weights_from_onnx(model), strict=False)
         return net
 
-    def _run(self, nets: dict[bytes, nn.Module], questions: _Questions) -> None:
-        """Questions pile up while the device works, so the busier it is, the larger its batches."""
-        waiting: list[_Question | None] = []
+    def _run(self, nets: dict[bytes, nn.Module], requests: _Requests) -> None:
+        """Requests pile up while the device works, so the busier it is, the larger its batches."""
+        waiting: list[_Request | None] = []
         while None not in waiting:
-            waiting = [questions.get(), *(questions.get() for _ in range(questions.qsize()))]
+            waiting = [requests.get(), *(requests.get() for _ in range(requests.qsize()))]
             groups = defaultdict(list)
             for each in filter(None, waiting):
                 groups[each.key, each.observations.shape[1:]].append(each)
             for (key, _), group in groups.items():
                 self._answer(nets[key], group)
 
-    def _answer(self, net: nn.Module, group: list[_Question]) -> None:
-        self.asked, self.batches = self.asked + len(group), self.batches + 1
+    def _answer(self, net: nn.Module, group: list[_Request]) -> None:
+        self.requests, self.batches = self.requests + len(group), self.batches + 1
         batch = torch.from_numpy(np.concatenate([each.observations for each in group]))
         ends = np.cumsum([len(each.observations) for each in group])[:-1]
         answers: Iterable[list[NDArray[Any]] | str]
         try:
             with torch.inference_mode(), autocast(self._device):
-                outputs = net(crossed(batch, self._kind, self._device))
+                outputs = net(to_device(batch, self._kind, self._device))
             parts = [np.split(each.cpu().float().numpy(), ends) for each in outputs]
             answers = map(list, zip(*parts, strict=True))
         except Exception as error:  # Such as a lack of memory. No actor may be left waiting.
             answers = [f"The net failed on {self._device}: {error}"] * len(group)
-        for question, answer in zip(group, answers, strict=True):
-            question.answer.set_result(answer)
+        for request, answer in zip(group, answers, strict=True):
+            request.answer.set_result(answer)
 
 
 def _started(work: Any, *arguments: object) -> threading.Thread:
@@ -113,14 +113,14 @@ def _started(work: Any, *arguments: object) -> threading.Thread:
     return thread
 
 
-def _accept(listener: Listener, questions: _Questions, stopping: threading.Event) -> None:
+def _accept(listener: Listener, requests: _Requests, stopping: threading.Event) -> None:
     while not stopping.is_set():
         with contextlib.suppress(AuthenticationError, EOFError, OSError):
-            _started(_relay, listener.accept(), questions, stopping)
+            _started(_relay, listener.accept(), requests, stopping)
 
 
-def _relay(connection: Any, questions: _Questions, stopping: threading.Event) -> None:
+def _relay(connection: Any, requests: _Requests, stopping: threading.Event) -> None:
     with connection, contextlib.suppress(EOFError, OSError):
-        while (asked := connection.recv()) and not stopping.is_set():
-            questions.put(question := _Question(asked[0], asked[1], Future()))
-            connection.send(question.answer.result())
+        while (received := connection.recv()) and not stopping.is_set():
+            requests.put(request := _Request(received[0], received[1], Future()))
+            connection.send(request.answer.result())

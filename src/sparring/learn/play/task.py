@@ -81,7 +81,7 @@ class Task:
 
     @cached_property
     def observation_type(self) -> type[np.generic]:
-        """The smallest in which observations may cross to a device."""
+        """The smallest in which observations can be copied to a device."""
         return np.float16 if max(map(abs, self.first.bounds)) <= _HALF_FLOATS_UP_TO else np.float32
 
     def encoder(self, game: Game[Any, Any], seat: int) -> AnyEncoder:

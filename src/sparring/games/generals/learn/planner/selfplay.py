@@ -69,7 +69,7 @@ class Config:
     games: int = 256
     """In a round."""
     rate: float = 1.5e-3
-    """At its height. It falls along half a cosine over the run."""
+    """The highest learning rate. It falls along half a cosine over the run."""
     batch: int = 2048
     epochs: int = 2
     clip: float = 0.2
@@ -182,8 +182,10 @@ def train(
             _advantages(value, episode.result, config.discount, config.gae_lambda)[episode.times]
             for value, episode in zip(values, episodes, strict=True)
         ]
-        pace = schedule(run.progress) * (done >= config.warm_up)
-        entropy, kl = _fit_ranker(ranker, episodes, np.concatenate(advantages), config, pace, rng)
+        rate_scale = schedule(run.progress) * (done >= config.warm_up)
+        entropy, kl = _fit_ranker(
+            ranker, episodes, np.concatenate(advantages), config, rate_scale, rng
+        )
         kept = min(config.average, 1 - 1 / run.step)
         for part in latest["plans"].dtype.names:
             nets["plans"][part] += (1 - kept) * (latest["plans"][part] - nets["plans"][part])
@@ -259,10 +261,10 @@ def _fit_ranker(
     episodes: Sequence[Episode],
     advantages: Floats,
     config: Config,
-    pace: float,
+    rate_scale: float,
     rng: np.random.Generator,
 ) -> tuple[float, float]:
-    """`pace` is the share of the rate to use. Returns the last pass's mean entropy and KL."""
+    """Returns the last pass's mean entropy and KL."""
     situations = np.concatenate([e.states[e.times, :SITUATION_FEATURES] for e in episodes])
     plans, priors, choices, chances = (
         np.concatenate([getattr(episode, name) for episode in episodes])
@@ -280,8 +282,8 @@ def _fit_ranker(
             taken = log_probs.gather(1, torch.from_numpy(choices[batch, None]))[:, 0]
             before, entropy = _floats(chances[batch] + 1e-9).log(), losses.entropy(log_probs).mean()
             surrogate = losses.ppo_loss(taken, before, _floats(advantages[batch]), config.clip)
-            bonus = config.entropy_coef * (0.3 + 0.7 * pace) * entropy
-            ranker.descend(surrogate.loss - bonus, config.rate * pace)
+            bonus = config.entropy_coef * (0.3 + 0.7 * rate_scale) * entropy
+            ranker.descend(surrogate.loss - bonus, config.rate * rate_scale)
             entropies.append(entropy.item())
             kls.append(surrogate.kl.item())
     return fmean(entropies), fmean(kls)
