@@ -79,6 +79,8 @@ def test_maps_is_short_for_an_option(cli, write):
         ("match bids dice mine", 2, "Name a Python file with its .py"),
         ("match bids dice mine.py --workers 0", 2, "no class with an `act` method"),
         ("match bids dice missing.py", 1, "missing.py: No such file"),
+        ("match bids dice ~no-such-user/bot.py", 1, "bot.py: No such file"),
+        ("match ~no-such-user/game.py dice dice", 1, "game.py: No such file"),
         ("match bids dice dice --db .", 1, "is a folder"),
         ("match bids dice dice --db mine.py/runs.db", 1, "Cannot use"),
         ("tournament bids dice", 2, "at least two bots"),
@@ -91,6 +93,8 @@ def test_maps_is_short_for_an_option(cli, write):
         ("new bids mine.py", 1, "already exists"),
         ("new bids bot.js", 2, "ends in .py"),
         ("new bids nowhere/bot.py", 1, "Cannot write"),
+        ("new bids ~no-such-user/bot.py", 1, "there is no folder ~no-such-user"),
+        ("league bids ~no-such-user", 2, "A league is a folder"),
     ],
 )
 def test_bad_input_gets_a_clear_error(cli, write, command, status, message):

@@ -16,6 +16,7 @@ from typer import Argument, Option
 from sparring.cli import flags
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.outputs import Outputs, holds, is_stream, writing
+from sparring.core.paths import expanded
 from sparring.core.text import one_line
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def new(game: flags.Game, file: _NewFile, force: flags.Force = False) -> None:
     from sparring.core.game_files import origin
     from sparring.core.registry import built_in_bots, game_class
 
-    rules, file = game_class(game), file.expanduser()
+    rules, file = game_class(game), expanded(file)
     outputs = Outputs(force, [found.path] if (found := origin(rules)) else [])
     if _write(file, starter_source(rules), "bot", outputs):
         command = ["sparring", "match", game, str(file), next(iter(built_in_bots(rules)))]
@@ -88,7 +89,7 @@ def new_game(file: _NewFile, force: flags.Force = False) -> None:
 
     Example: sparring new-game mygame.py
     """
-    file = file.expanduser()
+    file = expanded(file)
     name = re.sub(r"[^\w-]", "_", file.stem) if file.suffix else "mygame"
     title = "".join(word.capitalize() for word in re.findall(r"[a-zA-Z0-9]+", name))
     if not title.isidentifier() or keyword.iskeyword(title):

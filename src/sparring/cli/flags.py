@@ -97,9 +97,9 @@ def sandbox(wanted: bool, limits: list[str] | None) -> bool | dict[str, str]:
 
 def store_files(db: Path | None) -> list[Path]:
     """The store in use, with the files that SQLite keeps beside it."""
-    from sparring.arena.runs.store import default_path
+    from sparring.arena.runs.store import store_path
 
-    path = (db or default_path()).expanduser().resolve()
+    path = store_path(db).resolve()
     return [Path(f"{path}{suffix}") for suffix in ("", "-wal", "-shm")]
 
 

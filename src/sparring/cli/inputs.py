@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from sparring.cli.flags import bot_files
+from sparring.core.paths import expanded
 
 _NOT_GAMES = ".data", ".npz", ".gif", ".png"
 """What commands write, perhaps into the folder that they read."""
@@ -33,6 +34,6 @@ def played_from(bots: Iterable[str], options: Mapping[str, str], game: str) -> l
     from sparring.core.registry import load_game
 
     rules = load_game(game, options)
-    named = [value.expanduser() for _, value in rules.options if isinstance(value, Path)]
+    named = [expanded(value) for _, value in rules.options if isinstance(value, Path)]
     specs = filter(None, [game_file(rules), *(parse_bot(rules, bot) for bot in bots)])
     return [*game_files(named), *(path for spec in specs for path in bot_files(spec))]

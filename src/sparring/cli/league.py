@@ -9,6 +9,7 @@ from typer import Argument, Option
 from sparring.cli import flags
 from sparring.core.errors import UsageError
 from sparring.core.outputs import Outputs, check_is_folder, fingerprint, messages, writing
+from sparring.core.paths import expanded
 
 if TYPE_CHECKING:
     from sparring.arena.league.standings import Standings
@@ -89,7 +90,7 @@ def league(
     options = flags.game_options(settings)
     if show and html is None:
         raise UsageError("--show needs --html.")
-    html, reports, versions = (path and path.expanduser() for path in (html, reports, versions))
+    html, reports, versions = (path and expanded(path) for path in (html, reports, versions))
     folder = check_folder(game, folder)
     files = _Files(load_game(game, options), folder, db, force, html, reports, versions, workers)
     for _ in playing.changes(game, folder) if watch else [None]:

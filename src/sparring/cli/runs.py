@@ -12,6 +12,7 @@ from typer import Option
 from sparring.cli import flags
 from sparring.core.errors import UsageError
 from sparring.core.outputs import Outputs, is_stdout, is_stream, writing
+from sparring.core.paths import expanded
 from sparring.core.text import counted, one_line
 
 _Details = Annotated[
@@ -85,7 +86,7 @@ def report(
     from sparring.arena.report.page import is_report_of, render
     from sparring.arena.runs.store import Store
 
-    out = (out or Path(f"run-{run}.html")).expanduser()
+    out = expanded(out or f"run-{run}.html")
     with Store(db, create=False) as store:
         stored = store.run(run)
         Outputs(force, flags.store_files(db)).claim(out, partial(is_report_of, store, stored))
@@ -119,7 +120,7 @@ def export(
     from sparring.arena.runs import export
     from sparring.arena.runs.store import Store
 
-    out = out and out.expanduser()
+    out = out and expanded(out)
     form, outputs = form or _format_of(out), Outputs(force, flags.store_files(db))
     with Store(db, create=False) as store:
         stored = store.run(run)

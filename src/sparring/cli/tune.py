@@ -15,6 +15,7 @@ from sparring.cli import flags
 from sparring.cli.inputs import played_from
 from sparring.core.errors import UsageError
 from sparring.core.outputs import Outputs, messages, saved_often
+from sparring.core.paths import expanded
 from sparring.core.text import counted, one_line, printable
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ def tune(
         seed=seed,
         options=flags.game_options(settings, maps),
     )
-    if state := state and state.expanduser():
+    if state := state and expanded(state):
         inputs = played_from({bot, *against} - {SELF}, wanted.options, wanted.game)
         tuner = tuner_at(state, wanted, Outputs(force, inputs))
     else:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.files import read_file
+from sparring.core.paths import expanded
 from sparring.core.scripts import run_script
 
 _FILE = re.compile(r"(.*\.py)(?::(\w+))?", re.IGNORECASE | re.DOTALL)
@@ -43,7 +44,7 @@ _added: list[str] = []
 def split(text: str) -> tuple[Path, str] | None:
     """The file and the class of `FILE.py` or `FILE.py:Class`."""
     found = _FILE.fullmatch(text)
-    return (Path(found[1]).expanduser().resolve(), found[2] or "") if found else None
+    return (expanded(found[1]).resolve(), found[2] or "") if found else None
 
 
 def load(path: Path, wanted: str) -> type[Game[Any, Any]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sparring.core.errors import UsageError
 from sparring.core.files import read_file
+from sparring.core.paths import expanded
 from sparring.core.text import decoded
 
 SCRIPT = "run.sh"
@@ -18,7 +19,7 @@ _MARKS = codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 
 def named_folder(text: str) -> Path | None:
     """The folder that `text` names, by its own path or by that of its script."""
-    path = Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib raises for an unknown user.)
+    path = expanded(text)
     folder = path.parent if path.name == SCRIPT and not os.path.isdir(path) else path  # noqa: PTH112
     return folder.resolve() if text and _has_script(folder) else None
 

@@ -32,6 +32,7 @@ from sparring.arena.versions.fingerprints import digest, package_imports
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.files import read_file
+from sparring.core.paths import expanded
 from sparring.core.registry import is_bot_name
 from sparring.core.text import one_line
 
@@ -61,7 +62,7 @@ def pack_bot(game: Game[Any, Any], bot: object, sandbox: Sandbox | None) -> BotS
         if read_options(rest, text).keys() & {"file", "encoder"}:
             raise UsageError(f"For a sandbox, give the file itself as the BOT, not {text}.")
         return parse_bot(game, bot)
-    path, options = Path(text).expanduser(), ""
+    path, options = expanded(text), ""
     if not os.path.exists(path) and (found := split_file(text, entry_suffixes(game))):  # noqa: PTH110
         path, options = found[0], f":{found[1]}" * bool(found[1])
     if not os.path.exists(path):  # noqa: PTH110 (pathlib raises for a long name.)

@@ -27,6 +27,7 @@ from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.files import read_file
 from sparring.core.imports import imported_modules
 from sparring.core.options import Options
+from sparring.core.paths import expanded
 from sparring.core.registry import (
     bot_class,
     bot_homes,
@@ -313,5 +314,5 @@ def _python_name(bot: object) -> str:
 
 
 def _absolute(text: str) -> Path:
-    path = Path(text).expanduser().absolute()
+    path = expanded(text).absolute()
     return path.parent.resolve() / path.name if ".." in path.parts else path

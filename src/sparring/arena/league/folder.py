@@ -21,6 +21,7 @@ from sparring.arena.bots.entries import (
 from sparring.core import game_files
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.paths import expanded
 from sparring.core.registry import GameName
 from sparring.core.text import one_line
 
@@ -46,7 +47,7 @@ class Found:
 
 def check_folder(game: GameName, folder: str | os.PathLike[str]) -> Path:
     """Call it before the game is loaded. From now on, no import can find an entrant's file."""
-    path = Path(folder).expanduser()
+    path = expanded(folder)
     if not os.path.isdir(path):  # noqa: PTH112 (it takes any name.)
         hint = " Unpack it first." * (path.suffix.lower() == ARCHIVE)
         raise UsageError(f"A league is a folder, and {folder} is none.{hint}")

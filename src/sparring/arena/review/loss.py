@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Self
 
 import msgspec
@@ -18,6 +17,7 @@ from sparring.core.errors import SparringError, UsageError
 from sparring.core.files import make_folder, read_file, replacing
 from sparring.core.formats import check_json_version, json_text
 from sparring.core.outcome import Json, Outcome
+from sparring.core.paths import expanded
 from sparring.core.records import Record, encode
 from sparring.core.registry import GameName, game_names, load_game
 from sparring.core.reviewer import Curves, Explanation, Tables, TurningPoint
@@ -130,7 +130,7 @@ class Loss:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the loss and its whole game to one JSON file, which needs no store."""
-        played, path = self._played, Path(path).expanduser()
+        played, path = self._played, expanded(path)
         saved = _Saved(
             game=self.game,
             bot=self.bot,
@@ -148,7 +148,7 @@ class Loss:
     def load(cls, path: str | os.PathLike[str], game: GameName | None = None) -> Self:
         """Read a loss that `save` wrote. Name its game, unless that is an installed one."""
         try:
-            text = json_text(read_file(Path(path).expanduser()))
+            text = json_text(read_file(expanded(path)))
             check_json_version(path, text, VERSION)
             saved = msgspec.json.decode(text, type=_Saved)
             if not 0 <= saved.seat < len(saved.record.outcome.scores):

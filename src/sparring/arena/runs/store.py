@@ -22,6 +22,7 @@ from sparring.arena.runs.plan import Plan
 from sparring.arena.versions.fingerprints import digest
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.formats import check_version
+from sparring.core.paths import expanded
 from sparring.core.records import Record, encode, packed_digest
 
 VERSION = 2
@@ -81,7 +82,7 @@ def default_path() -> Path:
 
 
 def store_path(path: str | os.PathLike[str] | None) -> Path:
-    return Path(path or default_path()).expanduser().absolute()
+    return expanded(path or default_path()).absolute()
 
 
 def _for_reading(file: Path, opened: contextlib.ExitStack) -> str:
