@@ -71,6 +71,7 @@ def test_maps_is_short_for_an_option(cli, write):
         ("match bids dice dice --games 0", 2, "at least 1"),
         ("match bids dice dice --workers -1", 2, "workers cannot be -1"),
         ("match bids dice dice --move-time nan", 2, "positive number of seconds"),
+        ("check bids dice --move-time -1", 2, "positive number of seconds"),
         ("match bids dice dice --sprt 10", 2, "two Elo bounds"),
         ("match bids dice dice --sprt 10,0", 2, "ELO0 below ELO1"),
         ("match bids dice dice dice --sprt 0,10", 2, "compares two bots"),

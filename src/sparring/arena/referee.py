@@ -28,6 +28,11 @@ class Played:
     slowest: list[float]
 
 
+def check_move_time(seconds: float | None) -> None:
+    if seconds is not None and not 0 < seconds < math.inf:
+        raise UsageError(f"The move time must be a positive number of seconds, not {seconds}.")
+
+
 def referee(
     game: Game[Any, Any], position: Json, players: Sequence[Player], seats: Sequence[Seat]
 ) -> Played:

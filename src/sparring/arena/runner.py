@@ -18,7 +18,7 @@ from sparring.arena.bots.seating import Players
 from sparring.arena.bots.specs import BotSpec, game_file
 from sparring.arena.bots.warm_ups import Imports
 from sparring.arena.faults import BUILD, FINISH, START, Fault, FaultError, cannot_start, explain
-from sparring.arena.referee import referee
+from sparring.arena.referee import check_move_time, referee
 from sparring.arena.schedule import Fixture
 from sparring.arena.versions.audit import OUTPUT, Auditor, Use, outputs_file
 from sparring.arena.versions.fingerprints import digest
@@ -98,6 +98,7 @@ class MatchRunner:
         *,
         keep_records: bool = True,
     ) -> None:
+        check_move_time(move_time)
         self.bots, self.move_time, self.keep_records = bots, move_time, keep_records
         self.game_file = game_file(game)
         self._name, self._rules_version = game.name, game.rules_version

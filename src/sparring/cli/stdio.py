@@ -1,7 +1,6 @@
 """`sparring stdio`."""
 
 import contextlib
-import math
 from typing import Annotated
 
 from typer import Option
@@ -28,10 +27,10 @@ def stdio(
     """
     from sparring.arena.bots.serving import ServedBot, take_standard_streams
     from sparring.arena.bots.specs import JSON_LINES
+    from sparring.arena.referee import check_move_time
     from sparring.core.registry import game_class, resolve
 
-    if move_time is not None and not 0 < move_time < math.inf:
-        raise UsageError(f"The move time must be a positive number of seconds, not {move_time}.")
+    check_move_time(move_time)
     lines = take_standard_streams()  # A game's file may print as it loads.
     rules = game_class(game)
     protocol = rules.bot_protocols.get("grid") if grid else JSON_LINES

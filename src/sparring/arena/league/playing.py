@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import math
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -23,6 +22,7 @@ from sparring.arena.league.seasons import open_season, seats_for
 from sparring.arena.league.standings import Standings, standings
 from sparring.arena.league.state import League
 from sparring.arena.pool import open_pool
+from sparring.arena.referee import check_move_time
 from sparring.arena.runs.plan import GameFile
 from sparring.arena.runs.playing import StorePath
 from sparring.arena.runs.store import Store, store_path
@@ -72,8 +72,7 @@ def league(
     path, rules = check_folder(game, folder), load_game(game, options)
     if games is not None and not 1 <= games < 2**30:
         raise UsageError(f"The number of games must be at least 1 and within reason, not {games}.")
-    if not 0 < move_time < math.inf:
-        raise UsageError(f"The move time must be a positive number of seconds, not {move_time}.")
+    check_move_time(move_time)
     if trusted and limits:
         raise UsageError("Limits are those of a sandbox, and trusted entrants have none.")
     seats = seats_for(rules, players)

@@ -167,8 +167,6 @@ def _plan(
     anchor = names[texts.index(anchor)] if anchor not in names and anchor in texts else anchor
     if games is not None and not 1 <= games < 2**40:
         raise UsageError(f"The number of games must be at least 1 and within reason, not {games}.")
-    if move_time is not None and not 0 < move_time < math.inf:
-        raise UsageError(f"The move time must be a positive number of seconds, not {move_time}.")
     if sprt is not None and not schedule.head_to_head:
         raise UsageError("An SPRT compares two bots, or two teams of one size, playing each other.")
     if anchor is not None and anchor not in names:
