@@ -281,6 +281,14 @@ def test_tuning_keeps_to_one_version_of_a_file_that_the_bot_reads(write):
     assert len(forced.generations) == 1
 
 
+def test_a_run_with_a_former_name_of_its_games_option_goes_on(interrupt, monkeypatch):
+    monkeypatch.setattr(sparring.load_game("bids").Options, "renamed", {"chance": "luck"})
+    play("dice:skill=1", workers=0)
+    interrupt("replace(plan, 'luck', 'chance')")
+    assert sparring.resume(1, workers=0).games == 4
+    assert sparring.watch(1, 4).view(0)["total"] == 0
+
+
 def test_a_run_and_a_tuning_state_with_an_options_former_name_go_on(write, db, interrupt):
     play("dice:skill=1", workers=0)
     interrupt("replace(plan, 'skill', 'knack')")

@@ -13,6 +13,7 @@ from sparring.arena.league.state import League, Season
 from sparring.arena.runs.plan import GameFile, Plan
 from sparring.arena.runs.store import Store
 from sparring.arena.schedule import Schedule, seats_by_side
+from sparring.arena.versions.renaming import with_current_names
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.registry import reference
@@ -91,7 +92,7 @@ def _changes(game: Game[Any, Any], old: Plan, new: Plan) -> list[str]:
 
 def _options(game: Game[Any, Any], plan: Plan) -> dict[str, Any]:
     """With today's names, and the defaults of any that the game has gained since."""
-    values = {game.Options.renamed.get(key, key): value for key, value in plan.options.items()}
+    values = with_current_names(game.Options, plan.options)
     try:
         return game.Options.parse(values, game.name).model_dump(mode="json")
     except SparringError:

@@ -12,6 +12,7 @@ import msgspec
 from sparring.arena.bots.seating import Players
 from sparring.arena.bots.specs import parse_bot
 from sparring.arena.review import viewer
+from sparring.arena.versions.renaming import load_stored_game
 from sparring.core.contract import Game, Seat
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.files import make_folder, read_file, replacing
@@ -19,7 +20,7 @@ from sparring.core.formats import check_json_version, json_text
 from sparring.core.outcome import Json, Outcome
 from sparring.core.paths import expanded
 from sparring.core.records import Record, encode
-from sparring.core.registry import GameName, game_names, load_game
+from sparring.core.registry import GameName, game_names
 from sparring.core.reviewer import Curves, Explanation, Tables, TurningPoint
 
 VERSION = 1
@@ -157,9 +158,8 @@ class Loss:
             raise SparringError(f"{path} is not a saved loss: {error}.") from None
         if game is None and (name := saved.record.game) not in game_names():
             raise UsageError(f'{path} is of {name}. Name its file: Loss.load(PATH, "FILE.py").')
-        played = Played(
-            load_game(game or saved.record.game, saved.options), saved.record, saved.seed
-        )
+        rules = load_stored_game(game or saved.record.game, saved.options)
+        played = Played(rules, saved.record, saved.seed)
         who = saved.game, saved.bot, saved.seat
         return cls(*who, saved.record.outcome, saved.explanation, lambda: played)
 

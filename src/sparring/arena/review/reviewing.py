@@ -16,11 +16,12 @@ from sparring.arena.review.totals import Totals
 from sparring.arena.runner import seats_of
 from sparring.arena.runs.store import Store
 from sparring.arena.runs.summary import Summary
+from sparring.arena.versions.renaming import load_stored_game
 from sparring.arena.workers.pools import cores
 from sparring.core.console import Table, as_text
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.progress import Progress
-from sparring.core.registry import GameName, load_game
+from sparring.core.registry import GameName
 
 
 class Review:
@@ -60,7 +61,8 @@ class Review:
                         if limit is None or totals.lost <= limit:
                             self.waiting.append(lost)
         self._rules = RunRules(self.plan, game)
-        self._game = None if game is None else PortableGame.of(load_game(game, self.plan.options))
+        given = None if game is None else load_stored_game(game, self.plan.options)
+        self._game = None if given is None else PortableGame.of(given)
 
     def __repr__(self) -> str:
         return as_text(lambda out: print_review(out, self.run, self.bots.values(), self.losses))

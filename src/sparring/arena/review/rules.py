@@ -9,10 +9,11 @@ from typing import Any
 from sparring.arena.runs.plan import Plan
 from sparring.arena.versions.audit import ABSENT
 from sparring.arena.versions.fingerprints import file_digest
+from sparring.arena.versions.renaming import load_stored_game
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.records import Record, encode
-from sparring.core.registry import GameName, load_game
+from sparring.core.registry import GameName
 from sparring.core.text import printable
 
 
@@ -37,14 +38,14 @@ class RunRules:
     @cached_property
     def _newer(self) -> Game[Any, Any] | None:
         if self._given is not None:
-            return load_game(self._given, self._plan.options)
+            return load_stored_game(self._given, self._plan.options)
         if not (file := self._plan.game_file) or not (path := Path(file.path)).is_file():
             return None
         versions = {name: file_digest(path.parent / name) or ABSENT for name in file.identity}
         if versions == file.identity:
             return None
         try:
-            return load_game(f"{path}:{file.name}", self._plan.options)
+            return load_stored_game(f"{path}:{file.name}", self._plan.options)
         except SparringError as error:
             print(printable(f"{error}\nUsing the version that was played."), file=sys.stderr)
             return None

@@ -12,9 +12,9 @@ from sparring.arena.schedule import Schedule
 from sparring.arena.versions import snapshots
 from sparring.arena.versions.audit import ABSENT
 from sparring.arena.versions.fingerprints import file_digest
+from sparring.arena.versions.renaming import load_stored_game
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError
-from sparring.core.registry import load_game
 
 LiveKind: TypeAlias = Literal["play", "server", "online"]
 """The runs that a `Recorder` keeps."""
@@ -82,7 +82,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     def load_game(self) -> Game[Any, Any]:
         if self.was_class:
             raise SparringError(f"The game {self.game} was a Python class, not a file.")
-        return load_game(self.game_file.unchanged() if self.game_file else self.game, self.options)
+        game = self.game_file.unchanged() if self.game_file else self.game
+        return load_stored_game(game, self.options)
 
     @property
     def names(self) -> list[str]:

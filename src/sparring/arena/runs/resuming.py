@@ -9,12 +9,11 @@ from sparring.arena.bots.players import build_player
 from sparring.arena.bots.specs import CODE, OPTIONS, BotSpec
 from sparring.arena.runner import seats_of
 from sparring.arena.runs.store import Run, Store
-from sparring.arena.versions.renaming import current_bot, current_options
+from sparring.arena.versions.renaming import current_bot, current_options, load_stored_game
 from sparring.arena.versions.tracking import Versions
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError
 from sparring.core.records import encode
-from sparring.core.registry import load_game
 
 _GAMES_TO_COMPARE = 10
 
@@ -24,7 +23,7 @@ def reload(run: Run) -> tuple[Game[Any, Any], list[BotSpec]]:
     plan, file = run.plan, run.plan.game_file
     if plan.was_class:
         raise _refusal(run, f"the game {plan.game} was a Python class, not a file.")
-    game = load_game(f"{file.path}:{file.name}" if file else plan.game, plan.options)
+    game = load_stored_game(f"{file.path}:{file.name}" if file else plan.game, plan.options)
     if game.rules_version != plan.rules_version:
         raise _refusal(run, f"the rules of {game.name} have changed since it began.")
     for bot in plan.bots:

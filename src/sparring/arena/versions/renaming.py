@@ -1,4 +1,4 @@
-"""Reading stored bots whose options have other names by now: see `Options.renamed`."""
+"""Reading stored games and bots whose options have other names by now: see `Options.renamed`."""
 
 import json
 import re
@@ -7,7 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from sparring.core.contract import Game
-from sparring.core.registry import bot_class, built_in_bots
+from sparring.core.options import Options
+from sparring.core.registry import GameName, bot_class, built_in_bots, game_class, load_game
+
+
+def with_current_names(schema: type[Options], stored: Mapping[str, object]) -> dict[str, object]:
+    return {schema.renamed.get(key, key): value for key, value in stored.items()}
+
+
+def load_stored_game(game: GameName, options: Mapping[str, object]) -> Game[Any, Any]:
+    """As `load_game`, for options that were stored."""
+    rules = game_class(game)
+    return load_game(rules, with_current_names(rules.Options, options))
 
 
 def renamed_options(game: Game[Any, Any], bot: str) -> Mapping[str, str]:
