@@ -1,10 +1,12 @@
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 import sparring
+from sparring.arena.runs import tables
 from sparring.arena.runs.store import Store
 
 
@@ -24,6 +26,13 @@ def test_a_match_is_pairs_on_one_map_with_seats_swapped(stored):
     assert summary.head_to_head.pairs == tuple(pairs[points / 2] for points in range(5))
     assert summary.head_to_head.elo.low > 0
     assert summary.mean_length == 4
+
+
+def test_a_negative_figure_keeps_its_digits_and_a_level_rating_has_no_minus():
+    summary = sparring.match("bids", "dice:skill=9", "dice:skill=9", games=2, workers=0)
+    assert [row[1] for row in tables.ratings(summary).rows] == ["+0", "+0"]
+    bot = replace(summary.bots[0], stats={"margin": -123.4})
+    assert tables.stats(replace(summary, bots=(bot,))).rows == [["dice:skill=9", "-123.4"]]
 
 
 def test_an_odd_game_counts_but_is_no_pair():

@@ -119,6 +119,7 @@ def method(text, before):
         ("[cells[0:3], cells[3:6], cells[6:9]]", "cells", "grid", "a list of rows"),
         ('sparring.Cell("X", "crimson")', '"X"', "grid", "`Cell`s"),
         ('"crimson"', "(255, 0, 0)", "grid", "#rrggbb"),
+        ('"crimson"', '"crimsen"', "grid", "no CSS name"),
         ("move=i)", "move=8 - i)", "grid", "not legal"),
         ("(2, 9), 9", "(2, 3, 3), 9", "encoder", "shape (2, 3, 3)"),
         ("np.float32", "np.float64", "encoder", "not of float64"),

@@ -191,13 +191,11 @@ def runs(stored: Sequence[Run]) -> Table:
     )
 
 
-def _cells(estimate: Estimate | None, style: str = "+.0f") -> tuple[str, str]:
+def _cells(estimate: Estimate | None, style: str = "+z.0f") -> tuple[str, str]:
     if estimate is None:
         return "", ""
     return f"{estimate.value:{style}}", f"{estimate.low:{style}} to {estimate.high:{style}}"
 
 
 def _number(value: float) -> str:
-    return (
-        f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}" if value >= 1 else f"{value:.2g}"
-    )
+    return format(value, ",.0f" if abs(value) >= 1000 else ".4g" if abs(value) >= 1 else ".2g")

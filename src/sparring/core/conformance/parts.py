@@ -31,7 +31,6 @@ from sparring.core.sampling import WatchedRandom
 _FEW, _MANY = 12, 60
 """How many steps of a game a slow test looks at, and a quick one."""
 _FUTURE_STEPS = 200
-_COLOR = re.compile(r"[a-zA-Z]+|#[0-9a-fA-F]{6}")
 
 
 def check_legal_moves(played: Playthrough) -> None:
@@ -116,11 +115,17 @@ def check_grid(played: Playthrough) -> None:
             expect(isinstance(cell, Cell), f"must hold `Cell`s, not {cell!r:.80}")
             expect(isinstance(cell.text, str), f"a cell's text is a string, not {cell.text!r:.80}")
             for color in {cell.color, cell.background} - {None}:
-                expect(_COLOR.fullmatch(str(color)), f"{color!r:.80} is no CSS name or #rrggbb")
+                expect(_is_color(str(color)), f"{color!r:.80} is no CSS name or #rrggbb")
             if cell.move is not None and is_to_move:
                 text = move_text(game, game.check_move(cell.move))
                 rule = f"a click plays {text:.80}, which is not legal at step {step}"
                 expect(legal is None or text in legal, rule)
+
+
+def _is_color(text: str) -> bool:
+    from PIL import ImageColor
+
+    return text.lower() in ImageColor.colormap or bool(re.fullmatch("#[0-9a-fA-F]{6}", text))
 
 
 def check_encoder(played: Playthrough) -> None:
