@@ -192,12 +192,14 @@ export async function post<T>(path: string, body: unknown = {}): Promise<T> {
 /** Save the answer as the file that the server names. */
 export async function download(path: string, body: unknown = {}): Promise<void> {
   const response = await send(path, body);
-  const link = document.createElement("a");
   const name = response.headers.get("Content-Disposition")?.split("''")[1];
-  link.download = decodeURIComponent(name ?? "");
-  link.href = URL.createObjectURL(await response.blob());
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  saveFile(decodeURIComponent(name ?? ""), await response.blob());
+}
+
+export function saveFile(name: string, content: Blob): void {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 export function connect(path: string): WebSocket {

@@ -35,7 +35,7 @@ export function useLayers(overlay: Overlay | null): Layers {
   };
 }
 
-export function Meter(props: { label: string; share: number; strong?: boolean }) {
+function Meter(props: { label: string; share: number; strong?: boolean }) {
   return (
     <div class={props.strong ? "meter strong" : "meter"}>
       <span>{props.label}</span>

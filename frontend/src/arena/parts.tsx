@@ -62,6 +62,15 @@ export function Panel({ title, children }: { title: string; children: ComponentC
   );
 }
 
+export function StartingBots() {
+  return (
+    <div class="banner slim" role="status">
+      <span class="spinner" />
+      Starting the bots. The very first time, they compile for a minute.
+    </div>
+  );
+}
+
 export function Notices({ live }: { live: Live }) {
   return (
     <div class="notices">

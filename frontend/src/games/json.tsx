@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { Button } from "../ui/controls";
-import type { BoardProps, Frames, Renderer, Score } from "./renderer";
+import type { BoardProps, Frames, Renderer } from "./renderer";
 
 function parsed(text: string): unknown {
   try {
@@ -41,19 +41,15 @@ function Board({ frame, controls }: BoardProps<unknown>) {
   );
 }
 
-/** Frames that came as a JSON list. */
-export function listedFrames<Frame>(
-  bytes: ArrayBuffer,
-  scores: (frame: Frame) => Score[],
-): Frames<Frame> {
+/** Frames that came as a JSON list, of a game with no scores. */
+export function listedFrames<Frame>(bytes: ArrayBuffer): Frames<Frame> {
   const frames: Frame[] = JSON.parse(new TextDecoder().decode(bytes));
-  const at = (step: number) => frames[Math.min(step, frames.length - 1)] as Frame;
   return {
     get length() {
       return frames.length;
     },
-    at,
-    scores: (step) => scores(at(step)),
+    at: (step) => frames[Math.min(step, frames.length - 1)] as Frame,
+    scores: () => [],
     append: (frame) => frames.push(frame),
   };
 }
@@ -68,5 +64,5 @@ export const json: Renderer<unknown> = {
   Board,
   scores: () => [],
   describe: (move) => JSON.stringify(move),
-  frames: (bytes) => listedFrames(bytes, () => []),
+  frames: listedFrames,
 };

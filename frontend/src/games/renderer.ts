@@ -35,7 +35,6 @@ export interface SessionControls<Frame> {
   /** The last frame that came, which may be newer than the board's own. */
   newest(): Frame;
   pause(paused: boolean): void;
-  rematch(): void;
 }
 
 export interface Controls {
@@ -117,4 +116,5 @@ export interface Renderer<Frame> {
 
 /** The colours of an overlay's arrows, in order. */
 export const PATH_COLOURS = ["#ffffff", "#ff4d94", "#5ef0c4", "#ffd84d"];
-export const HEAT_COLOUR = "#ffb800";
+/** Of heat above zero, and below. */
+export const [HEAT_COLOUR, COLD_COLOUR] = ["#ffb800", "#a78bfa"];

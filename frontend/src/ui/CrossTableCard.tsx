@@ -25,7 +25,7 @@ export function CrossTableCard<Row extends { name: string }>({
         <span class="quiet">Each row's score. A cell lists its {lists}</span>
       </header>
       <div class="scroller">
-        <table class="sheet cross">
+        <table class="data-table cross">
           <thead>
             <tr>
               <td />

@@ -12,6 +12,10 @@ export const capital = (text: string) => text.charAt(0).toUpperCase() + text.sli
 export const clamp = (value: number, least: number, most: number) =>
   Math.max(least, Math.min(most, value));
 
+/** The largest magnitude, by which values are scaled to lie from -1 to 1. It is never 0. */
+export const peakOf = (values: number[]) =>
+  values.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
+
 export function signed(value: number): string {
   const rounded = Math.round(value);
   return `${rounded > 0 ? "+" : rounded < 0 ? "−" : ""}${whole(Math.abs(rounded))}`;

@@ -6,6 +6,7 @@ import { useGet, useKeys, useTitle } from "../../app/hooks";
 import { asked, useAddress } from "../../app/router";
 import { KeysPanel, Panel } from "../../arena/parts";
 import { Button } from "../../ui/controls";
+import { signed } from "../../ui/format";
 import { Loading, Problem } from "../../ui/states";
 import { COLOURS, type Frame, widthOf } from "./frame";
 import { Rack } from "./Rack";
@@ -25,7 +26,6 @@ const KEYS = [
   ["→", "Play a best move"],
 ] as const;
 
-const signed = (score: number) => (score > 0 ? `+${score}` : String(score).replace("-", "−"));
 const tone = (score: number) => (score > 0 ? "good" : score < 0 ? "bad" : "even");
 
 export function Analysis() {
@@ -36,13 +36,13 @@ export function Analysis() {
   const [lastGood, setLastGood] = useState<Frame>();
   if (board.data && board.data !== lastGood) setLastGood(board.data);
   const frame = board.data ?? lastGood;
-  const sound = !board.stale && !board.error;
+  const valid = !board.stale && !board.error;
   /** Each waits here for the position that the one before it leads to. */
   const [actions, setActions] = useState<Action[]>([]);
   const [next] = actions;
-  const solving = sound && (next === undefined || next === "best");
+  const solving = valid && (next === undefined || next === "best");
   const answer = useGet<Values>(solving ? address("games/connect4/analysis", { moves }) : null);
-  const values = answer.stale || !sound ? undefined : answer.data;
+  const values = answer.stale || !valid ? undefined : answer.data;
   const top = Math.max(...(values?.columns.map(({ score }) => score) ?? []));
 
   const act = (action: Action) => setActions((waiting) => [...waiting, action]);
@@ -56,8 +56,8 @@ export function Analysis() {
     const write = (all: number[]) => setMoves(all.join(frame && widthOf(frame) > 9 ? "," : ""));
     const column =
       next === "best" ? values?.columns.find(({ score }) => score === top)?.column : next;
-    if (column === "undo") write(frame?.moves.slice(0, sound ? -1 : undefined) ?? []);
-    else if (sound && column && frame?.legal.includes(column)) write([...frame.moves, column]);
+    if (column === "undo") write(frame?.moves.slice(0, valid ? -1 : undefined) ?? []);
+    else if (valid && column && frame?.legal.includes(column)) write([...frame.moves, column]);
   });
   useKeys(({ key }) => {
     const action = /^[1-9]$/.test(key) ? Number(key) : ARROWS[key];
@@ -93,7 +93,7 @@ export function Analysis() {
       <aside class="side">
         <header class="panel row title">
           <h1 aria-live="polite">
-            {values?.verdict ?? (sound && !answer.error ? "Solving" : "Analysis")}
+            {values?.verdict ?? (valid && !answer.error ? "Solving" : "Analysis")}
           </h1>
         </header>
         <div class="panel">

@@ -25,7 +25,7 @@ const connect4: Renderer<Frame> = {
   Board,
   scores: () => [],
   describe: (move) => `Column ${move}`,
-  frames: (bytes) => listedFrames(bytes, () => []),
+  frames: listedFrames,
   pages: [{ path: "analysis", label: "Analysis", icon: "bulb", private: true, Page: Analysis }],
 };
 

@@ -1,7 +1,7 @@
 /** Recording an emote from one's own movement. The far duellist shows it as an opponent would. */
 
 import { useRef, useState } from "preact/hooks";
-import { post } from "../../app/api";
+import { post, saveFile } from "../../app/api";
 import { useAction, useTitle } from "../../app/hooks";
 import { KeysPanel, Panel } from "../../arena/parts";
 import { Button, Field, Select } from "../../ui/controls";
@@ -69,9 +69,7 @@ export function Studio() {
   const save = useAction(async () => {
     const clip = { name: name.trim(), occasion, keyframes: take.current.keyframes };
     const { toml } = await post<{ toml: string }>("games/duel/emote", clip);
-    const href = URL.createObjectURL(new Blob([toml], { type: "application/toml" }));
-    Object.assign(document.createElement("a"), { href, download: file }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 10_000);
+    saveFile(file, new Blob([toml], { type: "application/toml" }));
   });
 
   return (

@@ -38,7 +38,8 @@ interface Props {
   children?: ComponentChildren;
 }
 
-const [WISHING, COASTING] = [0.03, 0.07];
+/** In seconds. */
+const [INPUT_INTERVAL, MAX_EXTRAPOLATION] = [0.03, 0.07];
 /** Scenes further apart than this many seconds are a jump in a replay, which makes no sound. */
 const JUMP = 0.5;
 const PAD = { KeyA: "Lean left", KeyC: "Duck", KeyD: "Lean right" };
@@ -113,7 +114,7 @@ export function View(props: Props) {
       }
     };
 
-    let [shown, cameAt, drawnAt, wishedAt] = [props.frame(), 0, 0, 0];
+    let [shown, cameAt, drawnAt, polledAt] = [props.frame(), 0, 0, 0];
     arena.renderer.setAnimationLoop(() => {
       const { frame, pace = 0, onInput } = latest.current;
       const [now, inside] = [performance.now() / 1000, arena.renderer.xr.isPresenting];
@@ -121,12 +122,12 @@ export function View(props: Props) {
         announce(shown, frame(), pace);
         [shown, cameAt, stale.current] = [frame(), now, true];
       }
-      if (onInput && now > wishedAt + WISHING) {
-        wishedAt = now;
+      if (onInput && now > polledAt + INPUT_INTERVAL) {
+        polledAt = now;
         onInput((inside ? headset : desktop).input(shown), shown);
       }
       if (!stale.current && !pace && !inside) return;
-      const time = shown.scene.time + pace * Math.min(now - cameAt, COASTING);
+      const time = shown.scene.time + pace * Math.min(now - cameAt, MAX_EXTRAPOLATION);
       arena.draw(shown, time, pace ? pace * (now - drawnAt) : 1);
       [drawnAt, stale.current] = [now, false];
       element.dataset.drawn = inside ? "headset" : "screen";

@@ -17,10 +17,10 @@ import type { DuelOverlay } from "./overlay";
 import { OverlayMesh } from "./overlayMesh";
 import {
   Capsule,
-  Crowd,
   Duellist,
   disc,
   HealthBar,
+  KeyedGroup,
   material,
   podium,
   point,
@@ -43,9 +43,9 @@ export class Arena {
   private readonly painted = new THREE.Group();
   private duellists: Duellist[] = [];
   private bars: HealthBar[] = [];
-  private readonly items = new Crowd<THREE.Group>();
-  private readonly shots = new Crowd<Capsule>();
-  private readonly barriers = new Crowd<THREE.Mesh>();
+  private readonly items = new KeyedGroup<THREE.Group>();
+  private readonly shots = new KeyedGroup<Capsule>();
+  private readonly barriers = new KeyedGroup<THREE.Mesh>();
   private readonly overlayMesh = new OverlayMesh();
   private readonly distance: number;
   private poses: Pose[] = [];

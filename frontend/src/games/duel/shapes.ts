@@ -147,7 +147,7 @@ export class HealthBar extends THREE.Group {
 }
 
 /** Keeps one object for each thing that is there, by its id. */
-export class Crowd<T extends THREE.Object3D> extends THREE.Group {
+export class KeyedGroup<T extends THREE.Object3D> extends THREE.Group {
   private members = new Map<number, T>();
 
   show<Thing extends { id: number }>(

@@ -61,10 +61,10 @@ export class Sound {
     const place = { positionX, positionY, positionZ, refDistance: NEAR };
     const panner = new PannerNode(context, place);
     panner.connect(this.limiter);
-    for (const voice of SOUNDS[kind](weight)) this.sing(voice).connect(panner);
+    for (const voice of SOUNDS[kind](weight)) this.synthesize(voice).connect(panner);
   }
 
-  private sing([wave, from, to, seconds, gain]: Voice): AudioNode {
+  private synthesize([wave, from, to, seconds, gain]: Voice): AudioNode {
     const { context } = this;
     const [start, end] = [context.currentTime, context.currentTime + seconds];
     const envelope = new GainNode(context, { gain: 0 });

@@ -1,8 +1,8 @@
 /** The whole picture: the tiles, a bot's thought over them, and what the person is doing. */
 
 import type { Overlay } from "../../app/api";
-import { clamp } from "../../ui/format";
-import { HEAT_COLOUR, PATH_COLOURS } from "../renderer";
+import { clamp, peakOf } from "../../ui/format";
+import { COLD_COLOUR, HEAT_COLOUR, PATH_COLOURS } from "../renderer";
 import type { Placement } from "./camera";
 import { DIRECTIONS, directionOf, exits, type Frame, type Move, spot } from "./frame";
 import { CASTLE, drawGround, drawNumbers, drawRulers, eachTile, type Theme } from "./tiles";
@@ -21,7 +21,6 @@ export interface Scene {
 type Context = CanvasRenderingContext2D;
 
 const OUTLINE = "#101218";
-const COLD = "#a78bfa";
 const LEAST_CHANCE = 0.01;
 /** Where in its tiles each path runs, so that two on the same tiles both show. */
 const LANES = [0.8, 0.2, 0.92, 0.08];
@@ -62,7 +61,7 @@ function corner(frame: Frame, at: Placement, tile: number): [number, number] {
 /** A square whose area follows the value, so that it reads on any colour.
  * The wider the heat is spread, the smaller they all are. */
 function drawHeat(context: Context, frame: Frame, at: Placement, values: number[]): void {
-  const peak = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+  const peak = peakOf(values);
   const spread = values.reduce((sum, value) => sum + Math.abs(value), 0) / peak;
   const largest = at.tile * clamp(1.45 * spread ** -0.28, 0.42, 0.86);
   eachTile(context, frame, at, (index, x, y) => {
@@ -71,7 +70,7 @@ function drawHeat(context: Context, frame: Frame, at: Placement, values: number[
     const side = largest * Math.sqrt(Math.abs(value));
     const margin = (at.tile - 1 - side) / 2;
     context.globalAlpha = (frame.owner[index] ?? 0) >= 0 ? 0.55 : 0.55 + 0.35 * Math.abs(value);
-    context.fillStyle = value > 0 ? HEAT_COLOUR : COLD;
+    context.fillStyle = value > 0 ? HEAT_COLOUR : COLD_COLOUR;
     context.beginPath();
     context.roundRect(x + margin, y + margin, side, side, side / 4);
     context.fill();

@@ -3,7 +3,7 @@ import { useKeys } from "../../app/hooks";
 import { Button } from "../../ui/controls";
 import { clamp, percent } from "../../ui/format";
 import { MoveField } from "../json";
-import { type BoardProps, HEAT_COLOUR, PATH_COLOURS } from "../renderer";
+import { type BoardProps, COLD_COLOUR, HEAT_COLOUR, PATH_COLOURS } from "../renderer";
 import {
   type Frame,
   hasMove,
@@ -16,7 +16,6 @@ import {
   widthOf,
 } from "./frame";
 
-const COLD = "#3d8bff";
 const ARROWS: Record<string, [number, number]> = {
   ArrowLeft: [-1, 0],
   ArrowRight: [1, 0],
@@ -79,7 +78,7 @@ export function Board({ frame, controls, overlay, still }: BoardProps<Frame>) {
       >
         {heats.map((heat, nth) => {
           const value = heat[y]?.[x] ?? 0;
-          const backgroundColor = value > 0 ? HEAT_COLOUR : COLD;
+          const backgroundColor = value > 0 ? HEAT_COLOUR : COLD_COLOUR;
           const style = { backgroundColor, opacity: 0.75 * Math.abs(value) };
           return value ? <i key={nth} class="heat" style={style} /> : null;
         })}

@@ -1,5 +1,7 @@
 /** The server's `Picture`. It has checked the colours, and left only the moves that are legal. */
 
+import { peakOf } from "../../ui/format";
+
 export interface Square {
   text?: string;
   color?: string;
@@ -51,7 +53,7 @@ export function describe(move: unknown, { rows }: Frame): string {
  */
 export function heatOf(rows: Square[][], values: number[]): number[][] {
   const width = widthOf(rows);
-  const peak = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
+  const peak = peakOf(values);
   const long = rows.filter((row) => row.length === width);
   const covered = [rows, long].find((each) => each.flat().length === values.length);
   const padded = values.length === width * rows.length;

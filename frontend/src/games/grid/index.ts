@@ -23,7 +23,7 @@ const grid: Renderer<Frame> = {
   Board,
   scores: () => [],
   describe,
-  frames: (bytes) => listedFrames(bytes, () => []),
+  frames: listedFrames,
 };
 
 export default grid;

@@ -1,6 +1,7 @@
 import { useRef } from "preact/hooks";
 import { useKeys } from "../../app/hooks";
-import { type BoardProps, HEAT_COLOUR, PATH_COLOURS } from "../renderer";
+import { peakOf } from "../../ui/format";
+import { type BoardProps, COLD_COLOUR, HEAT_COLOUR, PATH_COLOURS } from "../renderer";
 import type { Frame } from "./frame";
 import { NetView, netIn } from "./NetView";
 
@@ -62,16 +63,18 @@ export function Board({ frame, controls, overlay }: BoardProps<Frame>) {
             class="ground"
           />
           <rect width={width} height={height} fill="url(#squares)" />
-          {Object.values(overlay?.heat ?? {}).map((values) =>
-            values.map((value, cell) => (
+          {Object.values(overlay?.heat ?? {}).map((values) => {
+            const peak = peakOf(values);
+            return values.map((value, cell) => (
               <path
                 key={cell}
+                class="heat"
                 d={`M${spot(cell)}m-.5-.5h1v1h-1z`}
-                fill={HEAT_COLOUR}
-                opacity={0.6 * value}
+                fill={value < 0 ? COLD_COLOUR : HEAT_COLOUR}
+                opacity={0.6 * Math.abs(value / peak)}
               />
-            )),
-          )}
+            ));
+          })}
           <path class="snake" d={through(body)} />
           {Array.isArray(tour) && (
             <path
@@ -85,12 +88,14 @@ export function Board({ frame, controls, overlay }: BoardProps<Frame>) {
           {Object.values(overlay?.paths ?? {}).map(
             (cells, nth) =>
               cells.length > 1 && (
-                <path
-                  key={nth}
-                  class="route"
-                  d={through(cells)}
-                  stroke={PATH_COLOURS[(nth + 3) % 4]}
-                />
+                <g key={nth}>
+                  <path class="outline" d={through(cells)} />
+                  <path
+                    class="route"
+                    d={through(cells)}
+                    stroke={PATH_COLOURS[nth % PATH_COLOURS.length]}
+                  />
+                </g>
               ),
           )}
           <g transform={`translate(${spot(body[0] ?? 0)}) rotate(${90 * heading})`}>

@@ -10,8 +10,8 @@ const [WIDTH, HEIGHT, LEFT, RIGHT] = [380, 440, 112, 66];
 
 export function netIn(data: unknown): Net | null {
   const net = (data as { net?: Net } | null | undefined)?.net;
-  const sound = Array.isArray(net?.nodes) && Array.isArray(net.links);
-  return sound && net.nodes.every(Boolean) && net.links.every(Array.isArray) ? net : null;
+  const valid = Array.isArray(net?.nodes) && Array.isArray(net.links);
+  return valid && net.nodes.every(Boolean) && net.links.every(Array.isArray) ? net : null;
 }
 
 export function NetView({ net: { nodes, links, chosen } }: { net: Net }) {

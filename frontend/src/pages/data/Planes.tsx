@@ -2,7 +2,7 @@
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useDark } from "../../app/theme";
-import { figure } from "../../ui/format";
+import { figure, peakOf } from "../../ui/format";
 
 export interface Plane {
   name: string;
@@ -26,7 +26,7 @@ function Picture({ values, width, height }: { values: number[]; width: number; h
   const canvas = useRef<HTMLCanvasElement>(null);
   const dark = useDark();
   useLayoutEffect(() => {
-    const peak = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
+    const peak = peakOf(values);
     const [above, below] = dark
       ? [
           [255, 184, 0],

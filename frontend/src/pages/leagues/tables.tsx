@@ -3,7 +3,8 @@
 import { address } from "../../app/api";
 import { go } from "../../app/router";
 import { CrossTableCard } from "../../ui/CrossTableCard";
-import { capital, counted, moment, percent, whole } from "../../ui/format";
+import { ErrorBar } from "../../ui/ErrorBar";
+import { capital, counted, moment, whole } from "../../ui/format";
 import { formatOf, interval, type Season } from "./league";
 
 interface Props {
@@ -18,9 +19,7 @@ const gamesOf = (season: Season, filter: Record<string, string | number | null>)
 
 export function Standings({ season }: Props) {
   const rows = ranked(season);
-  const least = Math.min(...rows.map((row) => row.rating.low));
-  const most = Math.max(...rows.map((row) => row.rating.high));
-  const share = (at: number) => (most > least ? (at - least) / (most - least) : 0.5);
+  const ratings = rows.map((row) => row.rating);
   if (!rows.length) return null;
   return (
     <section class="card flush" aria-label="Standings">
@@ -33,7 +32,7 @@ export function Standings({ season }: Props) {
         </span>
       </header>
       <div class="scroller">
-        <table class="sheet intervals">
+        <table class="data-table intervals">
           <tbody>
             {rows.map(({ rating, ...row }) => (
               <tr key={row.name}>
@@ -44,17 +43,7 @@ export function Standings({ season }: Props) {
                 <td>
                   <b>{formatOf(season)(rating.value)}</b>
                 </td>
-                <td class="whisker">
-                  <div aria-hidden="true">
-                    <span
-                      style={{
-                        left: percent(share(rating.low), 2),
-                        width: percent(share(rating.high) - share(rating.low), 2),
-                      }}
-                    />
-                    <i style={{ left: percent(share(rating.value), 2) }} />
-                  </div>
-                </td>
+                <ErrorBar estimate={rating} all={ratings} />
                 <td class="quiet">{interval(season, rating)}</td>
                 <td>
                   <a href={gamesOf(season, { bot: row.member })}>{counted(row.games, "game")}</a>
@@ -97,7 +86,7 @@ export function History({ season }: Props) {
         <span class="quiet">Of the entrants that have changed in this season</span>
       </header>
       <div class="scroller">
-        <table class="sheet">
+        <table class="data-table">
           <thead>
             <tr>
               <td />

@@ -3,7 +3,7 @@
 import { useState } from "preact/hooks";
 import type { Status } from "../../app/api";
 import type { Live } from "../../app/live";
-import { UNFINISHED, verdict } from "../../arena/parts";
+import { StartingBots, UNFINISHED, verdict } from "../../arena/parts";
 import { rendererOf } from "../../games";
 import { Button, IconButton } from "../../ui/controls";
 import { Icon } from "../../ui/Icon";
@@ -57,14 +57,7 @@ export function Banner({ live, status }: Props) {
       </div>
     );
   }
-  if (status.phase === "loading") {
-    return (
-      <div class="banner slim" role="status">
-        <span class="spinner" />
-        Starting the bots. The very first time, they compile for a minute.
-      </div>
-    );
-  }
+  if (status.phase === "loading") return <StartingBots />;
   return status.phase === "paused" ? (
     <div class="banner slim" role="status">
       <b>Paused.</b> {rendererOf(status.renderer).paused}

@@ -2,7 +2,7 @@
 
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Status } from "../../app/api";
-import { useAction, useKeys, useLatest, useMenu, useTitle } from "../../app/hooks";
+import { useKeys, useLatest, useMenu, useTitle } from "../../app/hooks";
 import { type Live, type Update, useLive, useOverlay } from "../../app/live";
 import { go } from "../../app/router";
 import { LiveAdjustments } from "../../arena/BotOptions";
@@ -11,10 +11,10 @@ import { KeysPanel, Notices, Panel } from "../../arena/parts";
 import { Scoreboard } from "../../arena/Scoreboard";
 import { rendererOf } from "../../games";
 import { Button, Dialog, Select, speedOptions } from "../../ui/controls";
-import { Empty, Failure, Loading, Problem } from "../../ui/states";
+import { Empty, Failure, Loading } from "../../ui/states";
 import { Banner } from "./Banner";
 import { Limits } from "./Limits";
-import { NextSteps, rematch } from "./NextSteps";
+import { NextSteps } from "./NextSteps";
 import { Chat, Leave, Waiting } from "./RoomPage";
 import { PLAYING_SPEEDS } from "./SetupPage";
 
@@ -86,13 +86,7 @@ function Game({ live, status, update, newest }: Props) {
   const send = (command: unknown) => live.send("command", command);
   const steer = (command: unknown) => live.send("steer", command);
   const controls = playing ? { seat, pending: update.pending, send, steer } : undefined;
-  const again = useAction(() => rematch(status.id, status));
-  const session = {
-    phase,
-    newest,
-    pause: (on: boolean) => live.send("pause", on),
-    rematch: again.run,
-  };
+  const session = { phase, newest, pause: (on: boolean) => live.send("pause", on) };
   const [revealing, setRevealing] = useState(false);
   const rival = playing && status.revealsOverlay && !status.coach ? Number(seat === 0) : null;
   const coached = playing && status.coach ? seat : null;
@@ -176,7 +170,6 @@ function Game({ live, status, update, newest }: Props) {
               )}
             </div>
           )}
-          <Problem text={again.error} />
           {!going && phase !== "loading" && <NextSteps id={status.id} live={live} />}
           {playing && !room && <Limits />}
         </div>

@@ -7,7 +7,7 @@ import { Problem } from "../../ui/states";
 import { enter } from "./RoomPage";
 
 /** A game that has gone has no `status`, and is known by its id alone. */
-export async function rematch(id: string, status?: Status): Promise<void> {
+async function rematch(id: string, status?: Status): Promise<void> {
   if (status?.room) return enter(status.game, status.room.name, status.room.ownName, true);
   const next = await post<{ id: string }>(`games/${encodeURIComponent(id)}/rematch`);
   const watched = status?.seat === null;

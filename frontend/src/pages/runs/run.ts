@@ -1,12 +1,7 @@
 /** A stored run, as the server describes it. */
 
 import type { Fault } from "../../app/api";
-
-export interface Estimate {
-  value: number | null;
-  low: number | null;
-  high: number | null;
-}
+import type { Estimate } from "../../ui/ErrorBar";
 
 export interface Run {
   run: number;

@@ -1,8 +1,9 @@
 /** A run's figures. Each count of games is a button that lists them. */
 
 import { CrossTableCard } from "../../ui/CrossTableCard";
+import { ErrorBar, type Estimate } from "../../ui/ErrorBar";
 import { figure, percent, signed, whole } from "../../ui/format";
-import type { Details, Estimate, Filter, Summary } from "./run";
+import type { Details, Filter, Summary } from "./run";
 
 interface Props {
   run: Details;
@@ -24,20 +25,17 @@ function Intervals(props: {
   rows: [name: string, estimate: Estimate][];
   format(value: number): string;
 }) {
-  const ends = props.rows.flatMap(([, each]) => [each.low, each.value, each.high]);
-  const known = ends.filter((end) => end !== null);
-  const [least, most] = [Math.min(...known), Math.max(...known)];
-  const share = (at: number) => (most > least ? (at - least) / (most - least) : 0.5);
+  const all = props.rows.map(([, estimate]) => estimate);
   return (
     <section class="card flush" aria-label={props.title}>
       <header>
         <h2>{props.title}</h2>
         <span class="quiet">{props.note}</span>
       </header>
-      <table class="sheet intervals">
+      <table class="data-table intervals">
         <tbody>
-          {props.rows.map(([name, { value, low, high }]) => {
-            const [from, to] = [share(low ?? least), share(high ?? most)];
+          {props.rows.map(([name, estimate]) => {
+            const { value, low, high } = estimate;
             const end = (at: number | null) => (at === null ? "?" : props.format(at));
             return (
               <tr key={name}>
@@ -47,12 +45,7 @@ function Intervals(props: {
                 <td>
                   <b>{end(value)}</b>
                 </td>
-                <td class="whisker">
-                  <div aria-hidden="true">
-                    <span style={{ left: percent(from, 2), width: percent(to - from, 2) }} />
-                    {value !== null && <i style={{ left: percent(share(value), 2) }} />}
-                  </div>
-                </td>
+                <ErrorBar estimate={estimate} all={all} />
                 <td class="quiet">{low === high ? "" : `${end(low)} to ${end(high)}`}</td>
               </tr>
             );
@@ -130,7 +123,7 @@ export function Results({ summary, show }: Props) {
         <span class="quiet">A count lists its games</span>
       </header>
       <div class="scroller">
-        <table class="sheet">
+        <table class="data-table">
           <thead>
             <tr>
               <td />

@@ -7,7 +7,7 @@ import { useOverlay } from "../../app/live";
 import { asked, askedNumber, go, useAddress } from "../../app/router";
 import { LiveAdjustments } from "../../arena/BotOptions";
 import { OverlayPanel, useLayers } from "../../arena/OverlayPanel";
-import { Notices, Panel, UNFINISHED, verdict } from "../../arena/parts";
+import { Notices, Panel, StartingBots, UNFINISHED, verdict } from "../../arena/parts";
 import { Scoreboard } from "../../arena/Scoreboard";
 import { paceOf, rendererOf } from "../../games";
 import { toldApart } from "../../ui/colours";
@@ -136,12 +136,7 @@ function Watching({ source, replay }: { source: string; replay: Replay }) {
           spotlight={spotlight}
           rulers={overlaySeat !== null}
         />
-        {live?.status?.phase === "loading" && (
-          <div class="banner slim" role="status">
-            <span class="spinner" />
-            Starting the bots. The very first time, they compile for a minute.
-          </div>
-        )}
+        {live?.status?.phase === "loading" && <StartingBots />}
         {outcome && ended && (
           <div class="banner slim" role="status">
             <Icon name={outcome.scores.includes(1) ? "crown" : "flag"} />
