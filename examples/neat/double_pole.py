@@ -40,7 +40,7 @@ BLIND = neat.Settings(
 
 
 @njit
-def derive(state, force, rates):
+def derivatives(state, force, rates):
     mass = CART
     for pole, (weight, half) in enumerate(POLES):
         sin, cos, spin = math.sin(state[1 + pole]), math.cos(state[1 + pole]), state[4 + pole]
@@ -59,11 +59,11 @@ def derive(state, force, rates):
 def tick(state, force, work):
     """One step of Runge-Kutta."""
     trial, rates = work[4], work[:4]
-    derive(state, force, rates[0])
+    derivatives(state, force, rates[0])
     for stage, share in enumerate((0.5, 0.5, 1.0)):
         for i in range(6):
             trial[i] = state[i] + share * TICK * rates[stage, i]
-        derive(trial, force, rates[stage + 1])
+        derivatives(trial, force, rates[stage + 1])
     for i in range(6):
         state[i] += TICK / 6 * (rates[0, i] + 2 * (rates[1, i] + rates[2, i]) + rates[3, i])
 

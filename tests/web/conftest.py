@@ -35,7 +35,7 @@ def serve(db, tmp_path, monkeypatch):
 
 @pytest.fixture
 def lane(serve, files):
-    """Serves generals.io on the small map, with our bots on menu_bot."""
+    """Serves generals.io on the small map, with our bots on offer."""
     bots = [f"{files / 'bots.py'}:{name}" for name in ("Lamb", "Sleeper", "Crasher")]
     usual = {"game": "generals", "options": {"maps": str(files / "lane.json")}, "bots": bots}
     return lambda **given: serve(**usual | given)

@@ -108,7 +108,7 @@ class WebAdapter:
     default_bot: ClassVar[str | None] = None
     """The BOT that a newcomer meets first."""
     upload_limit: ClassVar[int] = 0
-    """In bytes, of a file for `read`. 0 for a game with no replay files of its own."""
+    """The largest file, in bytes, that `read` is given. 0 if the game has no replay format."""
     rooms: ClassVar[str | None] = None
     """The `module:Class` of its `Rooms`, for `--server` and `--room`."""
     data: ClassVar[str | None] = None
@@ -118,7 +118,7 @@ class WebAdapter:
         self.game, self.options = load_game(rules, options), options
 
     def choices(self) -> Mapping[str, Sequence[Choice]]:
-        """By heading, what a person may choose before a game. The first is the default."""
+        """Return what a person may choose before a game, by heading. The first is the default."""
         return {}
 
     def configure(self, chosen: Mapping[str, str], teams: Sequence[int] | None) -> Game[Any, Any]:
@@ -152,14 +152,14 @@ class WebAdapter:
         return players
 
     def for_preview(self, game: Game[Any, Any]) -> Game[Any, Any]:
-        """The game whose start a visitor is shown: never one that they could go on to play."""
+        """Return the game for a public server's previews: never one that may be played."""
         return game
 
     def warm_up(self) -> None:
         """Do now whatever is slow the first time."""
 
     def routes(self, public: bool) -> APIRouter:
-        """What the game's own pages ask for, under `/api/games/NAME`."""
+        """Return the endpoints of the game's own pages, which go under `/api/games/NAME`."""
         return APIRouter()
 
     def live_spec(self, spec: BotSpec) -> BotSpec:
@@ -181,7 +181,7 @@ class WebAdapter:
         return self.replay_source(game, record, names, self.match)
 
     def read(self, file: Path) -> ReplaySource:
-        """The game in an uploaded file. Raises `SparringError` with the cause."""
+        """Optional: read an uploaded replay file, or raise `SparringError` with the cause."""
         raise NotImplementedError
 
 

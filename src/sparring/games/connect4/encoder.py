@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from sparring.core.encoder import Encoder, Floats, Mask
-from sparring.games.connect4.game import Connect4
+from sparring.games.connect4.game import FRAME, STONES, Connect4
 from sparring.games.connect4.position import Position
 
-_CELL, _FRAME = 56, "#1c4f9c"
-_STONES = {None: "#f4f4f2", 0: "#d4500f", 1: "#f2d53c"}
+_CELL = 56
 
 
 class Connect4Encoder(Encoder[Position, int]):
@@ -58,11 +57,11 @@ class Connect4Encoder(Encoder[Position, int]):
         return [(observation, policy), (observation[..., ::-1].copy(), policy[::-1].copy())]
 
     def render(self, view: Position) -> Image.Image:
-        image = Image.new("RGB", (_CELL * view.width, _CELL * view.height), _FRAME)
+        image = Image.new("RGB", (_CELL * view.width, _CELL * view.height), FRAME)
         pen = ImageDraw.Draw(image)
         for y, row in enumerate(view.grid):
             for x, player in enumerate(row):
-                pen.circle(((x + 0.5) * _CELL, (y + 0.5) * _CELL), 0.41 * _CELL, _STONES[player])
+                pen.circle(((x + 0.5) * _CELL, (y + 0.5) * _CELL), 0.41 * _CELL, STONES[player][1])
         return image
 
 

@@ -15,8 +15,9 @@ from sparring.core.outcome import Json, Outcome
 from sparring.core.seeds import derive
 from sparring.games.connect4.position import Position, as_column
 
-_STONES = {None: ("·", "#f4f4f2"), 0: ("●", "#d4500f"), 1: ("●", "#f2d53c")}
-_FRAME = "#1c4f9c"
+STONES = {None: ("·", "#f4f4f2"), 0: ("●", "#d4500f"), 1: ("●", "#f2d53c")}
+"""By player: the mark and the colour of a cell."""
+FRAME = "#1c4f9c"
 
 
 class Connect4Options(Options):
@@ -27,7 +28,7 @@ class Connect4Options(Options):
     opening: int = Field(
         4, ge=0, le=20, description="The random moves that are made before the players take over."
     )
-    moves: str = Field("", description="An opening of your own, such as 4453, in place of those.")
+    moves: str = Field("", description="A fixed opening, such as 4453, in place of a random one.")
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
@@ -39,9 +40,7 @@ class Connect4Options(Options):
         return self
 
 
-class _Described(msgspec.Struct):
-    """A position in JSON."""
-
+class _PositionJson(msgspec.Struct):
     width: int
     height: int
     moves: list[int]
@@ -125,7 +124,7 @@ class Connect4(Game[Position, int]):
     def grid(self, view: Position) -> Grid:
         moves = {column: column for column in view.legal_moves()}
         return [
-            [Cell(*_STONES[stone], _FRAME, moves.get(x)) for x, stone in enumerate(row, 1)]
+            [Cell(*STONES[stone], FRAME, moves.get(x)) for x, stone in enumerate(row, 1)]
             for row in view.grid
         ]
 
@@ -141,10 +140,10 @@ class Connect4(Game[Position, int]):
 
     def view_from_json(self, data: Json) -> Position:
         try:
-            described = msgspec.convert(data, _Described)
+            checked = msgspec.convert(data, _PositionJson)
         except msgspec.ValidationError as error:
             raise SparringError(f"This is not a Connect 4 position: {error}.") from None
-        return Position(described.moves, described.width, described.height)
+        return Position(checked.moves, checked.width, checked.height)
 
     def move_from_json(self, data: Json) -> int:
         return as_column(data)

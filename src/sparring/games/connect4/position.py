@@ -64,15 +64,17 @@ class Position:
 
     @property
     def empty(self) -> int:
-        """How many cells are."""
+        """The number of empty cells."""
         return self._shape.cells - len(self._moves)
 
     @property
     def winner(self) -> int | None:
+        """The player who has made four, or None."""
         return 1 - self.to_move if self._won else None
 
     @property
     def is_over(self) -> bool:
+        """Whether somebody has won, or the board is full."""
         return self._won or self._taken == self._shape.board
 
     @property
@@ -122,6 +124,7 @@ class Position:
         return type(self)(self._moves[: max(0, len(self._moves) - plies)], self.width, self.height)
 
     def mirrored(self) -> Self:
+        """The same game with left and right swapped."""
         return type(self)([self.width + 1 - move for move in self._moves], self.width, self.height)
 
     def _drop(self, column: int) -> None:

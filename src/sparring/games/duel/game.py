@@ -28,10 +28,14 @@ _BOTS = "sparring.games.duel.bots.characters"
 
 class DuelOptions(Options):
     rounds: int = Field(3, ge=1, le=9, description="The match is the best of this many rounds.")
-    round_seconds: float = Field(120, ge=0.1, le=600, description="Then more health wins.")
-    health: int = Field(100, ge=1, le=10_000, description="At the start of each round.")
+    round_seconds: float = Field(
+        120, ge=0.1, le=600, description="The length of a round, after which more health wins it."
+    )
+    health: int = Field(100, ge=1, le=10_000, description="Health at the start of each round.")
     distance: float = Field(5, ge=3, le=12, description="Metres between the podiums' centres.")
-    spawn_seconds: float = Field(1.6, ge=0.3, le=30, description="From one weapon to the next.")
+    spawn_seconds: float = Field(
+        1.6, ge=0.3, le=30, description="Seconds from one new weapon to the next."
+    )
     weapons: Path | None = Field(None, description="A TOML file in place of the built-in weapons.")
     emotes: bool = Field(True, description="Leave time for emotes before and after the match.")
 

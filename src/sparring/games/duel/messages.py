@@ -53,7 +53,7 @@ class Began(Message, frozen=True):
 
 
 class Bell(Message, frozen=True):
-    """A new phase. It clears away all weapons, shots and barriers; `fight` restores health."""
+    """A new phase begins. It clears all weapons, shots and barriers; `fight` restores health."""
 
     phase: Literal["intro", "fight", "pause", "over"]
     round: Count = 1

@@ -18,7 +18,7 @@ _RESULT = np.dtype([("reward", "f4"), ("done", "?"), ("truncated", "?")], align=
 class Batch:
     """Steps many games of Snake at once, on boards of one size.
 
-    Every array attribute has an entry for each game, and is a read-only window on memory that
+    Every array attribute has an entry for each game, and is a read-only view of memory that
     `step` and `reset` overwrite: copy what you want to keep.
     """
 
@@ -35,7 +35,7 @@ class Batch:
         self.reset()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A copy needs windows on its own memory."""
+        """A copy needs views of its own memory."""
         vars(self).update(state)
         self._expose()
 

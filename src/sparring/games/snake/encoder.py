@@ -34,7 +34,10 @@ class SnakeEncoder(Encoder[View, Move]):
 
     class Options(Options):
         sight: int = Field(
-            0, ge=0, le=MAX_SIDE, description="Cells seen to each side of the head. 0 is all."
+            0,
+            ge=0,
+            le=MAX_SIDE,
+            description="Cells seen to each side of the head. 0: the whole board.",
         )
 
     game: Snake

@@ -36,7 +36,7 @@ class View:
         fruit: int | None,
         moves: int = 0,
     ) -> "View":
-        """Any position. `body` starts at the head. Raises `SparringError` if it cannot be."""
+        """Make a position. `body` starts at the head. An impossible one raises `SparringError`."""
         if not (MIN_SIDE <= width <= MAX_SIDE and MIN_SIDE <= height <= MAX_SIDE):
             raise SparringError(f"Each side of a board has {MIN_SIDE} to {MAX_SIDE} cells.")
         cells, covered = range(width * height), set(map(index, body))
@@ -87,6 +87,7 @@ class View:
 
     @property
     def score(self) -> int:
+        """The number of fruit eaten."""
         return self.length - 1
 
     @property

@@ -14,10 +14,10 @@ MODEL = Path(__file__).with_name("weights") / "alphazero.onnx"
 
 class AlphaZeroOptions(Options):
     simulations: int = Field(
-        256, ge=0, le=1_000_000, description="Of the search for each move. 0 is the net alone."
+        256, ge=0, le=1_000_000, description="Simulations for each move. 0 plays the net alone."
     )
     temperature: float = Field(
-        0, ge=0, description="1 draws moves by the search's visits, and 0 takes the most visited."
+        0, ge=0, description="0 plays the most visited move; 1 samples moves by their visits."
     )
 
 

@@ -26,9 +26,9 @@ _threats = inlined(bitboards.threats)
 
 
 class MctsOptions(Options):
-    playouts: int = Field(10_000, ge=1, le=1_000_000, description="Games tried out for each move.")
+    playouts: int = Field(10_000, ge=1, le=1_000_000, description="Random playouts for each move.")
     curiosity: float = Field(
-        0.7, ge=0, le=10, description="How much it favours little-tried moves."
+        0.7, ge=0, le=10, description="UCT's exploration constant: more favours little-tried moves."
     )
 
 

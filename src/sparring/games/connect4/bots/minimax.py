@@ -90,7 +90,7 @@ def heuristic(shape: Shape, mine: int, taken: int) -> float:
 class MinimaxOptions(Options):
     depth: int = Field(5, ge=1, le=12, description="How many moves it looks ahead, of both sides.")
     memo: Path | None = Field(None, description="A file of proven results, to start from.")
-    learn: bool = Field(True, description="Add to that file what each game proves.")
+    learn: bool = Field(True, description="Add what each game proves to the file `memo`.")
 
 
 class Minimax(Bot[Position, int]):

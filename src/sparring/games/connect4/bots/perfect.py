@@ -22,9 +22,11 @@ _FALLBACK_LEVEL = 3
 
 
 class PerfectOptions(Options):
-    level: int | None = Field(None, ge=1, le=5, description="1 to 5 make mistakes; 1 the most.")
+    level: int | None = Field(
+        None, ge=1, le=5, description="From 1, the weakest, to 5. Without it, play is perfect."
+    )
     seconds: float = Field(
-        10, gt=0, description="After this long on a move, as on large boards, it plays at level 3."
+        10, gt=0, description="The time limit for solving a move, after which it plays at level 3."
     )
 
 

@@ -14,7 +14,12 @@ from sparring.core.text import counted, one_line
 def book(
     out: Annotated[
         Path | None,
-        Option("--out", "-o", metavar="FILE", help="Default: connect4.book, or connect4.memo."),
+        Option(
+            "--out",
+            "-o",
+            metavar="FILE",
+            help="The file to build. Default: connect4.book, or connect4.memo.",
+        ),
     ] = None,
     plies: Annotated[
         int | None,

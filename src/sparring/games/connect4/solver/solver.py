@@ -35,7 +35,10 @@ class Solver:
     """
 
     def __init__(self, *, book: bool | str | os.PathLike[str] = True, table: int = 64) -> None:
-        """`book` is ours, none or a file. `table` is in MB, and is rounded down to a power of 2."""
+        """`book` is True for the shipped opening book, False for none, or a file.
+
+        `table` is the size of the transposition table in MB, rounded down to a power of 2.
+        """
         if table < MIN_MB:
             raise UsageError(f"The table needs at least {MIN_MB} MB, not {table}.")
         self._book_path = None if isinstance(book, bool) else Path(book)
@@ -48,7 +51,7 @@ class Solver:
         self._fitting_book: ScoreTable | None = None
         self._deadline = math.inf
         self.nodes = 0
-        """How many it has searched in all."""
+        """The number of positions that it has searched in all."""
         self.node_limit = math.inf
         """Once `nodes` is past this, time is up. Unlike `seconds`, it stops at the same place."""
 
@@ -77,7 +80,7 @@ class Solver:
     def column_scores(
         self, position: Position | str, *, weak: bool = False, seconds: float | None = None
     ) -> dict[int, int]:
-        """What the player to move scores by each legal move."""
+        """Return the score that each legal column gives the player to move."""
         position, bound = self._begin(position, seconds), 1 if weak else INFINITY
         return {
             column: -self._clamped(position.play(column), -bound, bound)
@@ -95,7 +98,7 @@ class Solver:
         return [column for column in moves if self._keeps(position, column, score)]
 
     def best_line(self, position: Position | str, *, seconds: float | None = None) -> list[int]:
-        """Best moves for both sides to the end of the game, the most central of equals."""
+        """Return both sides' best moves to the end of the game. Ties go to the most central."""
         position = self._begin(position, seconds)
         score, first = self._clamped(position, -INFINITY, INFINITY), len(position.moves)
         while not position.is_over:

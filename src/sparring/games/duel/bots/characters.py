@@ -28,7 +28,7 @@ class CharacterOptions(_Numbers):
     dodge: Literal["none", "greedy", "search"] = Field(
         "search", description="Stand still, step away from the nearest threat, or plan a path."
     )
-    watch: bool = Field(False, description="Take up changes to the profile during a match.")
+    watch: bool = Field(False, description="Reload the profile when its file changes in a match.")
 
     def numbers(self) -> dict[str, float]:
         return {key: value for key in NUMBERS if (value := getattr(self, key)) is not None}
@@ -64,7 +64,7 @@ class ProfileBot(Bot[View, Move]):
         self.configure(self._options)
 
     def configure(self, options: CharacterOptions) -> None:
-        """Take up the numbers of `options` between two moves, and forget nothing."""
+        """Apply the numbers of `options` between two moves, and forget nothing."""
         self._options = options
         self.brain.profile = msgspec.structs.replace(self._written, **options.numbers())
 

@@ -28,11 +28,11 @@ class _Traits(Struct, frozen=True, kw_only=True):
     description: Annotated[str, Meta(max_length=200)] = ""
     colour: Colour = "#9aa7b8"
     field_of_view: Annotated[float, _number(30, 220, "Its view cone, in degrees.")] = 110.0
-    reaction: Annotated[float, _number(0.2, 1, "Seconds from seeing to knowing.")] = 0.45
-    reach: Annotated[float, _number(0.4, body.REACH, "Metres from the shoulder.")] = 0.6
-    speed: Annotated[float, _number(0.3, 1, "The share of a body's limits that it uses.")] = 0.7
-    aim_error: Annotated[float, _number(0, 30, "Degrees at first. A fifth of it stays.")] = 6.0
-    aim_time: Annotated[float, _number(0.05, 3, "Seconds in which that error halves.")] = 0.4
+    reaction: Annotated[float, _number(0.2, 1, "Its reaction time, in seconds.")] = 0.45
+    reach: Annotated[float, _number(0.4, body.REACH, "Its arms' reach, in metres.")] = 0.6
+    speed: Annotated[float, _number(0.3, 1, "The share of top speed that it uses.")] = 0.7
+    aim_error: Annotated[float, _number(0, 30, "Its initial aiming error, in degrees.")] = 6.0
+    aim_time: Annotated[float, _number(0.05, 3, "Seconds in which aim_error halves.")] = 0.4
     horizon: Annotated[float, _number(0.3, 3, "Seconds that it looks ahead, or waits.")] = 2.0
     temper: Annotated[float, _number(0, 1, "The chance that it throws a spent weapon.")] = 0.5
 

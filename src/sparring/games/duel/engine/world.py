@@ -94,7 +94,7 @@ class World:
         self._shots, self._endings = np.zeros(MAX_SHOTS, SHOT), np.zeros(MAX_SHOTS, step.ENDING)
         self._barriers = np.zeros((2, len(SLOTS)), BARRIER)
         self._poses = np.full((2, 2, 2 * PARTS, 3), np.inf)
-        self._open_arrays()
+        self._make_views()
         self._last_id = 0
         self._next_expiry = math.inf
         self._ordered = [0.0] * (2 * PARTS + 2)
@@ -109,9 +109,9 @@ class World:
         self._emit_poses()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A copy needs windows on its own arrays."""
+        """A copy needs views of its own arrays."""
         vars(self).update(state)
-        self._open_arrays()
+        self._make_views()
 
     def copy(self) -> Self:
         """Events and shots never change, so they are shared."""
@@ -121,10 +121,10 @@ class World:
         other.parts, other._poses = self.parts.copy(), self._poses.copy()
         other._shots, other._endings = np.empty_like(self._shots), np.empty_like(self._endings)
         other._shots[:flying], other._barriers = self._shots[:flying], self._barriers.copy()
-        other._open_arrays()
+        other._make_views()
         return other
 
-    def _open_arrays(self) -> None:
+    def _make_views(self) -> None:
         self._field = {name: self.parts[name] for name in PART.names or ()}
         self._triples = self._poses.view(_TRIPLE)[..., 0]
 

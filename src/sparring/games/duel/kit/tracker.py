@@ -36,7 +36,7 @@ class Held:
 
 
 class Tracker:
-    """All that the events so far imply. They may come late, twice or out of order.
+    """The state that the events so far imply. They may come late, twice or out of order.
 
     Pairs of hands are (left, right). `floating` has one's own weapons only, while `shots` and
     `barriers` have both duellists'.
@@ -107,11 +107,11 @@ class Tracker:
     def _add(self, things: dict[int, _Thing], thing: _Thing) -> None:
         if thing.id not in self._ammo:
             things.setdefault(thing.id, thing)
-            forget_oldest(things)
+            _forget_oldest(things)
 
     def _use(self, id: int, ammo: int) -> None:
         self._ammo[id] = ammo = min(ammo, self._ammo.get(id, ammo))
-        forget_oldest(self._ammo)
+        _forget_oldest(self._ammo)
         for held in self.held + self.foe_held:
             if held and held.id == id:
                 held.ammo = ammo
@@ -136,6 +136,6 @@ class Tracker:
             self.health = [self.began.health, self.began.health]
 
 
-def forget_oldest(things: dict[Any, Any]) -> None:
+def _forget_oldest(things: dict[Any, Any]) -> None:
     if len(things) > MEMORY:
         del things[next(iter(things))]

@@ -56,7 +56,8 @@ def evolve(
     ] = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="NEAT's settings, in TOML.")] = None,
     neat: Annotated[
-        list[str] | None, Option("--neat", metavar="KEY=VALUE", help="One of NEAT's settings.")
+        list[str] | None,
+        Option("--neat", metavar="KEY=VALUE", help="Change one of NEAT's settings."),
     ] = None,
     seed: flags.Seed = None,
     workers: flags.Workers = None,
@@ -76,15 +77,15 @@ def evolve(
     checkpoint = folder / "checkpoint.json"
     given = {"frame": frame, "boards": boards, "held_out": held_out}
     chosen = {key: value for key, value in given.items() if value is not None}
-    Evaluation.parse(chosen, "evolution")  # A slip here must not pass for another run.
+    Evaluation.parse(chosen, "evolution")  # First, or a typo would look like a different run.
     earlier = _claim(folder, Outputs(force, [config] if config else []), chosen, seed)
     evaluation = Evaluation.parse((earlier.notes if earlier else {}) | chosen, "evolution")
-    rates = earlier.population.settings if earlier else SETTINGS
-    rates = Settings.load(config, rates) if config else rates
-    rates = rates.changed(settings(neat or (), "--neat"))
+    neat_settings = earlier.population.settings if earlier else SETTINGS
+    neat_settings = Settings.load(config, neat_settings) if config else neat_settings
+    neat_settings = neat_settings.changed(settings(neat or (), "--neat"))
     make_folder(folder)
     if earlier is None:
-        open_run(None, *evaluation.shape, rates, seed).save(checkpoint)
+        open_run(None, *evaluation.shape, neat_settings, seed).save(checkpoint)
 
     try:
         with Progress("Generations", generations) as progress:
@@ -92,7 +93,7 @@ def evolve(
             run = evolve(
                 evaluation.fitness,
                 *evaluation.shape,
-                rates,
+                neat_settings,
                 generations=generations,
                 judge=evaluation.validation_score,
                 seed=seed,

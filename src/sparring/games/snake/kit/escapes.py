@@ -52,13 +52,13 @@ class EscapeSearch:
                 continue
             path.append(cell)
             self._entered[cell] = view.length + len(path)
-            if (verdict := self._judge(cell)) is True:
+            if (verdict := self._flood(cell)) is True:
                 return True
             choices.append(iter(()) if verdict is False else self._onward(cell))
         return False
 
-    def _judge(self, head: int) -> bool | None:
-        """By a flood: a loop may close on a shortest way, or the room be too small for any."""
+    def _flood(self, head: int) -> bool | None:
+        """True if a shortest path closes a loop, False if there is no room for one, else None."""
         entered, now = self._entered, self._entered[head]
         has_eaten = self._fruit is not None and entered[self._fruit] > 0
         if (length := self._length + has_eaten) == len(entered):

@@ -18,7 +18,7 @@ class SnakeAgent(Agent):
     """
 
     class Options(Agent.Options):
-        channels: int = Field(0, ge=0, le=1024, description="Of a ResNet, in place of the MLP.")
+        channels: int = Field(0, ge=0, le=1024, description="Channels of a ResNet. 0 gives an MLP.")
         hidden: int = Field(128, ge=1, le=8192, description="Units in a layer of the MLP.")
 
     defaults: ClassVar[Mapping[str, Mapping[str, object]]] = {

@@ -69,10 +69,11 @@ def plan_dodge(
     horizon: float = 2.0,
     podium: float = body.PODIUM_RADIUS,
 ) -> Dodge:
-    """The reachable path of least damage for a head, and the body under it.
+    """Return the reachable path of least damage for a head, and the body under it.
 
-    Of equals it takes one with few steps and near misses that stays near `wish`. Metres and
-    seconds; y is up, and the origin is on the floor in the middle of a podium of that radius.
+    Ties go to a path with few steps and near misses that stays near `wish`, by default `head`.
+    Units are metres and seconds. y is up, and the origin is on the floor in the middle of a podium
+    whose radius is `podium`.
     """
     if not (0.1 <= speed <= 20 and 0 < horizon <= 10 and 0.1 <= podium <= 3):
         raise UsageError("speed must be 0.1 to 20, horizon up to 10, and podium 0.1 to 3.")
@@ -145,11 +146,11 @@ def _vector(value: ArrayLike, name: str) -> Vector:
 def _sample(threat: Threat, index: int, paths: Paths, edges: Array) -> None:
     try:
         times, points = np.asarray(threat.times, float), np.asarray(threat.points, float)
-        sound: object = times.ndim == 1 and len(times) and points.shape == (len(times), 3)
-        sound = sound and (np.diff(times) > 0).all() and abs(np.append(points, times)).max() <= 1e6
+        valid: object = times.ndim == 1 and len(times) and points.shape == (len(times), 3)
+        valid = valid and (np.diff(times) > 0).all() and abs(np.append(points, times)).max() <= 1e6
     except (TypeError, ValueError):
-        sound = False
-    if not (sound and 0 <= threat.radius <= 100 and 0 <= threat.damage <= 1e6):
+        valid = False
+    if not (valid and 0 <= threat.radius <= 100 and 0 <= threat.damage <= 1e6):
         raise UsageError(
             f"Threat {index} needs rising times, a finite point (x, y, z) for each, "
             "and a radius and a damage of 0 or more."
