@@ -76,3 +76,28 @@ def test_the_net_lights_up_and_a_tour_player_shows_its_tour(serve, visit):
     expect(page.locator(".net text.chosen")).to_have_text(re.compile("left|straight|right"))
     page.goto("/watch/run-1-2?t=40&think=0")
     assert page.locator(".tour").get_attribute("d").count("M") == 100
+
+
+PAINTER = """
+import sparring
+
+class Painter:
+    def act(self, view):
+        return view.heading
+
+    def overlay(self):
+        return sparring.Overlay(heat={"worth": [200, -100]}, paths={"way": [0, 1]})
+"""
+
+
+def test_snake_scales_heat_and_draws_a_path_in_the_colour_of_its_switch(serve, visit, tmp_path):
+    (bot := tmp_path / "painter.py").write_text(PAINTER)
+    sparring.match("snake", "greedy", "random", games=1, seed=1, workers=0)
+    page = visit(serve(game="snake", bots=[str(bot)]), "/watch/run-1-1?t=0")
+    page.get_by_label("Bot to ask").select_option(index=0)
+    hot, cold = (page.locator("svg.field .heat").nth(cell) for cell in (0, 1))
+    expect(hot).to_have_attribute("opacity", "0.6")
+    expect(cold).to_have_attribute("opacity", "0.3")
+    expect(cold).to_have_attribute("fill", "#a78bfa")
+    expect(page.locator(".route")).to_have_css("stroke", "rgb(255, 255, 255)")
+    expect(page.locator(".layers .path")).to_have_css("background-color", "rgb(255, 255, 255)")
