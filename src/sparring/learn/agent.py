@@ -61,8 +61,8 @@ class Agent:
     class Options(Options):
         """Of the net that is used where none is named."""
 
-        channels: int = Field(32, ge=0, le=1024, description="Of the ResNet. 0 gives an MLP.")
-        blocks: int = Field(2, ge=1, le=64, description="Of the ResNet.")
+        channels: int = Field(32, ge=0, le=1024, description="The ResNet's width. 0 gives an MLP.")
+        blocks: int = Field(2, ge=1, le=64, description="The ResNet's residual blocks.")
         hidden: int = Field(256, ge=1, le=8192, description="Units in a layer of the MLP.")
 
     defaults: ClassVar[Mapping[str, Mapping[str, object]]] = {}

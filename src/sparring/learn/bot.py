@@ -29,12 +29,12 @@ _SIMULATIONS_A_LEAF, _MOST_LEAVES = 32, 16
 class NetOptions(Options, extra="allow"):
     """Any other option is the encoder's."""
 
-    file: Path | None = Field(None, description="The model.")
+    file: Path | None = Field(None, description="The ONNX model to play.")
     temperature: float | None = Field(
         None, ge=0, description="1 draws moves as the net rates them, and 0 takes the best."
     )
     simulations: int | None = Field(
-        None, ge=0, le=1_000_000, description="Of the search for each move. 0 is the net alone."
+        None, ge=0, le=1_000_000, description="Simulations for each move. 0 is the net alone."
     )
     encoder: str | None = Field(None, description="FILE.py:Class, in place of the model's own.")
 

@@ -42,31 +42,33 @@ class Hyperparameters(Options):
     rate: float = Field(0.001, gt=0, description="The highest learning rate.")
     batch: int = Field(256, ge=1, description="Samples in an update.")
     optimizer: Literal["adam", "muon"] = Field("adam", description="Muon suits small matrices.")
-    value_weight: float = Field(0.5, ge=0, description="Of the value's loss, beside the policy's.")
-    legality: float = Field(0, ge=0, description="The weight of a loss that teaches the mask.")
+    value_weight: float = Field(0.5, ge=0, description="The weight of the value loss.")
+    legality: float = Field(0, ge=0, description="The weight of the illegal-move loss.")
     average: float = Field(
-        0, ge=0, lt=1, description="The model is a moving average that keeps this much an update."
+        0, ge=0, lt=1, description="The decay of a moving average of the weights. 0 turns it off."
     )
-    play_temperature: float = Field(0.2, ge=0, description="The model's default as a bot.")
+    play_temperature: float = Field(0.2, ge=0, description="The model's temperature as a bot.")
     inference: Literal["auto", "workers", "device"] = Field(
         "auto", description="Where the net plays. `auto` takes a CUDA device, unless it is tiny."
     )
     test_games: int | None = Field(
-        None, ge=0, multiple_of=2, description="Against each opponent. Default: as time allows."
+        None, ge=0, multiple_of=2, description="Test games for each opponent. Default: by time."
     )
 
 
 class SelfPlay(Hyperparameters):
     """Those of the methods that learn from the net's own games, a round at a time."""
 
-    rounds: int = Field(100, ge=1, description="Of a run that is given no budget.")
-    games: int | None = Field(None, ge=1, description="In a round. Default: enough for `samples`.")
+    rounds: int = Field(100, ge=1, description="The rounds of a run that has no budget.")
+    games: int | None = Field(None, ge=1, description="Games a round. Default: to fill `samples`.")
     samples: int = Field(4096, ge=1, description="The decisions of a round, roughly.")
     parallel: int = Field(32, ge=1, description="The most games that an actor plays at a time.")
     self_play: float = Field(
         0.8, ge=0, le=1, description="The share of games against itself and its past selves."
     )
-    past_selves: float = Field(0.25, ge=0, le=1, description="The share of those against the past.")
+    past_selves: float = Field(
+        0.25, ge=0, le=1, description="Of those, the share against past nets."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,18 +25,18 @@ class Settings(Options):
     population: int = Field(150, ge=2, le=10**6, description="Genomes in a generation.")
 
     output_activation: Activation = Field(
-        "tanh", description="Of the outputs in the first generation. It does not evolve."
+        "tanh", description="The activation of the output nodes. It does not evolve."
     )
     activations: tuple[Activation, ...] = Field(
-        ("tanh", "relu", "gauss"), min_length=1, description="What hidden nodes choose from."
+        ("tanh", "relu", "gauss"), min_length=1, description="The activations for hidden nodes."
     )
-    weight_spread: Size = Field(1.0, description="The deviation of a new weight or bias.")
+    weight_spread: Size = Field(1.0, description="The standard deviation of a new weight or bias.")
     weight_limit: Size = Field(30.0, description="No weight or bias grows beyond this.")
 
     perturb: Share = Field(0.8, description="The chance that weights and biases mutate.")
-    power: Size = Field(1.0, description="The deviation of a step, at most.")
+    power: Size = Field(1.0, description="The largest standard deviation of a mutation.")
     power_range: float = Field(
-        10.0, ge=1, le=1e6, description="How many times smaller a child's steps may be."
+        10.0, ge=1, le=1e6, description="A child's mutations may be this many times smaller."
     )
     replace: Share = Field(0.02, description="The chance that a mutating value is drawn anew.")
     add_node: Share = Field(0.1, description="The chance of splitting a link with a new node.")
@@ -56,14 +56,14 @@ class Settings(Options):
     )
     interspecies: Share = Field(0.01, description="The chance that a mate is of any species.")
     survival: float = Field(0.2, gt=0, le=1, description="The share of a species that breeds.")
-    elites: Count = Field(1, description="The best of each species, which go on unchanged.")
+    elites: Count = Field(1, description="How many of a species' best go on unchanged.")
 
-    species: Count = Field(8, description="How many species the threshold is steered towards.")
+    species: Count = Field(8, description="The number of species to aim for.")
     weight_distance: float = Field(
-        0.4, ge=0, le=1e6, description="What a mean difference in weight of 1 adds to a distance."
+        0.4, ge=0, le=1e6, description="How much weights count in the compatibility distance."
     )
-    stagnation: Count = Field(20, description="Generations without a record that end a species.")
-    protected: Count = Field(2, description="The best species, which stagnation never ends.")
+    stagnation: Count = Field(20, description="Generations with no gain that end a species.")
+    protected: Count = Field(2, description="How many top species survive stagnation.")
 
     @field_validator("activations", mode="before")
     @classmethod

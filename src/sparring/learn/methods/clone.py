@@ -24,13 +24,13 @@ _CHECKED, _TESTED = 4_000, 60_000
 class Config(Hyperparameters):
     rate: float = Field(0.002, gt=0, description="The highest learning rate.")
     batch: int = Field(128, ge=1, description="Samples in an update.")
-    value_weight: float = Field(0.3, ge=0, description="Of the value's loss, beside the policy's.")
+    value_weight: float = Field(0.3, ge=0, description="The weight of the value loss.")
 
-    epochs: float = Field(10, gt=0, description="Of a run that is given no budget.")
+    epochs: float = Field(10, gt=0, description="The epochs of a run that has no budget.")
     weighting: Literal["none", "outcome", "advantage"] = Field(
         "none", description="Count a move more if its player won, or did better than expected."
     )
-    sharpness: float = Field(1.5, ge=0, description="A move's weight is exp(sharpness × that).")
+    sharpness: float = Field(1.5, ge=0, description="The inverse temperature of `weighting`.")
     checks: int = Field(40, ge=1, description="Times that it is measured on held-out games.")
     keep_best: bool = Field(True, description="The model is the net that did best on those.")
 

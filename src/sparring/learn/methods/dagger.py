@@ -23,21 +23,21 @@ from sparring.learn.trainer import Plan, SelfPlay, Setup, Trainer, new_optimizer
 class Config(SelfPlay):
     rate: float = Field(0.002, gt=0, description="The highest learning rate.")
     batch: int = Field(128, ge=1, description="Samples in an update.")
-    rounds: int = Field(50, ge=1, description="Of a run that is given no budget.")
+    rounds: int = Field(50, ge=1, description="The rounds of a run that has no budget.")
     samples: int = Field(1024, ge=1, description="The decisions of a round, roughly.")
     self_play: float = Field(0.5, ge=0, le=1, description="The share of games against itself.")
-    past_selves: float = Field(0, ge=0, le=1, description="The share of those against past selves.")
+    past_selves: float = Field(0, ge=0, le=1, description="Of those, the share against past nets.")
 
     reuse: float = Field(10, gt=0, description="How often a position is learned from, on average.")
     capacity: int = Field(500_000, ge=1, description="The most positions that are kept.")
-    temperature: float = Field(1, ge=0, description="At which the net plays.")
+    temperature: float = Field(1, ge=0, description="The net's temperature in training.")
     teacher_until: float = Field(
         0.3,
         ge=0,
         le=1,
         description="The teacher makes ever fewer moves, for this share of the run.",
     )
-    discount: float = Field(0.99, gt=0, le=1, description="Of the returns that the value learns.")
+    discount: float = Field(0.99, gt=0, le=1, description="The discount of the value targets.")
 
 
 def train(setup: Setup, config: Config) -> Trained:

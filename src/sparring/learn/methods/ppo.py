@@ -37,10 +37,10 @@ class Config(SelfPlay):
     )
     prioritized: bool = Field(False, description="Draw decisions by the size of their gradients.")
     clip: float = Field(0.2, gt=0, description="How far one round may change a move's odds.")
-    discount: float = Field(0.99, gt=0, le=1, description="For each of a seat's decisions.")
-    gae_lambda: float = Field(0.9, ge=0, le=1, description="Lower leans more on the values.")
+    discount: float = Field(0.99, gt=0, le=1, description="The discount for each decision.")
+    gae_lambda: float = Field(0.9, ge=0, le=1, description="The λ of GAE. Lower trusts the values.")
     entropy: float = Field(0.01, ge=0, description="The weight of the bonus for exploring.")
-    temperature: float = Field(1, gt=0, description="Of the policy that plays and is improved.")
+    temperature: float = Field(1, gt=0, description="The policy's temperature in training.")
 
 
 def train(setup: Setup, config: Config) -> Trained:

@@ -52,8 +52,7 @@ def evaluate(
         list[str] | None,
         Option(
             metavar="BOT",
-            help="An opponent. Repeatable. Default: random, metrics, planner, and each partner "
-            "but builder.",
+            help=f"An opponent. Repeatable. Default: {', '.join(OPPONENTS)}.",
         ),
     ] = None,
     games: Annotated[

@@ -71,7 +71,7 @@ def connect(
         Option(
             min=0,
             metavar="SECONDS",
-            help="Give up after being kept out for this long. "
+            help="Give up after failing to join for this long. "
             "Default: 10 at first, 120 if throttled, and 600 once it has joined.",
         ),
     ] = None,
@@ -150,7 +150,7 @@ def server(
     ] = 1,
     fill: Annotated[
         list[str] | None,
-        Option(metavar="BOT", help="Seat this bot with whoever comes; once for each seat."),
+        Option(metavar="BOT", help="A bot to play whoever joins. Give it once for each seat."),
     ] = None,
     room: Annotated[
         str | None,

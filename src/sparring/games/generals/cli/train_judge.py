@@ -27,23 +27,26 @@ def train_judge(
         Argument(metavar="FILE.npz", help="Saved after each round. If it exists, go on from it."),
     ],
     rounds: Annotated[
-        int | None, Option(min=1, metavar="N", help="Rounds to play now: 100, without --minutes.")
+        int | None,
+        Option(min=1, metavar="N", help="Rounds to add. Default: 100, or no limit with --minutes."),
     ] = None,
     minutes: Annotated[
         float | None, Option(min=0, metavar="M", help="Begin no round after this long.")
     ] = None,
     games: Annotated[int, Option(min=1, metavar="N", help="Games in a round.")] = 256,
-    rate: Annotated[float, Option(min=0, max=1, help="The learning rate, at its height.")] = 0.0015,
+    rate: Annotated[float, Option(min=0, max=1, help="The highest learning rate.")] = 0.0015,
     against: Annotated[
         list[str] | None,
         Option(
-            metavar="BOT", help="Add a built-in bot or a ranker's file to the pool. Repeatable."
+            metavar="BOT", help="A further opponent: a built-in bot or a ranker's file. Repeatable."
         ),
     ] = None,
     fresh: Annotated[
         bool, Option("--fresh", help="Begin a new file from nothing, not from the shipped ranker.")
     ] = False,
-    seed: Annotated[int, Option(min=0, metavar="S", help="For maps, opponents and choices.")] = 0,
+    seed: Annotated[
+        int, Option(min=0, metavar="S", help="The seed of the maps and of all sampling.")
+    ] = 0,
     workers: flags.Workers = None,
     cluster: flags.Cluster = None,
     force: flags.Force = False,
@@ -82,7 +85,7 @@ def train_judge(
     most = rounds or (100 if minutes is None else math.inf)
 
     def progress(ahead: float = 0.5) -> float:
-        """A round is judged by its middle."""
+        """The share of the budget that is spent, `ahead` of a round from now."""
         spent = (time.monotonic() - began) / max(
             1e-9, 60 * (math.inf if minutes is None else minutes)
         )

@@ -35,9 +35,11 @@ def train_planner(
     mark_only: Annotated[
         bool, typer.Option("--mark-only", help="Train nothing, and evaluate the shipped weights.")
     ] = False,
-    simulated: Annotated[int, typer.Option(min=0, help="Games between bots to add.")] = 1200,
+    simulated: Annotated[
+        int, typer.Option(min=0, help="Games between bots to train on too.")
+    ] = 1200,
     epochs: Annotated[int, typer.Option(min=1, help="Passes over the examples.")] = 8,
-    seed: Annotated[int, typer.Option(min=0, help="For the simulated games and sampling.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, help="The seed of those games, and of sampling.")] = 0,
     force: flags.Force = False,
 ) -> None:
     """Train the kit's beliefs on 3/4 of the games, and evaluate them on the rest.

@@ -54,7 +54,7 @@ def transformer(
     ] = Path("games.data"),
     context: Annotated[int, Option(metavar="N", help="The decisions that it remembers.")] = 12,
     width: Annotated[int, Option(metavar="N", help="The size of a token.")] = 64,
-    layers: Annotated[int, Option(metavar="N", help="Blocks of attention.")] = 2,
+    layers: Annotated[int, Option(metavar="N", help="The number of attention blocks.")] = 2,
     wait: Annotated[
         bool, Option("--wait", help="Learn when to wait too, as a good opening needs.")
     ] = False,
@@ -62,7 +62,7 @@ def transformer(
         bool,
         Option(
             "--late-waits",
-            help="As --wait, in the whole game. For games of bots, whose waits are not lag.",
+            help="Learn waits after the opening too. Use it for bots: people's are mostly lag.",
         ),
     ] = False,
     batch: train_flags.Batch = None,

@@ -31,7 +31,10 @@ def _clone_flags(
     peril: Annotated[
         float,
         Option(
-            min=1, max=1000, metavar="X", help="Count a move X times if the general is in peril."
+            min=1,
+            max=1000,
+            metavar="X",
+            help="Count a move X times if an attack could take the general.",
         ),
     ] = 1,
     start: Annotated[
@@ -88,10 +91,14 @@ def resnet(
 def _round_flags(
     data: Annotated[
         str | None,
-        Option(metavar="DATASET", help="Also drill the net on the checks in its training games."),
+        Option(
+            metavar="DATASET",
+            help="Also teach the net to save its general, on positions from these games.",
+        ),
     ] = None,
     drills: Annotated[
-        int | None, Option(min=1, metavar="N", help="With --data: games searched in a round.")
+        int | None,
+        Option(min=1, metavar="N", help="With --data: the games to search in each round."),
     ] = None,
     new: Annotated[
         bool | None,

@@ -32,7 +32,8 @@ def red_team(
         list[str] | None,
         Option(
             metavar="BOT",
-            help="A bot to tune against it. Repeatable. Default: each partner but builder.",
+            help="A bot to tune against it. Repeatable. "
+            "Default: rusher, turtle, expander and citytaker.",
         ),
     ] = None,
     generations: Annotated[

@@ -69,8 +69,8 @@ class PolicyAgent(GeneralsAgent):
         )
         peril: float = Field(1, ge=1, le=1000, description="The weight of a move made in peril.")
         drills: int | None = Field(None, ge=1, description="Games searched for checks in a round.")
-        drill_weight: float = Field(0.3, ge=0)
-        undo_cost: float = Field(0.02, description="Of a move that walks the last one backwards.")
+        drill_weight: float = Field(0.3, ge=0, description="The weight of the drills' loss.")
+        undo_cost: float = Field(0.02, description="PPO's penalty for undoing the last move.")
 
     defaults: ClassVar[Mapping[str, Mapping[str, object]]] = {
         "ppo": {**GeneralsAgent.defaults["ppo"], "games": 24, "entropy": 0, "value_weight": 0.3}
