@@ -123,7 +123,7 @@ def minimax(_: argparse.Namespace) -> None:
             each = statistics.mean(seconds for *_, seconds in moves_of(bot, Minimax(), 20))
             spec = f"minimax:memo={memo},learn=false"
             result = sparring.match(
-                "connect4", spec, "minimax", games=200, seed=2, db=memo.with_name("db")
+                "connect4", spec, "minimax", games=200, seed=2, workers=0, db=memo.with_name("db")
             )
             size = f"{entries:,} positions in {memo.stat().st_size:,} bytes"
             print(f"minimax after {games} games: {size}, {1000 * each:.0f} ms a move\n{result}")

@@ -31,7 +31,7 @@ def cold_and_warm(source: Path) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--against", default=release.REVISION, help="a revision of this repository")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     given = parser.parse_args()
     sources = {given.against: release.source(given.against), "this": SOURCE}
     # They take turns, so that a busy spell hits both.

@@ -76,17 +76,21 @@ def othello(given: argparse.Namespace) -> None:
 
 
 def snake(given: argparse.Namespace) -> None:
-    match(given, "snake", train(given, "snake", "ppo", 10), "greedy", games=200)
+    match(given, "snake", train(given, "snake", "ppo", 5), "greedy", games=200)
 
 
 def duel(given: argparse.Namespace) -> None:
-    run = train(given, "duel", "dagger", 20, teacher="expert")
+    run = train(given, "duel", "dagger", 10, teacher="expert")
     for opponent in "random", "novice":
         match(given, "duel", run, opponent, games=60)
 
 
 def alphazero(given: argparse.Namespace) -> None:
     match(given, "connect4", "alphazero", "mcts", games=1000)
+
+
+def optimal_moves(given: argparse.Namespace) -> None:
+    """The share of moves that keep the game's value."""
     game, solver = sparring.load_game("connect4"), Solver(table=512)
     names = "alphazero", "alphazero:simulations=0", "mcts"
     for path in sorted(given.positions.glob("Test_*")) if given.positions else ():
@@ -150,7 +154,7 @@ def peer(given: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (othello, snake, duel, alphazero, peer)}
+    parts = {part.__name__: part for part in (othello, snake, duel, alphazero, optimal_moves, peer)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, action="append")
     parser.add_argument("--cores", type=int, default=2)

@@ -70,7 +70,7 @@ def competition(_: Namespace) -> None:
 
 def search(_: Namespace) -> None:
     for fewer, more in (0, 100), (100, 2000):
-        play(f"planner:nodes={more}", f"planner:nodes={fewer}", games=2000)
+        play(f"planner:nodes={more}", f"planner:nodes={fewer}", games=1000)
 
 
 def released(_: Namespace) -> None:

@@ -48,10 +48,3 @@ def lines(cli):
 
 def play(game, *bots, games, **options):
     return sparring.match(game, *bots, games=games, seed=1, workers=0, options=options).run
-
-
-def losses(game, *bots, games, **options):
-    """Those of the first bot."""
-    summary = sparring.match(game, *bots, games=games, seed=1, workers=0, options=options)
-    found = sparring.review(summary, workers=0)
-    return [loss for loss in found.losses if loss.bot == next(iter(found.bots))]

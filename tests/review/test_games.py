@@ -7,36 +7,24 @@ from random import Random
 import pytest
 
 import sparring
-from sparring.games.connect4 import Solver, review
+from benchmarks.planted import (
+    LooksAway,
+    blind,
+    circles,
+    losses,
+    never_blocks,
+    never_wins,
+    plays_under_threats,
+    solver,
+)
+from sparring.games.connect4 import review
 from sparring.games.duel.bots.starter import MyBot
-from sparring.games.duel.messages import Look
 from sparring.games.snake import View
 from sparring.games.snake.kit.escapes import EscapeSearch
-from tests.review.conftest import losses
-
-
-@functools.cache
-def solver():
-    return Solver(table=16)
 
 
 def commonest(found):
     return Counter(loss.cause for loss in found).most_common(1)[0][0]
-
-
-def never_blocks(view):
-    careless = [c for c in view.legal_moves() if view.play(c).winning_moves() not in ([], [c])]
-    return (view.winning_moves() or careless or solver().best_moves(view))[0]
-
-
-def plays_under_threats(view):
-    careless = [c for c in view.legal_moves() if view.play(c).winning_moves() == [c]]
-    return (view.winning_moves() or careless or solver().best_moves(view))[0]
-
-
-def never_wins(view):
-    others = [c for c in view.legal_moves() if c not in view.winning_moves()]
-    return ((view.winning_moves() and others) or solver().best_moves(view))[0]
 
 
 @pytest.mark.parametrize(
@@ -110,15 +98,6 @@ def test_the_search_for_a_way_out_is_exact():
     assert min(verdicts[True], verdicts[False]) > 20
 
 
-def blind(view):
-    return view.heading
-
-
-def circles(view):
-    turn = (view.heading + 1) % 4
-    return turn if turn in view.safe_moves() else (view.safe_moves() or [0])[0]
-
-
 def test_snake():
     board = {"width": 6, "height": 6}
     for loss in losses("snake", blind, games=3, **board):
@@ -140,11 +119,6 @@ def test_snake():
     for loss in stalls:
         assert loss.view().score == loss.outcome.stats[0]["score"]
         assert loss.step == 0 or loss.view(loss.step - 1).score < loss.view().score
-
-
-class LooksAway(MyBot):
-    def act(self, view):
-        return [*super().act(view), Look(view.time, (0, 1.7, 5))]
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,11 @@
 """generals.io's review: planted weaknesses, and that what it proposes works on the stored game."""
 
-import runpy
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
 import sparring
+from benchmarks.planted import EmptiesItsGeneral, NeverDefends, Tactician, losses
 from sparring.core.outcome import Outcome
 from sparring.core.records import Record
 from sparring.games.generals import Move, Scenario
@@ -17,25 +16,7 @@ from sparring.games.generals.review.causes import diagnose
 from sparring.games.generals.review.history import History
 from sparring.games.generals.review.reviewer import GeneralsReviewer
 from sparring.games.generals.review.tactics import last_defence, missed_kills
-from tests.review.conftest import losses, play
-
-Tactician = runpy.run_path(Path(__file__).parents[2] / "examples/tactician.py")["Tactician"]
-
-
-class NeverDefends(Tactician):
-    def defend(self, move, threat):
-        return move
-
-    def meet_raider(self):
-        return None
-
-
-class EmptiesItsGeneral(Tactician):
-    def act(self, view):
-        move, home = super().act(view), self.kit.home
-        if view.turn > 50 and view.army.flat[home] > 2:
-            return Move(home, self.kit.neighbours(home)[0])
-        return move
+from tests.review.conftest import play
 
 
 class NeverKills(Tactician):

@@ -10,10 +10,10 @@ from random import Random
 import pytest
 
 import sparring
+from benchmarks.planted import losses
 from sparring.core.records import Record
 from sparring.search import reviewer
 from sparring.search.proofs import Prover, after
-from tests.review.conftest import losses
 from tests.review.race import Race, RaceState
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

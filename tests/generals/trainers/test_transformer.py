@@ -80,6 +80,24 @@ def test_the_bot_gives_the_logits_of_pytorch_on_the_moves_that_were_played(train
     assert 0.1 < sum(odds for _, odds in bot.overlay().moves) <= 1.001
 
 
+def test_with_late_waits_a_wait_after_the_opening_is_a_step_of_the_window(lopsided, tmp_path):
+    settings = SMALL.model_copy(update={"late_waits": True})
+    run_config = RunConfig(tmp_path, steps=1, device="cpu")
+    model = train.train(run_config, Dataset(lopsided), settings, test_games=0).model
+    net = DecisionTransformer(4, 32, 1)
+    net.load_state_dict(read_weights(tmp_path, "transformer")[0])
+    bot = Transformer(TransformerOptions(file=model))
+    board, observer, planes = Board(generate(3, width=9, height=11)), Observer(), []
+    for _ in range(60):
+        observer.see(view := board.view(0))
+        bot.act(view)
+        planes.append(observer.planes())
+        board.step()
+    waits = torch.zeros(1, 4, tokens.ACTION_SIZE)
+    logits = net(torch.ones(1, 4), torch.tensor(np.stack(planes[-4:]))[None], waits)
+    assert np.allclose(bot.logits(), logits[0, -1].detach(), atol=1e-3)
+
+
 def test_only_the_main_thread_moves_tensors_to_the_device(lopsided, tmp_path, monkeypatch):
     movers, move = set(), torch.Tensor.to
 
