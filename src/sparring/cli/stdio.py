@@ -25,13 +25,14 @@ def stdio(
 
     Example: sparring stdio generals metrics --grid
     """
-    from sparring.arena.bots.serving import ServedBot, take_standard_streams
+    from sparring.arena.bots.serving import Lines, ServedBot
     from sparring.arena.bots.specs import JSON_LINES
     from sparring.arena.referee import check_move_time
+    from sparring.arena.workers.pipes import take_standard_streams
     from sparring.core.registry import game_class, resolve
 
     check_move_time(move_time)
-    lines = take_standard_streams()  # A game's file may print as it loads.
+    lines = Lines(*take_standard_streams())  # A game's file may print as it loads.
     rules = game_class(game)
     protocol = rules.bot_protocols.get("grid") if grid else JSON_LINES
     if not (serve := protocol and resolve(resolve(protocol).server)):

@@ -61,6 +61,13 @@ class Decision(NamedTuple):
     move: Any
 
 
+def decisions_of(game: Game[Any, Any], record: Record, seat: int) -> Iterator[Decision]:
+    for step, state in zip(range(len(record.steps)), record.replay(game), strict=False):
+        if seat in (to_move := state.to_move):
+            move = record.steps[step][list(to_move).index(seat)]
+            yield Decision(step, state.view(seat), game.move_from_json(move))
+
+
 class Reviewer(ABC, Generic[ViewT, MoveT]):
     """Explains a game's losses. It sees the whole record, including all that was hidden.
 
@@ -83,10 +90,7 @@ class Reviewer(ABC, Generic[ViewT, MoveT]):
 
     def decisions(self, record: Record, seat: int) -> Iterator[Decision]:
         """Each step at which `seat` moved, with what it saw and what it played."""
-        for step, state in zip(range(len(record.steps)), record.replay(self.game), strict=False):
-            if seat in (to_move := state.to_move):
-                move = record.steps[step][list(to_move).index(seat)]
-                yield Decision(step, state.view(seat), self.game.move_from_json(move))
+        return decisions_of(self.game, record, seat)
 
 
 def has_lost(outcome: Outcome, seat: int) -> bool:

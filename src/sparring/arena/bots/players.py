@@ -76,7 +76,7 @@ def build_player(game: Game[Any, Any], spec: BotSpec) -> Player:
         player = _adapt(bot, foreign=spec.kind != "built-in")
         player.built_in = None if player.foreign else bot
         player.schema = lambda: options_schema(source)
-        if _options_class(source) and callable(getattr(source, "configure", None)):
+        if options_class(source) and callable(getattr(source, "configure", None)):
             player.configure = lambda new: bot.configure(
                 source.Options.parse({**options, **new}, owner)
             )
@@ -137,7 +137,7 @@ def _adapt(bot: Any, *, foreign: bool) -> Player:
 def _construct(source: Any, game: Game[Any, Any], options: Mapping[str, str], owner: str) -> Any:
     given = {"game": game} if _asks_for_game(source) and "game" not in options else {}
     if inspect.isclass(source):
-        if schema := _options_class(source):
+        if schema := options_class(source):
             return cast(Any, source)(schema.parse(options, owner), **given)
         return source(**given, **_keywords(source, options, owner, skip=0))
     if keywords := given | _keywords(source, options, owner, skip=1):
@@ -147,8 +147,8 @@ def _construct(source: Any, game: Game[Any, Any], options: Mapping[str, str], ow
 
 def options_schema(source: Any) -> Json:
     """In JSON Schema: a bot's `Options`, or else its parameters whose defaults are numbers."""
-    if not (schema := _options_class(source)):
-        hints, fields = _hints(source), dict[str, Any]()
+    if not (schema := options_class(source)):
+        hints, fields = parameter_types(source), dict[str, Any]()
         with contextlib.suppress(TypeError, ValueError):  # Not everything has a signature.
             for name, each in inspect.signature(source).parameters.items():
                 if isinstance(each.default, bool | int | float) and not name.startswith("_"):
@@ -157,12 +157,12 @@ def options_schema(source: Any) -> Json:
     return schema.model_json_schema()
 
 
-def _options_class(source: Any) -> type[Options] | None:
+def options_class(source: Any) -> type[Options] | None:
     schema = getattr(source, "Options", None) if inspect.isclass(source) else None
     return schema if inspect.isclass(schema) and issubclass(schema, Options) else None
 
 
-def _hints(source: Any) -> dict[str, Any]:
+def parameter_types(source: Any) -> dict[str, Any]:
     try:
         function = source.__init__ if inspect.isclass(source) else source
         return get_type_hints(function, include_extras=True)
@@ -185,7 +185,7 @@ def _keywords(source: Any, options: Mapping[str, str], owner: str, skip: int) ->
     """Options as keyword arguments, each of the type of its annotation or else of its default."""
     if not options:
         return {}
-    hints, fields = _hints(source), dict[str, Any]()
+    hints, fields = parameter_types(source), dict[str, Any]()
     for name, parameter in list(inspect.signature(source).parameters.items())[skip:]:
         if name in options:
             plain = isinstance(parameter.default, bool | int | float)

@@ -1,7 +1,6 @@
 """Keeping the bots of a run loaded, each where nothing that it does can reach another."""
 
 import contextlib
-import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -18,6 +17,7 @@ from sparring.arena.faults import BUILD
 from sparring.arena.versions.audit import Use
 from sparring.arena.versions.snapshots import unpack
 from sparring.arena.workers import watchdog
+from sparring.arena.workers.subprocesses import call_together
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError
 
@@ -94,12 +94,8 @@ class Players:
     def close(self) -> None:
         closers = {key: process.close for key, process in self._processes.items()}
         closers |= {key: player.close for key, player in self._players.items()}
-        closing = [threading.Thread(target=close) for close in closers.values()]
         self._players.clear()
-        for thread in closing:
-            thread.start()
-        for thread in closing:
-            thread.join()
+        call_together(closers.values())
 
     def _make_room(self) -> None:
         import psutil

@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import os
 import random
 import sys
 from collections.abc import Iterator, Mapping
@@ -27,37 +26,28 @@ from sparring.core.text import printable
 class Lines:
     """The conversation with an arena."""
 
-    def __init__(self, heard: IO[bytes], said: IO[bytes]) -> None:
-        self._heard = io.TextIOWrapper(heard, "utf-8-sig", "replace", newline="\n")
-        self._said, self._number, self._latest = said, 0, ""
+    def __init__(self, source: IO[bytes], sink: IO[bytes]) -> None:
+        self._source = io.TextIOWrapper(source, "utf-8-sig", "replace", newline="\n")
+        self._sink, self._number, self._latest = sink, 0, ""
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.read, "")
 
     def read(self) -> str:
         """The next line that is not blank. Empty once the input has ended."""
-        for line in self._heard:
+        for line in self._source:
             self._number, self._latest = self._number + 1, line.strip()
             if self._latest:
                 return self._latest
         return ""
 
     def write(self, line: bytes) -> None:
-        self._said.write(line + b"\n")
-        self._said.flush()
+        self._sink.write(line + b"\n")
+        self._sink.flush()
 
     def refusal(self, cause: str) -> SparringError:
         shown = self._latest[:60] + "..." * (len(self._latest) > 60)
         return SparringError(f"Cannot read line {self._number} of the input, {shown!r}: {cause}")
-
-
-def take_standard_streams() -> Lines:
-    """From now on, whatever else is printed goes to standard error, and nothing else can read."""
-    lines = Lines(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    return lines
 
 
 class ServedBot:

@@ -21,7 +21,7 @@ from sparring.core.outcome import Json, Outcome
 from sparring.core.paths import expanded
 from sparring.core.records import Record, encode
 from sparring.core.registry import GameName, game_names
-from sparring.core.reviewer import Curves, Explanation, Tables, TurningPoint
+from sparring.core.reviewer import Curves, Explanation, Tables, TurningPoint, decisions_of
 
 VERSION = 1
 
@@ -99,10 +99,9 @@ class Loss:
     @property
     def move(self) -> Any:
         """The move that the bot made at `step`. Raises `SparringError` if it made none."""
-        game, record = self._played.game, self._played.record
-        for step, state in zip(range(len(record.steps)), record.replay(game), strict=False):
-            if step == self.step and self.seat in state.to_move:
-                return game.move_from_json(record.steps[step][[*state.to_move].index(self.seat)])
+        for step, _, move in decisions_of(self._played.game, self._played.record, self.seat):
+            if step == self.step:
+                return move
         raise SparringError(f"{self.bot} made no move at step {self.step}.")
 
     def view(self, step: int | None = None) -> Any:

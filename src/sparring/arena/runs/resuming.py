@@ -14,6 +14,7 @@ from sparring.arena.versions.tracking import Versions
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError
 from sparring.core.records import encode
+from sparring.core.reviewer import decisions_of
 
 _GAMES_TO_COMPARE = 10
 
@@ -62,9 +63,7 @@ def _plays_as_stored(game: Game[Any, Any], store: Store, run: Run, bot: int, spe
         seat = result.bots.index(bot)
         fixture = plan.schedule.fixture(plan.seed, result.number)
         player.start(seats_of(fixture, plan.move_time)[seat])
-        for moves, state in zip(record.steps, record.replay(game), strict=False):
-            if seat in state.to_move:
-                move = game.move_to_json(player.act(state.view(seat)))
-                if encode(move) != encode(moves[list(state.to_move).index(seat)]):
-                    return False
+        for _, view, move in decisions_of(game, record, seat):
+            if encode(game.move_to_json(player.act(view))) != encode(game.move_to_json(move)):
+                return False
     return True

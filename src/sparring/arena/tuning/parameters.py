@@ -3,17 +3,17 @@
 import inspect
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, get_type_hints
+from typing import Any
 
 import msgspec
 from pydantic import Field
 from pydantic.fields import FieldInfo
 
+from sparring.arena.bots.players import options_class, parameter_types
 from sparring.arena.bots.scripts import load_script
 from sparring.arena.bots.specs import BotSpec
 from sparring.arena.faults import cannot_start, explain
 from sparring.core.errors import UsageError, unknown
-from sparring.core.options import Options
 from sparring.core.registry import bot_class, game_class
 
 _STEPS = 10_000
@@ -59,9 +59,8 @@ def find_parameters(game: str, spec: BotSpec) -> list[Parameter]:
         raise UsageError(f"{spec.name} has no options. Tune a built-in bot or a Python file.")
     rules = game_class(game)
     source = bot_class(rules, spec.target) if spec.kind == "built-in" else _load(spec)
-    schema = getattr(source, "Options", None)
     values: Mapping[str, Any]
-    if inspect.isclass(schema) and issubclass(schema, Options):
+    if schema := options_class(source):
         fields = schema.model_fields
         values = dict(schema.parse(spec.options, spec.name))
     else:
@@ -122,11 +121,7 @@ def _load(spec: BotSpec) -> Any:
 
 def _keyword_fields(source: Any) -> dict[str, FieldInfo]:
     """The parameters of a class, or those of a function after the view."""
-    is_class = inspect.isclass(source)
-    try:
-        hints = get_type_hints(source.__init__ if is_class else source, include_extras=True)
-    except (NameError, TypeError):
-        hints = {}
+    is_class, hints = inspect.isclass(source), parameter_types(source)
     parameters = list(inspect.signature(source).parameters.values())[0 if is_class else 1 :]
     return {
         each.name: FieldInfo.from_annotated_attribute(

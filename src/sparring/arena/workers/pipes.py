@@ -36,16 +36,19 @@ def receive(stream: IO[bytes], longest: int = sys.maxsize) -> bytes:
     return message
 
 
-def connect(watchdog_file: str) -> tuple[IO[bytes], IO[bytes]]:
-    """In the child: the pipes from and to its supervisor.
-
-    They move out of harm's way, so that `print` goes to standard error and `input` finds nothing.
-    """
-    inbox, outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    _connected[:] = inbox, outbox
+def take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """Input and output. From now on, `print` goes to standard error and `input` finds nothing."""
+    streams = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
+    return streams
+
+
+def connect(watchdog_file: str) -> tuple[IO[bytes], IO[bytes]]:
+    """In the child: the pipes from and to its supervisor."""
+    inbox, outbox = take_standard_streams()
+    _connected[:] = inbox, outbox
     del sys.argv[1:]
     faulthandler.enable(all_threads=False)
     if SHOW_STACK:

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any, Protocol, TypeAlias, cast
@@ -222,6 +222,15 @@ class Child:
                 if deadline > 0 and written > FLOOD and self._verdict is None:
                     self._verdict = "flood"
                     self.kill()
+
+
+def call_together(calls: Iterable[Callable[[], object]]) -> None:
+    """Each in a thread, so that the waits of closing processes overlap."""
+    threads = [threading.Thread(target=call) for call in calls]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
 
 
 def _kill_group(group: int) -> None:

@@ -18,7 +18,7 @@ import cloudpickle
 from sparring.arena.faults import Fault
 from sparring.arena.workers import watchdog
 from sparring.arena.workers.pipes import SHOW_STACK, receive, send
-from sparring.arena.workers.subprocesses import Child, Echo, interpreter
+from sparring.arena.workers.subprocesses import Child, Echo, call_together, interpreter
 from sparring.core.errors import SparringError
 
 Recover: TypeAlias = Callable[[Any, Fault], Any]
@@ -131,11 +131,7 @@ class Supervisor:
             busy, idle, self._idle = list(self._busy), self._idle, []
         for worker in busy:
             worker.child.kill()
-        closing = [threading.Thread(target=worker.close, args=(3,)) for worker in idle]
-        for thread in closing:
-            thread.start()
-        for thread in closing:
-            thread.join()
+        call_together(functools.partial(worker.close, 3) for worker in idle)
 
     def _take(self) -> Worker:
         with self._lock:
