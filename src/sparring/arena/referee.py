@@ -58,7 +58,7 @@ class _Referee:
         for seat, player in zip(self.seats, self.players, strict=True):
             player.fresh |= player.always_fresh
             self.notify(seat.index, START, player.start, seat)
-        self.put_out()
+        self.apply_forfeits()
         if len(self.players) == 1 and self.limit == math.inf and (played := self.fast_forward()):
             return played
 
@@ -74,7 +74,7 @@ class _Referee:
                     continue
                 except IllegalMoveError as error:
                     self.blame(error.seat, len(steps), FaultError("illegal", str(error)))
-            self.mend_step(dict(zip(to_move, moves, strict=True)))
+            self.finish_step(dict(zip(to_move, moves, strict=True)))
             known = len(faults)
 
         to_json = self.game.move_to_json
@@ -153,12 +153,12 @@ class _Referee:
             return _FAILED
         return move
 
-    def notify(self, seat: int, step: int, hook: Callable[[Any], None], news: object) -> None:
+    def notify(self, seat: int, step: int, hook: Callable[[Any], None], argument: object) -> None:
         cells = self.cells
         cells[SEAT], cells[STEP] = seat, step
         cells[DEADLINE] = perf_counter() + watchdog.FOREVER
         try:
-            hook(news)
+            hook(argument)
         except CannotStartError:
             raise
         except BaseException as error:
@@ -174,15 +174,15 @@ class _Referee:
         if all(fault.seat != seat for fault in self.faults):
             self.faults.append(Fault(seat, step, *explain(error)))
 
-    def put_out(self) -> None:
+    def apply_forfeits(self) -> None:
         for fault in self.faults[len(self.forfeits) :]:
             self.state.forfeit(fault.seat)
             self.forfeits.append((len(self.steps), fault.seat))
 
-    def mend_step(self, answers: dict[int, Any]) -> None:
+    def finish_step(self, answers: dict[int, Any]) -> None:
         """Finish a step in which somebody failed. Nobody is asked twice."""
         while len(self.forfeits) < len(self.faults):
-            self.put_out()
+            self.apply_forfeits()
             to_move = self.state.to_move
             moves = [answers[seat] if seat in answers else self.ask(seat) for seat in to_move]
             answers.update(zip(to_move, moves, strict=True))

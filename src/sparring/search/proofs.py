@@ -15,7 +15,7 @@ from sparring.search.base import AnyState, OutOfBudgetError
 
 LOSS, DRAW, WIN = -1, 0, 1
 _DEEPEST = 200
-_Question: TypeAlias = tuple[int, int, bytes]
+_Key: TypeAlias = tuple[int, int, bytes]
 """A result to reach, the seat to move, and its view."""
 
 
@@ -23,8 +23,8 @@ class Prover:
     def __init__(self, game: Game[Any, Any], sides: Sequence[int], seat: int) -> None:
         """Results are those of the side of `seat`."""
         self._game, self._sides, self._seat = game, sides, seat
-        self._answers: dict[_Question, bool] = {}
-        self._tried: dict[tuple[_Question, bool], int] = {}
+        self._proven: dict[_Key, bool] = {}
+        self._tried: dict[tuple[_Key, bool], int] = {}
         """The depth at which an answer could not be proved."""
         self._killers: dict[int, bytes] = {}
         """By depth, the move that last settled a node. It is tried first."""
@@ -56,10 +56,10 @@ class Prover:
         if (outcome := state.outcome) is not None:
             return 2 * outcome.scores[self._seat] - 1 >= result
         mover, *others = state.to_move
-        question = result, mover, encode(self._game.view_to_json(view := state.view(mover)))
-        if question in self._answers:
-            return self._answers[question]
-        if depth <= self._tried.get((question, guess), 0) or others or self.hides_something(view):
+        key = result, mover, encode(self._game.view_to_json(view := state.view(mover)))
+        if key in self._proven:
+            return self._proven[key]
+        if depth <= self._tried.get((key, guess), 0) or others or self.hides_something(view):
             self._guesses += 1
             return guess
 
@@ -73,9 +73,9 @@ class Prover:
                 answer, self._killers[depth] = wanted, self._text(move)
                 break
         if answer != guess or guesses == self._guesses:
-            self._answers[question], self._guesses = answer, guesses
+            self._proven[key], self._guesses = answer, guesses
         else:
-            self._tried[question, guess] = depth
+            self._tried[key, guess] = depth
         return answer
 
     def hides_something(self, view: Any) -> bool:

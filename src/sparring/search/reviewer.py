@@ -26,8 +26,8 @@ _BLUNDER, _SLIP = 0.25, 0.05
 """What a move gave away, as a share of a whole game."""
 _MOST_VARIANCE = 0.25
 """Of one simulation, on that scale."""
-_DOUBT = 8
-"""In simulations."""
+_PRIOR_VISITS = 8
+"""The weight of the mean of all moves in the value of the best, in simulations."""
 _RESULTS = "a loss", "a draw", "a win"
 
 
@@ -38,7 +38,7 @@ class _Estimator(Mcts):
         """A best move that was hardly tried was only lucky, so its value is drawn to the mean."""
         move, value = super().choose(view, moves)
         visits, mean = max(self.root.visits), sum(self.root.totals) / self.simulations
-        return Appraisal(move, (visits * value + _DOUBT * mean) / (visits + _DOUBT))
+        return Appraisal(move, (visits * value + _PRIOR_VISITS * mean) / (visits + _PRIOR_VISITS))
 
     @property
     def simulations(self) -> int:
@@ -95,7 +95,7 @@ class _Analysis:
         self.values = {len(decisions): self.mcts.payoff(record.outcome, seat)}
         """Before each decision that has been looked at, and at the end."""
         self.first_proven = len(decisions)
-        self.hopes: dict[int, list[Any]] = {}
+        self.unrefuted: dict[int, list[Any]] = {}
         """Where the move that was made is proved to lose: the others that are not."""
 
     def explanation(self) -> Explanation:
@@ -146,8 +146,10 @@ class _Analysis:
             if result is None and _result(self.values[index + 1]) == LOSS:
                 played = self._text(self.decisions[index].move)
                 tried = self._moves_that_reach(index, DRAW)
-                hopes = [m for m, does in tried if does is not False and self._text(m) != played]
-                self.hopes[index], result = hopes, None if hopes else LOSS
+                unrefuted = [
+                    m for m, does in tried if does is not False and self._text(m) != played
+                ]
+                self.unrefuted[index], result = unrefuted, None if unrefuted else LOSS
             if result is None:
                 return
             self.first_proven, self.values[index] = index, result
@@ -195,12 +197,12 @@ class _Analysis:
 
     def _mistake(self, fall: _Drop) -> _Drop | None:
         index, self.mcts.steps_allowed = fall.index, _LONG
-        best = self._estimate(index, self.hopes.get(index, ())).move
+        best = self._estimate(index, self.unrefuted.get(index, ())).move
         if self._text(best) == self._text(self.decisions[index].move):
             return None
         before, later = self._estimate(index, [best]).value, fall.after
         variance = _MOST_VARIANCE / self.mcts.simulations
-        if index not in self.hopes:
+        if index not in self.unrefuted:
             later = self._estimate(index, [self.decisions[index].move]).value
             variance += _MOST_VARIANCE / self.mcts.simulations
         return _Drop(index, before, later, [best], math.sqrt(variance))
@@ -217,7 +219,7 @@ class _Analysis:
         step, _, played = self.decisions[drop.index]
         moves = f"{self._text(played):.60} in place of {self._text(drop.better[0]):.60}"
         detail = f"The move {moves} took the estimate of mcts {self._change(drop)}"
-        detail += ": a forced loss." if drop.index in self.hopes else "."
+        detail += ": a forced loss." if drop.index in self.unrefuted else "."
         return TurningPoint(step, detail, drop.better)
 
     def _shown(self, value: float) -> float:

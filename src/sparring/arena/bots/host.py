@@ -93,8 +93,8 @@ class _Host:
                 reply = Reply(failure=explain(FaultError("malformed", str(error))))
             else:
                 reply = Reply(failure=explain(error))
-        if self.auditor and (news := self.auditor.take_news()):
-            reply.uses = [(os.fsencode(path), what) for path, what in news]
+        if self.auditor and (uses := self.auditor.take_new_uses()):
+            reply.uses = [(os.fsencode(path), what) for path, what in uses]
         return encode(reply)
 
     def warm_up(self, game: PortableGame) -> None:
@@ -152,8 +152,8 @@ class _Host:
         move = self.player.act(view)
         seconds = perf_counter() - began - watchdog.cells[watchdog.EXCUSED]
         move = self.game.move_to_json(self.game.check_move(move))
-        thought = read_overlay(self.game, self.player.overlay) if overlay else None
-        return Reply(move, seconds, thought)
+        drawn = read_overlay(self.game, self.player.overlay) if overlay else None
+        return Reply(move, seconds, drawn)
 
     def act_on_json(self, view: Json, overlay: bool) -> Reply:
         return self.act(self.game.view_from_json(view), overlay)

@@ -177,7 +177,7 @@ class SandboxedProcess(PackedProcess):
                 fcntl.fcntl(cells, fcntl.F_ADD_SEALS, fcntl.F_SEAL_SHRINK | fcntl.F_SEAL_GROW)
                 self._clock = _Clock(memoryview(mmap.mmap(cells, watchdog.SIZE)).cast("d"))
                 self._cells = cast("watchdog.Cells", self._clock)
-                self._child = Child(launch, self._cells, self._echo, last_words=SHOW_STACK)
+                self._child = Child(launch, self._cells, self._echo, stack_signal=SHOW_STACK)
         except OSError as error:
             raise SparringError(f"Cannot start a sandbox: {error.strerror or error}.") from None
         self._meter, self.was_killed_from_outside = None, False

@@ -121,7 +121,7 @@ class BotProcess:
             launch = (
                 server.launch(file) if server else interpreter("sparring.arena.bots.host", file)
             )
-            self._child = Child(launch, self._cells, self._echo, last_words=SHOW_STACK)
+            self._child = Child(launch, self._cells, self._echo, stack_signal=SHOW_STACK)
         except OSError as error:
             raise cannot_start(self.spec.name, f"{error.strerror or error}.") from None
         self._is_warm, self.was_killed_from_outside = server is not None, False

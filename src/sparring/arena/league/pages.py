@@ -18,7 +18,7 @@ from sparring.core.outputs import IsOwn, has_near_start
 from sparring.core.privacy import without_paths
 
 _GAMES_SHOWN = 5
-_EXCUSES = {
+_PUBLIC_REASONS = {
     "refused": "what was handed in is not a bot.",
     "cannot start": "it cannot start.",
     "retired": "it was retired, as it faulted in game after game.",
@@ -59,7 +59,7 @@ def public_page(
         caption = f"{viewer.ending(result.outcome, result.steps, seated)} As {seated[seat]} saw it."
         title = why + viewer.game_title(result.number + 1, seated)
         games.append(viewer.Shown(title, caption, 0, frames(game, record, seat)))
-    values = {"title": results.title, "mark": mark, "games": games, "excuses": _EXCUSES}
+    values = {"title": results.title, "mark": mark, "games": games, "reasons": _PUBLIC_REASONS}
     return render("standings.html", results, spans=_spans(results), **values)
 
 

@@ -86,15 +86,15 @@ class Pairer:
             if sum(group) % 2:  # So each begins half of the odd games.
                 group.reverse()
             return self._round([field[index] for index in group], most)
-        worth, allowed = self._worth(field), _involving(field, new)
+        gains, allowed = self._gains(field), _involving(field, new)
         if (fresh := allowed & (meetings < _MOST_MEETINGS * self._games)).any():
             allowed = fresh
         chosen: list[Group] = []
         for _ in range(max(1, int(_PLAYING * len(field) / self._sides))):
             if allowed.any() and len(chosen) < lacking:
-                group = _best_group(worth, allowed, self._sides)
+                group = _best_group(gains, allowed, self._sides)
                 allowed[group, :] = allowed[:, group] = False
-                worth[group, :] = worth[:, group] = 0
+                gains[group, :] = gains[:, group] = 0
                 for _ in range(max(1, self._games // _ROUNDS_A_FIT)):
                     most = lacking - len(chosen)
                     chosen += self._round([field[index] for index in group], most)
@@ -110,24 +110,24 @@ class Pairer:
             self.book(group)
         return turns[:most]
 
-    def _worth(self, field: Sequence[int]) -> Floats:
+    def _gains(self, field: Sequence[int]) -> Floats:
         """For each two bots, by how much one more game would shrink the squared errors of rank."""
         among = np.ix_(field, field)
         logits, covariance = self._fit.posterior()
         leads, covariance = np.subtract.outer(logits, logits)[among], covariance[among]
-        doubt = _of_differences(covariance) + 1e-9
+        variance = _of_differences(covariance) + 1e-9
         # How likely two bots are to be in the wrong order. A bot's error of rank is the sum, over
         # the others, of this times the error of their difference.
-        width = doubt + (leads.std() / 8) ** 2
+        width = variance + (leads.std() / 8) ** 2
         close = np.exp(-(leads**2) / (2 * width)) / np.sqrt(width)
         np.fill_diagonal(close, 0)
         close += close.mean() / 4  # The sparse ends of the table are those that people read.
         moved = (np.diag(close.sum(1)) - close) @ covariance
-        win = 0.5 + 0.5 * np.tanh(leads / np.sqrt(1 + np.pi * doubt / 8) / 2)
-        news = 1 - self._repeats[among] / (self._meetings[among] + 1)
+        win = 0.5 + 0.5 * np.tanh(leads / np.sqrt(1 + np.pi * variance / 8) / 2)
+        distinct_share = 1 - self._repeats[among] / (self._meetings[among] + 1)
         information = win * (1 - win)
-        worth = _of_differences(moved.T @ moved) * information / (1 + information * doubt)
-        return np.asarray(worth * news**2)
+        gains = _of_differences(moved.T @ moved) * information / (1 + information * variance)
+        return np.asarray(gains * distinct_share**2)
 
 
 def _of_differences(covariance: Floats) -> Floats:
@@ -140,11 +140,11 @@ def _involving(field: Sequence[int], new: Collection[int]) -> NDArray[np.bool_]:
     return np.asarray(np.logical_or.outer(is_new, is_new) & ~np.eye(len(field), dtype=bool))
 
 
-def _best_group(worth: Floats, allowed: NDArray[np.bool_], size: int) -> list[int]:
+def _best_group(gains: Floats, allowed: NDArray[np.bool_], size: int) -> list[int]:
     """The best pair that is `allowed`, and then whoever adds most to it."""
-    group = list(divmod(int(np.where(allowed, worth, -np.inf).argmax()), len(worth)))
+    group = list(divmod(int(np.where(allowed, gains, -np.inf).argmax()), len(gains)))
     while len(group) < size:
-        gains = worth[group].sum(0)
-        gains[group] = -np.inf
-        group.append(int(gains.argmax()))
+        added = gains[group].sum(0)
+        added[group] = -np.inf
+        group.append(int(added.argmax()))
     return group

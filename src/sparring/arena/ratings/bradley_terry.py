@@ -71,33 +71,33 @@ class _Posterior:
         return float(likelihood - logits @ self.prior @ logits / 2)
 
     def gradient(self, logits: Floats) -> Floats:
-        surprise = self.points - self.games * _chances(self.leads(logits))
-        won, lost = (np.bincount(side, surprise, self.bots) for side in (self.first, self.second))
+        residuals = self.points - self.games * _chances(self.leads(logits))
+        won, lost = (np.bincount(side, residuals, self.bots) for side in (self.first, self.second))
         return np.asarray(won - lost - self.prior @ logits)
 
-    def curvature(self, logits: Floats) -> Floats:
+    def information(self, logits: Floats) -> Floats:
         p, size = _chances(self.leads(logits)), self.bots
-        ties = np.bincount(self.first * size + self.second, self.games * p * (1 - p), size**2)
-        both = ties.reshape(size, size) + ties.reshape(size, size).T
+        weights = np.bincount(self.first * size + self.second, self.games * p * (1 - p), size**2)
+        both = weights.reshape(size, size) + weights.reshape(size, size).T
         return np.asarray(np.diag(both.sum(1)) - both + self.prior)
 
-    def peak(self, logits: Floats, fixed: Floats | None = None) -> Floats:
+    def maximize(self, logits: Floats, fixed: Floats | None = None) -> Floats:
         """Climb from `logits` by damped Newton steps, leaving the contrast `fixed` as it is."""
         for _ in range(200):
             sides = [self.gradient(logits), *([] if fixed is None else [fixed])]
-            step, *lever = np.linalg.solve(self.curvature(logits), np.transpose(sides)).T
+            step, *direction = np.linalg.solve(self.information(logits), np.transpose(sides)).T
             if fixed is not None:
-                step -= lever[0] * (fixed @ step) / (fixed @ lever[0])
+                step -= direction[0] * (fixed @ step) / (fixed @ direction[0])
             logits = logits + step / max(1, np.abs(step).max())
             if np.abs(step).max() < 1e-6:
                 break
         return logits
 
-    def edge(self, best: Floats, contrast: Floats, stride: Floats, drop: float) -> float:
+    def profile_bound(self, best: Floats, contrast: Floats, stride: Floats, drop: float) -> float:
         """The contrast at which its profile has fallen by `drop`, about `stride` from `best`."""
         floor, logits = self.value(best) - drop, best + stride
         for _ in range(50):
-            logits = self.peak(logits, contrast)
+            logits = self.maximize(logits, contrast)
             shift = (floor - self.value(logits)) / (self.gradient(logits) @ stride)
             logits = logits + shift * stride
             if abs(shift) < 1e-4:
@@ -134,8 +134,8 @@ class BradleyTerry:
     def posterior(self) -> tuple[Floats, Floats]:
         """The likeliest ratings in logits, and their covariance if the model is right."""
         posterior = _Posterior(self._rounds.values(), self._bots)
-        best = posterior.peak(np.zeros(self._bots))
-        return best, np.asarray(np.linalg.inv(posterior.curvature(best)), float)
+        best = posterior.maximize(np.zeros(self._bots))
+        return best, np.asarray(np.linalg.inv(posterior.information(best)), float)
 
     def ratings(
         self,
@@ -153,8 +153,8 @@ class BradleyTerry:
         if not rounds:
             return [Estimate.around(0, Z * PRIOR_ELO)] * len(rated)
         posterior = _Posterior(rounds, self._bots)
-        best = posterior.peak(np.zeros(self._bots))
-        inverse = np.linalg.inv(posterior.curvature(best))
+        best = posterior.maximize(np.zeros(self._bots))
+        inverse = np.linalg.inv(posterior.information(best))
         variance = posterior.prior.copy()
         for each in rounds:
             variance[np.ix_(each.group, each.group)] += each.variance(best)
@@ -162,12 +162,12 @@ class BradleyTerry:
         def rate(contrast: Floats) -> Estimate:
             if not contrast.any():
                 return Estimate(0.0, 0.0, 0.0)
-            lever = inverse @ contrast
-            modelled, seen = float(contrast @ lever), float(lever @ variance @ lever)
+            direction = inverse @ contrast
+            modelled, seen = float(contrast @ direction), float(direction @ variance @ direction)
             if quick:
                 return Estimate.around(float(contrast @ best), Z * seen**0.5).times(ELO_PER_LOGIT)
-            stride, drop = lever / modelled * Z * np.sqrt(seen), Z**2 / 2 * seen / modelled
-            ends = (posterior.edge(best, contrast, way * stride, drop) for way in (-1, 1))
+            stride, drop = direction / modelled * Z * np.sqrt(seen), Z**2 / 2 * seen / modelled
+            ends = (posterior.profile_bound(best, contrast, way * stride, drop) for way in (-1, 1))
             return Estimate(*(ELO_PER_LOGIT * x for x in (float(contrast @ best), *ends)))
 
         zero = rated if anchor is None else identity[np.atleast_1d(anchor)]

@@ -48,8 +48,8 @@ def difference(counts: Sequence[int], distinct: int | None = None) -> Difference
         if counts[end] == sum(counts):
             rated[end], rated[beside] = results - 0.5, 0.5
     mean, variance = moments(rated)
-    low = _edge(weights if counts[0] < sum(counts) else rated, 0)
-    high = _edge(weights if counts[-1] < sum(counts) else rated, 1)
+    low = _bound(weights if counts[0] < sum(counts) else rated, 0)
+    high = _bound(weights if counts[-1] < sum(counts) else rated, 1)
     if max(counts) == sum(counts):  # With no spread to go by, add half a result at each extreme.
         _, variance = moments([weights[0] + 0.5, *weights[1:-1], weights[-1] + 0.5])
     spread = math.sqrt(variance * games_per_result(counts))
@@ -66,7 +66,7 @@ def _z(weights: Sequence[float], score: float) -> float:
     return (moments(weights)[0] - score) / math.sqrt(variance / sum(weights))
 
 
-def _edge(weights: Sequence[float], outside: float) -> float:
+def _bound(weights: Sequence[float], outside: float) -> float:
     """The end of the interval of the score that lies towards `outside`, by bisection."""
     inside, _ = moments(weights)
     for _ in range(40):

@@ -61,8 +61,8 @@ def _pixels(game: Game[Any, Any], record: Record, seat: int, steps: list[int]) -
         if step in steps:
             drawn = Image.fromarray(np.asarray(encoder.render(view), np.uint8))
             pixels = np.array(drawn.convert("RGBA"))
-            news = pixels.copy()
+            changed = pixels.copy()
             if before is not None and before.shape == pixels.shape:
-                news[(pixels == before).all(axis=2)] = 0
-            yield png_text(news)
+                changed[(pixels == before).all(axis=2)] = 0
+            yield png_text(changed)
             before = pixels

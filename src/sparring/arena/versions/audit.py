@@ -44,7 +44,7 @@ class Auditor:
     def __init__(self, spec: BotSpec, snapshot: Snapshot, outputs: Path | None) -> None:
         self._spec, self.snapshot, self._outputs = spec, snapshot, outputs
         self.uses: set[Use] = set()
-        self._news: list[Use] = []
+        self._new_uses: list[Use] = []
         self._written: set[Path] = set()
         self._loading_since = float("inf")
         self._outer: list[Auditor | None] = []
@@ -60,9 +60,9 @@ class Auditor:
         global _active
         _active = self._outer.pop()
 
-    def take_news(self) -> list[Use]:
-        news, self._news = self._news, []
-        return news
+    def take_new_uses(self) -> list[Use]:
+        new, self._new_uses = self._new_uses, []
+        return new
 
     @contextlib.contextmanager
     def loading(self) -> Iterator[None]:
@@ -166,7 +166,7 @@ class Auditor:
     def _note(self, path: Path, what: str) -> None:
         if (use := (str(self.snapshot.original(path)), what)) not in self.uses:
             self.uses.add(use)
-            self._news.append(use)
+            self._new_uses.append(use)
 
 
 def module_files(stem: Path) -> list[Path]:

@@ -61,7 +61,7 @@ class Versions:
                 continue
             name = spec.name_of(path := spec.path_of(part))
             if was == OUTPUT or (str(path) in written and path != spec.path):
-                _disown(spec, name)
+                _mark_as_output(spec, name)
                 continue
             now, spec.identity[name] = file_digest(path), was
             is_data = spec.kind == "program" and not is_code(path)
@@ -78,11 +78,11 @@ class Versions:
 
     def accept(self, uses: Set[tuple[int, Use]]) -> bool:
         """Whether games in which the bots used these files count. If not, play them again."""
-        if not (news := sorted(uses - self._settled)):
+        if not (new_uses := sorted(uses - self._settled)):
             return True
-        written = self._written() | {path for _, (path, seen) in news if seen == OUTPUT}
+        written = self._written() | {path for _, (path, seen) in new_uses if seen == OUTPUT}
         wrong = set[tuple[int, str]]()
-        for bot, (path, seen) in news:
+        for bot, (path, seen) in new_uses:
             spec = self.specs[bot]
             files = _module_files(spec, Path(path)) if seen == NO_MODULE else [Path(path)]
             names = [
@@ -114,7 +114,7 @@ class Versions:
             raise changed(self.specs[bot], [self.specs[bot].name_of(path)])
         for spec in self.specs:
             if spec.kind == "program" and spec.name_of(path) in spec.identity:
-                _disown(spec, spec.name_of(path))
+                _mark_as_output(spec, spec.name_of(path))
 
     def forget_outputs(self) -> None:
         """Call it once the run is over for good."""
@@ -128,7 +128,7 @@ class Versions:
         name = spec.name_of(path)
         if str(path) in written or spec.identity.get(name) == OUTPUT:
             if name in spec.identity and path != spec.path:
-                _disown(spec, name)
+                _mark_as_output(spec, name)
             return True
         if name not in spec.identity:
             here = file_digest(path)
@@ -165,7 +165,7 @@ class Versions:
         return name in spec.files
 
 
-def _disown(spec: BotSpec, name: str) -> None:
+def _mark_as_output(spec: BotSpec, name: str) -> None:
     spec.identity[name] = OUTPUT
     spec.files.pop(name, None)
 

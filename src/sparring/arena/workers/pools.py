@@ -113,17 +113,17 @@ class Processes(Parallel):
         self, workers: int, preload: Sequence[str] = (), setup: Setup | None = None
     ) -> None:
         self._workers = workers
-        self._crew = Supervisor(workers, preload, setup)
+        self._supervisor = Supervisor(workers, preload, setup)
         self._threads = ThreadPoolExecutor(workers)
 
     def _slots(self) -> int:
         return self._workers
 
     def _submit(self, function: bytes, tasks: list[Any], recover: Recover | None) -> Any:
-        return self._threads.submit(self._crew.run, function, tasks, recover)
+        return self._threads.submit(self._supervisor.run, function, tasks, recover)
 
     def close(self) -> None:
-        self._crew.close()
+        self._supervisor.close()
         self._threads.shutdown(cancel_futures=True)
 
 

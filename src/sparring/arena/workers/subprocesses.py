@@ -110,11 +110,11 @@ class Child:
     """
 
     def __init__(
-        self, launch: Launch, cells: watchdog.Cells, echo: Echo, *, last_words: int | None = None
+        self, launch: Launch, cells: watchdog.Cells, echo: Echo, *, stack_signal: int | None = None
     ) -> None:
-        """`last_words` is a signal at which the child prints where it is stuck."""
-        self._cells, self._echo, self._last_words = cells, echo, last_words
-        self._verdict: Kind | None = None
+        """`stack_signal` is a signal at which the child prints where it is stuck."""
+        self._cells, self._echo, self._stack_signal = cells, echo, stack_signal
+        self._fault_kind: Kind | None = None
         self._tail = ""
         self._killing = threading.Lock()
         self._killed = threading.Event()
@@ -136,14 +136,14 @@ class Child:
     @property
     def was_killed_from_outside(self) -> bool:
         requests = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT")
-        return self._verdict is None and _signal_name(self._process.returncode) in requests
+        return self._fault_kind is None and _signal_name(self._process.returncode) in requests
 
     def fault(self, kind: Kind | None = None, message: str = "") -> FaultError:
         """End the child, and say what went wrong: `kind`, or else why it stopped talking."""
         self.close(wait=0 if kind else 1)
         status = self._process.returncode
         if kind is None:
-            kind = self._verdict or "exited"
+            kind = self._fault_kind or "exited"
             message = {
                 "timeout": "did not answer in time",
                 "flood": f"wrote over {FLOOD >> 20} MB of output in one move",
@@ -157,29 +157,29 @@ class Child:
 
     def close(self, wait: float = 0) -> None:
         """Close its input, give it `wait` seconds to leave, then kill what is left of it."""
-        family = self._descendants()
+        descendants = self._descendants()
         if wait:
             with contextlib.suppress(OSError):
                 self.input.close()
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(wait)
-        self.kill(family)
+        self.kill(descendants)
         self._drainer.join(1)
         for stream in (self.input, self.output):
             with contextlib.suppress(OSError):
                 stream.close()
 
-    def kill(self, family: Sequence[Any] = ()) -> None:
+    def kill(self, descendants: Sequence[Any] = ()) -> None:
         """Kill it and all that it started. Any thread may call this."""
         import psutil
 
         with self._killing:
-            family = [*family, *self._descendants()]
+            descendants = [*descendants, *self._descendants()]
             if self._guard and not self._killed.is_set():
                 _kill_group(self._guard.pid)
                 self._guard.communicate()
             self._process.kill()
-            for member in family:  # Those that left the group.
+            for member in descendants:  # Those that left the group.
                 with contextlib.suppress(psutil.Error, OSError):
                     if self._guard and member.is_running() and os.getpgid(member.pid) == member.pid:
                         _kill_group(member.pid)
@@ -200,9 +200,9 @@ class Child:
             if self._process.poll() is not None:
                 self.kill()  # A child of its own may be holding the pipes open.
             elif 0 < self._cells[watchdog.DEADLINE] < time.perf_counter():
-                self._verdict = "timeout"
-                if self._last_words:
-                    self._process.send_signal(self._last_words)
+                self._fault_kind = "timeout"
+                if self._stack_signal:
+                    self._process.send_signal(self._stack_signal)
                     time.sleep(2 * _POLL)
                 self.kill()
 
@@ -213,14 +213,14 @@ class Child:
             while chunk := stream.read1():
                 text = decode(chunk)
                 self._tail = (self._tail + text)[-DETAIL_LIMIT:]
-                if self._verdict is None:
+                if self._fault_kind is None:
                     self._echo(text)
                 due = self._cells[watchdog.DEADLINE] - self._cells[watchdog.EXCUSED]
                 if abs(due - deadline) > 1e-6:
                     deadline, written = due, 0
                 written += len(chunk)
-                if deadline > 0 and written > FLOOD and self._verdict is None:
-                    self._verdict = "flood"
+                if deadline > 0 and written > FLOOD and self._fault_kind is None:
+                    self._fault_kind = "flood"
                     self.kill()
 
 

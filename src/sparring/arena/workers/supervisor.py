@@ -40,7 +40,7 @@ class Worker:
             self.cells, self._watchdog_file = watchdog.share()
             arguments = str(self._watchdog_file), " ".join(preload)
             launch = interpreter("sparring.arena.workers.worker", *arguments, seed=hash_seed)
-            self.child = Child(launch, self.cells, echo, last_words=SHOW_STACK)
+            self.child = Child(launch, self.cells, echo, stack_signal=SHOW_STACK)
         except OSError as error:
             raise SparringError(f"Cannot start a worker: {error.strerror or error}.") from None
         self._function, self._setup = b"", setup
@@ -50,9 +50,9 @@ class Worker:
         setup, self._setup = self._setup, None
         if setup and not self.run(pickle.dumps(operator.call), [setup], []):
             return False
-        news, self._function = b"" if function == self._function else function, b""
+        update, self._function = b"" if function == self._function else function, b""
         try:
-            send(self.child.input, cloudpickle.dumps((news, tasks)))
+            send(self.child.input, cloudpickle.dumps((update, tasks)))
         except EOFError:
             return False
         for _ in tasks:
