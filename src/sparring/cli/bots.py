@@ -122,7 +122,9 @@ def check(
     games: Annotated[
         int | None,
         Option(
-            metavar="N", min=1, help=f"Default: {_GAMES}, or with no BOT fewer if they are long."
+            metavar="N",
+            min=1,
+            help=f"The number of games. Default: {_GAMES}; with no BOT, fewer if they are long.",
         ),
     ] = None,
     seed: flags.Seed = 0,

@@ -45,7 +45,8 @@ def ui(
         list[Path] | None, Option(metavar="FILE", help="A dataset for the Data page.")
     ] = None,
     model: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="A model to predict its samples.")
+        list[Path] | None,
+        Option(metavar="FILE", help="A model whose predictions the Data page shows."),
     ] = None,
     training: Annotated[
         list[Path] | None, Option(metavar="FOLDER", help="A training run whose curves to show.")
@@ -56,14 +57,19 @@ def ui(
     ] = False,
     max_games: Annotated[
         int | None,
-        Option(metavar="N", min=1, help=f"At once. Default: {_GAMES}; public, {_PUBLIC_GAMES}."),
+        Option(
+            metavar="N",
+            min=1,
+            help=f"The most games at once. Default: {_GAMES}, or {_PUBLIC_GAMES} with --public.",
+        ),
     ] = None,
     idle: Annotated[
         int | None,
         Option(
             metavar="SECONDS",
             min=1,
-            help=f"End a game whose player makes no move for so long. Public: {_PUBLIC_IDLE}.",
+            help="End a game whose player makes no move for this long. "
+            f"Default: no limit, or {_PUBLIC_IDLE} with --public.",
         ),
     ] = None,
     host: Annotated[
@@ -111,7 +117,7 @@ def play(
     game: flags.Game,
     against: Annotated[
         list[str] | None,
-        Option(metavar="BOT", help="An opponent. Give it once for each. Default: one of ours."),
+        Option(metavar="BOT", help="An opponent. Give it once for each. Default: a built-in bot."),
     ] = None,
     settings: flags.Settings = None,
     maps: flags.Maps = None,

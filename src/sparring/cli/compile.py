@@ -14,7 +14,8 @@ def compile(
         Argument(metavar="GAME", help="The game to compile. Default: every game."),
     ] = None,
     workers: Annotated[
-        int | None, Option(metavar="W", min=1, help="Processes: one a core by default, up to 8.")
+        int | None,
+        Option(metavar="W", min=1, help="The number of processes: one a core by default, up to 8."),
     ] = None,
 ) -> None:
     """Compile kernels now, so that no later command waits for them: for images and clusters.

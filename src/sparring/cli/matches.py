@@ -18,12 +18,15 @@ Bounds = Annotated[
     str | None,
     Option(
         metavar="ELO0,ELO1",
-        help="Stop once it is known which of these leads the first bot has. "
-        "Games are then unlimited, unless --games is given.",
+        help="Run a sequential test of whether the first bot leads by ELO0 or by ELO1, and stop "
+        "once it decides. Games are then unlimited, unless --games is given.",
     ),
 ]
 EloModel = Annotated[
-    str, Option(metavar="MODEL", help="The Elo of the SPRT's bounds: logistic or normalized.")
+    str,
+    Option(
+        metavar="MODEL", help="The kind of Elo that --sprt is given in: logistic or normalized."
+    ),
 ]
 
 

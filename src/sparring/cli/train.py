@@ -21,7 +21,10 @@ def agent_flags(
         Option(metavar="FILE.py:Class", help="Your own encoder. KEY=VALUE,... sets its options."),
     ] = None,
     start: Annotated[
-        str | None, Option(metavar="NET", help="Begin as this model, or this run's folder.")
+        str | None,
+        Option(
+            metavar="NET", help="Start from the weights of this model, or of this training folder."
+        ),
     ] = None,
     settings: flags.Settings = None,
     players: Annotated[int | None, Option(min=1, metavar="N", help="The seats in a game.")] = None,
@@ -38,16 +41,17 @@ def agent_flags(
 
 def round_flags(
     against: Annotated[
-        list[str] | None, Option(metavar="BOT", help="A rival to train against. Repeatable.")
+        list[str] | None, Option(metavar="BOT", help="An opponent to train against. Repeatable.")
     ] = None,
     self_play: Annotated[
         float | None,
         Option(
-            metavar="SHARE", help="The share of games against itself and its past selves, 3 to 1."
+            metavar="SHARE",
+            help="The share of self-play games. A quarter of those are against past versions.",
         ),
     ] = None,
     games: Annotated[
-        int | None, Option(min=1, metavar="N", help="Games in a round, which is a step.")
+        int | None, Option(min=1, metavar="N", help="The games played for each training step.")
     ] = None,
 ) -> None:
     """Those of the methods that learn from the net's own games."""

@@ -31,7 +31,8 @@ def tune(
         list[str],
         Option(
             metavar="BOT",
-            help="An opponent; name it twice for twice the games. `self` is the current mean.",
+            help="An opponent; name it twice for twice the games. "
+            "`self` is the tuned bot at the search's current mean.",
         ),
     ],
     state: Annotated[
@@ -68,7 +69,8 @@ def tune(
         Option(
             metavar="N",
             min=0,
-            help=f"Stop at this many in all. Default: {GENERATIONS}, or no limit with --minutes.",
+            help="Stop at this many generations, counting those of --state. "
+            f"Default: {GENERATIONS}, or no limit with --minutes.",
         ),
     ] = None,
     minutes: Annotated[

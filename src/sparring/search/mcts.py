@@ -47,13 +47,14 @@ class Mcts(Search):
             None,
             ge=1,
             le=1_000_000,
-            description=f"For each move. Default: {_FEWEST} to {_MOST:,}, more if they are short.",
+            description="Simulations for each move. "
+            f"Default: {_FEWEST} to {_MOST:,}, more if they are short.",
         )
         exploration: float = Field(
             1.4, ge=0, le=5, description="UCT's constant, for values from -1 to 1."
         )
         discount: float = Field(
-            0.998, ge=0.9, le=1, description="For each step: below 1, a sooner win is better."
+            0.998, ge=0.9, le=1, description="The discount a step. Below 1, a sooner win is better."
         )
 
     options: Options

@@ -40,7 +40,10 @@ class Minimax(Search):
             10_000, ge=1, le=10_000_000, description="States to visit a move, if no depth is given."
         )
         samples: int = Field(
-            12, ge=1, le=1000, description="Of what is hidden or left to chance, if anything is."
+            12,
+            ge=1,
+            le=1000,
+            description="States to sample, where anything is hidden or left to chance.",
         )
 
     options: Options

@@ -62,12 +62,13 @@ def league(
     See `match` for the other arguments.
 
     Args:
-        games: For each pairing: 20 by default. In a one-player game 100, for each entrant.
+        games: The number of games for each pairing: 20 by default. In a one-player game it is the
+            number for each entrant, 100 by default.
         players: The seats in each game. By default the fewest that the game allows.
         anchors: BOTs that play along. The first is rated 0, in place of the average.
         trusted: Run the entrants with your own rights, in no sandbox.
-        limits: Those of each sandbox that differ from the defaults.
-        retry: Give another chance to those that were retired or hung as they loaded.
+        limits: The limits of each sandbox that differ from the defaults, by name.
+        retry: Give another chance to entrants that were retired or hung as they loaded.
     """
     path, rules = check_folder(game, folder), load_game(game, options)
     if games is not None and not 1 <= games < 2**30:

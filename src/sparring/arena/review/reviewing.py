@@ -126,13 +126,13 @@ def review(
     """Say why the games of a stored run were lost. No game is played.
 
     Args:
-        run: Its number, or what `match` or `tournament` returned.
-        bot: Only this one's losses. Default: every bot's.
-        limit: Only the first so many losses of each bot.
-        workers: Processes: one a core by default. 0 runs in this one, to debug.
-        db: The store.
+        run: The run's number, or what `match` or `tournament` returned.
+        bot: Review only this bot's losses. Default: every bot's.
+        limit: Review at most this many losses of each bot, the earliest first.
+        workers: The number of processes: one a core by default. 0 runs in this one, to debug.
+        db: The store, as for `match`.
         game: The game's class, if the run was played with one that has no file.
-        progress: Whether to show it on standard error.
+        progress: Whether to show progress on standard error.
     """
     found = Review(run.run if isinstance(run, Summary) else run, bot, limit, db, game)
     for _ in found.explained(workers, progress):

@@ -57,10 +57,10 @@ def watch(
     """Fetch a game of a stored run. In a notebook it plays in the cell, with no server.
 
     Args:
-        run: Its number, or what `match` or `tournament` returned.
-        number: Of the game, counted from 1.
-        seat: Whose views to show, counted from 0.
-        db: The store.
+        run: The run's number, or what `match` or `tournament` returned.
+        number: The game's number, counted from 1.
+        seat: The seat whose views to show, counted from 0.
+        db: The store, as for `match`.
         game: The game's class, if the run was played with one that has no file.
     """
     run = run.run if isinstance(run, Summary) else run

@@ -63,11 +63,11 @@ def match(
         game: A name, `FILE.py`, `FILE.py:Class`, or the class.
         bots: Each a BOT as on the command line, a function of the view, or a class or an object
             with an `act` method.
-        games: 100 by default. With `sprt` there is no limit unless one is given.
+        games: The number of games: 100 by default, or no limit with `sprt`.
         seed: The same seed gives the same games. By default a fresh one is drawn.
-        options: The game's own.
+        options: The game's options, by name.
         move_time: The seconds allowed for each move.
-        sprt: Stop once it is known which of these two Elo leads the first bot has.
+        sprt: Two Elo bounds. Stop once a sequential test decides which is the first bot's lead.
         sandbox: Run all but built-in bots as a league would. It may give limits, by name.
         workers: How many processes: one a core by default, or 0 to play in this one.
         cluster: The address of a Dask scheduler to play on instead.
@@ -103,7 +103,7 @@ def tournament(
     """Play every pairing of the bots and rate them all. See `match` for the other arguments.
 
     Args:
-        games: For each pairing.
+        games: The number of games for each pairing.
         gauntlet: Play only the pairings that include the first bot.
         players: The seats in each game, if more than two.
         anchor: The name of the bot that is rated 0. By default the average is.
