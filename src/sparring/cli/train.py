@@ -47,7 +47,7 @@ def round_flags(
         float | None,
         Option(
             metavar="SHARE",
-            help="The share of self-play games. A quarter of those are against past versions.",
+            help="The share of games against itself, which includes any past versions.",
         ),
     ] = None,
     games: Annotated[
