@@ -39,6 +39,18 @@ def test_the_frames_hold_every_board_and_every_view(lane, files, tmp_path):
     assert "over by then" in app.refusal(f"replays/{source}/take-over", asked)[1]
 
 
+def test_in_a_file_teammates_share_a_place_and_the_winner_comes_first(tmp_path):
+    """Player 0 takes a general, and then surrenders."""
+    for teams, scores, places in (
+        (None, (0, 0, 1), (2, 3, 1)),
+        ([1, 2, 2], (0, 1, 1), (2, 1, 1)),
+    ):
+        game = MAP | {"usernames": [*"abc"], "stars": None, "generals": [0, 4, 14], "teams": teams}
+        (file := tmp_path / "three.json").write_text(json.dumps(game | {"afks": [[0, 30]]}))
+        outcome = GeneralsAdapter(Generals, {}).read(file).outcome
+        assert (outcome.reason, outcome.scores, outcome.places) == ("surrender", scores, places)
+
+
 def test_real_replays_end_as_they_did_and_can_be_taken_over_anywhere(replay_sets):
     adapter, lines = (
         GeneralsAdapter(Generals, {}),

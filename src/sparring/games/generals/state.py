@@ -1,7 +1,8 @@
 """A game as the referee plays it: a board, a length cap, and figures for the outcome."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -113,6 +114,20 @@ class GeneralsState(State[View, Move | None]):
         self._living = () if self.board.over else tuple(s for s in self._living if s not in dead)
 
 
+def survival_outcome(
+    reason: str,
+    teams: Sequence[int],
+    lasted: Sequence[float],
+    stats: Iterable[Mapping[str, float]] = (),
+) -> Outcome:
+    """A team lasts as long as its last member. Those that last longest win, or draw."""
+    ends = dict.fromkeys(teams, 0.0)
+    for team, moment in zip(teams, lasted, strict=True):
+        ends[team] = max(ends[team], moment)
+    points = [ends.pop(team, 0.0) for team in teams]  # Once a team, as teammates add theirs up.
+    return replace(Outcome.ranking(reason, points, teams), stats=tuple(stats))
+
+
 def final_outcome(
     board: Board,
     cause: str,
@@ -121,25 +136,19 @@ def final_outcome(
     discarded_builds: Sequence[int],
     land_at: Mapping[int, Sequence[int]],
 ) -> Outcome:
-    """A team lasts as long as its last member. Those that last longest win, or draw.
+    """`cause` is that of the last death, if any.
 
-    `cause` is that of the last death, if any. The rest is by seat: when it died, its discarded
-    moves, the builds among those, and its land at each of the `MILESTONES` that the game reached.
+    The rest is by seat: when it died, its discarded moves, the builds among those, and its land at
+    each of the `MILESTONES` that the game reached.
     """
-    teams = board.teams.tolist()
-    ends = [0.0] * (max(teams) + 1)
-    for team, moment in zip(teams, lasted, strict=True):
-        ends[team] = max(ends[team], moment)
-    places = tuple(1 + sum(other > ends[team] for other in ends) for team in teams)
-    prize = 1.0 if ends.count(max(ends)) == 1 else 0.5
-
+    seats = range(board.players)
     city_owners = board.owner[board.cities].tolist()
     captors = [captor for _, captor, _ in board.captures]
     figures = {
         "land": board.total_land.tolist(),
         "army": board.total_army.tolist(),
-        "cities": [city_owners.count(seat) for seat in range(len(teams))],
-        "captures": [captors.count(seat) for seat in range(len(teams))],
+        "cities": [city_owners.count(seat) for seat in seats],
+        "captures": [captors.count(seat) for seat in seats],
         "discarded": discarded,
         **{f"land_at_{turn}": land for turn, land in land_at.items()},
     }
@@ -147,11 +156,9 @@ def final_outcome(
         figures["builds"] = board._planes.head["builds"].tolist()
     elif any(discarded_builds):
         figures["discarded_builds"] = discarded_builds
-    return Outcome(
-        reason=(cause or "limit") if board.over else "length cap",
-        scores=tuple(prize * (place == 1) for place in places),
-        places=places,
-        stats=tuple(
-            {name: values[seat] for name, values in figures.items()} for seat in range(len(teams))
-        ),
+    return survival_outcome(
+        (cause or "limit") if board.over else "length cap",
+        board.teams.tolist(),
+        lasted,
+        ({name: values[seat] for name, values in figures.items()} for seat in seats),
     )

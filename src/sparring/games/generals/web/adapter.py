@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import itertools
+import math
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -26,6 +27,7 @@ from sparring.games.generals.position import Position
 from sparring.games.generals.recording import as_record, relive
 from sparring.games.generals.replays.formats import MAX_BYTES
 from sparring.games.generals.scenario import Scenario
+from sparring.games.generals.state import survival_outcome
 from sparring.games.generals.web import frames
 from sparring.web.adapter import Choice, WebAdapter, checked
 from sparring.web.match import Match
@@ -233,13 +235,9 @@ class GeneralsAdapter(WebAdapter):
         played = replays.Playback(replay).run()
         board, seats = played.board, range(replay.scenario.players)
         end = played.end or "afk"
-        drawn = end in ("double_kill", "limit")
-        outcome = Outcome(
-            reason=_REASONS.get(end, end),
-            scores=tuple(0.5 if drawn else float(seat in board.winners) for seat in seats),
-            places=tuple(1 if drawn else 1 + board.ranking.index(seat) for seat in seats),
-            stats=(),
-        )
+        died = {seat: 0 if end == "double_kill" else at for at, seat in enumerate(board.deaths)}
+        lasted = [died.get(seat, math.inf) for seat in seats]
+        outcome = survival_outcome(_REASONS.get(end, end), board.teams.tolist(), lasted)
         leaving = [player for player, turn in replay.afks.tolist() if turn >= board.turn - 1]
         if end in ("afk", "all_dead") and leaving and {*board.winners} <= {*leaving}:
             # A replay has no other way to say that a game was broken off.

@@ -17,6 +17,7 @@ from sparring.games.generals.online.download import bucket_is_down, read_body
 from sparring.games.generals.online.events import End, Start
 from sparring.games.generals.recording import record_of
 from sparring.games.generals.replays.formats import decode
+from sparring.games.generals.state import survival_outcome
 from sparring.games.generals.view import View
 
 _PAUSES = (0, 0.3, 1)
@@ -68,19 +69,14 @@ class SeatLog:
     def outcome(self) -> Outcome:
         """Those who were still playing as it left share first place, as in a draw."""
         teams, view = self.start.teams, self.view
-        lasted = dict.fromkeys(teams, 0.0)
-        for seat, team in enumerate(teams):
-            lasted[team] = max(lasted[team], self._died.get(seat, math.inf))
+        lasted = [self._died.get(seat, math.inf) for seat in range(len(teams))]
         if self.end and self.end.won:
-            lasted[teams[self.seat]] = math.inf
-        places = tuple(1 + sum(other > lasted[team] for other in lasted.values()) for team in teams)
-        prize = 1.0 if list(lasted.values()).count(max(lasted.values())) == 1 else 0.5
+            lasted[self.seat] = math.inf
         stats: list[dict[str, float]] = [{} for _ in teams]
         if view and view.total_land.min() >= 0:
             totals = zip(view.total_land.tolist(), view.total_army.tolist(), strict=True)
             stats = [{"land": land, "army": army} for land, army in totals]
-        scores = tuple(prize * (place == 1) for place in places)
-        return Outcome(self._reason(stats), scores, places, tuple(stats))
+        return survival_outcome(self._reason(stats), teams, lasted, stats)
 
     def _reason(self, stats: list[dict[str, float]]) -> str:
         if len(self._living_teams) > 1:
