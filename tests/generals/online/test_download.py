@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from aiohttp import web
 
+from sparring.core.errors import UsageError
 from sparring.games.generals import generate
 from sparring.games.generals.online import download
 from sparring.games.generals.online.addresses import locate
@@ -88,6 +89,12 @@ async def test_ids_links_and_a_players_newest_of_one_kind(site):
     links = f"{site.url}/replays/x-1?p=2", "y.gior"
     result = await site.run(*links, "--name", "a", "--kind", "1v1", "--games", 2)
     assert (result.exit_code, site.saved()) == (0, ["g0.gior", "g2.gior", "x-1.gior", "y.gior"])
+
+
+@pytest.mark.parametrize("text", ["a b", "http://localhost/games/abc", "http://[::1/replays/abc"])
+def test_what_is_no_id_and_no_link_to_a_replay_is_refused(text):
+    with pytest.raises(UsageError, match="neither a replay's id nor a link"):
+        download.replay_id(text)
 
 
 @pytest.mark.parametrize(("name", "hint"), [("anm", "spelt exactly"), ("ANN", "mean 'Ann'?")])

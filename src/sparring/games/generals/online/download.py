@@ -84,10 +84,12 @@ def bucket_is_down(settings: bytes) -> bool:
 
 def replay_id(text: str) -> str:
     """From an id, or from a link to a replay."""
-    id = unquote(urlsplit(text.strip()).path.rstrip("/").rpartition("/")[2]).removesuffix(".gior")
-    if not _ID.fullmatch(id) or ("/" in text and "replay" not in text):
-        raise UsageError(f"{text!r} is neither a replay's id nor a link to one.")
-    return id
+    with contextlib.suppress(ValueError):  # From a malformed host.
+        name = urlsplit(text.strip()).path.rstrip("/").rpartition("/")[2]
+        id = unquote(name).removesuffix(".gior")
+        if _ID.fullmatch(id) and ("/" not in text or "replay" in text):
+            return id
+    raise UsageError(f"{text!r} is neither a replay's id nor a link to one.")
 
 
 async def read_body(response: aiohttp.ClientResponse) -> bytes:
