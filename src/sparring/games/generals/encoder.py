@@ -45,10 +45,10 @@ class GeneralsEncoder(Encoder[View, Move | None]):
 
     class Options(Options):
         planes: Literal["basic", "full", "kit"] = Field(
-            "basic", description="`full` adds a memory, and `kit` beliefs and plans."
+            "basic", description="The set of planes: full adds a memory, and kit beliefs and plans."
         )
-        width: _Side | None = Field(None, description="Given as None, it is each map's own.")
-        height: _Side | None = Field(None, description="Given as None, it is each map's own.")
+        width: _Side | None = Field(None, description="Columns observed. Give None for the map's.")
+        height: _Side | None = Field(None, description="Rows observed. Give None for the map's.")
 
     bounds = -_BOUND, _BOUND
     game_defaults: ClassVar[Mapping[str, object]] = {"width": 20, "height": 20}

@@ -51,12 +51,15 @@ def _modifier(value: Any) -> Any:
 
 _generate = lru_cache(maxsize=1)(maps.generate)  # Each map is played from every seat in turn.
 _Side = Annotated[int, Field(ge=maps.MIN_SIDE, le=MAX_SIDE)]
-_Modifiers = tuple[Annotated[Modifier, BeforeValidator(_modifier)], ...]
+_Share = Annotated[float, Field(ge=0, le=maps.MAX_WASTELAND)]
+Modifiers = Annotated[
+    tuple[Annotated[Modifier, BeforeValidator(_modifier)], ...], BeforeValidator(_listed)
+]
 
 
 class GeneralsOptions(Options):
     rules: Rules = Field(
-        "classic", description="Or competition: those of generals.bot, where castles are built."
+        "classic", description="classic for generals.io's rules, or competition for generals.bot's."
     )
     max_turns: int = Field(2000, ge=1, description="A game this many half-turns long is a draw.")
     teams: Annotated[tuple[int, ...], BeforeValidator(_listed)] = Field(
@@ -65,13 +68,11 @@ class GeneralsOptions(Options):
     maps: Path | None = Field(
         None, description="Play on the maps of these replays: a file, a folder or an archive."
     )
-    width: _Side | None = Field(None, description="Drawn for each map, unless given.")
-    height: _Side | None = Field(None, description="Drawn for each map, unless given.")
-    swamps: float = Field(0, ge=0, le=0.4, description="The share of tiles that are swamps.")
-    deserts: float = Field(0, ge=0, le=0.4, description="The share of tiles that are deserts.")
-    modifiers: Annotated[_Modifiers, BeforeValidator(_listed)] = Field(
-        (), description="Optional rules, such as leapfrog,torus."
-    )
+    width: _Side | None = Field(None, description="The map's columns. By default, drawn at random.")
+    height: _Side | None = Field(None, description="The map's rows. By default, drawn at random.")
+    swamps: _Share = Field(0, description="The share of tiles that are swamps.")
+    deserts: _Share = Field(0, description="The share of tiles that are deserts.")
+    modifiers: Modifiers = Field((), description="Optional rules, such as leapfrog,torus.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -140,7 +140,7 @@ class LiveGame:
         return moves
 
     def surrender(self, player: int) -> None:
-        """At half-turn 0 it waits until half-turn 1."""
+        """The player gives up. At half-turn 0, that takes effect after the first `step`."""
         player = self.board._checked(player)
         if self.board.turn == 0:
             self._early_leavers.append(player)
@@ -148,7 +148,7 @@ class LiveGame:
             self.put_out(player, self._delay)
 
     def leave(self, player: int) -> None:
-        """Or lose the connection. If that decides the game, `step` still plays one half-turn."""
+        """Quit or disconnect. If that decides the game, `step` still plays one half-turn."""
         if not self.board.over:
             self.surrender(player)
             self.play_on()
@@ -182,7 +182,7 @@ class LiveGame:
 
     @property
     def ranking(self) -> list[int]:
-        """The server's leaderboard, which puts all `killers` first."""
+        """The players as on the server's leaderboard: those credited with a kill come first."""
         return self.board._ranked(self.killers)
 
     def _is_inactive(self, player: int, notice: int) -> bool:

@@ -120,7 +120,7 @@ def _check(view: _Described) -> None:
 
 
 def to_flat(view: View) -> list[int]:
-    """The server's list, up to its tunnels: width, height, each tile's army, and each owner."""
+    """Return a view as the server's list: width, height, each tile's army, and each owner."""
     return [view.width, view.height, *view._planes.army.tolist(), *view._planes.owner.tolist()]
 
 
@@ -132,9 +132,10 @@ def cities_in_sight(board: Board, view: View) -> list[int]:
 
 
 def from_flat(flat: Sequence[int], **rest: Json) -> View:
-    """The view in the server's list. `rest` gives the other keys of `to_json`.
+    """Return the view that the server's list describes.
 
-    The list may go on with each tile's tunnel limit, which a view does not hold.
+    `rest` gives the other keys of a view's JSON, such as `turn`, `player` and `cities`. The list
+    may go on with each tile's tunnel limit, which a view does not hold.
     """
     if not isinstance(flat, Sequence) or list(map(type, flat[:2])) != [int, int]:
         raise SparringError("The server's map must begin with its width and height.")

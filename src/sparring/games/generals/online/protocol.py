@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, field_validator
 from pydantic_core import from_json
 
 from sparring.core.options import Options
-from sparring.games.generals.game import _listed, _Modifiers
+from sparring.games.generals.game import Modifiers
 from sparring.games.generals.scenario import MAX_ARMY, MAX_PLAYERS, Modifier
 
 HALF_TURN = 0.5
@@ -45,7 +45,7 @@ class RoomOptions(Options):
     city_fairness: _Slider = 0.5
     spawn_fairness: _Slider = 0.5
     map: str | None = None
-    modifiers: Annotated[_Modifiers, BeforeValidator(_listed)] = ()
+    modifiers: Modifiers = ()
     modifier_options: Annotated[dict[Literal["ChessClock"], _Clock] | None, _as_typed] = None
     max_players: int = Field(MAX_PLAYERS, ge=2, le=MAX_PLAYERS)
     defeat_spectate: bool = True

@@ -4,8 +4,6 @@ import functools
 from collections.abc import Sequence
 from random import Random
 
-import msgspec
-
 from sparring.core.errors import UsageError
 from sparring.games.generals.maps import MAX_WASTELAND, generate
 from sparring.games.generals.online.protocol import RoomOptions
@@ -41,8 +39,7 @@ def draw_map(
     beacons = lookouts + round(len(peaks) * _BEACONS * options.observatory_density)
     tunnels = peaks[beacons:][: round(len(peaks) * _BEACONS * options.tunnel_density)]
     limits = sorted((options.tunnel_limit_min, options.tunnel_limit_max))
-    return msgspec.structs.replace(
-        scenario,
+    return scenario.replace(
         mountains=sorted(peaks[beacons + len(tunnels) :]),
         lookouts=peaks[:lookouts] or (),
         observatories=peaks[lookouts:beacons] or (),
