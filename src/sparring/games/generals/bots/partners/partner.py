@@ -8,7 +8,14 @@ from pydantic import Field
 from sparring.core import options
 from sparring.core.contract import Bot, Seat
 from sparring.games.generals.bots.partners import tactics
-from sparring.games.generals.bots.partners.state import AT_FIRST, HUNT, RAID, STATE, Step, unpack
+from sparring.games.generals.bots.partners.state import (
+    HUNT,
+    INITIAL_VALUES,
+    RAID,
+    STATE,
+    Step,
+    unpack,
+)
 from sparring.games.generals.engine.turn import CYCLE
 from sparring.games.generals.kit.knowledge import Knowledge
 from sparring.games.generals.kit.state import FAR
@@ -16,7 +23,7 @@ from sparring.games.generals.moves import Move
 from sparring.games.generals.view import View
 
 _unpack = getattr(unpack, "py_func", unpack)
-_TRAITS = "opening_spread", "enemy_land", "curiosity"
+_TRAITS = "opening_spread", "enemy_land", "scouting"
 
 Gather = Annotated[int, Field(ge=0, le=100, description="Moves spent on gathering for an attack.")]
 Guard = Annotated[
@@ -27,7 +34,8 @@ Alarm = Annotated[
 ]
 Chase = Annotated[int, Field(ge=0, le=20, description="Steps that a stack goes to meet a raider.")]
 Lead = Annotated[
-    float, Field(ge=0, le=10, description="Ratio of armies at which it goes for the kill.")
+    float,
+    Field(ge=0, le=10, description="Its army, over the enemy's, at which it goes for the kill."),
 ]
 """The options that every partner has. Each style gives them its own defaults."""
 
@@ -40,7 +48,7 @@ class Partner(Bot[View, Move | None]):
     """In the opening, what a step from home is worth, against one toward the enemy."""
     enemy_land = 3.2
     """What an enemy tile is worth, where a neutral one is worth 1."""
-    curiosity = 0.5
+    scouting = 0.5
     """What a look at the likeliest place for their general is worth."""
 
     def __init__(self, options: Any = None) -> None:
@@ -50,7 +58,7 @@ class Partner(Bot[View, Move | None]):
     def start(self, seat: Seat) -> None:
         values = {name: getattr(self.options, name) for name in ("guard", "alarm", "chase")}
         values |= {name: getattr(self, name) for name in _TRAITS}
-        self._kit = Knowledge(seat.seed, record=STATE, values=AT_FIRST | values)
+        self._kit = Knowledge(seat.seed, record=STATE, values=INITIAL_VALUES | values)
         self._begin()
 
     def _begin(self) -> None:

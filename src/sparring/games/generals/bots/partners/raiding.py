@@ -39,5 +39,5 @@ def _prize(state: State, tile: int, leash: int, likeliest: float) -> float:
         prize = state.enemy_land * (1 + 0.5 * max(0, _NEAR_HOME + 1 - depth))
         prize += 0.02 * min(state.army[tile], 20) * state.visible[tile]
     if not state.found:
-        prize += state.curiosity * state.chance[tile] / likeliest
+        prize += state.scouting * state.chance[tile] / likeliest
     return float(prize if depth <= leash else 0.3 * prize)

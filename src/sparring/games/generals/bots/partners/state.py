@@ -26,7 +26,7 @@ MAX_PLAN = 256
 _STEP_COST = 50  # A route goes one step out of its way to save 5 army.
 
 STATE = extended(
-    *scalars("f8", "guard", "opening_spread", "enemy_land", "curiosity"),  # Set by the style.
+    *scalars("f8", "guard", "opening_spread", "enemy_land", "scouting"),  # Set by the style.
     *scalars("i8", "alarm", "chase"),
     ("reserve", "i8"),  # What must stay on our general.
     *scalars("i8", "movable", "rival_movable"),  # Army: all but one a tile.
@@ -39,7 +39,7 @@ STATE = extended(
     *[(name, "i4", (MAX_PLAN, 2)) for name in ("draft", "plan")],  # The last is played first.
     *planes("f4", "prize"),  # What each tile is worth to take.
 )
-AT_FIRST = {"main_stack": NOWHERE}
+INITIAL_VALUES = {"main_stack": NOWHERE}
 
 
 @inlined

@@ -1,5 +1,7 @@
 """The five plans."""
 
+from typing import Annotated
+
 from pydantic import Field
 
 from sparring.core import options
@@ -7,6 +9,10 @@ from sparring.games.generals.bots.partners.partner import Alarm, Chase, Gather, 
 from sparring.games.generals.bots.partners.state import Step
 from sparring.games.generals.bots.partners.tactics import gather_home
 from sparring.games.generals.engine.turn import CYCLE
+
+_Nerve = Annotated[
+    float, Field(ge=0, le=5, description="Its army, over the enemy's, at which it buys a city.")
+]
 
 
 class Rusher(Partner):
@@ -20,7 +26,7 @@ class Rusher(Partner):
         lead: Lead = 1.5
 
     opening_spread = 0.2
-    curiosity = 1.0
+    scouting = 1.0
 
     def plan(self) -> Step:
         return self.hunt() if self.left > 20 and (self.fresh or self.ahead) else 0
@@ -41,7 +47,7 @@ class Turtle(Partner):
         )
 
     opening_spread = -1.0
-    curiosity = 0.0
+    scouting = 0.0
 
     def plan(self) -> Step:
         state, options = self.state, self.options
@@ -82,7 +88,7 @@ class Expander(Partner):
 
 
 class CityTaker(Partner):
-    """Buys cities early, takes yours, and attacks once its production has told."""
+    """Buys cities early, takes yours, and attacks once its army has outgrown yours."""
 
     class Options(options.Options):
         gather: Gather = 24
@@ -91,9 +97,7 @@ class CityTaker(Partner):
         chase: Chase = 3
         lead: Lead = 1.4
         first: int = Field(100, ge=50, le=1000, description="Half-turn from which it buys cities.")
-        nerve: float = Field(
-            0.85, ge=0, le=5, description="Ratio of armies that it needs to buy a city."
-        )
+        nerve: _Nerve = 0.85
 
     def plan(self) -> Step:
         state, options = self.state, self.options
@@ -115,12 +119,10 @@ class Builder(Partner):
         alarm: Alarm = 14
         chase: Chase = 5
         lead: Lead = 1.6
-        nerve: float = Field(
-            0.85, ge=0, le=5, description="Ratio of armies that it needs to buy a city."
-        )
+        nerve: _Nerve = 0.85
 
     opening_spread = 0.0
-    curiosity = 0.2
+    scouting = 0.2
 
     def plan(self) -> Step:
         state, options = self.state, self.options
