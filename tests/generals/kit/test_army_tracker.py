@@ -39,6 +39,13 @@ def test_a_fight_is_no_purchase():
     assert watcher.theirs[["producers", "bought_at", "action"]].tolist() == (1, NEVER, FOUGHT)
 
 
+def test_deserts_get_no_bonus():
+    watcher = Watcher(f"A1 {'a1: ' * 16}. B1\n{'b1: ' * 18}b1", turn=99)
+    watcher.play()
+    assert watcher.state["casualties"] == 0
+    assert watcher.theirs[["producers", "bought_at", "action"]].tolist() == (1, NEVER, UNSEEN)
+
+
 def test_a_city_that_we_take_is_no_longer_theirs():
     watcher = Watcher("A30 b2c b1 . B1", turn=60)
     assert watcher.theirs["producers"] == 1

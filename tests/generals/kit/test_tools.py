@@ -110,6 +110,17 @@ def test_stacks_of_two_enemies_do_not_merge():
     assert clear("B1 # C1 # c15 c15 a1 a1 A20").kit.threat().moves == 4
 
 
+def test_army_that_joins_an_ally_still_blocks_the_way():
+    kit = clear("B1 # C1 # b30 c20 a21 A1", teams=[1, 2, 1]).kit
+    assert kit.peril(Move(6, 5)) == 0
+
+
+def test_a_castle_spends_the_army_that_blocked_the_way():
+    kit = Watcher("B1 b30 a50 A1", turn=110, rules="competition").kit
+    assert kit.peril() == kit.peril(Move.build(1)) == 0
+    assert kit.peril(Move.build(2)) > 0.7
+
+
 def test_a_move_that_opens_the_way_is_perilous():
     kit = clear("B1 b30 a1 a40 a1 A5\n# # # a1 # #\n# # # a1 # #").kit
     assert kit.threat() is None

@@ -31,6 +31,6 @@ class Watcher:
         return np.array(self.state[name][: self.state["tiles"]])
 
 
-def clear(text, turn=110, modifiers=()):
+def clear(text, turn=110, modifiers=(), **rules):
     """With no fog."""
-    return Watcher(text, turn=turn, modifiers=[Modifier.CRYSTAL_CLEAR, *modifiers])
+    return Watcher(text, turn=turn, modifiers=[Modifier.CRYSTAL_CLEAR, *modifiers], **rules)

@@ -84,3 +84,14 @@ def test_it_builds_a_castle_with_army_to_spare():
     duel = Duel(text, turn=310, modifiers=(), rules="competition", instinct=0).play(3)
     assert "build" in duel.plans
     assert (duel.board.cities & (duel.board.owner == 0)).any()
+
+
+def test_a_strike_reckons_with_the_fog_round_the_general_that_it_aims_at():
+    def defenders(text):
+        duel = Duel(text, modifiers=()).play()
+        siege = duel.bot._searches[0]["siege"]
+        assert siege["on_map"][siege["home"]] == 4
+        return siege["first_force"][siege["home"]]
+
+    row = "{}9 {}9 {}9 {}9 {}4 a1 a9 a1 a1 A90 # a1 {}90 a1"
+    assert defenders(row.format(*"bbbbBC")) == defenders(row.format(*"ccccCB")) > 4

@@ -153,14 +153,12 @@ def threat(states: Ints, out: Ints) -> tuple[int, bool]:
     return count, holds
 
 
-@called_with(_STATES, int, int, bool)
+@called_with(_STATES, int, int, bool, int)
 @kernel
-def peril(states: Ints, source: int, target: int, half: bool) -> float:
-    """After a move, or a wait if `source` is NOWHERE."""
+def peril(states: Ints, source: int, target: int, half: bool, spent: int) -> float:
+    """After a move, or after `spent` armies have gone from `source` if it is the target too."""
     state = states[0]
-    sent = 0 if source == NOWHERE else marching(state.army[source], half)
-    if source == NOWHERE:
-        source = target = state.home
+    sent = spent if source == target else marching(state.army[source], half)
     assess_after(state, state.threat, source, target, sent, _ROUTE_TRUST)
     return float(state.threat.peril)
 

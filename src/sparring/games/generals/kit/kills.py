@@ -66,15 +66,23 @@ def count_rescuers(state: State, general: int) -> None:
         merit[tile] = (force - 1) * state.visible[tile] if theirs else -force - 1
         state.tile_cost[tile] = IMPASSABLE if state.side[tile] == WALL else 10 if theirs else 25
     find_gathers(state, general, state.tile_cost, merit, _LONGEST_RESCUE)
-    state.around[:], state.fog_gap = 0, FAR
+    state.around[:], state.fog_gap = 0, steps_to_fog(state, general)
     for tile in range(state.tiles):
-        if not state.visible[tile] and state.ground[tile] != MOUNTAIN:
-            state.fog_gap = min(state.fog_gap, manhattan(state.width, tile, general))
         if merit[tile] > 0 and tile != general:
             state.around[min(manhattan(state.width, tile, general), HORIZON)] += merit[tile]
     for moves in range(1, HORIZON + 1):
         state.rescue[moves] = state.tree.table[0, min(moves, _LONGEST_RESCUE)]
         state.around[moves] += state.around[moves - 1]
+
+
+@kernel
+def steps_to_fog(state: State, general: int) -> int:
+    """To the nearest tile that could hide a rescuer, as the crow flies."""
+    steps = FAR
+    for tile in range(state.tiles):
+        if not state.visible[tile] and state.ground[tile] != MOUNTAIN:
+            steps = min(steps, manhattan(state.width, tile, general))
+    return steps
 
 
 @kernel

@@ -87,8 +87,12 @@ def assess_after(
 ) -> None:
     """`assess`, once we have moved `sent` armies. From a tile to itself, they are spent."""
     before, held, side = state.force[source], state.force[target], state.side[target]
-    state.force[target] = held + sent if side == MINE else abs(held - sent)
-    state.side[target] = MINE if sent > held else side
+    if side in (MINE, ALLY):  # An ally's tile becomes ours, unless it is their general.
+        state.force[target] = held + sent
+        taken = state.stats[state.owner[target]].general != target
+    else:
+        state.force[target], taken = abs(held - sent), sent > held
+    state.side[target] = MINE if taken else side
     state.force[source] = before - sent
     assess(state, threat, route_trust)
     state.force[source], state.force[target], state.side[target] = before, held, side

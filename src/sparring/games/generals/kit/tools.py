@@ -131,9 +131,12 @@ class Kit(Knowledge):
         """
         if not self._playing:
             return 0.0
-        if move is None or self.outcome([move]) is None:
-            move = Move(NOWHERE, NOWHERE)
-        return calls.peril(self._shared, int(move.source), int(move.target), bool(move.half))
+        spent = 0
+        if move and move.builds and move in self.view.legal_moves():
+            spent = int(self.view.build_prices().flat[move.source])
+        elif move is None or self.outcome([move]) is None:
+            move = Move(home := self._state["home"], home)
+        return calls.peril(self._shared, int(move.source), int(move.target), bool(move.half), spent)
 
     def kill(self, within: int = 20, *, margin: float = 1, certain: bool = False) -> Plan | None:
         """The shortest gather that takes a general whom we have seen.

@@ -7,7 +7,7 @@ fights between others look like spending.
 
 from sparring.core.kernels import inlined, kernel
 from sparring.games.generals.engine.layout import COMPETITION, NEUTRAL, NOWHERE, Buffer, open_view
-from sparring.games.generals.kit.belief.board import hostile, produces
+from sparring.games.generals.kit.belief.board import bonus, hostile, produces
 from sparring.games.generals.kit.maths import clamp
 from sparring.games.generals.kit.state import CITY, DESERT, SWAMP, State
 
@@ -43,7 +43,7 @@ def track_armies(state: State, buffer: Buffer) -> None:
 @kernel
 def _count_ours(state: State) -> int:
     """Work out our casualties, and return whom we have been fighting."""
-    land = army = producers = swamps = on_neutrals = 0
+    land = army = producers = swamps = bonuses = on_neutrals = 0
     attacker: int = state.rival
     for tile in range(state.tiles):
         owner, before = state.owner[tile], state.was_owner[tile]
@@ -52,13 +52,14 @@ def _count_ours(state: State) -> int:
             army += state.army[tile]
             producers += produces(state, tile)
             swamps += state.ground[tile] == SWAMP
+            bonuses += bonus(state, tile)
         if before == NEUTRAL:
             if state.was_army[tile] > 0 and state.was_visible[tile]:
                 on_neutrals += _spent_on(state, tile)
         elif owner != before and owner >= 0 and state.me in (owner, before):
             attacker = owner + before - state.me
     ours = state.stats[state.me]
-    grown = ours.army + state.ticks * (producers - swamps) + state.bonuses * land
+    grown = ours.army + state.ticks * (producers - swamps) + bonuses
     state.casualties = max(0, grown - army - on_neutrals)
     ours.land, ours.army, ours.producers = land, army, producers
     return attacker
@@ -82,8 +83,12 @@ def _track_enemy(state: State, player: int, land: int, army: int, fought: int) -
     stats = state.stats[player]
     hidden_land, hidden_army, shown_producers = land, army - land, 0
     won = cities_won = moved = 0
+    bonuses = hidden_bonuses = state.bonuses * land  # Less those of the tiles that say otherwise.
     for tile in range(state.tiles):
         theirs, were = state.owner[tile] == player, state.was_owner[tile] == player
+        if theirs:
+            bonuses -= state.bonuses - bonus(state, tile)
+            hidden_bonuses -= state.bonuses - bonus(state, tile) * (not state.visible[tile])
         if theirs and state.visible[tile]:
             hidden_land -= 1
             hidden_army -= state.army[tile] - 1
@@ -97,14 +102,14 @@ def _track_enemy(state: State, player: int, land: int, army: int, fought: int) -
     expanded = land - stats.land - won > 0
     if stats.land > 0:
         stats.producers += cities_won
-        _read_growth(state, player, army - stats.army - state.bonuses * land + fought, expanded)
+        _read_growth(state, player, army - stats.army - bonuses + fought, expanded)
     stats.producers = max(stats.producers, shown_producers, 1)
     stats.action = EXPANDED if expanded else MOVED if moved else UNSEEN
     if won > 0 or (fought > 0 and won == 0 and moved and not expanded):
         stats.action = FOUGHT
 
     growth = state.ticks * (stats.producers - shown_producers)
-    surprise = hidden_army - stats.hidden_army - growth - state.bonuses * hidden_land
+    surprise = hidden_army - stats.hidden_army - growth - max(0, hidden_bonuses)
     loose = (hidden_army - stats.gathered) / max(1, hidden_land)
     stats.gathered += growth
     if stats.land == 0:  # Our first view, which may be of a game under way.

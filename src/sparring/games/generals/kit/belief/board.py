@@ -80,6 +80,12 @@ def produces(state: State, tile: int) -> bool:
     return bool(owner >= 0 and (state.ground[tile] == CITY or state.stats[owner].general == tile))
 
 
+@inlined
+def bonus(state: State, tile: int) -> int:
+    """What the land bonus has added to an owned tile since the view before."""
+    return int(state.bonuses * (state.ground[tile] != DESERT))
+
+
 @kernel
 def count_players(state: State) -> tuple[int, int]:
     """Our living enemies and allies."""
@@ -136,7 +142,7 @@ def _age(state: State) -> None:
     """Grow what we remember, and keep it as what this view would show had nobody moved."""
     for tile in range(state.tiles):
         if state.owner[tile] >= 0:
-            state.army[tile] += state.bonuses + state.ticks * produces(state, tile)
+            state.army[tile] += bonus(state, tile) + state.ticks * produces(state, tile)
         state.was_owner[tile], state.was_army[tile] = state.owner[tile], state.army[tile]
         state.was_visible[tile] = state.visible[tile]
 

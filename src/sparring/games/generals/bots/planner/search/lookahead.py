@@ -15,6 +15,7 @@ from sparring.games.generals.bots.planner.search.tree import SEARCH, begin, firs
 from sparring.games.generals.bots.planner.state import DEFEND, STATE, STRIKE
 from sparring.games.generals.engine.combat import marching
 from sparring.games.generals.engine.layout import NOWHERE, Ints, Record
+from sparring.games.generals.kit.kills import steps_to_fog
 from sparring.games.generals.kit.state import MINE, State
 from sparring.games.generals.kit.threats import assess_after
 
@@ -135,8 +136,9 @@ def _search_strike(state: State, search: Record) -> None:
         return
     siege, general, moves = search.siege, state.plan[best].goal, state.plan[best].moves
     lay_siege(siege, state, general, state.me, moves + _DETOUR)
-    unseen = max(0.0, their_defence(state, moves) - 0.5 * moves) * (state.fog_gap <= moves)
-    siege.first_force[siege.home] += math.ceil(unseen)
+    if steps_to_fog(state, general) <= moves:
+        unseen = max(0.0, their_defence(state, moves) - 0.5 * moves)
+        siege.first_force[siege.home] += math.ceil(unseen)
     for move in search.ours[: begin(search, True)]:
         _add_strike(state, siege, move, best)
     for plan in state.plan[: state.plans]:
