@@ -4,7 +4,7 @@ import gc
 
 import pytest
 
-from sparring.arena.workers.pools import cores
+from sparring.core.machine import cores
 
 # These begin first, so that no process is left alone with a long one at the end. Each runs in one
 # process, which makes its fixtures and loads its kernels once.

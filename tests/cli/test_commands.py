@@ -96,6 +96,7 @@ def test_maps_is_short_for_an_option(cli, write):
         ("new bids nowhere/bot.py", 1, "Cannot write"),
         ("new bids ~no-such-user/bot.py", 1, "there is no folder ~no-such-user"),
         ("league bids ~no-such-user", 2, "A league is a folder"),
+        ("connect4 solve --file ~no-such-user/games.txt", 1, "games.txt: No such file"),
     ],
 )
 def test_bad_input_gets_a_clear_error(cli, write, command, status, message):
@@ -104,6 +105,11 @@ def test_bad_input_gets_a_clear_error(cli, write, command, status, message):
     assert (result.exit_code, result.stdout) == (status, "")
     assert message in result.stderr
     assert Path("mine.py").read_text() == "X = 1"
+
+
+def test_a_name_that_looks_numbered_stays_apart_from_the_namesakes(cli):
+    done = cli("tournament", "bids", "dice#2=dice", "dice", "dice", "--workers", 0, "--json")
+    assert {bot["name"] for bot in json.loads(done.stdout)["bots"]} == {"dice", "dice#2", "dice#3"}
 
 
 def test_runs_lists_what_is_stored(cli, db):

@@ -130,6 +130,19 @@ def test_a_clones_held_out_figures_are_those_of_its_model(train, monkeypatch):
     assert min(value for _, value in validated) == pytest.approx(loss, rel=1e-3)
 
 
+def test_held_out_games_without_a_move_give_no_figures(train, monkeypatch):
+    def with_empty_splits(*arguments, of_run=recorded.of_run):
+        games = of_run(*arguments)
+        empty = [games._splits["train"][0]._replace(steps=lambda seat: np.zeros(0, bool))]
+        games._splits["validation"] = games._splits["test"] = empty
+        return games
+
+    monkeypatch.setattr(recorded, "of_run", with_empty_splits)
+    sparring.match("tiny.py:Race", "perfect.py", "random", games=4, workers=0)
+    train("clone out --data run:1 --steps 4 --test-games 0")
+    assert "test loss" not in Path("out/card.md").read_text()
+
+
 def test_a_killed_run_on_workers_ends_as_an_unbroken_one_in_this_process(train, launch, wait_for):
     line = "--games 20 --steps 10 --test-games 0 --config average=0.5"
     words = f"tiny.py:Race train ppo broken {line} --threads 1 --device cpu --workers 1"

@@ -3,7 +3,7 @@
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from sparring.web.guard import is_loopback
+from sparring.core.hosts import is_loopback
 from sparring.web.settings import Settings
 
 

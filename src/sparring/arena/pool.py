@@ -11,8 +11,9 @@ are drawn lazily and may be endless. A task whose worker is killed runs again.
 
 from collections.abc import Sequence
 
-from sparring.arena.workers.pools import Pool, Processes, Serial, cores
+from sparring.arena.workers.pools import Pool, Processes, Serial
 from sparring.core.errors import UsageError
+from sparring.core.machine import cores
 
 
 def open_pool(

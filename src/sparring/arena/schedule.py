@@ -93,7 +93,7 @@ def tournament_schedule(
     """Every choice of bots for the sides; in a gauntlet, only those that include the first bot."""
     if bots < 2:
         raise UsageError("A tournament needs at least two bots.")
-    players = players or (1 if max(game.players) == 1 else max(2, min(game.players)))
+    players = players or usual_players(game)
     if players == 1:
         return _solo(game, bots)
     sides = len(seats_by_side(game, players))
@@ -130,6 +130,11 @@ def _solo(game: Game[Any, Any], bots: int) -> Schedule:
     if not bots:
         raise UsageError("Name at least one bot.")
     return group_schedule(game, [(bot,) for bot in range(bots)], 1)
+
+
+def usual_players(game: Game[Any, Any]) -> int:
+    """Two, or else as few as the game takes."""
+    return 2 if 2 in game.players else min(game.players)
 
 
 def seats_by_side(game: Game[Any, Any], players: int) -> tuple[tuple[int, ...], ...]:

@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
+from sparring.arena.schedule import usual_players
 from sparring.core import game_files
 from sparring.core.encoder import Encoder, Mask, encoder_class
 from sparring.core.errors import MissingPartError, UsageError, unknown
@@ -101,7 +102,7 @@ class Task(EncoderFactory):
         """`wanted` if the game allows it. By default 2, or else as few as it takes."""
         allowed = self.game.players
         if wanted is None:
-            wanted = 2 if 2 in allowed else allowed[0]
+            wanted = usual_players(self.game)
         elif wanted not in allowed:
             span = allowed[0] if len(allowed) == 1 else f"{allowed[0]} to {allowed[-1]}"
             raise UsageError(f"The number of players of {self.game.name} is {span}, not {wanted}.")

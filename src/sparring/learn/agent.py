@@ -14,12 +14,14 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from sparring.arena.bots.specs import BotSpec, game_file
-from sparring.arena.schedule import seats_by_side
+from sparring.arena.runs.named import named_run, names_a_run, options_of
+from sparring.arena.schedule import seats_by_side, usual_players
 from sparring.arena.workers.pools import Pool
 from sparring.core.contract import Game
 from sparring.core.encoder import Floats, encoder_class
 from sparring.core.errors import UsageError
 from sparring.core.options import Options
+from sparring.core.paths import expanded
 from sparring.core.registry import GameName, built_in_bots, game_class, load_game
 from sparring.learn import checks, losses, nets, recorded
 from sparring.learn.harness import checkpoint, inputs
@@ -140,8 +142,7 @@ class Agent:
         return load_game(rules, {**defaults, **self.recorded_options(), **self.request.options})
 
     def recorded_options(self) -> Mapping[str, object]:
-        run = recorded.stored_run(self.request.data, self.request.db, self.request.game)
-        return run.plan.options if run else {}
+        return options_of(self.request.data, self.request.db, self.request.game)
 
     def encoder_defaults(
         self, game: Game[Any, Any], encoder: BotSpec | None, net: BotSpec | None
@@ -211,8 +212,9 @@ class Agent:
     def recorded_games(self, batch: int, seed: int) -> recorded.Source:
         """What `clone` learns from."""
         request = self.request
-        if not (run := recorded.stored_run(request.data, request.db, request.game)):
+        if not (request.data and names_a_run(request.data)):
             raise UsageError("Name the games to clone: --data run:N. `sparring runs` lists them.")
+        run = named_run(request.data, request.db, request.game)
         return recorded.of_run(self.task, run, request.db, request.bot, batch, seed)
 
     def side_loss(self, run: Training, model: bytes, pool: Pool, batch: int) -> Iterator[Tensor]:
@@ -227,10 +229,8 @@ class Agent:
 
     def files_read(self) -> list[Path]:
         """Beside the code of its bots, its net and its encoder. The run never writes them."""
-        start = (
-            [checkpoint.find(path := Path(self.start).expanduser()) or path] if self.start else []
-        )
-        return [*start, *([Path(self.request.data).expanduser()] if self.request.data else [])]
+        start = [checkpoint.find(path := expanded(self.start)) or path] if self.start else []
+        return [*start, *([expanded(self.request.data)] if self.request.data else [])]
 
     def about(self) -> str:
         """More for the card."""
@@ -310,7 +310,6 @@ class Agent:
 
 
 def players_of(game: Game[Any, Any], wanted: int | None) -> int:
-    """By default 2, or else as few as the game takes."""
-    players = wanted or (2 if 2 in game.players else game.players[0])
+    players = wanted or usual_players(game)
     seats_by_side(game, players)
     return players

@@ -6,13 +6,13 @@ import itertools
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from sparring.arena.bots.specs import BotSpec, game_file, parse_bots
 from sparring.arena.pool import open_pool
 from sparring.core.errors import UsageError, from_extra, unknown
+from sparring.core.paths import expanded
 from sparring.core.registry import GameName, game_class, resolve
 
 with from_extra("train", "Training"):
@@ -78,7 +78,7 @@ def train(
     if method not in METHODS:
         raise unknown("method", method, METHODS)
     algorithm: ModuleType = importlib.import_module(f"sparring.learn.methods.{method}")
-    out = Path(folder).expanduser()
+    out = expanded(folder)
     run_config = RunConfig(out, steps, minutes, seed, device, threads, command, force)
     request = Request(
         game=game,

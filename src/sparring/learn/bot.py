@@ -11,11 +11,13 @@ import numpy as np
 from pydantic import Field
 
 from sparring.arena.bots.specs import BotSpec
+from sparring.arena.schedule import usual_players
 from sparring.core.contract import Bot, Game, Seat
 from sparring.core.encoder import Floats, Mask
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.options import Options
 from sparring.core.overlay import Overlay
+from sparring.core.paths import expanded
 from sparring.learn.play import fingerprint, user_code
 from sparring.learn.play.runtime import FOREIGN, Model
 from sparring.learn.play.task import Task
@@ -60,7 +62,7 @@ class NetBot(Bot[Any, Any]):
         simulations = given.get("simulations", facts.get("simulations", 0))
         leaves = min(_MOST_LEAVES, 1 + simulations // _SIMULATIONS_A_LEAF)
         self._settings = PuctSettings(simulations, leaves=leaves, discount=facts.get("discount", 1))
-        self.start(Seat(0, 2 if 2 in game.players else game.players[0], 0))
+        self.start(Seat(0, usual_players(game), 0))
         _check_outputs(model, self._task)
         if simulations:
             self._task.check_search()
@@ -155,7 +157,7 @@ def _encoder_source(model: Model, file: Path, named: object) -> BotSpec | None:
     if model.info.encoder is None:
         return None
     flag = f"{file.name}:encoder=FILE.py:Class"
-    return user_code.beside(file.expanduser().parent, model.info.encoder.source, "encoder", flag)
+    return user_code.beside(expanded(file).parent, model.info.encoder.source, "encoder", flag)
 
 
 def _check_game(model: Model, game: Game[Any, Any]) -> None:

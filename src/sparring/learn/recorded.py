@@ -3,20 +3,18 @@
 import functools
 import itertools
 import math
-import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from statistics import fmean
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from sparring.arena.runs.named import StorePath
 from sparring.arena.runs.store import Run, Store
 from sparring.core.encoder import Mask
-from sparring.core.errors import SparringError, UsageError, unknown
+from sparring.core.errors import SparringError, unknown
 from sparring.core.records import Record
-from sparring.core.registry import GameName, game_class
 from sparring.core.text import counted
 from sparring.learn.harness.inputs import Input, digest_of
 from sparring.learn.harness.training import Training
@@ -24,8 +22,6 @@ from sparring.learn.play import user_code
 from sparring.learn.play.episodes import Decisions, NetSeat
 from sparring.learn.play.examples import MOST_BYTES, NO_LABEL, Examples, by_shape
 from sparring.learn.play.task import Task
-
-StorePath: TypeAlias = str | os.PathLike[str] | None
 
 _DISCOUNT = 0.99
 """Of a one-player game's rewards. With rivals the value is the result."""
@@ -86,7 +82,9 @@ class RecordedGames:
             raise SparringError(f"{task.name}.mask forbids the moves of {identity.name}.")
 
     def has(self, split: str) -> bool:
-        return bool(self._splits.get(split))
+        """Held-out games count only if they have a move to learn."""
+        games = self._splits.get(split)
+        return bool(games) and (split == "train" or any(map(len, self._groups(split))))
 
     def stream(self, step: int) -> Iterator[Examples]:
         rng, games = np.random.default_rng([self._seed, step]), self._splits["train"]
@@ -100,11 +98,14 @@ class RecordedGames:
                 while len(chunk) == len(games):  # All fit, so none is replayed again.
                     yield from self._shuffled(groups, rng)
 
-    def held_out(self, split: str, most: int) -> Iterator[Examples]:
+    def _groups(self, split: str) -> list[Examples]:
         if split not in self._held_out:
             games = _up_to(MOST_BYTES // 16, map(self._examples, self._splits[split]))
             self._held_out[split] = [*by_shape([each for own in games for each in own]).values()]
-        groups = self._held_out[split]
+        return self._held_out[split]
+
+    def held_out(self, split: str, most: int) -> Iterator[Examples]:
+        groups = self._groups(split)
         stride = math.ceil(sum(map(len, groups)) / max(1, most))
         for group in (each[::stride] for each in groups):
             yield from (self._task.unpack(group[at : at + 256]) for at in range(0, len(group), 256))
@@ -171,23 +172,6 @@ def _replayed(task: Task, recorded: Recorded) -> Iterator[Examples]:
             steps = np.flatnonzero(decided[seat.index])
             kept &= np.isin(steps, np.flatnonzero(recorded.steps(seat.index)))
         yield examples[kept]
-
-
-def names_a_run(data: str) -> bool:
-    return data.lower().startswith("run:")
-
-
-def stored_run(data: str | None, db: StorePath, game: GameName) -> Run | None:
-    """None unless `data` is `run:N`."""
-    if not (data and names_a_run(data)):
-        return None
-    if not (found := re.fullmatch(r"run:\s*(\d{1,18})\s*", data.lower())):
-        raise UsageError(f"Name a run by its number, as in run:3, not {data}.")
-    with Store(db, create=False) as store:
-        run = store.run(int(found[1]))
-    if run.plan.game != (name := game_class(game).name):
-        raise UsageError(f"Run {run.id} is of {run.plan.game}, not of {name}.")
-    return run
 
 
 def of_run(

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from sparring.arena.bots.specs import BotSpec
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.paths import expanded
 from sparring.learn.harness import checkpoint
 from sparring.learn.harness.exporting import weights_from_onnx
 from sparring.learn.play import fingerprint, user_code
@@ -59,7 +60,7 @@ class Start(NamedTuple):
 
 def read_start(source: str) -> Start:
     """From a model, a checkpoint, or a run's folder."""
-    path = Path(source).expanduser()
+    path = expanded(source)
     if path.suffix.lower() == ".onnx":
         model = Model(path)
         return Start(source, path.parent, model.info, weights_from_onnx(model.data))

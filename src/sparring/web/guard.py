@@ -1,6 +1,5 @@
 """What every request passes first: it must come from our own page, and be of a modest size."""
 
-import ipaddress
 import re
 import secrets
 import socket
@@ -11,6 +10,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from sparring.core.hosts import ip_address, is_loopback
 from sparring.web.settings import Settings
 
 UPLOADS = "/api/uploads"
@@ -24,11 +24,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-
-
-def is_loopback(host: str) -> bool:
-    address = _address(host)
-    return host == "localhost" if address is None else address.is_loopback
 
 
 class Guard:
@@ -84,7 +79,7 @@ class Guard:
 
     def _is_ours(self, name: str) -> bool:
         """A foreign page can point its own name at us, but it cannot pose as an address."""
-        if (address := _address(name)) and (address.is_loopback or not self._local):
+        if (address := ip_address(name)) and (address.is_loopback or not self._local):
             return True
         return name in self._own or name in self._allowed
 
@@ -94,10 +89,3 @@ def _hostname(url: str) -> str:
         return urlsplit(url).hostname or ""
     except ValueError:
         return ""
-
-
-def _address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(text)
-    except ValueError:
-        return None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
-from sparring.arena.runs.recorder import distinct
+from sparring.arena.bots.specs import distinct
 from sparring.web.match import Match
 from sparring.web.menu import Menu
 from sparring.web.menu_bots import MenuBot

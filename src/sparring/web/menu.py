@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Mapping
 from typing import Any
 
-from sparring.arena.bots.specs import parse_bot
-from sparring.arena.runs.recorder import Recorder, distinct
+from sparring.arena.bots.specs import distinct, parse_bot
+from sparring.arena.runs.recorder import Recorder
 from sparring.arena.schedule import match_schedule
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown

@@ -11,8 +11,8 @@ import webbrowser
 import uvicorn
 
 from sparring.core.errors import SparringError
+from sparring.core.hosts import as_url, is_loopback
 from sparring.web.app import STATIC, create_app
-from sparring.web.guard import is_loopback
 from sparring.web.routes.sockets import MAX_MESSAGE
 from sparring.web.settings import USUAL_PORT, Settings
 
@@ -56,7 +56,7 @@ def serve(settings: Settings, port: int | None, page: str, *, browser: bool) -> 
         gc.freeze()  # Or a full collection walks every imported object, and a step is late.
         port = listener.getsockname()[1]
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-        address = f"http://{f'[{host}]' if ':' in host else host}:{port}{page}"
+        address = as_url(host, port) + page
         print(address, flush=True)
         print(_audience(settings, port), "Press Ctrl-C to stop.", file=sys.stderr)
         if browser:

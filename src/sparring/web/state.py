@@ -9,6 +9,7 @@ from starlette.requests import HTTPConnection
 
 from sparring.arena.runs.plan import Plan
 from sparring.arena.runs.store import Store
+from sparring.arena.versions.renaming import with_current_names
 from sparring.core.contract import Game
 from sparring.core.errors import UsageError, unknown
 from sparring.core.records import encode
@@ -77,7 +78,8 @@ class ServerState:
         if self.settings.public:
             return self.menu(plan.game).game, self.menu(plan.game)
         game, offered = plan.load_game(), self.menus.get(plan.game)
-        rules, options = type(game), {} if game.web else plan.options
+        rules = type(game)
+        options = {} if game.web else with_current_names(game.Options, plan.options)
         is_offered = offered is not None and type(offered.game) is rules
         if offered and is_offered and (game.web or offered.game.options == game.options):
             return game, offered

@@ -9,9 +9,10 @@ from typing import Any
 
 from sparring.arena.bots.portable import PortableGame
 from sparring.arena.bots.warm_ups import ENCODER, STARTER, Imports, precompile, warm_up
-from sparring.arena.workers.pools import Pool, Processes, cores
+from sparring.arena.workers.pools import Pool, Processes
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError
+from sparring.core.machine import cores
 from sparring.core.progress import Progress
 
 _MOST_WORKERS = 8

@@ -115,13 +115,20 @@ def parse_bots(game: Game[Any, Any], bots: Iterable[object]) -> list[BotSpec]:
 
 
 def with_distinct_names(given: Iterable[BotSpec]) -> list[BotSpec]:
-    specs, seen = [], Counter[str]()
-    for spec in given:
-        seen[spec.name] += 1
-        specs.append(
-            spec if (n := seen[spec.name]) == 1 else replace(spec, name=f"{spec.name}#{n}")
-        )
-    return specs
+    specs = list(given)
+    names = distinct([spec.name for spec in specs])
+    return [replace(spec, name=name) for spec, name in zip(specs, names, strict=True)]
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The second of two namesakes is `name#2`."""
+    taken, seen = list[str](), Counter[str]()
+    for name in names:
+        seen[name] += 1
+        while (unique := name if seen[name] == 1 else f"{name}#{seen[name]}") in taken:
+            seen[name] += 1
+        taken.append(unique)
+    return taken
 
 
 def parse_bot(game: Game[Any, Any], bot: object) -> BotSpec:

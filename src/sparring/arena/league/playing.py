@@ -29,9 +29,10 @@ from sparring.arena.runs.store import Store, store_path
 from sparring.arena.sandbox import bubblewrap
 from sparring.arena.sandbox.limits import Sandbox
 from sparring.arena.versions.fingerprints import digest
-from sparring.arena.workers.pools import Pool, cores
+from sparring.arena.workers.pools import Pool
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.machine import cores
 from sparring.core.progress import Progress
 from sparring.core.registry import GameName, load_game
 from sparring.core.text import one_line

@@ -7,8 +7,8 @@ from typing import Literal, Self
 import msgspec
 from msgspec.json import decode
 
+from sparring.arena.bots.specs import distinct
 from sparring.arena.runs.plan import Entrant, Plan
-from sparring.arena.runs.recorder import distinct
 from sparring.arena.runs.store import Store
 from sparring.arena.schedule import Schedule
 from sparring.core.errors import SparringError, UsageError

@@ -17,9 +17,9 @@ from sparring.arena.runner import seats_of
 from sparring.arena.runs.store import Store
 from sparring.arena.runs.summary import Summary
 from sparring.arena.versions.renaming import load_stored_game
-from sparring.arena.workers.pools import cores
 from sparring.core.console import Table, as_text
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.machine import cores
 from sparring.core.progress import Progress
 from sparring.core.registry import GameName
 

@@ -31,9 +31,10 @@ from sparring.arena.sandbox.limits import Sandbox
 from sparring.arena.schedule import Schedule, match_schedule, tournament_schedule
 from sparring.arena.versions.tracking import Versions
 from sparring.arena.workers import watchdog
-from sparring.arena.workers.pools import Pool, Processes, cores
+from sparring.arena.workers.pools import Pool, Processes
 from sparring.core.contract import Game
 from sparring.core.errors import SparringError, UsageError, unknown
+from sparring.core.machine import cores
 from sparring.core.registry import GameName, load_game, reference
 
 StorePath: TypeAlias = str | os.PathLike[str] | None

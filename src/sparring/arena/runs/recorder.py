@@ -1,14 +1,13 @@
 """Keeping games that no schedule foresaw: those of a person, of a server, or played online."""
 
 import threading
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from sparring.arena.bots.specs import game_file
+from sparring.arena.bots.specs import distinct, game_file
 from sparring.arena.faults import Fault
 from sparring.arena.runner import Result
 from sparring.arena.runs.plan import Entrant, GameFile, LiveKind, Plan
@@ -126,17 +125,6 @@ def adjudicated(outcome: Outcome, losers: Sequence[int], *, finished: bool) -> O
         tuple(last if seat in demoted else outcome.places[seat] for seat in seats),
         outcome.stats,
     )
-
-
-def distinct(names: Sequence[str]) -> list[str]:
-    """As in a match, the second of two namesakes is `name#2`."""
-    taken, seen = list[str](), Counter[str]()
-    for name in names:
-        seen[name] += 1
-        while (unique := name if seen[name] == 1 else f"{name}#{seen[name]}") in taken:
-            seen[name] += 1
-        taken.append(unique)
-    return taken
 
 
 def _admit(plan: Plan, names: Sequence[str]) -> Plan:

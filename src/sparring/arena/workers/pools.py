@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import os
 import queue
 import sys
 from abc import ABC, abstractmethod
@@ -136,8 +135,3 @@ def in_order(batches: Batches[R]) -> Iterator[R]:
             while ready := early.pop(due, None):
                 due += len(ready)
                 yield from ready
-
-
-def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

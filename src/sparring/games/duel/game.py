@@ -13,6 +13,7 @@ from sparring.core.contract import Game
 from sparring.core.errors import MalformedMoveError, SparringError
 from sparring.core.options import Options
 from sparring.core.outcome import Json
+from sparring.core.paths import expanded
 from sparring.core.records import encode
 from sparring.games.duel import messages
 from sparring.games.duel.engine.position import Position, draw_spawns
@@ -42,7 +43,7 @@ class DuelOptions(Options):
     @field_serializer("weapons")
     def _from_anywhere(self, path: Path | None) -> str | None:
         """A stored run may be resumed from another folder."""
-        return None if path is None else str(path.expanduser().absolute())
+        return None if path is None else str(expanded(path).absolute())
 
 
 class Duel(Game[View, Move]):

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
+from sparring.core.paths import expanded
 from sparring.games.duel import tomlfiles
 from sparring.games.duel.engine.units import Colour, Count, Duration, Name, Radius
 
@@ -67,7 +68,7 @@ def load_weapons(path: str | Path | None = None) -> tuple[Weapon, ...]:
     """The `[[weapon]]` tables of a file, or the built-in weapons."""
     if path is None:
         return _built_in()
-    weapons = tomlfiles.read(Path(path).expanduser(), _WeaponsFile).weapon
+    weapons = tomlfiles.read(expanded(path), _WeaponsFile).weapon
     for index, weapon in enumerate(weapons):
         if conflict := _conflict(weapon, weapons[:index]):
             raise tomlfiles.key_error(path, f"weapon[{index}].{conflict[0]}", conflict[1])

@@ -1,6 +1,5 @@
 """Many games stepped together in preallocated arrays, for training."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sparring.core.errors import UsageError
+from sparring.core.machine import cores
 from sparring.games.generals.board import Board
 from sparring.games.generals.engine import layout, setup
 from sparring.games.generals.engine.batching import (
@@ -77,7 +77,7 @@ class Batch:
         self._status = np.zeros(games, STATUS)
         self._expose()
 
-        threads = threads or max(1, min(_cores(), games // _GAMES_A_THREAD))
+        threads = threads or max(1, min(cores(), games // _GAMES_A_THREAD))
         self._shares = list(pairwise(games * share // threads for share in range(threads + 1)))
         self._pool = ThreadPoolExecutor(threads)
         self.reset()
@@ -189,10 +189,6 @@ class Batch:
         work(*self._shares[0], *arguments)
         for other in others:
             other.result()
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _rows(*shape: int, size: int) -> Buffer:

@@ -14,6 +14,7 @@ from sparring.core.contract import Game, State
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.options import Options
 from sparring.core.outcome import Json
+from sparring.core.paths import expanded
 from sparring.core.text import one_line
 from sparring.games.generals import maps
 from sparring.games.generals.moves import Move, as_move
@@ -89,7 +90,7 @@ class GeneralsOptions(Options):
     @field_serializer("maps")
     def _from_anywhere(self, path: Path | None) -> str | None:
         """A stored run may be resumed from another folder."""
-        return None if path is None else str(path.expanduser().absolute())
+        return None if path is None else str(expanded(path).absolute())
 
 
 class Generals(Game["View", Move | None]):
@@ -214,7 +215,7 @@ class Generals(Game["View", Move | None]):
         assert self.options.maps is not None
         found: dict[int, list[bytes]] = {}
         refused: list[SparringError] = []
-        for replay in read(self.options.maps.expanduser(), on_error=refused.append):
+        for replay in read(expanded(self.options.maps), on_error=refused.append):
             try:
                 scenario = replay.scenario.replace(rules=self.options.rules)
             except SparringError as error:

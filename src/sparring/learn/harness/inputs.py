@@ -14,6 +14,7 @@ from sparring.arena.bots.specs import CODE, BotSpec
 from sparring.arena.versions.tracking import Versions
 from sparring.core.errors import UsageError
 from sparring.core.files import read_file
+from sparring.core.paths import expanded
 
 START = "starting net"
 
@@ -48,7 +49,7 @@ def _bot(spec: BotSpec) -> str:
     )
     if spec.kind == "built-in":  # Its identity holds the path of its file.
         file = options.pop("file", None)
-        contents = [digest_of(read_file(Path(file).expanduser(), "bot file"))] if file else []
+        contents = [digest_of(read_file(expanded(file), "bot file"))] if file else []
     words = [word for word in spec.command if spec.name_of(word) not in spec.identity]
     return digest_of([spec.kind, spec.target, options, words, contents, spec.pickled])
 

@@ -18,6 +18,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read on import.
 
 import onnxruntime
 
+from sparring.core.paths import expanded
+
 Net: TypeAlias = Callable[[NDArray[Any]], list[NDArray[Any]]]
 """A `Model` with one input, or one that is served."""
 
@@ -74,7 +76,7 @@ class Model:
     """An ONNX file, run on one thread."""
 
     def __init__(self, path: Path) -> None:
-        self._open(read_file(path.expanduser(), "model"), str(path))
+        self._open(read_file(expanded(path), "model"), str(path))
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str = "The model") -> Self:

@@ -10,6 +10,7 @@ from fastapi import APIRouter, Response
 
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.outcome import Json
+from sparring.core.paths import expanded
 from sparring.core.registry import resolve
 from sparring.learn.harness import curves
 from sparring.web.adapter import DataFiles, Dataset, adapter_class
@@ -41,7 +42,7 @@ class _Files:
 
 def _stamp(path: Path) -> object:
     with contextlib.suppress(OSError):
-        status = path.expanduser().stat()
+        status = expanded(path).stat()
         return status.st_ino, status.st_size, status.st_mtime_ns
     return None
 
@@ -50,7 +51,7 @@ def router_for(server: ServerState) -> APIRouter:
     """Opens the files, and raises `SparringError` for one that cannot be used."""
     router, settings = APIRouter(prefix="/api/data"), server.settings
     files = _Files(server)
-    trainings = [path.expanduser() for path in settings.trainings]
+    trainings = [expanded(path) for path in settings.trainings]
     for given, path in zip(settings.trainings, trainings, strict=True):
         if not path.exists():
             raise SparringError(f"There is no folder {given}. --training takes a training's --out.")

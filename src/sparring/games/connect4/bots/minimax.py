@@ -16,6 +16,7 @@ from sparring.core.contract import Bot, Seat
 from sparring.core.options import Options
 from sparring.core.outcome import Outcome
 from sparring.core.overlay import Overlay
+from sparring.core.paths import expanded
 from sparring.games.connect4.bitboards import Shape, threats
 from sparring.games.connect4.position import Position
 from sparring.games.connect4.score_table import ScoreTable
@@ -100,7 +101,7 @@ class Minimax(Bot[Position, int]):
 
     def __init__(self, options: MinimaxOptions | None = None) -> None:
         self.options = options or MinimaxOptions()
-        self._path = self.options.memo and self.options.memo.expanduser()
+        self._path = self.options.memo and expanded(self.options.memo)
         self._memo = (
             ScoreTable.load(self._path, "memo") if self._path and self._path.exists() else None
         )

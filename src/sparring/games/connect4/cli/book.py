@@ -8,6 +8,7 @@ from typer import Option
 from sparring.cli import flags
 from sparring.core.errors import UsageError
 from sparring.core.outputs import Outputs, messages, saved_often
+from sparring.core.paths import expanded
 from sparring.core.text import counted, one_line
 
 
@@ -59,7 +60,7 @@ def book(
         raise UsageError("--plies is for a book and --self-play for a memo. Give one of them.")
     game = Connect4(Connect4.Options.parse(flags.game_options(settings), "connect4"))
     kind: Kind = "memo" if self_play else "book"
-    out = (out or Path(f"connect4.{kind}")).expanduser()
+    out = expanded(out or Path(f"connect4.{kind}"))
     size = game.options.width, game.options.height
     goes_on = Outputs(force).claim(out, lambda path: ScoreTable.open(path, kind, *size) is not None)
     progress = Progress("Games" if self_play else "Positions")

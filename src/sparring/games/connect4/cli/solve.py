@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 from sparring.cli import flags
 from sparring.core.errors import UsageError
 from sparring.core.files import read_file
+from sparring.core.paths import expanded
 from sparring.core.text import one_line
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def solve(
     if seconds is not None and not seconds > 0:
         raise UsageError(f"--time-limit must be above 0, not {seconds}.")
     size = Connect4.Options.parse(flags.game_options(settings), "connect4")
-    chosen = book.expanduser().absolute() if book else not no_book
+    chosen = expanded(book).absolute() if book else not no_book
     analyzer = Analyzer(size.width, size.height, chosen, table, weak, best, columns, line, seconds)
     analyzer.check()
 
@@ -93,7 +94,7 @@ def solve(
 def _read(file: Path | None) -> bytes:
     if file is None or str(file) == "-":
         return sys.stdin.buffer.read()
-    return read_file(file.expanduser())
+    return read_file(expanded(file))
 
 
 def _in_words(answer: "Answer") -> str:

@@ -8,6 +8,7 @@ import msgspec
 import tomli_w
 from msgspec import Meta, Struct
 
+from sparring.core.paths import expanded
 from sparring.games.duel import tomlfiles
 from sparring.games.duel.engine import body
 from sparring.games.duel.engine.units import Name
@@ -37,7 +38,7 @@ class Clip(Struct, frozen=True):
 
 
 def load_clip(path: str | Path) -> Clip:
-    path = Path(path).expanduser()
+    path = expanded(path)
     return _ordered(tomlfiles.read(path, Clip, name=path.stem[:40]), path)
 
 

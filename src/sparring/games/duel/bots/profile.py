@@ -8,6 +8,7 @@ from typing import Annotated, get_args
 import tomli_w
 from msgspec import Meta, Struct, field, structs
 
+from sparring.core.paths import expanded
 from sparring.games.duel import tomlfiles
 from sparring.games.duel.bots import clips
 from sparring.games.duel.bots.clips import Clip
@@ -61,7 +62,7 @@ class _File(_Traits, frozen=True, kw_only=True):
 
 def profile_path(source: str | Path) -> Path:
     """The file of a built-in profile, or `source` itself as a path."""
-    return _PROFILES / f"{source}.toml" if source in NAMES else Path(source).expanduser()
+    return _PROFILES / f"{source}.toml" if source in NAMES else expanded(source)
 
 
 def load_profile(source: str | Path) -> Profile:

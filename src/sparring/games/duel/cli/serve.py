@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from sparring.cli import flags
 from sparring.core.errors import UsageError
+from sparring.core.hosts import as_url
 
 
 def serve(
@@ -39,7 +40,7 @@ def serve(
     character(options)  # Refuses a bad profile now, and loads the kernels.
 
     def ready(port: int) -> None:
-        print(f"ws://{f'[{host}]' if ':' in host else host}:{port}", flush=True)
+        print(as_url(host, port, "ws"), flush=True)
 
     seed = secrets.randbits(63) if seed is None else seed
     asyncio.run(listen(lambda: character(options), host, port, seed, ready))

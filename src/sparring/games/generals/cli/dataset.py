@@ -15,6 +15,7 @@ from sparring.cli.inputs import game_files
 from sparring.core import outputs
 from sparring.core.console import Table, plain_console, print_table
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.paths import expanded
 from sparring.core.progress import tracked
 from sparring.core.text import one_line
 
@@ -106,7 +107,7 @@ def dataset(
         max_length=max_length,
         without_puzzles=without_puzzles,
     )
-    replays, out = tracked(chain(*map(reader.read, sources)), "Reading games"), out.expanduser()
+    replays, out = tracked(chain(*map(reader.read, sources)), "Reading games"), expanded(out)
     files, bot_files, origins = _origins(sources, reader)
     mark = outputs.fingerprint((origins, filters, seed, credit), files)
     inputs = [*files, *flags.store_files(db), *bot_files]
@@ -124,22 +125,21 @@ def dataset(
 def _origins(sources: list[str], reader: "Sources") -> tuple[list[Path], list[Path], list[object]]:
     """The files of games, the files of bots, and what else decides the games."""
     from sparring.arena.bots.specs import parse_bot
-    from sparring.arena.runs.store import Store
+    from sparring.arena.runs.named import named_run, names_a_run
 
     assert reader.game
     paths, bots, origins = [], [], list[object]()
     for source in sources:
         match source.split(":", 1):
-            case ["run", number]:
-                with Store(reader.db, create=False) as store:
-                    run = store.run(int(number))
-                    origins.append((run.id, run.started, run.plan.seed, run.plan.names))
+            case _ if names_a_run(source):
+                run = named_run(source, reader.db, "generals")
+                origins.append((run.id, run.started, run.plan.seed, run.plan.names))
             case ["selfplay", bot]:
                 spec = parse_bot(reader.game, bot)
                 bots += flags.bot_files(spec)
                 origins.append((bot, spec.identity, reader.game.options, reader.games))
             case _:
-                paths.append(Path(source).expanduser())
+                paths.append(expanded(source))
     return game_files(paths), bots, origins
 
 
@@ -180,7 +180,7 @@ def audit(
         raise Exit(invalid > 0)
     found, picture = data.sample(sample, planes), io.BytesIO()
     auditor.picture(found).save(picture, "PNG")
-    out = (out or Path(f"sample-{sample}.png")).expanduser()
+    out = expanded(out or Path(f"sample-{sample}.png"))
     outputs.Outputs(force, [data.path]).claim(out, outputs.holds(picture.getvalue()))
     with outputs.writing(out) as image:
         image.write(picture.getvalue())

@@ -10,6 +10,7 @@ from typer import Argument, Option
 from sparring.cli import flags
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.outputs import check_is_folder
+from sparring.core.paths import expanded
 from sparring.core.progress import Progress
 from sparring.core.text import counted, one_line
 
@@ -73,7 +74,7 @@ def download(
         raise UsageError(
             f"--per-second must be above 0, and on a public server at most {_PUBLIC_RATE}."
         )
-    check_is_folder(out.expanduser())
+    check_is_folder(expanded(out))
     tally, progress = Counter[str](), Progress("Downloading replays")
 
     def log(text: str) -> None:
@@ -104,7 +105,7 @@ def download(
             fail(name, error)
 
     async def collect() -> None:
-        async with Downloader(address, out.expanduser(), per_second, log, force) as downloader:
+        async with Downloader(address, expanded(out), per_second, log, force) as downloader:
             for id in ids:
                 await fetch(downloader, id)
             for name in names or ():

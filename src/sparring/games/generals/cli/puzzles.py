@@ -12,6 +12,7 @@ from sparring.cli import flags
 from sparring.cli.inputs import game_files
 from sparring.core import outputs
 from sparring.core.errors import SparringError, UsageError, unknown
+from sparring.core.paths import expanded
 from sparring.core.text import counted, one_line, printable
 
 
@@ -112,7 +113,7 @@ def mine_puzzles(
     from sparring.games.generals.puzzles import mining, suite
     from sparring.games.generals.replays import read
 
-    out, files = out.expanduser(), game_files(paths)
+    out, files = expanded(out), game_files(paths)
 
     def is_mined_from_them(path: Path) -> bool:
         missing = {puzzle.game.id for puzzle in suite.load(path)}

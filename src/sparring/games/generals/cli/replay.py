@@ -20,6 +20,7 @@ from sparring.cli.inputs import game_files
 from sparring.core import outputs
 from sparring.core.errors import SparringError, UsageError
 from sparring.core.files import make_folder
+from sparring.core.paths import expanded
 from sparring.core.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -81,8 +82,10 @@ def replay(
 
     Example: sparring generals replay game.gior --out game.gif
     """
-    out = out and out.expanduser()
-    files = [Path(path) for path in paths if not path.startswith("run:")]
+    from sparring.arena.runs.named import names_a_run
+
+    out = out and expanded(out)
+    files = [Path(path) for path in paths if not names_a_run(path)]
     inputs = [*game_files(files), *flags.store_files(db)] if out or kind else []
     rule = outputs.Outputs(force, inputs)
     kind, said = _format_for(out, kind) if out else kind, outputs.messages(out)
@@ -128,14 +131,15 @@ def replay(
 def _games_of(
     source: str, db: Path | None, refuse: Callable[[ReplayError], None]
 ) -> Iterator[Replay]:
+    from sparring.arena.runs.named import names_a_run
     from sparring.games.generals.replays import read
 
-    if not source.startswith("run:"):
+    if not names_a_run(source):
         return read(Path(source), on_error=refuse)
 
     from sparring.games.generals.learn.datasets.sources import read_run
 
-    return read_run(source.removeprefix("run:"), db)
+    return read_run(source, db)
 
 
 def _position(playback: Playback, player: int | None) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from sparring.cli import flags
 from sparring.cli.train_flags import need_extra
 from sparring.core.errors import UsageError
 from sparring.core.outputs import Outputs, is_stream, saved_often
+from sparring.core.paths import expanded
 from sparring.core.text import counted, one_line
 
 
@@ -57,7 +58,7 @@ def train_judge(
     """
     if not math.isfinite(rate):
         raise UsageError(f"The learning rate cannot be {rate}.")
-    keep_installed(file.expanduser())
+    keep_installed(expanded(file))
     need_extra()
 
     from sparring.arena.bots.specs import parse_bots
@@ -77,7 +78,7 @@ def train_judge(
         if not spec.is_ours:
             raise UsageError(f"{spec.name} is not a built-in bot, a ranker or a model.")
         rivals[spec.name] = Rival(spec.target, spec.options)
-    file = file.expanduser()
+    file = expanded(file)
     source = file if Outputs(force).claim(file, goes_on) else ranker.SHIPPED
     nets = selfplay.fresh_nets(seed) if fresh else selfplay.load(source)
     config = selfplay.Config(games=games, rate=rate, rivals=rivals)

@@ -15,6 +15,7 @@ from sparring.cli.train_flags import need_extra
 from sparring.core import outputs
 from sparring.core.console import Table, plain_console, print_table
 from sparring.core.errors import SparringError, UsageError
+from sparring.core.paths import expanded
 from sparring.core.text import counted
 from sparring.games.generals.cli.online import log
 from sparring.games.generals.cli.train_judge import keep_installed
@@ -49,7 +50,7 @@ def train_planner(
     if mark_only == (out is not None):
         raise UsageError("Give either --out FILE, to train, or --mark-only.")
     if out is not None:
-        out, files = out.expanduser(), game_files(paths)
+        out, files = expanded(out), game_files(paths)
         keep_installed(out)
         mark = outputs.fingerprint(("beliefs", simulated, epochs, seed), files)
         outputs.Outputs(force, files).claim(out, outputs.is_marked_archive(mark))

@@ -7,6 +7,7 @@ from urllib.parse import quote, urlsplit
 import aiohttp
 
 from sparring.core.errors import UsageError
+from sparring.core.hosts import as_url
 
 PORT = 8080
 LOCAL = f"http://127.0.0.1:{PORT}"
@@ -91,7 +92,3 @@ def locate(server: str) -> Address:
             return address
     url = as_url(host, port, _SCHEMES[parts.scheme])
     return Address(url, url, f"{url}/replays")
-
-
-def as_url(host: str, port: int | None, scheme: str = "http") -> str:
-    return f"{scheme}://{f'[{host}]' if ':' in host else host}{'' if port is None else f':{port}'}"

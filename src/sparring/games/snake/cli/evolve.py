@@ -11,6 +11,7 @@ from typer import Argument, Option
 from sparring.cli import flags
 from sparring.core.files import make_folder
 from sparring.core.outputs import Outputs, is_plot
+from sparring.core.paths import expanded
 from sparring.core.privacy import without_paths
 from sparring.core.progress import Progress
 from sparring.core.text import one_line
@@ -73,7 +74,7 @@ def evolve(
     from sparring.neat import Settings, evolve
     from sparring.neat.evolution import open_run
 
-    folder = out.expanduser()
+    folder = expanded(out)
     checkpoint = folder / "checkpoint.json"
     given = {"frame": frame, "boards": boards, "held_out": held_out}
     chosen = {key: value for key, value in given.items() if value is not None}

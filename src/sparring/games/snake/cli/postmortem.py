@@ -5,7 +5,6 @@ from statistics import median
 from typing import TYPE_CHECKING, Any
 
 from sparring.cli import flags
-from sparring.core.errors import UsageError
 
 if TYPE_CHECKING:
     from sparring.arena.review.loss import Loss
@@ -19,12 +18,10 @@ def postmortem(run: flags.Run, db: flags.Db = None, as_json: flags.Json = False)
     Example: sparring snake postmortem 3
     """
     from sparring.arena.review.reviewing import review
-    from sparring.arena.runs.store import Store
+    from sparring.arena.runs.named import named_run
     from sparring.core.console import Table, plain_console, print_table
 
-    with Store(db, create=False) as store:
-        if (game := store.run(run).plan.game) != "snake":
-            raise UsageError(f"Run {run} is of {game}, not of snake.")
+    named_run(f"run:{run}", db, "snake")
     reviewed = review(run, db=db)
     found = {
         bot: [

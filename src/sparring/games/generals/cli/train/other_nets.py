@@ -7,6 +7,7 @@ from typer import Option
 
 from sparring.cli import train_flags
 from sparring.cli.train_flags import run_flags, with_flags
+from sparring.core.paths import expanded
 
 if TYPE_CHECKING:
     from sparring.learn.harness.config import RunConfig
@@ -98,8 +99,8 @@ def _run_config(given: dict[str, Any], *inputs: Path) -> "RunConfig":
 
     names = "steps", "minutes", "seed", "device", "threads", "force"
     return RunConfig(
-        given["out"].expanduser(),
+        expanded(given["out"]),
         command=train_flags.command_line(),
-        inputs=tuple(path.expanduser() for path in inputs),
+        inputs=tuple(expanded(path) for path in inputs),
         **{name: given[name] for name in names},
     )

@@ -14,6 +14,7 @@ from sparring.cli.inputs import played_from
 from sparring.cli.train_flags import even, need_extra
 from sparring.core.errors import UsageError
 from sparring.core.outputs import Outputs
+from sparring.core.paths import expanded
 from sparring.core.text import counted, one_line
 
 GENERATIONS = 10
@@ -93,7 +94,7 @@ def red_team(
     )
     outputs = Outputs(force, played_from([bot, *config.attackers], config.options, "generals"))
     with open_pool(workers, cluster) as pool:
-        report = red_team.red_team(out.expanduser(), config, pool, outputs)
+        report = red_team.red_team(expanded(out), config, pool, outputs)
     print(json.dumps(report) if as_json else "\n".join(map(one_line, _lines(report))))
 
 

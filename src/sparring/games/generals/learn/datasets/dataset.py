@@ -19,6 +19,7 @@ import numpy as np
 from sparring.core.errors import SparringError, UsageError, unknown
 from sparring.core.files import replacing
 from sparring.core.formats import check_json_version
+from sparring.core.paths import expanded
 from sparring.core.seeds import derive
 from sparring.games.generals.engine.layout import Ints
 from sparring.games.generals.learn import actions as coding
@@ -96,7 +97,7 @@ class Dataset:
     """Its length is its number of moves, which are numbered by game, half-turn and player."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
+        self.path = expanded(path)
         try:
             self.header, self._games, self._actions = _load(self.path)
         except OSError as error:

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import msgspec
 
 from sparring.arena.bots.specs import BotSpec
+from sparring.core.paths import expanded
 from sparring.core.text import counted
 from sparring.games.generals.learn.datasets.dataset import Dataset, split_of
 from sparring.games.generals.learn.shipped import SHIPPED
@@ -65,7 +66,7 @@ class Provenance(msgspec.Struct, frozen=True, kw_only=True):
         info = Model(path).info
         if FACT in info.facts:
             return cls.of_info(info)
-        content = path.expanduser().read_bytes()
+        content = expanded(path).read_bytes()
         if any(content == (SHIPPED / f"{name}.onnx").read_bytes() for name in _FROM_THE_LADDER):
             return cls(seeds=frozenset({0}), ladder=True)
         return cls(complete=info.kind == "value")  # That trainer reads no recorded game.

@@ -2,7 +2,6 @@
 
 import dataclasses
 import os
-import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,9 +12,10 @@ from sparring.arena.bots.specs import parse_bot
 from sparring.arena.dispatch import Dispatcher
 from sparring.arena.pool import open_pool
 from sparring.arena.runner import MatchRunner
+from sparring.arena.runs.named import named_run, names_a_run
 from sparring.arena.runs.store import Store
 from sparring.arena.schedule import Fixture
-from sparring.core.errors import SparringError, UsageError, from_extra
+from sparring.core.errors import SparringError, from_extra
 from sparring.core.records import Record
 from sparring.core.seeds import derive
 from sparring.games.generals.export import as_replay
@@ -46,8 +46,8 @@ class Sources:
         kind, colon, rest = source.partition(":")
         if colon and kind == "selfplay":
             return self._self_play(rest)
-        if colon and kind == "run":
-            return read_run(rest, self.db)
+        if names_a_run(source):
+            return read_run(source, self.db)
         return self._files(os.path.expanduser(source))  # noqa: PTH111 (it keeps the path as typed.)
 
     def _files(self, path: str) -> Iterator[Replay]:
@@ -111,14 +111,9 @@ class Sources:
         return play()
 
 
-def read_run(number: str, db: Path | None) -> Iterator[Replay]:
-    """The games of `run:NUMBER`. A mistake in it is raised at once, before any game is read."""
-    if not re.fullmatch(r"\s*\d{1,18}\s*", number):
-        raise UsageError(f"run:{number} needs a number from `sparring runs`, as in run:3.")
-    with Store(db, create=False) as store:
-        run = store.run(int(number))
-    if run.plan.game != Generals.name:
-        raise UsageError(f"Run {run.id} is of {run.plan.game}, not of generals.")
+def read_run(source: str, db: Path | None) -> Iterator[Replay]:
+    """The games of `run:N`. A mistake in it is raised at once, before any game is read."""
+    run = named_run(source, db, Generals)
     digits = len(str(run.plan.games or run.games))
 
     def games() -> Iterator[Replay]:

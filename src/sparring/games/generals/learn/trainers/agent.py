@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from sparring.arena.bots.specs import BotSpec
+from sparring.arena.runs.named import names_a_run, options_of
 from sparring.core.contract import Game
 from sparring.core.registry import load_game, resolve
 from sparring.games.generals.learn.actions import PER_TILE
@@ -107,13 +108,12 @@ def game_options(request: Request, data: Dataset | None = None) -> dict[str, obj
     """Those of the games that are cloned, and the user's. `data` is the dataset, if it is open."""
     if data := data or (_dataset(request) if request.method == "clone" else None):
         return {"rules": data.rules, **request.options}
-    run = recorded.stored_run(request.data, request.db, request.game)
-    return {**(run.plan.options if run else {}), **request.options}
+    return {**options_of(request.data, request.db, request.game), **request.options}
 
 
 def _dataset(request: Request) -> Dataset | None:
     data = request.data
-    return Dataset(data) if data and not recorded.names_a_run(data) else None
+    return Dataset(data) if data and not names_a_run(data) else None
 
 
 def provenance_of(start: Path) -> Provenance:

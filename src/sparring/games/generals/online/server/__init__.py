@@ -9,13 +9,13 @@ from typing import Self
 from aiohttp import web
 
 from sparring.core.errors import SparringError
+from sparring.core.hosts import as_url, is_loopback
 from sparring.games.generals.board import Board
 from sparring.games.generals.export import as_replay
 from sparring.games.generals.game import Generals
 from sparring.games.generals.live import LiveGame
 from sparring.games.generals.maps import generate
 from sparring.games.generals.moves import Move
-from sparring.games.generals.online.addresses import as_url
 from sparring.games.generals.online.connection import SILENT
 from sparring.games.generals.online.server import site
 from sparring.games.generals.online.server.archive import Archive
@@ -44,7 +44,7 @@ class Server:
         self._host, self._port = host, port
         self._polling: asyncio.Task[None] | None = None
         self._transport = Transport(self.state)
-        app = web.Application(middlewares=[site.guard(site.is_loopback(host), settings.origins)])
+        app = web.Application(middlewares=[site.guard(is_loopback(host), settings.origins)])
         app.add_routes(site.routes(self.state))
         app.router.add_route("*", "/socket.io{slash:/?}", self._transport.serve)
         self._runner = web.AppRunner(app, access_log=None, logger=SILENT, shutdown_timeout=1)

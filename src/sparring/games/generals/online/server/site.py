@@ -1,6 +1,5 @@
 """The server's plain HTTP: replays, each player's games, and the page behind a room's link."""
 
-import ipaddress
 import shlex
 from collections.abc import Collection
 from html import escape
@@ -11,6 +10,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from sparring.core.errors import SparringError
+from sparring.core.hosts import is_loopback
 from sparring.core.text import counted
 from sparring.games.generals.online.server.state import ServerState
 
@@ -22,13 +22,6 @@ _PAGE = """<!doctype html>
 padding: 0 1rem }} :root {{ color-scheme: light dark }}
 pre {{ white-space: pre-wrap; user-select: all }}</style>
 <h1>{title}</h1><p>{text}</p><pre>{command}</pre></html>"""
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
 
 
 def guard(private: bool, origins: Collection[str]) -> Middleware:
