@@ -93,5 +93,5 @@ def test_a_strike_reckons_with_the_fog_round_the_general_that_it_aims_at():
         assert siege["on_map"][siege["home"]] == 4
         return siege["first_force"][siege["home"]]
 
-    row = "{}9 {}9 {}9 {}9 {}4 a1 a9 a1 a1 A90 # a1 {}90 a1"
+    row = "{}9 {}9 {}9 {}9 {}4 a1 a9 a1 a1 A1 # a1 {}90 a1"
     assert defenders(row.format(*"bbbbBC")) == defenders(row.format(*"ccccCB")) > 4
