@@ -32,7 +32,7 @@ def test_a_model_equals_pytorch_on_other_sizes_and_gives_its_weights_back(net, t
     x = torch.randn(3, 4, 9, 7)
     assert np.allclose(model.run(x=x.numpy())[0], net.eval()(x).detach(), atol=1e-5)
     assert model.expect(["toy"], {"basic": 1}).info == INFO
-    weights = weights_from_onnx(tmp_path / "net.onnx")
+    weights = weights_from_onnx(model.data)
     assert all(torch.equal(weights[name], each) for name, each in net.named_parameters())
     assert __file__.encode() not in (tmp_path / "net.onnx").read_bytes()
 

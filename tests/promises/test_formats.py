@@ -132,8 +132,8 @@ def test_a_judge_trains_on(cli):
 @pytest.mark.parametrize(
     ("file", "load", "name", "added"),
     [
-        ("judge.npz", ranker.load, "plans", np.r_[40:72, 128:152]),
-        ("judge.npz", selfplay.load, "critic", np.r_[40:72, 92:100, 120:136]),
+        ("judge.npz", ranker.load, "plans", np.r_[40:88, 144:176]),
+        ("judge.npz", selfplay.load, "critic", np.r_[40:88, 108:116, 136:168]),
         ("beliefs.npz", model.load, "tiles", np.r_[26:28, 58:64]),
         ("beliefs.npz", model.load, "armies", np.r_[40:48]),
     ],
