@@ -221,3 +221,35 @@ def test_a_full_replay_buffer_keeps_the_newest_examples():
         numbers = np.arange(first, first + 40)
         buffer.add(Examples((), numbers, numbers, numbers, numbers, numbers))
     assert buffer.held[()].actions.tolist() == list(range(30, 80))
+
+
+DRIFTED = """
+    import torch
+
+    class Drifted(torch.nn.Module):
+        def __init__(self, shape, actions):
+            super().__init__()
+            self.layer = torch.nn.Linear(shape[0], actions + 1)
+            self.offset = torch.nn.Parameter(torch.ones(1))
+
+        def forward(self, x):
+            x = self.layer(x).float()
+            return x[:, 1:] + 500 * self.offset, x[:, 0]
+"""
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ppo out --games 48 --steps 8",
+        "alphazero out --games 24 --steps 3",
+        "dagger out --games 48 --steps 3 --teacher perfect.py --against random",
+        "clone out --data run:1 --steps 60 --config keep_best=false",
+    ],
+    ids=lambda line: line.split()[0],
+)
+def test_logits_are_drawn_back_to_where_bfloat16_tells_them_apart(train, write, line):
+    write("net.py", DRIFTED)
+    sparring.match("tiny.py:Race", "random", "perfect.py", games=40, workers=0)
+    train(f"{line} --net net.py:Drifted --batch 16 --rate 0.05 --test-games 0")
+    assert abs(500 * checkpoint.read_weights(Path("out"))[0]["offset"].item()) < 32

@@ -9,6 +9,7 @@ from torch import Tensor
 FORBIDDEN = -1e9
 """The logit of an illegal action. Unlike minus infinity, it can be multiplied by 0."""
 _LARGEST_CHANGE = 2.0
+_Z_WEIGHT = 1e-4
 
 
 def masked(logits: Tensor, mask: Tensor, parts: Sequence[int] = ()) -> Tensor:
@@ -30,8 +31,18 @@ def log_sum_exp(scores: Tensor) -> Tensor:
     return scores.gather(1, best) - scores.log_softmax(1).gather(1, best)
 
 
+def z_loss(logits: Tensor, mask: Tensor, parts: Sequence[int] = ()) -> Tensor:
+    """Holds the legal logits near 0, with the weight of PaLM (Chowdhery and others, 2022).
+
+    Softmax ignores a common offset, so they could drift into the hundreds, where bfloat16 rounds
+    their differences away.
+    """
+    legal = logits.masked_fill(~mask, FORBIDDEN).split([*parts] or mask.shape[1], 1)
+    return _Z_WEIGHT * torch.cat([log_sum_exp(part) for part in legal], 1).square().mean()
+
+
 class Outputs(NamedTuple):
-    """What a net makes of a batch. Each method gives a number for each example."""
+    """What a net makes of a batch. Each method but `penalty` gives a number for each example."""
 
     logits: Tensor
     log_probs: Tensor
@@ -58,6 +69,11 @@ class Outputs(NamedTuple):
         legal = self.logits.masked_fill(~self.masks, FORBIDDEN)
         pairs = zip(self._split(self.logits), self._split(legal), strict=True)
         return torch.cat([log_sum_exp(each) - log_sum_exp(own) for each, own in pairs], 1).sum(1)
+
+    def penalty(self, legality: float) -> Tensor:
+        """What every method adds to its loss. `legality` is the weight of `illegal_loss`."""
+        loss = z_loss(self.logits, self.masks, self.parts)
+        return loss + legality * self.illegal_loss().mean() if legality else loss
 
     def _split(self, scores: Tensor | None = None) -> Sequence[Tensor]:
         return torch.split(self.log_probs if scores is None else scores, [*self.parts], 1)

@@ -68,9 +68,9 @@ def train(setup: Setup, config: Config) -> Trained:
             for _ in range(math.ceil(config.reuse * new / config.batch)):
                 batch = agent.task.unpack(buffer.sample(config.batch, run.rng), run.rng)
                 with run.autocast():
-                    policy_loss, value_loss = _losses(agent, batch)
-                run.descend(policy_loss + config.value_weight * value_loss + next(side_losses, 0))
-                run.log(policy_loss=policy_loss, value_loss=value_loss)
+                    loss, figures = _loss(agent, batch, config)
+                run.descend(loss + next(side_losses, 0))
+                run.log(**figures)
         return run.finish(
             f"It searched {run.samples:,} positions of its own games"
             f"{run.opponents_in_words(config)}."
@@ -84,11 +84,13 @@ def _examples(agent: Agent, episode: Episode, config: Config) -> Examples:
     return episode.by_result().with_returns(1, config.td_lambda)
 
 
-def _losses(agent: Agent, batch: Examples) -> tuple[Tensor, Tensor]:
-    """The policy's is its divergence from the visits, so both are 0 for a perfect net."""
+def _loss(agent: Agent, batch: Examples, config: Config) -> tuple[Tensor, dict[str, Tensor]]:
+    """The policy's is its divergence from the visits, so both figures are 0 for a perfect net."""
     outputs, visits = agent.forward(batch), agent.tensor(batch.policies)
     divergence = (visits.xlogy(visits) - visits * outputs.log_probs).sum(1).mean()
-    return divergence, agent.value_losses(outputs.values, agent.tensor(batch.values)).mean()
+    value_loss = agent.value_losses(outputs.values, agent.tensor(batch.values)).mean()
+    loss = divergence + config.value_weight * value_loss + outputs.penalty(config.legality)
+    return loss, {"policy_loss": divergence, "value_loss": value_loss}
 
 
 def overfit(setup: Setup, config: Config) -> tuple[float, float]:
@@ -96,9 +98,5 @@ def overfit(setup: Setup, config: Config) -> tuple[float, float]:
     agent, episodes = setup.agent, sample_episodes(setup, search=config.search(), sampled_moves=99)
     examples = joined([_examples(agent, each, config) for each in episodes])
     batch = agent.task.unpack(examples).distinct(16)
-
-    def loss() -> Tensor:
-        policy_loss, value_loss = _losses(agent, batch)
-        return policy_loss + config.value_weight * value_loss
-
-    return descent.overfit(agent.net, new_optimizer(agent.net, config), loss)
+    optimizer = new_optimizer(agent.net, config)
+    return descent.overfit(agent.net, optimizer, lambda: _loss(agent, batch, config)[0])

@@ -98,10 +98,7 @@ def _loss(agent: Agent, batch: Examples, config: Config) -> tuple[Tensor, dict[s
         config.value_weight * figures["value_loss"]
         - (weights * outputs.chosen()).sum() / weights.sum()
     )
-    if config.legality:
-        figures["illegal_loss"] = outputs.illegal_loss().mean()
-        loss = loss + config.legality * figures["illegal_loss"]
-    return loss, figures
+    return loss + outputs.penalty(config.legality), figures
 
 
 @torch.no_grad()

@@ -82,12 +82,11 @@ def _labelled(agent: Agent, episodes: Sequence[Episode], config: Config) -> Exam
 
 def _loss(agent: Agent, batch: Examples, config: Config) -> tuple[Tensor, dict[str, Tensor]]:
     outputs = agent.forward(batch)
-    loss = cross_entropy = -outputs.chosen().mean()
+    cross_entropy = -outputs.chosen().mean()
+    loss = cross_entropy + outputs.penalty(config.legality)
     if config.value_weight:
         value_losses = agent.value_losses(outputs.values, agent.tensor(batch.values))
         loss = loss + config.value_weight * value_losses.mean()
-    if config.legality:
-        loss = loss + config.legality * outputs.illegal_loss().mean()
     return loss, {
         "loss": cross_entropy,
         "agreement": (outputs.ranks() == 0).float().mean(),

@@ -94,10 +94,8 @@ def _loss(
     entropy = (weight * outputs.entropy()).mean()
     value_loss = (weight * agent.value_losses(outputs.values, agent.tensor(batch.values))).mean()
     loss = surrogate.loss + config.value_weight * value_loss - config.entropy * entropy
-    if config.legality:
-        loss = loss + config.legality * outputs.illegal_loss().mean()
     figures = {"kl": surrogate.kl, "clipped": surrogate.clipped, "entropy": entropy}
-    return loss, figures | {"value_loss": value_loss}
+    return loss + outputs.penalty(config.legality), figures | {"value_loss": value_loss}
 
 
 def _batches(

@@ -30,7 +30,7 @@ from sparring.learn.harness.exporting import to_onnx
 from sparring.learn.harness.muon import Muon
 from sparring.learn.harness.prefetch import Prefetcher
 from sparring.learn.harness.training import Training
-from sparring.learn.losses import masked
+from sparring.learn.losses import masked, z_loss
 from sparring.learn.play.runtime import ModelInfo
 
 STEPS = 10_000
@@ -115,11 +115,13 @@ class Windows:
 def metrics(net: DecisionTransformer, batch: Batch) -> dict[str, Tensor]:
     """The loss, and top-1 agreement where the player moved."""
     logits = net(batch.returns, batch.planes, batch.actions_taken).flatten(0, 1)
-    log_probs, action = masked(logits, batch.mask.flatten(0, 1)), batch.action.flatten()
+    mask, action = batch.mask.flatten(0, 1), batch.action.flatten()
+    log_probs = masked(logits, mask)
     moved = action != log_probs.shape[1] + WAIT
     agreed = log_probs.detach()[:, :WAIT].argmax(1) == action
     loss = -log_probs.gather(1, action[:, None]).mean()
-    return {"loss": loss, "top1": agreed.sum() / moved.sum().clamp(min=1)}
+    top1 = agreed.sum() / moved.sum().clamp(min=1)
+    return {"loss": loss, "top1": top1, "z_loss": z_loss(logits, mask)}
 
 
 @torch.no_grad()
@@ -180,7 +182,7 @@ def train(
             batch = prefetcher.take().to(run.device)
             with run.autocast():
                 figures = metrics(net, batch)
-            run.descend(figures["loss"])
+            run.descend(figures["loss"] + figures.pop("z_loss"))
             run.log(**figures)
             if validation and run.due(_CHECKS):  # It is kept to a small share of a short run.
                 most = _FINAL_BATCHES if run.progress == 1 else _CHECK_BATCHES
