@@ -195,7 +195,7 @@ def test_a_model_knows_its_games_and_those_of_the_net_that_it_began_as(train, re
 
 def test_what_is_known_of_the_built_in_bots(replays, data, puzzles):
     mined = [dataclasses.replace(puzzles[0], game=replays[0])]
-    for name in "mlp", "resnet", "transformer", SHIPPED / "mlp.onnx":
+    for name in "mlp", "transformer", SHIPPED / "mlp.onnx":
         assert provenance.on_puzzles(bot(name), puzzles).held_out
         assert provenance.on_split(bot(name), data, "test").held_out
         assert not provenance.on_split(bot(name), data, "train").held_out
@@ -203,7 +203,7 @@ def test_what_is_known_of_the_built_in_bots(replays, data, puzzles):
     assert not provenance.on_puzzles(bot(f"mlp:file={FROZEN}/mlp/model.onnx"), puzzles).held_out
     for name in "metrics", "value", SHIPPED / "value.onnx":
         assert provenance.on_split(bot(name), data, "train").held_out
-    for name in "planner", "neural", "net":
+    for name in "planner", "resnet", "neural", "net":
         assert provenance.on_puzzles(bot(name), puzzles).held_out
         assert not provenance.on_split(bot(name), data, "validation").held_out
     assert all(held_out(dataclasses.replace(replays[0], id=n)) == reserved_id(n) for n in IDS)

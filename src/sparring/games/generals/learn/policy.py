@@ -160,7 +160,7 @@ class Mlp(Policy):
 
 
 class ResNet(Policy):
-    """A U-shaped ResNet that has learned the moves of strong players."""
+    """A U-shaped ResNet on the kit's planes that has learned the moves of the planner."""
 
     shipped = "resnet"
 
