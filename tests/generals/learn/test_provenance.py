@@ -199,7 +199,8 @@ def test_what_is_known_of_the_built_in_bots(replays, data, puzzles):
         assert provenance.on_puzzles(bot(name), puzzles).held_out
         assert provenance.on_split(bot(name), data, "test").held_out
         assert not provenance.on_split(bot(name), data, "train").held_out
-        assert not provenance.on_puzzles(bot(name), mined).held_out
+        lists_its_games = name == "transformer"
+        assert provenance.on_puzzles(bot(name), mined).held_out == lists_its_games
     assert not provenance.on_puzzles(bot(f"mlp:file={FROZEN}/mlp/model.onnx"), puzzles).held_out
     for name in "metrics", "value", SHIPPED / "value.onnx":
         assert provenance.on_split(bot(name), data, "train").held_out

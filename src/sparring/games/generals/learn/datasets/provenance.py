@@ -17,7 +17,7 @@ from sparring.learn.play.runtime import UNRECORDED, Model, ModelInfo
 
 FACT = "provenance"
 """Its key among the facts of a model."""
-_FROM_THE_LADDER = "mlp", "resnet", "neural", "transformer"
+_NETS = "net", "mlp", "resnet", "neural", "transformer"
 
 
 class Provenance(msgspec.Struct, frozen=True, kw_only=True):
@@ -30,7 +30,7 @@ class Provenance(msgspec.Struct, frozen=True, kw_only=True):
     ids: frozenset[str] = frozenset()
     """Of its games that a suite mined later could take held-out puzzles from."""
     ladder: bool = False
-    """Whether it learned from the ladder set, as the shipped nets did. Those ids are not listed."""
+    """Whether it learned from the ladder set, as `mlp` did. Those ids are not listed."""
     beliefs: bool = False
     """Whether it reads the kit's beliefs, which were learned from ladder games."""
 
@@ -66,8 +66,7 @@ class Provenance(msgspec.Struct, frozen=True, kw_only=True):
         info = Model(path).info
         if FACT in info.facts:
             return cls.of_info(info)
-        content = expanded(path).read_bytes()
-        if any(content == (SHIPPED / f"{name}.onnx").read_bytes() for name in _FROM_THE_LADDER):
+        if expanded(path).read_bytes() == (SHIPPED / "mlp.onnx").read_bytes():
             return cls(seeds=frozenset({0}), ladder=True)
         return cls(complete=info.kind == "value")  # That trainer reads no recorded game.
 
@@ -90,7 +89,7 @@ _HELD_OUT = Verdict(True, "Held out: it learned from none of these games.")
 def of_bot(bot: BotSpec) -> Provenance:
     if bot.kind != "built-in":
         return UNKNOWN
-    if bot.target not in ("net", *_FROM_THE_LADDER):
+    if bot.target not in _NETS:
         return Provenance(beliefs=bot.target == "planner")
     shipped = SHIPPED / f"{'neural' if bot.target == 'net' else bot.target}.onnx"
     return Provenance.of_model(Path(bot.options.get("file", shipped)))
