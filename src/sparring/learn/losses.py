@@ -37,7 +37,7 @@ def z_loss(logits: Tensor, mask: Tensor, parts: Sequence[int] = ()) -> Tensor:
     Softmax ignores a common offset, so they could drift into the hundreds, where bfloat16 rounds
     their differences away.
     """
-    legal = logits.masked_fill(~mask, FORBIDDEN).split([*parts] or mask.shape[1], 1)
+    legal = torch.split(logits.masked_fill(~mask, FORBIDDEN), [*parts] or mask.shape[1], 1)
     return _Z_WEIGHT * torch.cat([log_sum_exp(part) for part in legal], 1).square().mean()
 
 
