@@ -169,6 +169,7 @@ def factorial(number):
 
 def test_a_shared_record_is_compiled_once_for_those_that_extend_it(monkeypatch):
     monkeypatch.setattr(kernels, "_shared_records", {})
+    monkeypatch.setattr(kernels.KernelCache, "_folder", None)  # Or an earlier run has compiled it.
     kernels.share_record(np.dtype([("gold", "i8")]), __name__.rpartition(".")[0])
     gold = kernel(lambda records: read_gold(records[0]))
     extended = [[("gold", "i8"), (name, "i8")] for name in ("land", "army")]
