@@ -31,14 +31,19 @@ def log_sum_exp(scores: Tensor) -> Tensor:
     return scores.gather(1, best) - scores.log_softmax(1).gather(1, best)
 
 
-def z_loss(logits: Tensor, mask: Tensor, parts: Sequence[int] = ()) -> Tensor:
+def normalisers(logits: Tensor, mask: Tensor, parts: Sequence[int] = ()) -> Tensor:
+    """The log-sum-exp of the legal logits, in a column for each part."""
+    legal = torch.split(logits.masked_fill(~mask, FORBIDDEN), [*parts] or mask.shape[1], 1)
+    return torch.cat([log_sum_exp(part) for part in legal], 1)
+
+
+def z_loss(normalisers: Tensor) -> Tensor:
     """Holds the legal logits near 0, with the weight of PaLM (Chowdhery and others, 2022).
 
     Softmax ignores a common offset, so they could drift into the hundreds, where bfloat16 rounds
     their differences away.
     """
-    legal = torch.split(logits.masked_fill(~mask, FORBIDDEN), [*parts] or mask.shape[1], 1)
-    return _Z_WEIGHT * torch.cat([log_sum_exp(part) for part in legal], 1).square().mean()
+    return _Z_WEIGHT * normalisers.square().mean()
 
 
 class Outputs(NamedTuple):
@@ -66,14 +71,16 @@ class Outputs(NamedTuple):
 
     def illegal_loss(self) -> Tensor:
         """Of the probability that the net would give to illegal actions, were there no mask."""
-        legal = self.logits.masked_fill(~self.masks, FORBIDDEN)
-        pairs = zip(self._split(self.logits), self._split(legal), strict=True)
-        return torch.cat([log_sum_exp(each) - log_sum_exp(own) for each, own in pairs], 1).sum(1)
+        return self._illegal_loss(normalisers(self.logits, self.masks, self.parts))
 
     def penalty(self, legality: float) -> Tensor:
         """What every method adds to its loss. `legality` is the weight of `illegal_loss`."""
-        loss = z_loss(self.logits, self.masks, self.parts)
-        return loss + legality * self.illegal_loss().mean() if legality else loss
+        legal = normalisers(self.logits, self.masks, self.parts)
+        return z_loss(legal) + (legality * self._illegal_loss(legal).mean() if legality else 0)
+
+    def _illegal_loss(self, legal: Tensor) -> Tensor:
+        unmasked = torch.cat([log_sum_exp(part) for part in self._split(self.logits)], 1)
+        return (unmasked - legal).sum(1)
 
     def _split(self, scores: Tensor | None = None) -> Sequence[Tensor]:
         return torch.split(self.log_probs if scores is None else scores, [*self.parts], 1)

@@ -30,7 +30,7 @@ from sparring.learn.harness.exporting import to_onnx
 from sparring.learn.harness.muon import Muon
 from sparring.learn.harness.prefetch import Prefetcher
 from sparring.learn.harness.training import Training
-from sparring.learn.losses import masked, z_loss
+from sparring.learn.losses import masked, normalisers, z_loss
 from sparring.learn.play.runtime import ModelInfo
 
 STEPS = 10_000
@@ -121,7 +121,7 @@ def metrics(net: DecisionTransformer, batch: Batch) -> dict[str, Tensor]:
     agreed = log_probs.detach()[:, :WAIT].argmax(1) == action
     loss = -log_probs.gather(1, action[:, None]).mean()
     top1 = agreed.sum() / moved.sum().clamp(min=1)
-    return {"loss": loss, "top1": top1, "z_loss": z_loss(logits, mask)}
+    return {"loss": loss, "top1": top1, "z_loss": z_loss(normalisers(logits, mask))}
 
 
 @torch.no_grad()
