@@ -43,7 +43,8 @@ SMALLER = {
     r"^generals train-judge ": f"--rounds 1 --games 2 {HERE}",
     r"^generals puzzles ": f"--count 2 {HERE}",
     r"^generals eval ": f"--puzzles 1 --games 2 --against metrics {SHORT} {HERE}",
-    r"^generals server ": "--port 0 --speed 200",
+    # At this speed a busy machine would get both players kicked for missing moves.
+    r"^generals server ": "--port 0 --speed 200 --no-kicks",
     r"^generals connect ": "--games 1",
     r"^generals download ": "--per-second 100",
     r"^snake evolve ": f"--generations 1 --neat population=10 --held-out 6x6:2 {HERE}",
