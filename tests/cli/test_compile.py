@@ -3,12 +3,15 @@
 import pkgutil
 from pathlib import Path
 
+import pytest
+
 import sparring
 from sparring.arena.bots.compiling import declaring_modules
 from sparring.arena.bots.packing import pack_bot
 from sparring.arena.bots.warm_ups import Imports
-from sparring.core.kernels import declared
+from sparring.core.kernels import Kernel, declared
 from sparring.games.connect4 import Solver
+from sparring.games.generals import Batch, Board, generate, replays
 
 GAME = """
     from toy_games import Bids
@@ -70,6 +73,44 @@ def test_kernels_are_called_as_they_are_declared():
     called = {name: kernel for name, kernel in declared.items() if kernel.overloads}
     assert len(called) >= 15
     assert [name for name, one in called.items() if one.declared_types not in one.overloads] == []
+
+
+def use_a_view(_):
+    view = Board(generate(1)).view(0)
+    view.legal_moves(), view.build_mask(), view.build_prices()
+
+
+def use_a_batch(_):
+    batch = Batch([generate(1)], 2)
+    batch.step([[Batch.WAIT] * 2] * 2)
+    batch.legal_masks(), batch.build_masks()
+
+
+def use_a_replay(folder):
+    made = replays.Replay(scenario=generate(1), names=["a", "b"], moves=[], afks=[(0, 1)])
+    replays.write(made, folder / "game.gior")
+    [replay] = replays.read(folder / "game.gior")
+    replays.checksum(replays.Playback(replay).run().board)
+
+
+@pytest.mark.parametrize(
+    ("use", "modules"),
+    [
+        (use_a_view, ["view"]),
+        (use_a_batch, ["engine.batching"]),
+        (use_a_replay, ["replays.rows", "replays.lzstring", "replays.playback"]),
+    ],
+)
+def test_what_no_bot_of_ours_calls_is_compiled_ahead_too(use, modules, tmp_path):
+    """Or a bot that asks where it can build would compile that on its own clock."""
+    use(tmp_path)
+    for name in modules:
+        module = pkgutil.resolve_name(f"sparring.games.generals.{name}")
+        kernels = [each for each in vars(module).values() if isinstance(each, Kernel)]
+        called = [each for each in kernels if each.overloads and each.__module__ == module.__name__]
+        assert called
+        assert [each for each in called if each not in declared.values()] == []
+        assert [each for each in called if each.declared_types not in each.overloads] == []
 
 
 def test_an_entrant_gets_the_solver_that_it_imports_and_a_model_the_compiled_search(write):

@@ -18,10 +18,11 @@ def compile(
         Option(metavar="W", min=1, help="The number of processes: one a core by default, up to 8."),
     ] = None,
 ) -> None:
-    """Compile kernels now, so that no later command waits for them: for images and clusters.
+    """Compile the kernels of the games and their bots now: for images and clusters.
 
     They are kept beside the package, or in $NUMBA_CACHE_DIR, and fit this kind of processor. To
-    suit any, set NUMBA_CPU_NAME=generic both here and where they are used.
+    suit any, set NUMBA_CPU_NAME=generic both here and where they are used. Trainers, puzzles
+    and a few rare rules still compile small kernels of their own on first use.
 
     Example: sparring compile generals
     """

@@ -132,6 +132,7 @@ def _list_targets(buffer: Buffer, targets: Ints) -> None:
                     targets[4 * tile + direction] = target
 
 
+@called_with(array(np.uint8), array(np.bool_))
 @kernel
 def _mark_builds(buffer: Buffer, mask: Mask) -> None:
     view = layout.open_view(buffer)
@@ -139,6 +140,7 @@ def _mark_builds(buffer: Buffer, mask: Mask) -> None:
         mask[tile] = can_build(view, view.head.player, tile)
 
 
+@called_with(array(np.uint8), array(np.int32))
 @kernel
 def _list_prices(buffer: Buffer, prices: Ints) -> None:
     view = layout.open_view(buffer)

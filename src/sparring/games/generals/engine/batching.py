@@ -70,6 +70,7 @@ def _reward(head: Record, state: Record) -> None:
                 state.reward[player] = 1 if head.team[player] == head.team[winner] else -1
 
 
+@called_with(array(np.uint8), array(np.uint8, 2))
 @kernel
 def find_exits(buffer: Buffer, exits: Buffer) -> None:
     """Obstacles never change, so each map's open directions are worked out once."""
@@ -80,6 +81,7 @@ def find_exits(buffer: Buffer, exits: Buffer) -> None:
             exits[tile, direction] = near not in (NOWHERE, tile) and board.owner[near] >= NEUTRAL
 
 
+@called_with(int, int, array(np.uint8, 3), array(STATUS), array(np.uint32, 2), array(np.uint32, 3))
 @kernel
 def mark_legal(first: int, end: int, views: Buffer, status: Ints, exits: Ints, masks: Ints) -> None:
     """Each entry of `exits` and `masks` is a tile's four directions, a byte each."""
@@ -98,6 +100,7 @@ def mark_legal(first: int, end: int, views: Buffer, status: Ints, exits: Ints, m
                 _mark_one_by_one(view, mask.view(np.uint8))
 
 
+@called_with(int, int, array(np.uint8, 3), array(STATUS), array(np.bool_, 3))
 @kernel
 def mark_builds(first: int, end: int, views: Buffer, status: Ints, masks: Ints) -> None:
     for game in range(first, end):

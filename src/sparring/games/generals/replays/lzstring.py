@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from sparring.core.errors import SparringError
-from sparring.core.kernels import allocating, inlined, kernel
+from sparring.core.kernels import allocating, array, called_with, inlined, kernel
 from sparring.games.generals.engine.layout import Buffer, Ints
 
 _NARROW, _WIDE, _END, _FIRST_ENTRY = range(4)
@@ -43,6 +43,7 @@ def decompress(data: bytes, limit: int) -> str:
     return str(units.data, "utf-16-le", "surrogatepass")
 
 
+@called_with(np.frombuffer(b"", np.uint8), array(np.int32, 2), array(np.uint16), int)
 @kernel
 def _expand(stream: Buffer, entries: Ints, out: Ints, limit: int) -> int:
     """The length of the text, or a negative cause. An empty `out` is left alone.
@@ -85,6 +86,7 @@ def _expand(stream: Buffer, entries: Ints, out: Ints, limit: int) -> int:
         size, previous = size + length, length
 
 
+@called_with(np.frombuffer(b"", "<u2"), array(np.uint8))
 @allocating
 def _compress(units: Ints, out: Buffer) -> int:
     """Returns the number of bits written."""

@@ -155,6 +155,7 @@ def _transcribe(buffer: Buffer, moves: Ints, afks: Ints, cursor: Ints, turns: In
                 turns[cursor[_PICKED + 2 * player]] = turn
 
 
+@called_with(array(np.uint8), array(np.uint8))
 @kernel
 def _spell(buffer: Buffer, text: Buffer) -> int:
     board, end = open_board(buffer), 0

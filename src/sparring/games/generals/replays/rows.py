@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparring.core.errors import SparringError
-from sparring.core.kernels import kernel
+from sparring.core.kernels import array, called_with, kernel
 from sparring.games.generals.engine.layout import NOWHERE, Buffer, Ints
 
 _LARGEST = 2**31 - 1
@@ -75,6 +75,7 @@ def _plain(text: msgspec.Raw, columns: int) -> NDArray[np.int32] | None:
     return None if count < 0 else numbers[:count].reshape(-1, columns).copy()
 
 
+@called_with(np.frombuffer(b"", np.uint8), array(np.int32), int)
 @kernel
 def _scan(text: Buffer, numbers: Ints, columns: int) -> int:
     """Read valid JSON that lists rows of small natural numbers. -1 if it is anything else."""
