@@ -70,6 +70,15 @@ def test_kernels_compile_once_and_again_when_a_callee_in_another_file_changes(ru
     assert len(list(tmp_path.rglob("*.nb?"))) == files
 
 
+@pytest.mark.parametrize("first", ["summed(2)", "several(2)", "several(2), summed(2)"])
+def test_a_kernel_returns_arrays_to_python_after_its_caller_was_loaded(run, write, first):
+    source = "@allocating\ndef summed(number): return several(number).sum()"
+    write("toy/sums.py", f"from toy.caller import allocating, several\n{source}")
+    run(f"from toy.sums import *; print({first})")
+    for _ in range(2):
+        assert run("from toy.sums import *; print(summed(2), several(2))")[0] == "8 [4 4]"
+
+
 def test_a_damaged_cache_is_rebuilt(run, tmp_path):
     run("print(twice(1))")
     for path in tmp_path.rglob("*.nb?"):

@@ -1,6 +1,7 @@
 """The two stages of compiling a kernel: from Python to bitcode, and from there to machine code."""
 
 import contextlib
+import copy
 import functools
 import gc
 import hashlib
@@ -13,7 +14,7 @@ import llvmlite.binding as llvm
 import numba
 from numba.core import bytecode, compiler, types
 from numba.core.codegen import JITCodeLibrary
-from numba.core.environment import lookup_environment
+from numba.core.environment import Environment
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.core.typed_passes import NativeLowering
@@ -88,10 +89,13 @@ def translate(kernel: Any, arguments: Sequence[Any], uid: int) -> Bitcode:
 
 def emit(code: Bitcode) -> MachineCode:
     """Wrap it for Python, link it and optimise it."""
-    context, description = cpu_target.target_context, code.description
+    context, description = cpu_target.target_context, copy.copy(code.description)
     library = _Linked(context.codegen(), description.qualname)
     library.enable_object_caching()
-    own = lookup_environment(description.env_name)
+    # The wrapper has constants of its own, such as a result's dtype. They cannot join those of the
+    # function, since a process may have loaded these already, with a caller.
+    description.env_name += ".wrapper"
+    own = Environment.from_fndesc(description)
     with _hurried(), context.push_code_library(library):
         context.refresh()
         context = context.subtarget(
